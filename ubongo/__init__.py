@@ -24,6 +24,7 @@ from ._files.plain import load_problems, load_region
 from ._files.tiles import available_tile_sets, load_tiles
 from ._grid import Cell, Moves
 from ._puzzle import Cover, Placement, Puzzle
+from ._render import to_svg
 from ._shape import Shape
 from ._tile import Tile, TileSet
 from ._verify import Fault, FaultKind, Verdict, verify
@@ -63,5 +64,6 @@ __all__ = [
     "load_region",
     "load_tiles",
     "save_deck",
+    "to_svg",
     "verify",
 ]

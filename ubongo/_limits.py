@@ -24,6 +24,8 @@ ROLLS = 10_000  # on a board
 OPTIONS = 1_000_000
 ENTRIES = 10_000_000  # the sizes of a problem's options, added up
 WORKERS = 256
+DRAWN_CELLS = 1_000_000  # in a board's table, or a print-and-play set
+EVENTS = 10_000  # in a game's history
 
 T = TypeVar("T")
 

@@ -1,0 +1,161 @@
+"""Figures of the library's values, and `to_svg`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from .. import _limits as limits
+from .._deck import Board
+from .._errors import InvalidType
+from .._names import printable
+from .._puzzle import Cover, Placement, Puzzle, as_placements
+from .._shape import Shape
+from .._tile import Tile
+from .._verify import Verdict, verify
+from . import paint
+from .figure import FAINT_INK, Figure, beside, shortened, stacked, text, wrapped
+from .paint import CELL
+
+_LINE = 16 * CELL  # Layers and loose tiles wrap at this width.
+_LARGEST = 1200  # In pixels. A larger picture is shown scaled down.
+
+
+def to_svg(
+    value: Shape | Tile | Puzzle | Cover | Board, placements: Iterable[Placement] | None = None
+) -> str:
+    """SVG text for a shape, tile, puzzle, cover or board, or for a puzzle with a layout on it.
+
+    A layout may be unfinished or wrong: tiles that are not laid lie beside the region, and faulty
+    cells are crossed out. Solids are drawn layer by layer. A run of more than 64 empty rows or
+    columns is drawn as three.
+    """
+    if placements is not None:
+        limits.instance(value, Puzzle, "what placements are drawn on")
+    match value:
+        case Shape():
+            figure = _layers([paint.region(value.cells)])
+        case Tile():
+            figure = tile_figure(value, value.shape)
+        case Puzzle():
+            figure = _puzzle(value, as_placements(() if placements is None else placements))
+        case Cover():
+            figure = layout_figure(value.puzzle, value.placements)
+        case Board():
+            figure = _board(value)
+        case _:
+            raise InvalidType(
+                f"only a Shape, Tile, Puzzle, Cover or Board is drawn, not {limits.brief(value)}"
+            )
+    card = figure.on("#fff", 12)  # A background of its own, for notebooks with a dark theme.
+    title = f"Tile {value.name}" if isinstance(value, Tile) else repr(value).strip("<>")
+    return card.svg(title, min(1, _LARGEST / max(card.width, card.height)))
+
+
+def color_of(tile: Tile) -> str:
+    return tile.color or paint.default_color(tile.name)
+
+
+def lying_flat(tile: Tile) -> Shape:
+    """The orientation with the fewest layers, and then the fewest rows."""
+    return min(tile.orientations, key=lambda shape: shape.size)
+
+
+def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) -> Figure:
+    """A tile by itself, above its note, and above its name if that is too long for a cell."""
+    figure = _layers([paint.tile(shape.cells, tile.name, color_of(tile), tint=tint)], gap=8)
+    if len(printable(tile.name)) > paint.LABEL_LENGTH:
+        note = f"{shortened(tile.name, 24)} {note}".strip()
+    return stacked([figure, text(note, 20)], gap=4) if note else figure
+
+
+def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
+    """The region, with the placements on it and their faults marked."""
+    colors = {name: color_of(supply.tile) for name, supply in puzzle._supplies.items()}
+    faults = [f for f in verify(puzzle, placements).faults if not Verdict((f,)).legal]
+    return _layers(
+        [
+            paint.region(puzzle.region.cells),
+            *(
+                paint.tile(p.cells, p.tile, colors.get(p.tile, "#ccc"), tint=tint)
+                for p in placements
+            ),
+            *(paint.fault(fault.cells, str(fault)) for fault in faults),
+        ]
+    )
+
+
+def table_cells(board: Board) -> int:
+    """How many cells a drawing of the board's table holds."""
+    return sum(len(board.tiles[name].shape) for row in board.rolls for name in set(row))
+
+
+def table_rows(board: Board, *, tint: float = 1) -> list[Figure]:
+    """A figure for each roll: its number and its tiles. All are of one width."""
+    limits.at_most(table_cells(board), limits.DRAWN_CELLS, "cells to draw")
+    rolls = [list(Counter(row).items()) for row in board.rolls]
+    drawn = {
+        (name, n): tile_figure(
+            board.tiles[name], lying_flat(board.tiles[name]), _times(n), tint=tint
+        )
+        for name, n in {entry for roll in rolls for entry in roll}
+    }
+    slot = max((figure.width for figure in drawn.values()), default=CELL)
+    sets = [
+        wrapped((drawn[e].centred(slot, _height(drawn, roll)) for e in roll), 6 * (slot + 28), 28)
+        for roll in rolls
+    ]
+    numbers = [text(str(roll), 56, bold=True) for roll in range(1, len(rolls) + 1)]
+    width = max(figure.width for figure in sets)
+    least = min(3 * CELL, max(figure.height for figure in sets))
+    return [
+        beside(
+            [
+                number.centred(numbers[-1].width + 16, number.height),
+                tiles.centred(tiles.width, max(tiles.height, least))._replace(width=width),
+            ],
+            gap=20,
+        ).on("#f0f1f3" if index % 2 == 0 else "none", 12)
+        for index, (number, tiles) in enumerate(zip(numbers, sets, strict=True))
+    ]
+
+
+def in_columns(rows: Sequence[Figure], columns: int) -> Figure:
+    """Rows that are read down each column in turn."""
+    length = -(-len(rows) // columns)
+    parts = (stacked(rows[start : start + length], 0) for start in range(0, len(rows), length))
+    return beside(parts, gap=CELL, align=0)
+
+
+def _height(drawn: dict[tuple[str, int], Figure], roll: list[tuple[str, int]]) -> float:
+    return max(drawn[entry].height for entry in roll)
+
+
+def _times(copies: int) -> str:
+    return f"\N{MULTIPLICATION SIGN}{copies}" if copies > 1 else ""
+
+
+def _layers(coats: Sequence[paint.Coat], gap: float = CELL / 2) -> Figure:
+    return wrapped(paint.panels(coats), _LINE, gap)
+
+
+def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
+    laid = Counter(placement.tile for placement in placements)
+    needed, spare = [], []
+    for name, (tile, low, high) in puzzle._supplies.items():
+        if (left := low - laid[name]) > 0:
+            needed.append(tile_figure(tile, tile.shape, _times(left)))
+        if (left := high - max(low, laid[name])) > 0:
+            spare.append(tile_figure(tile, tile.shape, _times(left)))
+    tray = [wrapped(needed, _LINE, 30)] if needed else []
+    if spare:
+        tray.append(stacked([text("spares", 22, fill=FAINT_INK), wrapped(spare, _LINE, 30)], 10))
+    layout = layout_figure(puzzle, placements)
+    return beside([layout, stacked(tray, 30).scaled(0.6)], gap=30) if tray else layout
+
+
+def _board(board: Board) -> Figure:
+    name = text(shortened(board.name, 24), 32, bold=True)
+    region = _layers([paint.region(board.region.cells)])
+    table = in_columns(table_rows(board), 2 if len(board.rolls) > 6 else 1).scaled(0.35)
+    return beside([stacked([name, region], gap=12), table], gap=24, align=0)
