@@ -22,7 +22,14 @@ from ._errors import (
 from ._files.deck import load_deck, save_deck
 from ._files.plain import load_problems, load_region
 from ._files.tiles import available_tile_sets, load_tiles
+from ._game.duel import GameState
+from ._game.referee import Event, IllegalMove, InvalidClaim
+from ._game.solo import SoloState
 from ._grid import Cell, Moves
+from ._json.read import from_data
+from ._json.write import to_data
+from ._layout import legal_spots, snap, tile_at
+from ._pose import Pose
 from ._puzzle import Cover, Placement, Puzzle
 from ._render import to_svg
 from ._shape import Shape
@@ -37,10 +44,14 @@ __all__ = [
     "Cell",
     "Cover",
     "Deck",
+    "Event",
     "ExistingFile",
     "Fault",
     "FaultKind",
     "FileError",
+    "GameState",
+    "IllegalMove",
+    "InvalidClaim",
     "InvalidFile",
     "InvalidType",
     "InvalidValue",
@@ -48,10 +59,12 @@ __all__ = [
     "MissingFile",
     "Moves",
     "Placement",
+    "Pose",
     "Puzzle",
     "SearchCancelled",
     "SearchTimeout",
     "Shape",
+    "SoloState",
     "Tile",
     "TileSet",
     "UbongoError",
@@ -59,11 +72,16 @@ __all__ = [
     "Unsolvable",
     "Verdict",
     "available_tile_sets",
+    "from_data",
+    "legal_spots",
     "load_deck",
     "load_problems",
     "load_region",
     "load_tiles",
     "save_deck",
+    "snap",
+    "tile_at",
+    "to_data",
     "to_svg",
     "verify",
 ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import numbers
 import operator
 import reprlib
 from collections.abc import Iterable
@@ -23,6 +25,7 @@ BOARDS = 100_000
 ROLLS = 10_000  # on a board
 OPTIONS = 1_000_000
 ENTRIES = 10_000_000  # the sizes of a problem's options, added up
+TRIALS = 200_000_000  # a region's cells, times the cells of all orientations of its tiles
 WORKERS = 256
 DRAWN_CELLS = 1_000_000  # in a board's table, or a print-and-play set
 EVENTS = 10_000  # in a game's history
@@ -65,6 +68,19 @@ def integer(value: Any, what: str, low: int | None = None, high: int | None = No
     if (low is not None and number < low) or (high is not None and number > high):
         allowed = f"at least {low}" if high is None else f"from {low} to {high}"
         raise InvalidValue(f"{what} must be {allowed}, not {brief(number)}")
+    return number
+
+
+def finite(value: Any, what: str) -> float:
+    """The value as a `float`. Bools, text, NaN and the infinities do not pass."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise InvalidType(f"{what} must be a number, not {brief(value)}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise InvalidValue(f"{what} must be a finite number, not {brief(value)}")
     return number
 
 

@@ -119,6 +119,23 @@ class Placement:
         object.__setattr__(placement, "cells", frozenset(cells))
         return placement
 
+    @property
+    def shape(self) -> Shape:
+        """The cells as a shape, for their outline, matrix or `(x, y)` list."""
+        return Shape._of(self.cells)
+
+    def moved(self, offset: Sequence[int]) -> Placement:
+        """The placement with the offset added to each cell."""
+        return Placement._of(self.tile, self.shape.moved(offset).cells)
+
+    def turned(self, turns: int = 1, *, about: Sequence[int] | None = None) -> Placement:
+        """The placement turned in place, as by `Shape.turned`, whatever its tile may do."""
+        return Placement._of(self.tile, self.shape.turned(turns, about=about).cells)
+
+    def flipped(self, *, about: Sequence[int] | None = None) -> Placement:
+        """The placement flipped in place, as by `Shape.flipped`, whatever its tile may do."""
+        return Placement._of(self.tile, self.shape.flipped(about=about).cells)
+
     def __repr__(self) -> str:
         shown = ", ".join(map(str, sorted(self.cells)[:8]))
         return f"Placement({self.tile!r}, [{shown}{', ...' if len(self.cells) > 8 else ''}])"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _grid as grid
 from . import _limits as limits
+from . import _outline
 from . import _picture as picture
 from ._errors import InvalidType, InvalidValue, LimitExceeded
 from ._grid import Cell
@@ -28,6 +30,14 @@ def _as_cell(value: Any) -> Cell:
         raise InvalidValue(f"a cell has 2 or 3 coordinates, not {limits.brief(value)}")
     cell = tuple([x if type(x) is int else limits.integer(x, "a coordinate") for x in value])
     limits.at_most(max(map(int.bit_length, cell)), _COORDINATE_BITS, "bits in a coordinate")
+    return cell
+
+
+def as_flat_cell(value: Sequence[int], what: str) -> Cell:
+    """A `(row, col)` from outside, checked."""
+    cell = _as_cell(value)
+    if len(cell) != 2:
+        raise InvalidValue(f"{what} must be (row, col), not {limits.brief(cell)}")
     return cell
 
 
@@ -114,6 +124,24 @@ class Shape(Drawable):
             matrix[cell] = 1
         return matrix
 
+    @classmethod
+    def from_xy(cls, points: Iterable[Sequence[int]]) -> Shape:
+        """The shape with a cell at each `(x, y)` or `(x, y, z)`: column, row and layer."""
+        return cls._of(point[::-1] for point in as_cells(points))
+
+    def to_xy(self) -> list[tuple[int, ...]]:
+        """The cells in reading order, as `(x, y)` or `(x, y, z)`. `y` grows downwards."""
+        return [cell[::-1] for cell in self]
+
+    def outline(self) -> tuple[tuple[tuple[tuple[int, int], ...], ...], ...]:
+        """A polygon for each connected part of a flat shape: its outer ring, then its holes.
+
+        A ring lists `(x, y)` corners, clockwise on a screen for an outer ring and anticlockwise
+        for a hole. Cells that touch only at a corner are not joined, so no ring touches itself.
+        """
+        self._check_flat("has an outline")
+        return _outline.polygons(self.cells)
+
     @property
     def dimension(self) -> int:
         """2 for a flat shape, 3 for a solid one."""
@@ -141,6 +169,30 @@ class Shape(Drawable):
             raise InvalidValue(f"the offset {step} must have {self.dimension} coordinates")
         return Shape._of(grid.moved(self.cells, step))
 
+    def turned(self, turns: int = 1, *, about: Sequence[int] | None = None) -> Shape:
+        """A flat shape after clockwise quarter turns; a negative number turns it the other way.
+
+        The cell `about` stays where it is. Without one, `origin` does.
+        """
+        self._check_flat("can be turned in place")
+        cos, sin = ((1, 0), (0, 1), (-1, 0), (0, -1))[limits.integer(turns, "the turns") % 4]
+        return self._mapped(lambda row, col: (cos * row + sin * col, cos * col - sin * row), about)
+
+    def flipped(self, *, about: Sequence[int] | None = None) -> Shape:
+        """A flat shape with left and right swapped.
+
+        The cell `about` stays where it is. Without one, `origin` does.
+        """
+        self._check_flat("can be flipped in place")
+        return self._mapped(lambda row, col: (row, -col), about)
+
+    def _mapped(self, move: Callable[[int, int], Cell], about: Sequence[int] | None) -> Shape:
+        image = Shape._of(move(*cell) for cell in self.cells)
+        if about is None:
+            return image.normalized().moved(self.origin)
+        pivot = as_flat_cell(about, "the cell to turn or flip about")
+        return Shape._of(grid.moved(image.cells, tuple(map(sub, pivot, move(*pivot)))))
+
     def normalized(self) -> Shape:
         """The shape moved so that its bounding box starts at zero."""
         origin = self.origin
@@ -159,6 +211,10 @@ class Shape(Drawable):
         height = limits.integer(layers, "the number of layers", 1, limits.EXTENT)
         limits.at_most(height * len(self), limits.CELLS, "cells")
         return Shape._of(cell for layer in range(height) for cell in grid.lifted(self.cells, layer))
+
+    def _check_flat(self, ability: str) -> None:
+        if self.dimension != 2:
+            raise InvalidValue(f"only a flat shape {ability}, and this one has layers")
 
     def _check_extent(self, what: str) -> None:
         if max(self.size) > limits.EXTENT:

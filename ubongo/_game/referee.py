@@ -1,0 +1,116 @@
+"""What both games share: their boards, their history, and the judging of moves and claims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from .. import _limits as limits
+from .._deck import Deck
+from .._errors import InvalidValue, LimitExceeded
+from .._files.deck import load_deck
+from .._json import read
+from .._names import plural, unknown
+from .._puzzle import Placement, Puzzle
+from .._verify import Verdict, verify
+
+Phase: TypeAlias = Literal["roll", "race", "over"]
+Claim: TypeAlias = Iterable[Placement | Mapping[str, Any]]
+
+SIDES = ("A", "B")
+BOARDS = 9
+FACES = 20
+
+_WHY_NOT: dict[Phase, str] = {
+    "roll": "the die has yet to be rolled",
+    "race": "the race is on",
+    "over": "the game is over",
+}
+
+
+class IllegalMove(InvalidValue):
+    """A move that the rules do not allow now, such as a claim before the roll."""
+
+
+class InvalidClaim(InvalidValue):
+    """A claim by `player` that is not an exact cover. `verdict` has its faults.
+
+    Placements too malformed to be laid get the verdict of an empty layout; the message says why.
+    """
+
+    def __init__(self, message: str, verdict: Verdict, player: int = 0) -> None:
+        super().__init__(message, verdict, player)
+        self.verdict = verdict
+        self.player = player
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Event:
+    """One move in a game's history. Its `kind` is the name of the method that made it.
+
+    A roll has `roll`. A claim has one of `layouts`, and `player` in a duel or `at` in a solo game.
+    A tie has both players' `layouts`.
+    """
+
+    kind: Literal["roll", "claim", "tie", "give_up", "time_up"]
+    roll: int | None = None
+    player: int | None = None
+    layouts: tuple[tuple[Placement, ...], ...] = ()
+    at: float | None = None
+
+    def __repr__(self) -> str:
+        details = {" ": self.roll, " by player ": self.player, " at ": self.at}
+        return (
+            f"<Event: {self.kind}{''.join(f'{k}{v}' for k, v in details.items() if v is not None)}>"
+        )
+
+
+def deck_or_built_in(deck: Deck | None) -> Deck:
+    return load_deck() if deck is None else limits.instance(deck, Deck, "the deck")
+
+
+def playable(deck: Deck | None, side: str) -> Deck:
+    """The deck, if it has nine boards of 20 rolls on this side."""
+    deck = deck_or_built_in(deck)
+    if limits.instance(side, str, "the side") not in SIDES:
+        raise unknown("side", side, SIDES)
+    need = f"a game on side {side} needs boards {side}1 to {side}{BOARDS} with {FACES} rolls each"
+    for name in (f"{side}{number}" for number in range(1, BOARDS + 1)):
+        if name not in deck.boards:
+            raise InvalidValue(f"{need}, but the deck has no board {name}")
+        if (rolls := len(deck.boards[name].rolls)) != FACES:
+            raise InvalidValue(f"{need}, but board {name} has {plural(rolls, 'roll')}")
+    return deck
+
+
+def expect(phase: Phase, needed: Phase, move: str) -> None:
+    """Refuse a move out of turn."""
+    if phase != needed:
+        raise IllegalMove(f"cannot {move}: {_WHY_NOT[phase]}")
+
+
+def face(roll: int) -> int:
+    return limits.integer(roll, "a roll", 1, FACES)
+
+
+def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Placement, ...]:
+    """The placements of a claim, if they are an exact cover."""
+    refusal = "the claim is refused" if player is None else f"player {player}'s claim is refused"
+    try:
+        placements = tuple(read.layout(claim))
+    except InvalidValue as error:
+        raise InvalidClaim(f"{refusal}: {error}", verify(puzzle, ()), player or 0) from None
+    verdict = verify(puzzle, placements)
+    if not verdict.ok:
+        raise InvalidClaim(f"{refusal}: {verdict}", verdict, player or 0)
+    return placements
+
+
+def extended(history: tuple[Event, ...], event: Event) -> tuple[Event, ...]:
+    if len(history) >= limits.EVENTS:
+        raise LimitExceeded(f"too many moves in one game: the limit is {limits.EVENTS:,}")
+    return (*history, event)

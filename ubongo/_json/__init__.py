@@ -1,0 +1,1 @@
+"""Plain JSON forms of the values: dicts, lists, text and numbers."""
