@@ -42,6 +42,11 @@ def load_deck(path: PathLike | None = None) -> Deck:
     return Deck(tiles, _play_order([board for board in boards if board]), name)
 
 
+def deck_or_built_in(deck: Deck | None) -> Deck:
+    """A caller's deck, checked, or the built-in one for None."""
+    return load_deck() if deck is None else limits.instance(deck, Deck, "the deck")
+
+
 @cache
 def _built_in() -> Deck:
     return load_deck(data_folder() / "deck.toml")

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from .. import _limits as limits
 from .._deck import Deck
 from .._errors import InvalidValue, LimitExceeded
-from .._files.deck import load_deck
+from .._files.deck import deck_or_built_in
 from .._json import read
 from .._names import plural, unknown
 from .._puzzle import Placement, Puzzle
@@ -67,10 +67,6 @@ class Event:
         return (
             f"<Event: {self.kind}{''.join(f'{k}{v}' for k, v in details.items() if v is not None)}>"
         )
-
-
-def deck_or_built_in(deck: Deck | None) -> Deck:
-    return load_deck() if deck is None else limits.instance(deck, Deck, "the deck")
 
 
 def playable(deck: Deck | None, side: str) -> Deck:

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 from .. import _limits as limits
 from .._deck import Deck
 from .._errors import InvalidValue
+from .._files.deck import deck_or_built_in
 from .._json import read
 from .._json.write import to_data
 from .._names import unknown
-from .referee import Event, IllegalMove, InvalidClaim, deck_or_built_in
+from .referee import Event, IllegalMove, InvalidClaim
 
 FORMAT = 1
 

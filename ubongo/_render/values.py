@@ -61,11 +61,16 @@ def lying_flat(tile: Tile) -> Shape:
     return min(tile.orientations, key=lambda shape: shape.size)
 
 
+def caption(tile: Tile, note: str) -> str:
+    """The note, after the tile's name if that is too long for a cell."""
+    fits = len(printable(tile.name)) <= paint.LABEL_LENGTH
+    return note if fits else f"{shortened(tile.name, 24)} {note}".strip()
+
+
 def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) -> Figure:
-    """A tile by itself, above its note, and above its name if that is too long for a cell."""
+    """A tile by itself, above its caption."""
     figure = _layers([paint.tile(shape.cells, tile.name, color_of(tile), tint=tint)], gap=8)
-    if len(printable(tile.name)) > paint.LABEL_LENGTH:
-        note = f"{shortened(tile.name, 24)} {note}".strip()
+    note = caption(tile, note)
     return stacked([figure, text(note, 20)], gap=4) if note else figure
 
 
@@ -120,11 +125,11 @@ def table_rows(board: Board, *, tint: float = 1) -> list[Figure]:
     ]
 
 
-def in_columns(rows: Sequence[Figure], columns: int) -> Figure:
+def in_columns(rows: Sequence[Figure], columns: int, gap: float) -> Figure:
     """Rows that are read down each column in turn."""
     length = -(-len(rows) // columns)
     parts = (stacked(rows[start : start + length], 0) for start in range(0, len(rows), length))
-    return beside(parts, gap=CELL, align=0)
+    return beside(parts, gap, align=0)
 
 
 def _height(drawn: dict[tuple[str, int], Figure], roll: list[tuple[str, int]]) -> float:
@@ -157,5 +162,5 @@ def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
 def _board(board: Board) -> Figure:
     name = text(shortened(board.name, 24), 32, bold=True)
     region = _layers([paint.region(board.region.cells)])
-    table = in_columns(table_rows(board), 2 if len(board.rolls) > 6 else 1).scaled(0.35)
+    table = in_columns(table_rows(board), 2 if len(board.rolls) > 6 else 1, CELL).scaled(0.35)
     return beside([stacked([name, region], gap=12), table], gap=24, align=0)
