@@ -1,0 +1,1 @@
+"""The audit: every task of a deck is solved, and every cover verified."""

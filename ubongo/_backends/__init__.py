@@ -1,0 +1,1 @@
+"""Backends: an `ExactCover` goes in, and option numbers come out."""

@@ -1,0 +1,79 @@
+"""The default backend: bit sets and numba kernels.
+
+    prune      drops options that cannot be in any solution
+    tables     lays a problem out for the scan
+    scan       kernel: first uncovered item, by candidate tables, with a memo
+    fewest     kernel: item with the fewest options, for any problem
+    race       shares the work between the two, and between threads
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..._control import Control
+from ..._exact_cover import ExactCover, Ints
+from ..protocol import Tally, tally_of
+from . import fewest, memo, prune, scan, tables
+from .race import Race
+
+REMEMBERED = 256  # While two kernels list solutions, those seen are kept, to skip them later.
+SHORT_TASK = 50_000  # work; a task of a batch that needs more is searched on its own
+
+
+class Bitboard:
+    name = "bitboard"
+
+    def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
+        race = Race(problem, True, control)
+        seen: set[frozenset[int]] = set()
+        racing = True
+        while True:
+            for solution in race.step():
+                if (key := frozenset(solution)) not in seen:
+                    if racing:
+                        seen.add(key)
+                    yield solution
+            if race.last and race.last.done:
+                return
+            if racing and len(seen) >= REMEMBERED:
+                race.settle()
+                racing = False
+
+    def count(self, problem: ExactCover, control: Control, limit: int | None) -> int:
+        race = Race(problem, False, control)
+        while not (race.last and (race.last.done or (limit and race.last.total >= limit))):
+            race.step()
+        return race.last.total
+
+    def batch(self, problem: ExactCover, low: Ints, high: Ints, control: Control) -> list[Tally]:
+        """One set of tables serves every task: they differ only in the side word's start."""
+        shared = tables.build(problem, np.arange(problem.n_options), low, high, control)
+        search = shared and scan.Scan(shared, False, control)
+        tallies: list[Tally] = []
+        for task in range(len(low)):
+            control.check()
+            if search:
+                search.restart(task)
+                search.run(SHORT_TASK)
+            if search and search.done:
+                total = search.total
+                tallies.append((total, search.first if total else None))
+            else:
+                tallies.append(tally_of(self, problem._bounded(low[task], high[task]), control))
+        return tallies
+
+    def prepare(self, control: Control) -> None:
+        for kernel in (
+            prune.prune,
+            tables.measure,
+            tables.deal,
+            tables.fill,
+            scan.scan,
+            memo.move,
+            fewest.link,
+            fewest.fewest,
+        ):
+            kernel.load(control)

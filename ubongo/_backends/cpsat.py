@@ -1,0 +1,121 @@
+"""OR-Tools CP-SAT: a Boolean for each option, and a constraint for each item.
+
+CP-SAT pushes solutions to a callback, so it runs on a thread of its own and hands them over through
+a short queue. That also leaves the caller's thread free to watch the clock and Ctrl-C.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from queue import Empty, Full, Queue
+from typing import Any
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from .._control import Control
+from .._errors import BackendError
+from .._exact_cover import ExactCover
+
+_POLL = 0.01  # seconds
+_QUEUED = 32  # solutions that may be found ahead of the caller
+
+
+class CpSat:
+    name = "cpsat"
+
+    def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
+        model, options = _model(problem, control)
+        run = _Run(model)
+        try:
+            run.start()
+            while True:
+                control.check()
+                with suppress(Empty):
+                    chosen = run.found.get(timeout=_POLL)
+                    if chosen is None:
+                        break
+                    yield [options[variable] for variable in chosen]
+        finally:
+            run.stop()
+        # Any other status means that the list of solutions may be short.
+        if run.outcome not in ("OPTIMAL", "INFEASIBLE"):
+            raise BackendError(f"CP-SAT stopped before the end of its search: {run.outcome}")
+
+
+def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
+    """The model, and the option of each variable. Forbidden options get no variable.
+
+    Every option holds an exactly-once item, so no variable is left free to double the count.
+    """
+    low, high = problem.low.tolist(), problem.high.tolist()
+    forbidden = {item for item, most in enumerate(high) if not most}
+    model = cp_model.CpModel()
+    options: list[int] = []
+    holders: list[list[int]] = [[] for _ in low]
+    for option, items in enumerate(control._watch(problem.numbered_options())):
+        if forbidden.isdisjoint(items):
+            for item in items:
+                holders[item].append(len(options))
+            options.append(option)
+            model.proto.variables.add().domain.extend([0, 1])
+    for variables, least, most in zip(holders, low, high, strict=True):
+        control.check()
+        if least == most == 1:
+            model.proto.constraints.add().exactly_one.literals.extend(variables)
+        elif least == 0 and most == 1:
+            model.proto.constraints.add().at_most_one.literals.extend(variables)
+        elif least > 0 or most < len(variables):
+            linear = model.proto.constraints.add().linear
+            linear.vars.extend(variables)
+            linear.coeffs.extend([1] * len(variables))
+            linear.domain.extend([least, most])
+    return model, options
+
+
+class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
+    """One enumeration, on its own thread. `found` gets each solution's variables, and then None."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.found: Queue[list[int] | None] = Queue(_QUEUED)
+        self.outcome = "not started"
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._solve, args=[model], daemon=True)
+        self._solver = cp_model.CpSolver()
+        settings = self._solver.parameters
+        settings.enumerate_all_solutions = True
+        settings.num_workers = 1  # More would lose and repeat solutions, and still say OPTIMAL.
+        settings.catch_sigint_signal = False  # It would keep Ctrl-C for good.
+        # Presolve, probing, symmetry and LP relaxations cost more than they save in enumeration.
+        settings.cp_model_presolve = False
+        settings.cp_model_probing_level = 0
+        settings.symmetry_level = 0
+        settings.linearization_level = 0
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        while self._thread.is_alive():  # A request that comes before the search begins is ignored.
+            self._solver.stop_search()
+            self._thread.join(_POLL)
+
+    def on_solution_callback(self) -> None:
+        self._put(np.flatnonzero(list(self.response_proto.solution)).tolist())
+
+    def _solve(self, model: Any) -> None:
+        try:
+            self.outcome = self._solver.status_name(self._solver.solve(model, self))
+        except Exception as error:
+            self.outcome = repr(error)
+        self._put(None)
+
+    def _put(self, solution: list[int] | None) -> None:
+        while not self._stopping.is_set():
+            with suppress(Full):
+                return self.found.put(solution, timeout=_POLL)
+        return None

@@ -1,0 +1,84 @@
+"""What a backend must have, and the fallbacks for the faster ways that it may have."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import Protocol, TypeAlias, runtime_checkable
+
+from .._control import Control
+from .._exact_cover import ExactCover, Ints
+
+Tally: TypeAlias = tuple[int, Sequence[int] | None]  # A count, and one solution if there is any.
+
+
+@runtime_checkable
+class Backend(Protocol):
+    """A solver of exact-cover problems. `name` and `solutions` are all that it must have.
+
+    It may also have these, which the library then uses in place of its own fallbacks:
+
+    - `count(problem, control, limit)`: the number of solutions, or any number from `limit` up.
+    - `batch(problem, low, high, control)`: for each row of the two arrays of bounds, a pair of
+      the number of solutions and one of them, or `(0, None)`.
+    - `prepare(control)`: do any one-time import or compile now.
+    """
+
+    @property
+    def name(self) -> str:
+        """What the backend is called in reports."""
+
+    def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
+        """Yield each solution's option numbers once, and call `control.check()` often."""
+
+
+def solutions_of(
+    backend: Backend, problem: ExactCover, control: Control
+) -> Generator[Sequence[int], None, None]:
+    """The backend's solutions. Closing this closes the backend's own iterator too."""
+    control.check()
+    yield from backend.solutions(problem, control)
+
+
+def first_of(backend: Backend, problem: ExactCover, control: Control) -> Sequence[int] | None:
+    """One solution, or None if there is none."""
+    with closing(solutions_of(backend, problem, control)) as solutions:
+        return next(solutions, None)
+
+
+def count_of(backend: Backend, problem: ExactCover, control: Control, limit: int | None) -> int:
+    """The number of solutions, or any number from `limit` up."""
+    control.check()
+    if hasattr(backend, "count"):
+        return int(backend.count(problem, control, limit))
+    return _tally(backend, problem, control, limit)[0]
+
+
+def batch_of(
+    backend: Backend, problem: ExactCover, low: Ints, high: Ints, control: Control
+) -> list[Tally]:
+    """A tally for each row of bounds."""
+    control.check()
+    if hasattr(backend, "batch"):
+        return list(backend.batch(problem, low, high, control))
+    return [tally_of(backend, problem._bounded(*b), control) for b in zip(low, high, strict=True)]
+
+
+def tally_of(backend: Backend, problem: ExactCover, control: Control) -> Tally:
+    """The number of solutions, and one of them."""
+    if not hasattr(backend, "count"):
+        return _tally(backend, problem, control, None)
+    total = count_of(backend, problem, control, None)
+    return total, first_of(backend, problem, control) if total else None
+
+
+def _tally(backend: Backend, problem: ExactCover, control: Control, limit: int | None) -> Tally:
+    total, first = 0, None
+    with closing(solutions_of(backend, problem, control)) as solutions:
+        for total, solution in enumerate(solutions, 1):
+            if first is None:
+                first = tuple(solution)
+            if total == limit:
+                break
+            control.check()
+    return total, first

@@ -1,0 +1,1 @@
+"""Tools for designers: difficulty, and generating puzzles and decks."""

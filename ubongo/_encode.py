@@ -1,0 +1,216 @@
+"""From tiles and a region to exact-cover problems, and from option numbers back to placements.
+
+There is an option for each placement, an exactly-once item for each cell, and an item for each
+tile, whose bounds are its copies. All is done on whole arrays, never an option at a time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import permutations, product
+
+import numpy as np
+
+from . import _grid as grid
+from . import _limits as limits
+from ._control import Control
+from ._exact_cover import UNBOUNDED, ExactCover, Ints
+from ._names import plural
+from ._puzzle import Cover, Placement, Puzzle
+from ._shape import Shape
+from ._tile import Tile
+
+_CHUNK = 2**18  # array elements between two looks at the clock
+
+
+class Stencils:
+    """Every orientation of some tiles, as steps from its first cell. It serves any region."""
+
+    def __init__(self, tiles: Iterable[Tile], dimension: int, control: Control) -> None:
+        self.tiles = tuple(tiles)
+        self.dimension = dimension
+        self.width = max((len(tile.shape) for tile in self.tiles), default=1)
+        kinds: list[int] = []
+        forms: list[Ints] = [np.empty((0, self.width, dimension), np.int64)]
+        for kind, tile in enumerate(self.tiles):
+            control.check()
+            shapes = tile.orientations_in(dimension)
+            kinds += [kind] * len(shapes)
+            limits.at_most(len(kinds) * self.width, limits.ENTRIES // 10, "cells in all orientations")
+            padding = self.width - len(tile.shape)  # The last cell again, which tests nothing new.
+            rows = [sorted(shape.cells) for shape in shapes]
+            flat = [x for row in rows for cell in row + row[-1:] * padding for x in cell]
+            forms.append(np.array(flat, np.int64).reshape(-1, self.width, dimension))
+        cells = np.concatenate(forms)
+        self.kinds = np.array(kinds, np.int64)
+        self.sizes = np.array([len(tile.shape) for tile in self.tiles], np.int64)
+        self.steps = cells - cells[:, :1]
+
+
+class Encoding:
+    """All the placements of some tiles in a region.
+
+    Cells are numbered in reading order. Option k is tile `kinds[k]` on the cells `spots[k]`, a row
+    that is padded with -1.
+    """
+
+    def __init__(self, region: Shape, stencils: Stencils, control: Control) -> None:
+        self.stencils = stencils
+        self.cells = sorted(region.cells)
+        origin = self.cells[0] if self.cells else ()
+        columns = [[x - low for x in column] for column, low in zip(zip(*self.cells), origin)]
+        self.points = np.array(columns, np.int64).reshape(stencils.dimension, -1).T
+        control.check()
+        self.kinds, self.spots = _place(self.points, stencils, control)
+
+    @classmethod
+    def of(cls, puzzle: Puzzle, control: Control) -> Encoding:
+        """The encoding of a puzzle, with its tiles in the order of their names."""
+        tiles = [supply.tile for supply in puzzle._supplies.values()]
+        dimension = puzzle.region.dimension if puzzle.region else 3
+        return cls(puzzle.region, Stencils(tiles, dimension, control), control)
+
+    def placement(self, option: int) -> Placement:
+        cells = self.cells
+        name = self.stencils.tiles[self.kinds[option]].name
+        return Placement._of(name, [cells[at] for at in self.spots[option].tolist() if at >= 0])
+
+    def options_of(self, placements: Iterable[Placement], control: Control) -> set[int]:
+        """The options that are among these placements."""
+        numbers = {cell: number for number, cell in enumerate(self.cells)}
+        by_anchor = np.argsort(self.spots[:, 0], kind="stable")
+        bounds = np.searchsorted(self.spots[by_anchor, 0], np.arange(len(self.cells) + 1))
+        options = set()
+        for placement in placements:
+            control.check()
+            if placement.cells and placement.cells <= numbers.keys():
+                spot = sorted(numbers[cell] for cell in placement.cells)
+                near = by_anchor[bounds[spot[0]] : bounds[spot[0] + 1]]
+                near = near[(self.spots[near] == spot[-1]).any(axis=1)].tolist()
+                options |= {option for option in near if self.placement(option) == placement}
+        return options
+
+    def cover(self, puzzle: Puzzle, options: Iterable[int]) -> Cover:
+        return Cover._of(puzzle, map(self.placement, sorted(options)))
+
+    @cached_property
+    def scan_orders(self) -> list[Ints]:
+        """The scan order from each corner of the region."""
+        best = self.scan_order
+        for axes in permutations(range(self.stencils.dimension)):
+            columns = self.points.T[list(axes)]
+            if np.array_equal(np.lexsort(columns), best):
+                corners = product((1, -1), repeat=len(axes))
+                return [np.lexsort(columns * np.array(signs)[:, None]) for signs in corners]
+        return [best, best[::-1]]
+
+    @cached_property
+    def scan_order(self) -> Ints:
+        """The cells in a good order for a scan: along the short side, or along a corridor."""
+        return min(self._orders(), key=self._frontier) if self.cells else np.arange(0)
+
+    def _orders(self) -> list[Ints]:
+        axes = range(self.stencils.dimension)
+        orders = [np.lexsort(self.points.T[list(order)]) for order in permutations(axes)][::-1]
+        volume = np.prod(np.ptp(self.points, axis=0) + 1.0)
+        if 40 < len(self.cells) < min(0.7 * volume, 20_000):  # A ring or corridor: follow it.
+            numbers = {cell: number for number, cell in enumerate(self.cells)}
+            far = [cell for part in grid.components(self.cells) for cell in reversed(part)]
+            orders.append(np.array([numbers[c] for part in grid.components(far) for c in part]))
+        return orders
+
+    def _frontier(self, order: Ints) -> int:
+        """How far placements stretch along a scan in this order."""
+        ranks = np.empty(len(order), np.int64)
+        ranks[order] = np.arange(len(order))
+        spots = self.spots[:: len(self.spots) // 500 | 1].T
+        sample = ranks[np.where(spots < 0, spots[:1], spots)]
+        return int((sample.max(axis=0) - sample.min(axis=0)).sum())
+
+    def problem(
+        self, low: Ints, high: Ints, options: Ints | None = None, order: Ints | None = None
+    ) -> ExactCover:
+        """The problem of covering the cells in `order`, with bounds for each tile."""
+        order = self.scan_order if order is None else order
+        spots = self.spots if options is None else self.spots[options]
+        kinds = self.kinds if options is None else self.kinds[options]
+        return assemble(spots, kinds, order, len(self.cells), low, high)
+
+
+def assemble(spots: Ints, kinds: Ints, order: Ints, cells: int, low: Ints, high: Ints) -> ExactCover:
+    """A problem whose items are the cells in `order`, then the kinds with their bounds."""
+    ranks = np.full(cells + 1, -1)  # The last one is for the padding.
+    ranks[order] = np.arange(len(order))
+    rows = np.empty((len(spots), spots.shape[1] + 1), np.int64)
+    rows[:, :-1] = ranks[spots]
+    rows[:, -1] = kinds + len(order)
+    real = rows >= 0
+    starts = np.zeros(len(rows) + 1, np.int64)
+    np.cumsum(real @ np.ones(rows.shape[1], np.int64), out=starts[1:])
+    ones = np.ones(len(order), np.int64)
+    bounds = np.concatenate([ones, low]), np.concatenate([ones, high])
+    return ExactCover._of(range(len(order) + len(low)), starts, rows[real], *bounds)
+
+
+def _place(points: Ints, stencils: Stencils, control: Control) -> tuple[Ints, Ints]:
+    """Try each stencil's first cell on each cell of the region.
+
+    Cells become single numbers, so that a step is an addition. They are looked up by bisection,
+    and no grid is needed, however sparse the region.
+    """
+    kinds, spots = [np.empty(0, np.int64)], [np.empty((0, stencils.width), np.int64)]
+    if len(points) and len(stencils.kinds):
+        extent = np.ptp(points, axis=0) + np.abs(stencils.steps).max(axis=(0, 1)) + 1
+        strides = np.append(np.cumprod(extent[:0:-1])[::-1], 1)
+        keys = points @ strides
+        limits.at_most(len(keys) * stencils.steps[..., 0].size, limits.TRIALS, "cells to try tiles on")
+        steps, which = np.unique(stencils.steps @ strides, return_inverse=True)
+        which = which.reshape(-1, stencils.width)
+        real = np.arange(stencils.width) < stencils.sizes[stencils.kinds, None]
+        options, batch = 0, max(1, _CHUNK // which.size)
+        for first in range(0, len(keys), batch):
+            control.check()
+            targets = steps[:, None] + keys[first : first + batch]
+            reached = np.searchsorted(keys, targets)
+            inside = keys.take(reached, mode="clip") == targets
+            stencil, anchor = np.nonzero(inside[which].all(axis=1))
+            options += len(stencil)
+            limits.at_most(options, limits.OPTIONS, "placements (the options of the problem)")
+            limits.at_most(options * (stencils.width + 1), limits.ENTRIES, "cells in all placements")
+            kinds.append(stencils.kinds[stencil])
+            spots.append(np.where(real[stencil], reached[which[stencil], anchor[:, None]], -1))
+    return np.concatenate(kinds), np.concatenate(spots)
+
+
+def tile_bounds(puzzle: Puzzle) -> tuple[Ints, Ints]:
+    """Each tile's bounds. One that the area enforces anyway is lifted, so no search tracks it."""
+    supplies, area = puzzle._supplies.values(), len(puzzle.region)
+    low = [supply.low for supply in supplies]
+    high = [supply.high for supply in supplies]
+    for kind, (tile, least, most) in enumerate(supplies):
+        implied = least == 0 or (len(supplies) == 1 and least * len(tile.shape) <= area)
+        if implied and most > 1 and (most + 1) * len(tile.shape) > area:
+            low[kind], high[kind] = 0, UNBOUNDED
+    return np.array(low, np.int64), np.array(high, np.int64)
+
+
+def area_mismatch(puzzle: Puzzle) -> str | None:
+    """Why the sizes of the tiles alone rule out a cover, if they do."""
+    area = len(puzzle.region)
+    sizes = [(len(tile.shape), low, high) for tile, low, high in puzzle._supplies.values()]
+    needed = sum([size * low for size, low, _ in sizes])
+    if needed == area:
+        return None
+    if needed > area or not puzzle.spares:
+        return f"the tiles have {plural(needed, 'cell')}, but the region has {area:,}"
+    sums = 1  # Bit n is set if some of the spares have n cells between them.
+    for size, low, high in sizes:
+        left, take = min(high - low, area // size), 1
+        while left:  # 1, 2, 4... copies at a time reach every number of copies.
+            take = min(take, left)
+            sums |= (sums << take * size) & ((2 << area) - 1)
+            left, take = left - take, 2 * take
+    if sums >> (area - needed) & 1:
+        return None
+    return f"no choice of the tiles has the {plural(area, 'cell')} of the region"

@@ -1,0 +1,128 @@
+"""Which sets of tiles cover a region: one search a region, with every tile as a spare."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from . import _limits as limits
+from ._backends.protocol import Backend, solutions_of
+from ._backends.registry import DEFAULT, resolve
+from ._control import Cancel, Control, OnProgress
+from ._encode import Encoding, Stencils
+from ._errors import InvalidType
+from ._exact_cover import ExactCover
+from ._parallel import chunked, run_chunks
+from ._puzzle import check_region
+from ._shape import Shape
+from ._tile import Tile, TileSet
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Survey: TypeAlias = dict[tuple[str, ...], int]
+
+_REGIONS_IN_A_CHUNK = 50
+
+
+def survey(
+    region: Shape,
+    tiles: Iterable[Tile] | Mapping[str, Tile],
+    size: int,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> Survey:
+    """Each set of `size` tiles that covers the region, as sorted names, with its count of covers.
+
+    A tile with several copies may be in a set that many times. The rest is as for `solve`.
+    """
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    return Surveyor(tiles, size, backend, control).survey(region, control)
+
+
+def survey_many(
+    regions: Iterable[Shape],
+    tiles: Iterable[Tile] | Mapping[str, Tile],
+    size: int,
+    *,
+    executor: Executor | None = None,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+) -> Generator[tuple[Shape, Survey], None, None]:
+    """Each region with its survey, in order. The regions are read lazily, so memory stays flat.
+
+    With an `executor`, the work goes out in chunks, and the result is the same.
+    """
+    control = Control(timeout=timeout, cancel=cancel)
+    box = TileSet(tiles)
+    Surveyor(box, size, backend, control)  # Bad arguments are refused now, not at the first region.
+    if not isinstance(regions, Iterable) or isinstance(regions, Shape):
+        raise InvalidType(f"regions must be an iterable of shapes, not {limits.brief(regions)}")
+    job = partial(_survey_chunk, box, size, backend)
+    chunks = run_chunks(job, chunked(regions, _REGIONS_IN_A_CHUNK), executor, control)
+    return control._clocked(_flattened(chunks))
+
+
+def _survey_chunk(
+    tiles: TileSet, size: int, backend: str | Backend, regions: list[Shape], control: Control
+) -> list[tuple[Shape, Survey]]:
+    surveyor = Surveyor(tiles, size, backend, control)
+    return [(region, surveyor.survey(region, control)) for region in regions]
+
+
+def _flattened(
+    chunks: Generator[list[tuple[Shape, Survey]], None, None],
+) -> Generator[tuple[Shape, Survey], None, None]:
+    with closing(chunks):
+        for chunk in chunks:
+            yield from chunk
+
+
+class Surveyor:
+    """What the surveys of many regions have in common."""
+
+    def __init__(
+        self,
+        tiles: Iterable[Tile] | Mapping[str, Tile],
+        size: int,
+        backend: str | Backend,
+        control: Control,
+    ) -> None:
+        box = tiles if isinstance(tiles, TileSet) else TileSet(tiles)
+        self._size = limits.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
+        self._names = sorted(box)
+        self._tiles = [box[name] for name in self._names]
+        self._copies = np.array([box.copies[name] for name in self._names], np.int64)
+        self._areas = sorted(len(tile.shape) for tile in box.pieces)
+        self._stencils: dict[int, Stencils] = {}
+        self._backend = resolve(backend, control)
+
+    def survey(self, region: Shape, control: Control) -> Survey:
+        check_region(region, self._tiles)
+        size, areas, dimension = self._size, self._areas, region.dimension
+        if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
+            return {}
+        if dimension not in self._stencils:
+            self._stencils[dimension] = Stencils(self._tiles, dimension, control)
+        encoding = Encoding(region, self._stencils[dimension], control)
+        problem = self._sized(encoding)
+        sets: Counter[tuple[int, ...]] = Counter()
+        kind_of = encoding.kinds.tolist().__getitem__
+        with closing(solutions_of(self._backend, problem, control)) as solutions:
+            sets.update(tuple(sorted(map(kind_of, found))) for found in control._watch(solutions))
+        name_of = self._names.__getitem__
+        return {tuple(map(name_of, kinds)): total for kinds, total in sorted(sets.items())}
+
+    def _sized(self, encoding: Encoding) -> ExactCover:
+        """The region's problem, with one more item in every option to count the tiles."""
+        plain = encoding.problem(self._copies * 0, self._copies)
+        return plain._with_item(np.arange(plain.n_options), self._size, self._size)
