@@ -18,6 +18,7 @@ from .._tile import Tile
 
 T = TypeVar("T")
 
+_TILE_EXTRAS = ("fill", "outline", "orientations", "copies")  # Written for screens, never read.
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
@@ -123,7 +124,7 @@ def _shape(data: object) -> Shape:
 
 
 def _tile(data: object) -> Tile:
-    entries = record(data, ["name", "cells"], ["moves", "color", "fill", "outline", "orientations"])
+    entries = record(data, ["name", "cells"], ["moves", "color", *_TILE_EXTRAS])
     shape = Shape(array(entries["cells"], limits.TILE_CELLS, "cells"))
     return Tile(entries["name"], shape, entries.get("moves", "flip"), entries.get("color"))
 

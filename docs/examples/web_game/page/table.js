@@ -1,0 +1,169 @@
+// The drawing: a region, a tray and pieces. Lengths are in cells, and the region's own
+// coordinates are the drawing's, so cell (row, col) is the unit square at x = col, y = row.
+
+const $ = (id) => document.getElementById(id);
+const SLOT = 2.9; // The side of a piece's place in the tray.
+const TRAY_SCALE = 0.62;
+
+function add(parent, tag, attributes = {}) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return parent.appendChild(node);
+}
+
+const pathOf = (outline) => outline.flat().map((ring) => `M${ring.join("L")}Z`).join("");
+
+function boxOf(cells) {
+  const rows = cells.map(([row]) => row), cols = cells.map(([, col]) => col);
+  const x = Math.min(...cols), y = Math.min(...rows);
+  return { x, y, width: Math.max(...cols) + 1 - x, height: Math.max(...rows) + 1 - y };
+}
+
+/** A tile that is in the "tray", "loose" above the board, or "laid". x and y are its middle. */
+class Piece {
+  state = "tray";
+  angle = 0; // Both only ever change by a step, so that CSS animates the short way round.
+  mirror = 1;
+
+  constructor(tile) {
+    this.tile = tile;
+    this.box = boxOf(tile.cells);
+    this.node = add($("pieces"), "g", { tabindex: 0, role: "button", "data-tile": tile.name });
+    this.body = add(this.node, "g", { class: "body" });
+    const { width, height } = this.box, d = pathOf(tile.outline);
+    add(this.body, "rect", { class: "grip", width, height });
+    add(this.body, "path", { d, fill: tile.fill });
+    for (const [y, x] of tile.cells) add(this.body, "rect", { class: "cell", x, y, width: 1, height: 1 });
+    add(this.body, "path", { d, class: "edge" });
+  }
+
+  get turns() {
+    return (((this.angle * this.mirror) / 90) % 4 + 4) % 4;
+  }
+
+  /** The top left corner of its bounding box, as [row, col]. It may be fractional. */
+  get corner() {
+    const [height, width] = this.size;
+    return [this.y - height / 2, this.x - width / 2];
+  }
+
+  set corner([row, col]) {
+    const [height, width] = this.size;
+    [this.y, this.x] = [row + height / 2, col + width / 2];
+  }
+
+  get size() {
+    const { width, height } = this.box;
+    return this.turns % 2 ? [width, height] : [height, width];
+  }
+
+  /** What the server reads: the name, and the pose on the nearest whole cell. */
+  toJSON() {
+    const pose = { turns: this.turns, flipped: this.mirror < 0, offset: this.corner.map(Math.round) };
+    return { tile: this.tile.name, pose };
+  }
+
+  turn() {
+    this.angle += 90 * this.mirror;
+  }
+
+  flip() {
+    this.mirror *= -1;
+  }
+
+  lay({ turns, flipped, offset }) {
+    if (flipped !== this.mirror < 0) this.flip();
+    while (this.turns !== turns) this.turn();
+    this.corner = offset;
+    this.state = "laid";
+  }
+
+  get transform() {
+    const { width, height } = this.box;
+    return `scaleX(${this.mirror}) rotate(${this.angle}deg) translate(${-width / 2}px, ${-height / 2}px)`;
+  }
+}
+
+export class Table {
+  pieces = [];
+  chosen = null;
+  dragged = null;
+
+  constructor(region, tiles) {
+    $("region").replaceChildren();
+    $("pieces").replaceChildren();
+    for (const [y, x] of region.cells) add($("region"), "rect", { x, y, width: 1, height: 1 });
+    add($("region"), "path", { d: pathOf(region.outline) });
+    this.box = boxOf(region.cells);
+    this.middle = { x: this.box.x + this.box.width / 2, y: this.box.y + this.box.height / 2 };
+    this.pieces = tiles.map((tile) => new Piece(tile));
+    this.showShadow(null);
+    this.arrange();
+  }
+
+  /** Put the tray beside the region on a wide screen, and below it on a tall one. */
+  arrange() {
+    const wide = $("table").clientWidth > $("table").clientHeight;
+    const side = Math.max(this.box.width, this.box.height, 6) + 1;
+    const columns = this.pieces.length > 4 ? 3 : 2;
+    const width = columns * SLOT, height = 2 * SLOT, { x, y } = this.middle;
+    const tray = wide
+      ? { x: x + side / 2 + 0.3, y: y - height / 2, width, height }
+      : { x: x - width / 2, y: y + side / 2, width, height };
+    for (const [name, value] of Object.entries(tray)) $("tray").setAttribute(name, value);
+    $("tray").style.opacity = this.pieces.length ? 1 : 0;
+    const across = Math.max(side, width);
+    let frame = [x - side / 2, y - side / 2, side, side];
+    if (this.pieces.length && wide) frame[2] += width + 0.6;
+    if (this.pieces.length && !wide) frame = [x - across / 2, y - side / 2, across, side + height];
+    $("table").setAttribute("viewBox", frame.join(" "));
+    $("keys").replaceChildren();
+    this.pieces.forEach((piece, n) => {
+      const [row, col] = [Math.floor(n / columns), n % columns];
+      piece.home = { x: tray.x + (col + 0.5) * SLOT, y: tray.y + (row + 0.5) * SLOT };
+      add($("keys"), "text", { x: tray.x + col * SLOT + 0.15, y: tray.y + row * SLOT + 0.4 }).textContent = n + 1;
+    });
+    this.draw();
+  }
+
+  draw() {
+    for (const piece of this.pieces) {
+      const { node, state } = piece;
+      if (state === "tray") Object.assign(piece, piece.home);
+      node.setAttribute("class", `piece ${state}`);
+      node.setAttribute("aria-label", `Tile ${piece.tile.name}, ${state === "tray" ? "in the tray" : state}`);
+      node.classList.toggle("chosen", piece === this.chosen);
+      node.classList.toggle("dragged", piece === this.dragged);
+      node.style.translate = `${piece.x}px ${piece.y}px`;
+      node.style.scale = state === "tray" ? TRAY_SCALE : 1;
+      piece.body.style.transform = piece.transform;
+    }
+    const racing = $("table").classList.contains("racing");
+    $("progress-0").value = racing ? this.laid.length / this.pieces.length : 0;
+  }
+
+  /** Show where a piece would land, or nothing. */
+  showShadow(piece, spot) {
+    $("shadow").setAttribute("d", spot ? pathOf(piece.tile.outline) : "");
+    if (!spot) return;
+    const [row, col] = spot.pose.offset, [height, width] = piece.size;
+    $("shadow").style.transform = `translate(${col + width / 2}px, ${row + height / 2}px) ${piece.transform}`;
+  }
+
+  get laid() {
+    return this.pieces.filter((piece) => piece.state === "laid");
+  }
+
+  named(name) {
+    return this.pieces.find((piece) => piece.tile.name === name);
+  }
+
+  isOverBoard({ x, y }) {
+    const { middle, box } = this;
+    return Math.abs(x - middle.x) <= box.width / 2 + 0.5 && Math.abs(y - middle.y) <= box.height / 2 + 0.5;
+  }
+
+  pointOf(event) {
+    return new DOMPoint(event.clientX, event.clientY).matrixTransform($("table").getScreenCTM().inverse());
+  }
+}

@@ -1,0 +1,85 @@
+"""The JSON forms that take a search, and the computer opponent's time."""
+
+import json
+import statistics
+
+import pytest
+from strips import DECK
+
+from ubongo import (
+    Board,
+    Deck,
+    InvalidValue,
+    Placement,
+    Puzzle,
+    Shape,
+    Tile,
+    Unsolvable,
+    difficulty,
+    export_deck,
+    from_data,
+    hint,
+    load_deck,
+    opponent_time,
+    to_data,
+    verify,
+)
+
+DOMINO = Tile("D", Shape.parse("##"))
+
+
+def test_the_export_alone_is_enough_to_rebuild_and_check_every_task():
+    data = json.loads(json.dumps(export_deck()))
+    assert (data["format"], data["fingerprint"]) == (1, load_deck().fingerprint)
+    tiles = {t["name"]: Tile(t["name"], Shape(t["cells"])) for t in data["tiles"]}
+    verdicts = [
+        verify(
+            Puzzle(from_data(Shape, board["region"]), [tiles[name] for name in roll["tiles"]]),
+            from_data(list[Placement], roll["cover"]),
+        ).ok
+        for board in data["boards"]
+        for roll in board["rolls"]
+    ]
+    assert verdicts == [True] * 360
+
+
+def test_an_export_has_copies_counts_and_reasons():
+    tiles = [DOMINO] * 2
+    data = export_deck(Deck(tiles, [Board("X", Shape.parse("##/##"), [["D", "D"], ["D"]], tiles)]))
+    good, bad = data["boards"][0]["rolls"]
+    assert (data["tiles"][0]["copies"], from_data(Tile, data["tiles"][0])) == (2, DOMINO)
+    assert (good["roll"], good["count"], good["reason"]) == (1, 2, None)
+    assert (bad["roll"], bad["count"], bad["cover"]) == (2, 0, None)
+    assert "2 cells" in bad["reason"]
+
+
+def test_a_hint_has_a_json_form():
+    advice = hint(Puzzle(Shape.parse("##"), [DOMINO]), [Placement("D", [(0, 1), (0, 2)])])
+    assert to_data(advice) == {
+        "remove": [{"tile": "D", "cells": [[0, 1], [0, 2]]}],
+        "place": {"tile": "D", "cells": [[0, 0], [0, 1]]},
+    }
+
+
+def test_the_opponent_takes_the_typical_time_give_or_take_its_luck():
+    one_try = Puzzle(Shape.parse("##"), [DOMINO])
+    times = [opponent_time(one_try, seed=seed) for seed in range(300)]
+    assert len(set(times)) == 300
+    assert statistics.median(times) == pytest.approx(3 + 5, rel=0.05)
+    assert 4 < min(times) < max(times) < 16
+    assert opponent_time(one_try, seed=7, speed=2) == times[7] / 2
+
+
+def test_the_opponent_takes_longer_over_a_harder_puzzle():
+    easy, hard = DECK.puzzle("A1", 1), load_deck().puzzle("B9", 1)
+    assert difficulty(easy) < difficulty(hard)
+    assert opponent_time(easy, seed=1) < opponent_time(hard, seed=1)
+
+
+def test_the_opponent_refuses_what_makes_no_sense():
+    with pytest.raises(InvalidValue, match="the speed"):
+        opponent_time(DECK.puzzle("A1", 1), seed=1, speed=0)
+    with pytest.raises(InvalidValue, match="the seed"):
+        opponent_time(DECK.puzzle("A1", 1), seed=None)
+    with pytest.raises(Unsolvable):
+        opponent_time(Puzzle(Shape.parse("#"), [DOMINO]), seed=1)

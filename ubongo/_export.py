@@ -1,0 +1,60 @@
+"""JSON forms that take a search: hints, and a whole deck with its covers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ._audit.run import audit
+from ._backends.protocol import Backend
+from ._backends.registry import DEFAULT
+from ._control import Cancel, OnProgress
+from ._deck import Deck
+from ._files.deck import deck_or_built_in
+from ._hints import Hint
+from ._json.write import form, to_data
+
+FORMAT = 1
+
+
+@form.register
+def _hint(hint: Hint) -> dict[str, Any]:
+    return {"remove": to_data(hint.remove), "place": to_data(hint.place)}
+
+
+def export_deck(
+    deck: Deck | None = None,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """All that a front end in another language needs of a deck, ready for `json.dumps`.
+
+    It holds the tiles with their colours, outlines and orientations, and the boards with a
+    verified cover for each roll. The deck defaults to the built-in one, and the other arguments
+    are as for `audit`.
+    """
+    deck = deck_or_built_in(deck)
+    rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
+    report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
+    for task in report.tasks:
+        rolls[task.board].append(
+            {
+                "roll": task.roll,
+                "tiles": list(deck.boards[task.board].rolls[task.roll - 1]),
+                "count": task.count,
+                "cover": to_data(task.cover),
+                "reason": task.reason,
+            }
+        )
+    return {
+        "format": FORMAT,
+        "name": deck.name,
+        "fingerprint": deck.fingerprint,
+        "tiles": [to_data(t) | {"copies": deck.tiles.copies[t.name]} for t in deck.tiles.values()],
+        "boards": [
+            {"name": name, "region": to_data(board.region), "rolls": rolls[name]}
+            for name, board in deck.boards.items()
+        ],
+    }
