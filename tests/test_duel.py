@@ -94,6 +94,7 @@ def test_a_wrong_claim_is_refused_with_its_faults_and_the_race_goes_on():
     ("claim", "cause"),
     [
         (None, "must be a list"),
+        (np.array(3), "must be a list"),
         ("solved", "must be a list"),
         ({"tile": "L"}, "must be a list"),
         ([None], "placement 1: expected an object"),

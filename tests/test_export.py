@@ -7,6 +7,7 @@ import pytest
 from strips import DECK
 
 from ubongo import (
+    BackendError,
     Board,
     Deck,
     InvalidValue,
@@ -22,6 +23,7 @@ from ubongo import (
     load_deck,
     opponent_time,
     to_data,
+    to_html,
     verify,
 )
 
@@ -51,6 +53,18 @@ def test_an_export_has_copies_counts_and_reasons():
     assert (good["roll"], good["count"], good["reason"]) == (1, 2, None)
     assert (bad["roll"], bad["count"], bad["cover"]) == (2, 0, None)
     assert "2 cells" in bad["reason"]
+
+
+@pytest.mark.parametrize("publish", [export_deck, to_html])
+def test_a_backends_wrong_cover_is_never_published_as_no_cover(publish):
+    class Wrong:
+        name = "wrong"
+
+        def solutions(self, problem, control):
+            yield [0]
+
+    with pytest.raises(BackendError, match="board A1, roll 1: "):
+        publish(Deck(DECK.tiles, [DECK.boards["A1"]]), backend=Wrong())
 
 
 def test_a_hint_has_a_json_form():

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
+from ._audit.findings import TaskReport
+from ._audit.report import AuditReport
 from ._audit.run import audit
 from ._backends.protocol import Backend
 from ._backends.registry import DEFAULT
 from ._control import Cancel, OnProgress
 from ._deck import Deck
+from ._errors import BackendError
 from ._files.deck import deck_or_built_in
 from ._hints import Hint
 from ._json.write import form, to_data
+from ._names import printable
 
 FORMAT = 1
 
@@ -19,6 +23,14 @@ FORMAT = 1
 @form.register
 def _hint(hint: Hint) -> dict[str, Any]:
     return {"remove": to_data(hint.remove), "place": to_data(hint.place)}
+
+
+def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
+    """An audit's tasks, for publishing. A backend's wrong answer must not pass for "no cover"."""
+    for task in report.tasks:
+        if task.count and not task.ok:
+            raise BackendError(f"board {printable(task.board)}, roll {task.roll}: {task.reason}")
+    return report.tasks
 
 
 def export_deck(
@@ -38,7 +50,7 @@ def export_deck(
     deck = deck_or_built_in(deck)
     rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
     report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
-    for task in report.tasks:
+    for task in trusted_tasks(report):
         rolls[task.board].append(
             {
                 "roll": task.roll,

@@ -50,7 +50,8 @@ def at_most(amount: int, limit: int, what: str) -> None:
 
 def listed(values: Iterable[T], limit: int, what: str) -> list[T]:
     """The values as a list. An endless iterable is refused without being read to its end."""
-    if isinstance(values, str | bytes) or not hasattr(values, "__iter__"):
+    scalar = isinstance(values, str | bytes) or getattr(values, "ndim", None) == 0
+    if scalar or not hasattr(values, "__iter__"):
         raise InvalidType(f"the {what} must be a list or other iterable, not {brief(values)}")
     result = list(islice(values, limit + 1))
     at_most(len(result), limit, what)

@@ -16,6 +16,7 @@ from ._backends.registry import DEFAULT
 from ._control import Cancel, OnProgress
 from ._deck import Board, Deck
 from ._errors import InvalidValue
+from ._export import trusted_tasks
 from ._files.deck import deck_or_built_in, load_deck
 from ._names import match_name, plural, printable
 from ._render import paint, values
@@ -54,7 +55,8 @@ def to_html(
     sheet = Paper(match_name("paper", limits.instance(paper, str, "the paper"), PAPERS))
     cell = limits.finite(cell_mm, "the cell size")
     _check_size(deck, sheet, cell)
-    tasks = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress).tasks
+    report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
+    tasks = trusted_tasks(report)
     generated = deck.fingerprint == load_deck().fingerprint
     title = shortened(deck.name or "Ubongo", 40)
     pages = sheet.pages(title, _instructions(deck, tasks, cell, generated))
