@@ -11,10 +11,12 @@ from ._backends.registry import available_backends
 from ._control import Control, Progress
 from ._deck import Board, Deck
 from ._design.difficulty import difficulty
+from ._design.generate import generate_deck, generate_puzzle
 from ._errors import (
     BackendError,
     ExistingFile,
     FileError,
+    GenerationFailed,
     InvalidFile,
     InvalidType,
     InvalidValue,
@@ -69,6 +71,7 @@ __all__ = [
     "FaultKind",
     "FileError",
     "GameState",
+    "GenerationFailed",
     "Hint",
     "IllegalMove",
     "InvalidClaim",
@@ -103,6 +106,8 @@ __all__ = [
     "difficulty",
     "export_deck",
     "from_data",
+    "generate_deck",
+    "generate_puzzle",
     "hint",
     "legal_spots",
     "load_deck",

@@ -6,6 +6,7 @@ tile, whose bounds are its copies. All is done on whole arrays, never an option 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import permutations, product
@@ -16,36 +17,44 @@ from . import _grid as grid
 from . import _limits as limits
 from ._control import Control
 from ._exact_cover import UNBOUNDED, ExactCover, Ints
+from ._grid import Cell
 from ._names import plural
 from ._puzzle import Cover, Placement, Puzzle
 from ._shape import Shape
 from ._tile import Tile
 
 _CHUNK = 2**18  # array elements between two looks at the clock
+_FEW_CELLS = 36  # Comparing scan orders would take longer than the search.
+_MANY_CELLS = 10_000  # Tracing a corridor would hold up the clock.
 
 
 class Stencils:
-    """Every orientation of some tiles, as steps from its first cell. It serves any region."""
+    """Every orientation of some tiles, as steps from its first cell. It serves any region.
+
+    Stencil s belongs to tile `kinds[s]`, and its cells are the steps numbered `which[s]`. A short
+    row is padded with its last step again, which tests nothing new; `real` marks the rest.
+    """
 
     def __init__(self, tiles: Iterable[Tile], dimension: int, control: Control) -> None:
         self.tiles = tuple(tiles)
+        self.names = [tile.name for tile in self.tiles]
         self.dimension = dimension
-        self.width = max((len(tile.shape) for tile in self.tiles), default=1)
+        self.sizes = np.array([len(tile.shape) for tile in self.tiles], np.int64)
+        self.width = int(self.sizes.max(initial=1))
+        numbers: dict[Cell, int] = {}
         kinds: list[int] = []
-        forms: list[Ints] = [np.empty((0, self.width, dimension), np.int64)]
+        which: list[int] = []
         for kind, tile in enumerate(self.tiles):
             control.check()
-            shapes = tile.orientations_in(dimension)
-            kinds += [kind] * len(shapes)
-            limits.at_most(len(kinds) * self.width, limits.ENTRIES // 10, "cells in all orientations")
-            padding = self.width - len(tile.shape)  # The last cell again, which tests nothing new.
-            rows = [sorted(shape.cells) for shape in shapes]
-            flat = [x for row in rows for cell in row + row[-1:] * padding for x in cell]
-            forms.append(np.array(flat, np.int64).reshape(-1, self.width, dimension))
-        cells = np.concatenate(forms)
+            for form in tile._forms(dimension):
+                row = [numbers.setdefault(step, len(numbers)) for step in form]
+                which += row + row[-1:] * (self.width - len(row))
+                kinds.append(kind)
+            limits.at_most(len(which), limits.ORIENTED_CELLS, "cells in all orientations of tiles")
         self.kinds = np.array(kinds, np.int64)
-        self.sizes = np.array([len(tile.shape) for tile in self.tiles], np.int64)
-        self.steps = cells - cells[:, :1]
+        self.steps = np.array(list(numbers), np.int64).reshape(-1, dimension)
+        self.which = np.array(which, np.int64).reshape(-1, self.width)
+        self.real = np.arange(self.width) < self.sizes[self.kinds, None]
 
 
 class Encoding:
@@ -59,7 +68,8 @@ class Encoding:
         self.stencils = stencils
         self.cells = sorted(region.cells)
         origin = self.cells[0] if self.cells else ()
-        columns = [[x - low for x in column] for column, low in zip(zip(*self.cells), origin)]
+        pairs = zip(zip(*self.cells, strict=True), origin, strict=True)
+        columns = [[x - low for x in column] for column, low in pairs]  # Small, however far out.
         self.points = np.array(columns, np.int64).reshape(stencils.dimension, -1).T
         control.check()
         self.kinds, self.spots = _place(self.points, stencils, control)
@@ -67,13 +77,13 @@ class Encoding:
     @classmethod
     def of(cls, puzzle: Puzzle, control: Control) -> Encoding:
         """The encoding of a puzzle, with its tiles in the order of their names."""
-        tiles = [supply.tile for supply in puzzle._supplies.values()]
+        tiles = [tile for tile, _, _ in puzzle._supplies.values()]
         dimension = puzzle.region.dimension if puzzle.region else 3
         return cls(puzzle.region, Stencils(tiles, dimension, control), control)
 
     def placement(self, option: int) -> Placement:
         cells = self.cells
-        name = self.stencils.tiles[self.kinds[option]].name
+        name = self.stencils.names[self.kinds.item(option)]
         return Placement._of(name, [cells[at] for at in self.spots[option].tolist() if at >= 0])
 
     def options_of(self, placements: Iterable[Placement], control: Control) -> set[int]:
@@ -95,30 +105,39 @@ class Encoding:
         return Cover._of(puzzle, map(self.placement, sorted(options)))
 
     @cached_property
-    def scan_orders(self) -> list[Ints]:
-        """The scan order from each corner of the region."""
-        best = self.scan_order
-        for axes in permutations(range(self.stencils.dimension)):
-            columns = self.points.T[list(axes)]
-            if np.array_equal(np.lexsort(columns), best):
-                corners = product((1, -1), repeat=len(axes))
-                return [np.lexsort(columns * np.array(signs)[:, None]) for signs in corners]
-        return [best, best[::-1]]
-
-    @cached_property
     def scan_order(self) -> Ints:
         """The cells in a good order for a scan: along the short side, or along a corridor."""
-        return min(self._orders(), key=self._frontier) if self.cells else np.arange(0)
+        return self.scan_orders[0] if self._axes is None else np.lexsort(self.points.T[self._axes])
 
-    def _orders(self) -> list[Ints]:
-        axes = range(self.stencils.dimension)
-        orders = [np.lexsort(self.points.T[list(order)]) for order in permutations(axes)][::-1]
-        volume = np.prod(np.ptp(self.points, axis=0) + 1.0)
-        if 40 < len(self.cells) < min(0.7 * volume, 20_000):  # A ring or corridor: follow it.
-            numbers = {cell: number for number, cell in enumerate(self.cells)}
-            far = [cell for part in grid.components(self.cells) for cell in reversed(part)]
-            orders.append(np.array([numbers[c] for part in grid.components(far) for c in part]))
-        return orders
+    @cached_property
+    def scan_orders(self) -> list[Ints]:
+        """That scan, from each corner of the region or each end of the corridor."""
+        if self._axes is None:
+            return [self._along, self._along[::-1]]
+        columns = self.points.T[self._axes]
+        corners = product((1, -1), repeat=len(columns))
+        return [np.lexsort(columns * np.array(signs)[:, None]) for signs in corners]
+
+    @cached_property
+    def _axes(self) -> list[int] | None:
+        """The axes of the best scan, the fastest first; or None if it is best to go `_along`."""
+        extent = (np.ptp(self.points, axis=0) + 1).tolist() if self.cells else [1] * 3
+        by_length = sorted(range(self.stencils.dimension), key=lambda axis: (extent[axis], -axis))
+        if len(self.cells) <= _FEW_CELLS or len(self.cells) == math.prod(extent):
+            return by_length
+        orders = {axes: np.lexsort(self.points.T[list(axes)]) for axes in permutations(by_length)}
+        best = min(orders, key=lambda axes: self._frontier(orders[axes]))
+        sparse = len(self.cells) < min(0.7 * math.prod(extent), _MANY_CELLS)
+        if sparse and self._frontier(self._along) < self._frontier(orders[best]):
+            return None
+        return list(best)
+
+    @cached_property
+    def _along(self) -> Ints:
+        """The cells breadth first from a far end, which follows a ring or corridor."""
+        numbers = {cell: number for number, cell in enumerate(self.cells)}
+        far = [cell for part in grid.components(self.cells) for cell in reversed(part)]
+        return np.array([numbers[cell] for part in grid.components(far) for cell in part])
 
     def _frontier(self, order: Ints) -> int:
         """How far placements stretch along a scan in this order."""
@@ -160,34 +179,34 @@ def _place(points: Ints, stencils: Stencils, control: Control) -> tuple[Ints, In
     and no grid is needed, however sparse the region.
     """
     kinds, spots = [np.empty(0, np.int64)], [np.empty((0, stencils.width), np.int64)]
-    if len(points) and len(stencils.kinds):
-        extent = np.ptp(points, axis=0) + np.abs(stencils.steps).max(axis=(0, 1)) + 1
-        strides = np.append(np.cumprod(extent[:0:-1])[::-1], 1)
-        keys = points @ strides
-        limits.at_most(len(keys) * stencils.steps[..., 0].size, limits.TRIALS, "cells to try tiles on")
-        steps, which = np.unique(stencils.steps @ strides, return_inverse=True)
-        which = which.reshape(-1, stencils.width)
-        real = np.arange(stencils.width) < stencils.sizes[stencils.kinds, None]
-        options, batch = 0, max(1, _CHUNK // which.size)
-        for first in range(0, len(keys), batch):
-            control.check()
-            targets = steps[:, None] + keys[first : first + batch]
-            reached = np.searchsorted(keys, targets)
-            inside = keys.take(reached, mode="clip") == targets
-            stencil, anchor = np.nonzero(inside[which].all(axis=1))
-            options += len(stencil)
-            limits.at_most(options, limits.OPTIONS, "placements (the options of the problem)")
-            limits.at_most(options * (stencils.width + 1), limits.ENTRIES, "cells in all placements")
-            kinds.append(stencils.kinds[stencil])
-            spots.append(np.where(real[stencil], reached[which[stencil], anchor[:, None]], -1))
+    which = stencils.which
+    if not len(points) or not len(which):
+        return kinds[0], spots[0]
+    limits.at_most(len(points) * which.size, limits.TRIALS, "trials of tile cells on region cells")
+    stride = 2 * int(np.abs(points).max() + np.abs(stencils.steps).max()) + 1
+    strides = stride ** np.arange(stencils.dimension)[::-1]
+    keys, steps = points @ strides, stencils.steps @ strides
+    options, batch = 0, max(1, _CHUNK // which.size)
+    for first in range(0, len(keys), batch):
+        control.check()
+        targets = steps[:, None] + keys[first : first + batch]
+        reached = np.searchsorted(keys, targets)
+        inside = keys.take(reached, mode="clip") == targets
+        stencil, anchor = np.nonzero(inside[which.T].all(axis=0))
+        options += len(stencil)
+        limits.at_most(options, limits.OPTIONS, "placements, which are the problem's options")
+        limits.at_most(options * (stencils.width + 1), limits.ENTRIES, "cells in all placements")
+        cells = reached.take(which.take(stencil, 0) * reached.shape[1] + anchor[:, None])
+        kinds.append(stencils.kinds[stencil])
+        spots.append(np.where(stencils.real.take(stencil, 0), cells, -1))
     return np.concatenate(kinds), np.concatenate(spots)
 
 
 def tile_bounds(puzzle: Puzzle) -> tuple[Ints, Ints]:
     """Each tile's bounds. One that the area enforces anyway is lifted, so no search tracks it."""
     supplies, area = puzzle._supplies.values(), len(puzzle.region)
-    low = [supply.low for supply in supplies]
-    high = [supply.high for supply in supplies]
+    low = [least for _, least, _ in supplies]
+    high = [most for _, _, most in supplies]
     for kind, (tile, least, most) in enumerate(supplies):
         implied = least == 0 or (len(supplies) == 1 and least * len(tile.shape) <= area)
         if implied and most > 1 and (most + 1) * len(tile.shape) > area:
@@ -198,7 +217,7 @@ def tile_bounds(puzzle: Puzzle) -> tuple[Ints, Ints]:
 def area_mismatch(puzzle: Puzzle) -> str | None:
     """Why the sizes of the tiles alone rule out a cover, if they do."""
     area = len(puzzle.region)
-    sizes = [(len(tile.shape), low, high) for tile, low, high in puzzle._supplies.values()]
+    sizes = [(len(tile.shape.cells), low, high) for tile, low, high in puzzle._supplies.values()]
     needed = sum([size * low for size, low, _ in sizes])
     if needed == area:
         return None

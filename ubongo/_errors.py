@@ -57,6 +57,10 @@ class Unsolvable(UbongoError, ValueError):
     """A request that is proved impossible, such as a hint for a puzzle with no cover."""
 
 
+class GenerationFailed(UbongoError, ValueError):
+    """The generator gave up on a request. The message says what it could not find."""
+
+
 class SearchTimeout(UbongoError, TimeoutError):
     """The time limit passed. It says nothing about whether there is a cover."""
 

@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import combinations, permutations, product
-from operator import add
+from operator import add, sub
 from typing import Literal, NamedTuple, TypeAlias
 
 Cell: TypeAlias = tuple[int, ...]
+Form: TypeAlias = tuple[Cell, ...]
 Moves: TypeAlias = Literal["flip", "rotate", "slide"]
 
 MOVES: tuple[Moves, ...] = ("flip", "rotate", "slide")
@@ -76,13 +77,14 @@ def moved(cells: Iterable[Cell], offset: Cell) -> frozenset[Cell]:
     return frozenset([tuple(map(add, cell, offset)) for cell in cells])
 
 
-def anchored(cells: Collection[Cell]) -> frozenset[Cell]:
-    """The cells, moved so that the first in reading order is the origin: a key for congruence."""
-    first = min(cells)
+def anchored(cells: Collection[Cell]) -> Form:
+    """The cells in reading order, as steps from the first: the same wherever they are moved."""
+    ordered = sorted(cells)
+    first = ordered[0]
     if len(first) == 2:  # Spelt out, because every verification passes through here.
         top, left = first
-        return frozenset([(row - top, col - left) for row, col in cells])
-    return moved(cells, tuple(-x for x in first))
+        return tuple([(row - top, col - left) for row, col in ordered])
+    return tuple([tuple(map(sub, cell, first)) for cell in ordered])
 
 
 def lifted(cells: Iterable[Cell], layer: int = 0) -> list[Cell]:

@@ -91,9 +91,10 @@ def _room_for(
     if name not in supplies:
         raise unknown("tile", name, supplies)
     laid = as_placements(placements)
-    if sum(placement.tile == name for placement in laid) >= supplies[name].high:
-        return supplies[name].tile, frozenset()
-    return supplies[name].tile, puzzle.region.cells.difference(*(p.cells for p in laid))
+    tile, _, copies = supplies[name]
+    if sum(placement.tile == name for placement in laid) >= copies:
+        return tile, frozenset()
+    return tile, puzzle.region.cells.difference(*(p.cells for p in laid))
 
 
 def _fits(

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
-from typing import NamedTuple, overload
+from operator import attrgetter
+from typing import TypeAlias, overload
 
 from . import _grid as grid
 from . import _limits as limits
@@ -18,12 +19,7 @@ from ._shape import Drawable, Shape, as_cells
 from ._tile import Tile, as_tiles, by_name
 
 
-class Supply(NamedTuple):
-    """A tile of a puzzle, and the range of how often a cover uses it."""
-
-    tile: Tile
-    low: int
-    high: int
+Supply: TypeAlias = tuple[Tile, int, int]  # A tile, and the least and most times a cover uses it.
 
 
 def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
@@ -57,7 +53,7 @@ class Puzzle(Drawable):
         spares: Iterable[Tile] | Mapping[str, Tile] = (),
     ) -> None:
         self._fill(region, as_tiles(tiles), as_tiles(spares, "spares"))
-        check_region(region, (supply.tile for supply in self._supplies.values()))
+        check_region(region, (tile for tile, _, _ in self._supplies.values()))
 
     @classmethod
     def _of(cls, region: Shape, tiles: tuple[Tile, ...]) -> Puzzle:
@@ -67,14 +63,11 @@ class Puzzle(Drawable):
         return puzzle
 
     def _fill(self, region: Shape, tiles: tuple[Tile, ...], spares: tuple[Tile, ...]) -> None:
-        kinds = by_name(tiles + spares)
-        low = dict.fromkeys(kinds, 0)
-        for tile in tiles:
-            low[tile.name] += 1
-        high = low.copy()
-        for tile in spares:
-            high[tile.name] += 1
-        supplies = {name: Supply(kinds[name], low[name], high[name]) for name in sorted(kinds)}
+        supplies = {tile.name: (tile, 1, 1) for tile in sorted(tiles, key=attrgetter("name"))}
+        if spares or len(supplies) < len(tiles) or len(tiles) > limits.TILE_KINDS:
+            kinds = by_name(tiles + spares)
+            low, extra = (Counter(tile.name for tile in some) for some in (tiles, spares))
+            supplies = {n: (kinds[n], low[n], low[n] + extra[n]) for n in sorted(kinds)}
         object.__setattr__(self, "region", region)
         object.__setattr__(self, "tiles", tiles)
         object.__setattr__(self, "spares", spares)

@@ -24,7 +24,7 @@ _COORDINATE_BITS = 1024  # Keeps every coordinate printable.
 
 
 def _as_cell(value: Any) -> Cell:
-    if not isinstance(value, tuple | list) and np.ndim(value) != 1:
+    if not isinstance(value, tuple | list) and getattr(value, "ndim", None) != 1:
         raise InvalidType(f"a cell is (row, col) or (layer, row, col), not {limits.brief(value)}")
     if len(value) not in grid.DIMENSIONS:
         raise InvalidValue(f"a cell has 2 or 3 coordinates, not {limits.brief(value)}")

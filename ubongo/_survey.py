@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
@@ -11,11 +12,11 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from . import _limits as limits
-from ._backends.protocol import Backend, solutions_of
+from ._backends.protocol import Backend, rows_of
 from ._backends.registry import DEFAULT, resolve
 from ._control import Cancel, Control, OnProgress
 from ._encode import Encoding, Stencils
-from ._errors import InvalidType
+from ._errors import InvalidType, LimitExceeded
 from ._exact_cover import ExactCover
 from ._parallel import chunked, run_chunks
 from ._puzzle import check_region
@@ -106,7 +107,8 @@ class Surveyor:
         self._stencils: dict[int, Stencils] = {}
         self._backend = resolve(backend, control)
 
-    def survey(self, region: Shape, control: Control) -> Survey:
+    def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
+        """The region's survey. One with more than `most_covers` in all is refused."""
         check_region(region, self._tiles)
         size, areas, dimension = self._size, self._areas, region.dimension
         if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
@@ -115,12 +117,16 @@ class Surveyor:
             self._stencils[dimension] = Stencils(self._tiles, dimension, control)
         encoding = Encoding(region, self._stencils[dimension], control)
         problem = self._sized(encoding)
-        sets: Counter[tuple[int, ...]] = Counter()
-        kind_of = encoding.kinds.tolist().__getitem__
-        with closing(solutions_of(self._backend, problem, control)) as solutions:
-            sets.update(tuple(sorted(map(kind_of, found))) for found in control._watch(solutions))
-        name_of = self._names.__getitem__
-        return {tuple(map(name_of, kinds)): total for kinds, total in sorted(sets.items())}
+        names = np.array(self._names, object)
+        sets: Counter[tuple[str, ...]] = Counter()
+        with closing(rows_of(self._backend, problem, size, control)) as solutions:
+            for rows in solutions:
+                kinds = np.sort(encoding.kinds[rows], axis=1)
+                kinds = kinds[np.lexsort(kinds.T[::-1])]  # So that the last sort has little to do.
+                sets.update(zip(*names[kinds.T].tolist(), strict=True))
+                if (most_covers := most_covers - len(rows)) < 0:
+                    raise LimitExceeded("the region has too many covers to survey")
+        return {key: sets[key] for key in sorted(sets)}
 
     def _sized(self, encoding: Encoding) -> ExactCover:
         """The region's problem, with one more item in every option to count the tiles."""

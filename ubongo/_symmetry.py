@@ -11,6 +11,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from ._exact_cover import ExactCover, Ints
 
 DEEP = 7  # A puzzle with fewer tiles to lay is solved sooner than it is split.
 MOST_ORBITS = 48  # A tile with more is not worth a problem for each.
-MODE={'place':1,'second':0,'dirs':1}
+
 
 class Group:
     """The symmetries of the region that map each tile's orientations onto themselves.
@@ -133,37 +135,55 @@ class Part:
         return found
 
 
+class _Orbit(NamedTuple):
+    """Placements of a tile that the symmetries map onto each other."""
+
+    first: int  # The one that comes first in the scan.
+    coset: tuple[int, ...]  # A symmetry that maps it to each of them.
+    stabilizer: tuple[int, ...]  # The symmetries that leave it as it is.
+
+
 def pays(whole: Part) -> bool:
     """Whether the search is deep enough to gain from a split, and has a tile to split on."""
     sizes = whole.encoding.stencils.sizes
-    return bool(len(whole.order) * len(sizes) >= DEEP * sizes.sum() and _single_tiles(whole))
+    deep = len(whole.order) * len(sizes) >= DEEP * sizes.sum()
+    return bool(deep and ((whole.low == 1) & (whole.high == 1)).any())
 
 
 def split(whole: Part, group: Group) -> list[Part]:
     """Parts that stand for all the covers between them."""
     whole = replace(whole, stabilizer=tuple(range(len(group.permutations))))
-    kinds = _single_tiles(whole)
-    if not kinds:
-        return [whole]
-    orbits = _orbits(whole, group, kinds[0])
     parts = [whole]
-    if len(orbits) <= MOST_ORBITS and MODE['place']:
-        parts = [_with_placed(whole, *orbit) for orbit in orbits]
+    if len(orbits := _best_orbits(whole, group, 1)) in range(1, MOST_ORBITS + 1):
+        parts = [_with_placed(whole, orbit) for orbit in orbits]
     return [smaller for part in parts for smaller in _restricted(part, group)]
 
 
-def _single_tiles(part: Part) -> list[int]:
-    """The tiles that are still to be used just once, those with the fewest placements first."""
-    sizes = np.bincount(part.encoding.kinds[part.options], minlength=len(part.low))
+def _best_orbits(part: Part, group: Group, gain: int) -> list[_Orbit]:
+    """The orbits of the tile that narrows the search most, if one has `gain` or more in an orbit.
+
+    A placement leaves about exp(-c) of the options, where c adds up the shares of the options that
+    lie on its cells. The search below it shrinks by that factor at each of its levels.
+    """
     singles = np.flatnonzero((part.low == 1) & (part.high == 1)).tolist()
-    return sorted(singles, key=sizes.__getitem__)
+    if not singles or not len(part.options):
+        return []
+    encoding = part.encoding
+    spots, kinds = encoding.spots[part.options] + 1, encoding.kinds[part.options]
+    shares = np.bincount(spots.ravel()) / len(spots)
+    shares[0] = 0
+    levels = min(len(part.order) / encoding.stencils.sizes.mean(), 30)
+    below = np.zeros(len(encoding.kinds), np.int64)  # Whole numbers, to be the same on any CPU.
+    below[part.options] = np.exp(20 - levels * shares[spots.T].sum(axis=0))
+    singles.sort(key=np.bincount(kinds, below[part.options], len(part.low)).__getitem__)
+    every = (_orbits(part, group, kind) for kind in singles)
+    useful = (orbits for orbits in every if any(len(orbit.coset) >= gain for orbit in orbits))
+    return min(
+        islice(useful, 2), key=lambda orbits: below[[o.first for o in orbits]].sum(), default=[]
+    )
 
 
-def _orbits(
-    part: Part, group: Group, kind: int
-) -> list[tuple[int, tuple[int, ...], tuple[int, ...]]]:
-    """For each orbit of a tile's placements: the one that comes first in the scan, symmetries that
-    map it to each of the orbit, and those that leave it as it is."""
+def _orbits(part: Part, group: Group, kind: int) -> list[_Orbit]:
     options = part.options[part.encoding.kinds[part.options] == kind]
     ranks = np.zeros(len(part.encoding.cells) + 1, np.int64)
     ranks[part.order] = np.arange(len(part.order))
@@ -176,13 +196,14 @@ def _orbits(
             seen.update(images)
             pairs = list(zip(images, part.stabilizer, strict=True))
             coset = tuple(sorted(dict(reversed(pairs)).values()))
-            orbits.append((images[0], coset, tuple(g for image, g in pairs if image == images[0])))
+            stabilizer = tuple(g for image, g in pairs if image == images[0])
+            orbits.append(_Orbit(images[0], coset, stabilizer))
     return orbits
 
 
-def _with_placed(part: Part, option: int, coset: tuple[int, ...], kept: tuple[int, ...]) -> Part:
+def _with_placed(part: Part, orbit: _Orbit) -> Part:
     """What is left once an option is taken. The scan starts near it, where it prunes most."""
-    encoding = part.encoding
+    encoding, (option, coset, kept) = part.encoding, orbit
     kind = encoding.kinds[option]
     taken = np.zeros(len(encoding.cells) + 1, bool)
     taken[encoding.spots[option]] = True
@@ -191,27 +212,23 @@ def _with_placed(part: Part, option: int, coset: tuple[int, ...], kept: tuple[in
     low = part.low.copy()
     high = part.high.copy()
     low[kind] = high[kind] = 0
-    order = min(encoding.scan_orders, key=lambda order: np.flatnonzero(taken[order]).sum()) if MODE['dirs'] else part.order
+    order = min(encoding.scan_orders, key=lambda order: np.flatnonzero(taken[order]).sum())
     options = np.flatnonzero(clear)
     return Part(encoding, options, order[~taken[order]], low, high, (option,), (coset,), kept)
 
 
 def _restricted(part: Part, group: Group) -> Iterator[Part]:
     """Use up a part's symmetry by holding one more tile to the first placement of each orbit."""
-    if len(part.stabilizer) == 1 or MODE['second']<0:
+    orbits = _best_orbits(part, group, 2) if len(part.stabilizer) > 1 else []
+    if not orbits:
         yield part
         return
-    for kind in _single_tiles(part)[MODE['second']:]:
-        orbits = _orbits(part, group, kind)
-        if all(len(coset) == 1 for _, coset, _ in orbits):
-            continue
-        alike: dict[tuple[tuple[int, ...], tuple[int, ...]], list[int]] = {}
-        for option, coset, kept in orbits:
-            alike.setdefault((coset, kept), []).append(option)
-        others = part.options[part.encoding.kinds[part.options] != kind]
-        for (coset, kept), chosen in alike.items():
-            options = np.sort(np.append(others, chosen))
-            smaller = replace(part, options=options, cosets=(*part.cosets, coset), stabilizer=kept)
-            yield from _restricted(smaller, group)
-        return
-    yield part
+    alike: dict[tuple[tuple[int, ...], tuple[int, ...]], list[int]] = {}
+    for option, coset, kept in orbits:
+        alike.setdefault((coset, kept), []).append(option)
+    kinds = part.encoding.kinds
+    others = part.options[kinds[part.options] != kinds[orbits[0].first]]
+    for (coset, kept), chosen in alike.items():
+        options = np.sort(np.append(others, chosen))
+        smaller = replace(part, options=options, cosets=(*part.cosets, coset), stabilizer=kept)
+        yield from _restricted(smaller, group)

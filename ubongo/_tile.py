@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, KeysView, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from . import _grid as grid
 from . import _limits as limits
 from ._errors import InvalidType, InvalidValue
-from ._grid import Cell, Moves
+from ._grid import Cell, Form, Moves
 from ._names import NameMap, unknown, valid_name
 from ._shape import Drawable, Shape
 
@@ -62,18 +62,22 @@ class Tile(Drawable):
         return self._orientations_in_space
 
     @cached_property
+    def _is_solid(self) -> bool:
+        return self.shape.dimension == 3
+
+    @cached_property
     def _orientations_in_space(self) -> tuple[Shape, ...]:
         return _orientations(frozenset(grid.lifted(self.shape.cells)), self.moves, 3)
 
     @cached_property
-    def _anchored(self) -> dict[int, frozenset[frozenset[Cell]]]:
+    def _anchored(self) -> dict[int, KeysView[Form]]:
         return {}
 
-    def _forms(self, dimension: int) -> frozenset[frozenset[Cell]]:
-        """The orientations as `grid.anchored` gives them, to recognise the tile anywhere."""
+    def _forms(self, dimension: int) -> KeysView[Form]:
+        """The orientations as `grid.anchored` gives them: a set, in a fixed order."""
         if dimension not in self._anchored:
-            shapes = self.orientations_in(dimension)
-            self._anchored[dimension] = frozenset(grid.anchored(shape.cells) for shape in shapes)
+            forms = (grid.anchored(shape.cells) for shape in self.orientations_in(dimension))
+            self._anchored[dimension] = dict.fromkeys(forms).keys()
         return self._anchored[dimension]
 
     def __reduce__(self) -> tuple[type[Tile], tuple[object, ...]]:
@@ -134,6 +138,10 @@ class TileSet(NameMap[Tile]):
     def pieces(self) -> tuple[Tile, ...]:
         """Every tile, repeated for each of its copies."""
         return tuple(tile for name, tile in self.items() for _ in range(self._copies[name]))
+
+    @property
+    def _has_solids(self) -> bool:
+        return any(tile._is_solid for tile in self.values())
 
     def __eq__(self, other: object) -> bool:
         same_copies = not isinstance(other, TileSet) or self.copies == other.copies

@@ -82,7 +82,7 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
 
 def has_shape(tile: Tile, cells: frozenset[Cell], dimension: int) -> bool:
     """Whether the tile, moved as it is allowed, can lie on just these cells."""
-    if not cells or tile.shape.dimension > dimension:
+    if not cells or (dimension == 2 and tile._is_solid):
         return False
     return grid.anchored(cells) in tile._forms(dimension)
 
@@ -94,10 +94,11 @@ def _faults(puzzle: Puzzle, placements: Iterable[Placement]) -> Iterator[Fault]:
     for placement in placements:
         name, cells = placement.tile, placement.cells
         if supply := puzzle._supplies.get(name):
+            tile, _, high = supply
             used[name] += 1
-            if used[name] > supply.high:
+            if used[name] > high:
                 yield Fault("extra-tile", name, cells)
-            if not has_shape(supply.tile, cells, dimension):
+            if not has_shape(tile, cells, dimension):
                 yield Fault("wrong-shape", name, cells)
         else:
             yield Fault("unknown-tile", name, cells)
@@ -108,6 +109,6 @@ def _faults(puzzle: Puzzle, placements: Iterable[Placement]) -> Iterator[Fault]:
         covered |= cells
     if not region <= covered:
         yield Fault("uncovered", None, region - covered)
-    for name, supply in puzzle._supplies.items():
-        if used[name] < supply.low:
-            yield from [Fault("unused-tile", name, frozenset())] * (supply.low - used[name])
+    for name, (_, low, _) in puzzle._supplies.items():
+        if used[name] < low:
+            yield from [Fault("unused-tile", name, frozenset())] * (low - used[name])

@@ -16,11 +16,11 @@ from .._backends.protocol import Backend, Tally, batch_of, solutions_of
 from .._backends.registry import BUILT_IN, DEFAULT, available_backends, resolve
 from .._control import Cancel, Control, OnProgress
 from .._deck import Board, Deck
-from .._design.difficulty import estimate
+from .._design.difficulty import Grader
 from .._encode import Encoding, Stencils, area_mismatch
 from .._errors import BackendError, InvalidValue
 from .._exact_cover import ExactCover
-from .._files.deck import load_deck
+from .._files.deck import deck_or_built_in
 from .._names import plural
 from .._parallel import chunked, run_chunks
 from .._puzzle import Puzzle
@@ -52,7 +52,7 @@ def audit(
     the report is the same. The rest is as for `solve`; `timeout` is for the whole audit.
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
-    deck = load_deck() if deck is None else limits.instance(deck, Deck, "the deck")
+    deck = deck_or_built_in(deck)
     backends = _chosen(backend, control)
     names = tuple(resolve(one, control).name for one in backends)
     chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK))
@@ -101,9 +101,10 @@ def _audit_boards(
             stencils[dimension] = Stencils(map(board.tiles.__getitem__, used), dimension, control)
         with control._part(index, len(boards)):
             encoding = Encoding(board.region, stencils[dimension], control)
+            grader = Grader(encoding, control) if graded else None
             for report in _audit_board(board, encoding, engines, control):
-                if graded and report.cover:
-                    report = replace(report, difficulty=estimate(report.cover.puzzle, control))
+                if grader and report.cover:
+                    report = replace(report, difficulty=grader.grade(report.cover.puzzle))
                 reports.append(report)
     return reports
 
@@ -190,7 +191,7 @@ def _mends(board: Board, row: Sequence[str], backend: Backend, control: Control)
     for remove in (*used, None):
         for add in (*fitting, None):
             if add != remove and area[add] - area[remove] == lacking:
-                names = (used - Counter([remove]) + Counter([add])).elements()
+                names = (Counter([*row, add]) - Counter([remove])).elements()
                 puzzle = Puzzle._of(board.region, tuple(tiles[name] for name in names if name))
                 cover = find_cover(puzzle, backend, control)
                 if cover and verify(puzzle, cover):

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
 
 from .._control import Control
 from .._exact_cover import ExactCover, Ints
@@ -38,6 +41,19 @@ def solutions_of(
     """The backend's solutions. Closing this closes the backend's own iterator too."""
     control.check()
     yield from backend.solutions(problem, control)
+
+
+def rows_of(
+    backend: Backend, problem: ExactCover, length: int, control: Control
+) -> Generator[Ints, None, None]:
+    """Solutions that all have this many options, as the rows of arrays."""
+    control.check()
+    if hasattr(backend, "_solution_rows"):
+        yield from backend._solution_rows(problem, control)
+        return
+    with closing(solutions_of(backend, problem, control)) as solutions:
+        while some := [list(found) for found in islice(control._watch(solutions), 256)]:
+            yield np.array(some, np.int64).reshape(len(some), length)
 
 
 def first_of(backend: Backend, problem: ExactCover, control: Control) -> Sequence[int] | None:

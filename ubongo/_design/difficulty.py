@@ -44,36 +44,48 @@ def difficulty(
     there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
     """
     control = Control(timeout=timeout, cancel=cancel)
-    return estimate(limits.instance(puzzle, Puzzle, "the puzzle"), control)
+    limits.instance(puzzle, Puzzle, "the puzzle")
+    if reason := area_mismatch(puzzle):
+        raise Unsolvable(f"the puzzle has no cover: {reason}")
+    return Grader(Encoding.of(puzzle, control), control).grade(puzzle)
 
 
-def estimate(puzzle: Puzzle, control: Control) -> float:
-    """`difficulty`, for a job that has its own control."""
-    limits.at_most(len(puzzle.region), _MOST_CELLS, "cells in a puzzle to grade")
-    reason = area_mismatch(puzzle)
-    if not reason and (effort := _Person(puzzle, control).effort()).solvable:
+class Grader:
+    """Grades the puzzles that share a region and draw on the tiles of its encoding."""
+
+    def __init__(self, encoding: Encoding, control: Control) -> None:
+        limits.at_most(len(encoding.cells), _MOST_CELLS, "cells in a puzzle to grade")
+        self.control = control
+        bit = {cell: 1 << number for number, cell in enumerate(encoding.cells)}
+        self.around = [sum(bit.get(near, 0) for near in grid.neighbours(cell)) for cell in bit]
+        tiles = encoding.stencils.tiles
+        self.in_pieces = {tile.name for tile in tiles if not tile.shape.is_connected}
+        # By tile and cell: the placements over that cell, as bits.
+        self.over: dict[str, dict[int, list[int]]] = {tile.name: {} for tile in tiles}
+        for option in control._watch(range(len(encoding.kinds))):
+            cells = [cell for cell in encoding.spots[option].tolist() if cell >= 0]
+            mask = sum(1 << cell for cell in cells)
+            over = self.over[tiles[encoding.kinds[option]].name]
+            for cell in cells:
+                over.setdefault(cell, []).append(mask)
+
+    def grade(self, puzzle: Puzzle) -> float:
+        effort = _Person(self, puzzle).effort()
+        if not effort.solvable:
+            raise Unsolvable("the puzzle has no cover: its tiles do not fit the region in any way")
         return effort.tries
-    raise Unsolvable(f"the puzzle has no cover: {reason or 'its tiles do not fit the region'}")
 
 
 class _Person:
-    def __init__(self, puzzle: Puzzle, control: Control) -> None:
-        self._control = control
-        self._supplies = list(puzzle._supplies.values())
-        self._whole_tiles = all(supply.tile.shape.is_connected for supply in self._supplies)
-        encoding = Encoding.of(puzzle, control)
-        bit = {cell: 1 << number for number, cell in enumerate(encoding.cells)}
-        self._around = [sum(bit.get(near, 0) for near in grid.neighbours(cell)) for cell in bit]
-        self._over: list[list[tuple[int, int]]] = [[] for _ in bit]
-        for kind, spot in zip(encoding.kinds.tolist(), encoding.spots.tolist(), strict=True):
-            mask = sum(1 << cell for cell in spot if cell >= 0)
-            for cell in spot:
-                if cell >= 0:
-                    self._over[cell].append((kind, mask))
+    def __init__(self, grader: Grader, puzzle: Puzzle) -> None:
+        self._control, self._around = grader.control, grader.around
+        self._supplies = [(len(t.shape), low, high) for t, low, high in puzzle._supplies.values()]
+        self._whole_tiles = grader.in_pieces.isdisjoint(puzzle._supplies)
+        self._over = [grader.over[name] for name in puzzle._supplies]
 
     def effort(self) -> _Effort:
         """The effort from the empty region. A stack of generators stands in for recursion."""
-        start = (1 << len(self._over)) - 1, (0,) * len(self._supplies)
+        start = (1 << len(self._around)) - 1, (0,) * len(self._supplies)
         known: dict[_State, _Effort] = {}
         stack = [(start, self._from(start))]
         answer = None
@@ -94,13 +106,13 @@ class _Person:
     def _from(self, state: _State) -> Generator[_State, _Effort, _Effort]:
         free, used = state
         if not free:
-            return _Effort(all(n >= s.low for n, s in zip(used, self._supplies, strict=True)), 0.0)
+            return _Effort(all(n >= s[1] for n, s in zip(used, self._supplies, strict=True)), 0.0)
         if self._has_dead_pocket(free, used):
             return _Effort(False, 0.0)
         by_corner = []
-        good: list[float] = []
         for moves in self._tightest_corners(free, used):
-            good, bad = [], []
+            good: list[float] = []
+            bad: list[float] = []
             for kind, mask in moves:
                 after = yield free ^ mask, (*used[:kind], used[kind] + 1, *used[kind + 1 :])
                 (good if after.solvable else bad).append(1 + after.tries)
@@ -116,9 +128,9 @@ class _Person:
             if free >> cell & 1
         ]
         least, taken = min(room)[0], ~free
-        left = [n < supply.high for n, supply in zip(used, self._supplies, strict=True)]
+        left = [kind for kind, (_, _, high) in enumerate(self._supplies) if used[kind] < high]
         corners = [
-            [move for move in self._over[cell] if not move[1] & taken and left[move[0]]]
+            [(kind, m) for kind in left for m in self._over[kind].get(cell, ()) if not m & taken]
             for neighbours, cell in room
             if neighbours == least
         ]
@@ -129,9 +141,9 @@ class _Person:
         if not self._whole_tiles:  # A tile in several pieces can reach into a pocket.
             return False
         areas = 1  # Bit n is set if some of the remaining tiles have n cells between them.
-        for n, (tile, _, high) in zip(used, self._supplies, strict=True):
-            for _ in range(min(high - n, len(self._over))):
-                areas |= areas << len(tile.shape)
+        for n, (size, _, high) in zip(used, self._supplies, strict=True):
+            for _ in range(min(high - n, len(self._around))):
+                areas |= areas << size
         while free:
             pocket = edge = free & -free
             while edge:

@@ -76,7 +76,7 @@ def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) ->
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
     """The region, with the placements on it and their faults marked."""
-    colors = {name: color_of(supply.tile) for name, supply in puzzle._supplies.items()}
+    colors = {name: color_of(tile) for name, (tile, _, _) in puzzle._supplies.items()}
     faults = [f for f in verify(puzzle, placements).faults if not Verdict((f,)).legal]
     return _layers(
         [

@@ -18,6 +18,7 @@ from ..._exact_cover import ExactCover, Ints
 from ..protocol import Tally, tally_of
 from . import fewest, memo, prune, scan, tables
 from .race import Race
+from .search import Rows, Search
 
 REMEMBERED = 256  # While two kernels list solutions, those seen are kept, to skip them later.
 SHORT_TASK = 50_000  # work; a task of a batch that needs more is searched on its own
@@ -27,20 +28,28 @@ class Bitboard:
     name = "bitboard"
 
     def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
+        for rows in self._solution_rows(problem, control):
+            for first in range(0, len(rows), 64):
+                yield from rows[first : first + 64].tolist()
+
+    def _solution_rows(self, problem: ExactCover, control: Control) -> Iterator[Rows]:
+        """The solutions as arrays. Those that another search has listed already are left out."""
         race = Race(problem, True, control)
-        seen: set[frozenset[int]] = set()
-        racing = True
-        while True:
-            for solution in race.step():
-                if (key := frozenset(solution)) not in seen:
-                    if racing:
-                        seen.add(key)
-                    yield solution
-            if race.last and race.last.done:
-                return
-            if racing and len(seen) >= REMEMBERED:
+        early: list[tuple[Search | None, Rows]] = []  # All that was listed before the race settled.
+        listed, lister, seen = 0, None, set()
+        while not (race.last and race.last.done):
+            for rows in race.step():
+                if lister is not race.last:
+                    lister = race.last
+                    seen = {key for by, old in early if by is not lister for key in _keys(old)}
+                if seen:
+                    rows = rows[[key not in seen for key in _keys(rows)]]
+                if not race.settled:
+                    early.append((lister, rows))
+                    listed += len(rows)
+                yield rows
+            if listed >= REMEMBERED and not (race.settled or (race.last and race.last.done)):
                 race.settle()
-                racing = False
 
     def count(self, problem: ExactCover, control: Control, limit: int | None) -> int:
         race = Race(problem, False, control)
@@ -77,3 +86,7 @@ class Bitboard:
             fewest.fewest,
         ):
             kernel.load(control)
+
+
+def _keys(rows: Rows) -> list[bytes]:
+    return [row.tobytes() for row in np.sort(rows, axis=1)]

@@ -63,7 +63,7 @@ def _compile(function: Callable[..., Any], control: Control) -> Any:
     if numba.config.DISABLE_JIT:
         raise BackendError("backend 'bitboard' needs numba's compiler: unset NUMBA_DISABLE_JIT")
     types = tuple(_TYPES[t] for name, t in function.__annotations__.items() if name != "return")
-    compiler = numba.njit(nogil=True, cache=True, error_model="numpy")
+    compiler = numba.njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
     try:
         kernel = compiler(function)
         cache = _Cache(Path(kernel.stats.cache_path), function)

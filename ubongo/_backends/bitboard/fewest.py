@@ -24,7 +24,7 @@ _DEPTH, _HEIGHT, _WORK, _TOTAL, _FOUND, _DEALT = range(6)  # The registers.
 
 _OPTION = 1 << 28  # One live option, in a key.
 _CLOSED = 1 << 56  # Not an item to branch on.
-_STEPS_PER_WORK = 4  # A step is one update of a key.
+_STEPS_PER_WORK = 8  # A step is one update of a key.
 
 
 class Fewest:
@@ -69,7 +69,7 @@ class Fewest:
     def total(self) -> int:
         return self._registers.item(_TOTAL)  # Counted one by one, so it cannot reach 2**63.
 
-    def run(self, budget: int) -> list[list[int]]:
+    def run(self, budget: int) -> list[Rows]:
         problem = self._problem
         self._kernel(
             problem.starts,

@@ -18,14 +18,15 @@ from . import tables
 from .fewest import Fewest
 from .prune import useful_options
 from .scan import Scan
-from .search import Search, fraction_done
+from .search import Rows, Search, fraction_done
 
-FIRST_SLICE = 20_000
+FIRST_SLICE = 50_000
 LONGEST_SLICE = 3_000_000
 SOLO_WORK = 400_000  # A search shorter than this is not worth threads.
 SHARD_NODES = 1_000  # for each thread, at the depth where they part
 
 _LEAST_SHARE = 32  # The kernel that is behind gets one part in this many.
+_HANDICAP = 4  # The estimates are rough, and blind to the memo, so the scan wins a close call.
 
 
 class Race:
@@ -42,8 +43,9 @@ class Race:
         self._has_fewest = False  # It enters late: most puzzles are over within the first slice.
         self._threaded = control.workers == 1
         self.last: Search | None = None
+        self.settled = False
 
-    def step(self) -> list[list[int]]:
+    def step(self) -> list[Rows]:
         """Run one slice of the search that is then `last`, and return the solutions it listed."""
         if self.last is not None:
             self._fractions[self._searches.index(self.last)] = fraction_done(self.last)
@@ -56,7 +58,7 @@ class Race:
         if work >= SOLO_WORK:
             self._use_threads()
         behind = min(self._searches, key=lambda search: search.work)
-        budget = min(FIRST_SLICE + work // 2, LONGEST_SLICE)
+        budget = min(FIRST_SLICE + 2 * work, LONGEST_SLICE)
         if len(self._searches) > 1 and behind.work * _LEAST_SHARE < work:
             self.last, budget = behind, max(1, budget // 16)
         else:
@@ -67,11 +69,12 @@ class Race:
     def settle(self) -> None:
         """Go on with the leader alone."""
         self._use_threads()
-        self._searches, self._has_fewest, self.last = [self._leader()], True, None
+        self._searches, self._fractions = [self._leader()], [0.0]
+        self._has_fewest, self.settled, self.last = True, True, None
 
     def _leader(self) -> Search:
         rates = [f / (s.work + 1) for f, s in zip(self._fractions, self._searches, strict=False)]
-        return self._searches[rates.index(max(rates))]
+        return self._searches[-1 if rates[-1] > _HANDICAP * rates[0] else 0]
 
     def _use_threads(self) -> None:
         if not self._threaded:
@@ -105,7 +108,7 @@ class Team:
     def total(self) -> int:
         return sum(member.total for member in self._members)
 
-    def run(self, budget: int) -> list[list[int]]:
+    def run(self, budget: int) -> list[Rows]:
         first, *others = (member for member in self._members if not member.done)
         budget = min(budget, 4 * LONGEST_SLICE // len(self._members))  # There may be few cores.
         with ThreadPoolExecutor(len(others) or 1) as pool:

@@ -2,16 +2,20 @@
 
 The stack holds states that are known to have candidates, a row each:
 
-    | position | window | side | block | candidates | depth | the option that led here |
+    | block | window | side | candidates | depth | the option that led here |
 
-Taking a row off tries all its candidates in one tight loop. Each child is written on top of the
-stack, and kept only if it has candidates of its own: an addition, where a branch would mostly be
-guessed wrong. A row that is to go in the memo stays beneath its children, with no candidates, and
-is stored when it comes to the top again.
+A row that comes off is dealt with in one of two ways:
+
+- Depth first, with the memo. Each child is written on top of the stack, and kept only if it has
+  candidates of its own: an addition, where a branch would mostly be guessed wrong. The row stays
+  beneath its children with no candidates, and goes in the memo when it comes to the top again.
+- In a burst: its whole subtree is counted breadth first, through a queue. That loop has no branch
+  to guess and no step waits for the one before, so it is several times as fast. It is given up if
+  the queue fills, or if it meets a solution whose options are wanted.
 
 The memo turns a count with many copies of a tile from exponential to polynomial, but is a burden
-where states seldom recur. So each depth has credit: a look-up costs some, a hit earns the work
-that it saves, and a depth with none left does without until its next allowance.
+where states seldom recur. So each block has credit: a look-up costs some, a hit earns the work that
+it saves, and a block with none left uses bursts until its next allowance.
 """
 
 from __future__ import annotations
@@ -21,19 +25,21 @@ import numpy as np
 from ..._control import Control
 from ..._exact_cover import Ints
 from . import memo as memos
-from .bits import inlined, ix, lowest, shifted, without_lowest
+from .bits import ix, lowest, shifted, without_lowest
 from .compiler import Kernel
 from .memo import BLOCK_BITS, LIMB_BITS, LIMBS, mixed, slot_of
 from .search import IntsOut, Rows, RowsOut, Search, Shard, solution_buffer, unpack
-from .tables import ADDS, NUMBER, WINDOW, Tables
+from .tables import ADDS, COVERS, JUMP, NUMBER, Tables, free_options
 
-_POSITION, _WINDOW, _SIDE, _BLOCK, _CANDIDATES, _DEPTH, _OPTION = range(7)  # A row of the stack.
-_TAKEN, _FAN, _CREDIT, _WORK_BEFORE, _TOTAL_BEFORE = range(5)  # A row of `levels`, by depth.
-_TOP, _WORK, _SAVED, _FOUND, _STORED, _LEVEL = range(6)  # The registers.
+_BLOCK, _WINDOW, _SIDE, _CANDIDATES, _DEPTH, _OPTION = range(6)  # A row of the stack.
+_TAKEN, _FAN, _WORK_BEFORE, _TOTAL_BEFORE = range(4)  # A row of `levels`, by depth.
+_TOP, _WORK, _SAVED, _FOUND, _STORED = range(5)  # The registers.
 
 _NOT_STARTED = -1
-_LOOKUP_COST = 6
-_FIRST_CREDIT = 2000
+_LOOKUP_WORK = 8
+_LOOKUP_COST = 30
+_ALLOWANCE = 1000
+_QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
 _LIMB = (1 << LIMB_BITS) - 1
 
@@ -47,21 +53,25 @@ class Scan:
         self._tables, self._listing, self._control = tables, listing, control
         self._shard = shard or Shard()
         self._kernel = scan.load(control)
-        depth = len(tables.blocks) - 2
-        self._stack = np.empty((tables.stack_size, 8), np.int64)
+        depth = tables.blocks
+        self._stack = np.empty((tables.slots + depth + 1, 6), np.int64)
+        self._queue = np.empty(4 * _QUEUE_ROWS, np.int64)
+        self._credit = np.zeros(tables.blocks, np.int64)
         self._found = solution_buffer(depth) if listing else np.empty((1, depth + 1), np.int64)
         self._levels = np.zeros((depth + 2, _TOTAL_BEFORE + 1), np.int64)
-        self._registers = np.zeros(6, np.int64)
+        self._registers = np.zeros(5, np.int64)
         self._total = np.zeros(1, np.int64)
         self._memo = np.zeros((memos.FIRST_SLOTS, LIMBS + 1), np.int64)
         self._task = 0
         self._registers[_TOP] = _NOT_STARTED
 
     def restart(self, task: int) -> None:
-        """Begin another task of the same tables. The memo is off: these are meant to be short."""
+        """Begin another task of the same tables. Nothing of the last one is remembered."""
         self._task = task
-        self._registers[:] = _NOT_STARTED, 0, 0, 0, 0, 0
-        self._total[0] = 0
+        self._registers[:] = _NOT_STARTED, 0, 0, 0, 0
+        self._total.fill(0)
+        self._credit.fill(0)
+        self._memo.fill(0)
 
     @property
     def done(self) -> bool:
@@ -81,7 +91,7 @@ class Scan:
         row: list[int] = self._found[0].tolist()
         return row[1 : row[0] + 1]
 
-    def run(self, budget: int) -> list[list[int]]:
+    def run(self, budget: int) -> list[Rows]:
         tables = self._tables
         self._kernel(
             *tables[:6],
@@ -91,6 +101,8 @@ class Scan:
             self._listing,
             budget,
             self._stack,
+            self._queue,
+            self._credit,
             self._levels,
             self._registers,
             self._total,
@@ -114,9 +126,7 @@ class Scan:
         slots = max(1, min(slots, most))
         if (slots, len(self._total)) != (len(self._memo), limbs):
             self._memo = memos.resized(self._memo, slots, len(self._total), self._control)
-        # Above the depth at which threads part, a count is only one thread's share.
-        credit = self._levels[self._shard.depth :, _CREDIT]
-        np.maximum(credit, _FIRST_CREDIT, out=credit)
+        np.maximum(self._credit, _ALLOWANCE, out=self._credit)
 
     def branches(self) -> tuple[Ints, Ints]:
         rows = self._stack[: max(0, self._registers.item(_TOP))]
@@ -134,22 +144,13 @@ class Scan:
         ]
 
 
-@inlined
-def _candidates(free: Ints, at: int, window: int, window_bytes: int, side: int, width: int) -> int:
-    candidates = free[ix(at + (window & 255))]
-    for byte in range(1, width):
-        window = side if byte == window_bytes else window >> 8
-        candidates &= free[ix(at + 256 * byte + (window & 255))]
-    return int(candidates)
-
-
 @Kernel
 def scan(
-    blocks: Ints,
-    options: Rows,
+    jumps: Ints,
+    options: Ints,
     free: Ints,
-    window_bytes: int,
-    side_bytes: int,
+    wide: int,
+    sides: int,
     floors: Rows,
     minimums: Ints,
     first_side: int,
@@ -159,6 +160,8 @@ def scan(
     listing: int,
     budget: int,
     stack: RowsOut,
+    queue: IntsOut,
+    credit: IntsOut,
     levels: RowsOut,
     registers: IntsOut,
     total: IntsOut,
@@ -168,25 +171,35 @@ def scan(
     """Run until the budget is spent, `found` is full or `total` is nearly so."""
     top, work, saved = registers[_TOP], registers[_WORK], registers[_SAVED]
     recorded = 0 if listing else registers[_FOUND]
-    stop, end, limbs = work + budget, len(blocks) - 2, len(total)
-    width = window_bytes + side_bytes
+    stop, end, limbs = work + budget, len(credit) - 1, len(total)
+
+    def child(option: int, window: int, side: int) -> tuple[int, int, int, int]:
+        covered = window | options[ix(4 * option + COVERS)]
+        passed = lowest(~covered)
+        block = jumps[ix(options[ix(4 * option + JUMP)] + passed)]
+        window, side = covered >> passed, side + options[ix(4 * option + ADDS)]
+        return block, window, side, free_options(free, block, window, side, wide, sides)
+
+    def meets_floors(side: int) -> int:
+        met = 1
+        for k in range(len(floors)):
+            met &= ((side >> floors[k, 0]) & floors[k, 1]) >= minimums[k]
+        return met
+
     if top == _NOT_STARTED:
-        top = 0
-        for block in range(blocks[1]):
-            stack[top, _POSITION] = stack[top, _WINDOW] = stack[top, _DEPTH] = 0
-            stack[top, _SIDE], stack[top, _BLOCK], stack[top, _OPTION] = first_side, block, 0
-            left = _candidates(free, block * width * 256, 0, window_bytes, first_side, width)
-            stack[top, _CANDIDATES] = left
-            top += left != 0
-        levels[0, _FAN] = top
+        left = free_options(free, 0, 0, first_side, wide, sides)
+        stack[0, _BLOCK] = stack[0, _WINDOW] = stack[0, _DEPTH] = stack[0, _OPTION] = 0
+        stack[0, _SIDE], stack[0, _CANDIDATES] = first_side, left
+        top = levels[0, _FAN] = int(left != 0)
 
     while top and work < stop:
         top -= 1
         row = ix(top)
-        position, window, side = stack[row, _POSITION], stack[row, _WINDOW], stack[row, _SIDE]
-        block, candidates, depth = stack[row, _BLOCK], stack[row, _CANDIDATES], stack[row, _DEPTH]
+        block, window, side = stack[row, _BLOCK], stack[row, _WINDOW], stack[row, _SIDE]
+        candidates, depth = stack[row, _CANDIDATES], stack[row, _DEPTH]
         level = ix(depth)
         levels[level, _TAKEN] = stack[row, _OPTION]
+        work += 2
 
         if not candidates:  # All below it is searched: store how much the total has grown.
             slot = ix(slot_of(block, window, side, len(memo)))
@@ -202,73 +215,86 @@ def scan(
                     carry >>= LIMB_BITS
             continue
 
-        if depth <= shard_depth and (depth == shard_depth or position == end):
+        ours = depth >= shard_depth  # Higher up, the threads share each subtree.
+        if shards > 1 and (depth == shard_depth or (block == end and not ours)):
             if mixed(block, window, side) % shards != shard:
                 continue
 
-        if position == end:
-            carry = 1
-            for k in range(len(floors)):
-                carry &= ((side >> floors[k, 0]) & floors[k, 1]) >= minimums[k]
-            if carry and recorded < len(found):
-                found[recorded, 0] = depth
+        gained, hit = -1, -1  # The solutions below, if known: a small number, or a slot of the memo.
+        if block == end:
+            gained = meets_floors(side)
+            if gained and recorded < len(found):
+                length = 0
                 for k in range(1, depth + 1):
-                    found[recorded, k] = options[levels[k, _TAKEN], NUMBER]
+                    found[recorded, length + 1] = number = options[4 * levels[k, _TAKEN] + NUMBER]
+                    length += number >= 0
+                found[recorded, 0] = length
                 recorded += 1
                 work += depth
                 if listing and recorded == len(found):
                     stop = 0
-            for k in range(limbs):
-                carry += total[k]
-                total[k] = carry & _LIMB
-                carry >>= LIMB_BITS
-            continue
-
-        if levels[level, _CREDIT] > 0:
-            work += _LOOKUP_COST + limbs
-            levels[level, _CREDIT] -= _LOOKUP_COST
-            slot = ix(slot_of(block, window, side, len(memo)))
-            tag = memo[slot, 2]
-            differs = (memo[slot, 0] ^ window) | (memo[slot, 1] ^ side)
+        elif ours and credit[ix(block)] > 0:
+            work += _LOOKUP_WORK + limbs
+            credit[ix(block)] -= _LOOKUP_COST
+            hit = slot_of(block, window, side, len(memo))
+            tag = memo[ix(hit), 2]
+            differs = (memo[ix(hit), 0] ^ window) | (memo[ix(hit), 1] ^ side)
             if not differs and tag & ((1 << BLOCK_BITS) - 1) == block + 1:
                 saved += tag >> BLOCK_BITS
-                levels[level, _CREDIT] += tag >> BLOCK_BITS
-                carry = 0
+                credit[ix(block)] += tag >> BLOCK_BITS
+                gained = 0
+            else:
+                levels[level, _WORK_BEFORE] = work + saved
                 for k in range(limbs):
-                    carry += total[k] + memo[slot, LIMBS + k]
-                    total[k] = carry & _LIMB
-                    carry >>= LIMB_BITS
-                if total[limbs - 1] >> (LIMB_BITS - 1):  # A hit at most doubles the total.
-                    stop = 0
-                continue
-            levels[level, _WORK_BEFORE] = work + saved
+                    levels[level, _TOTAL_BEFORE + k] = total[k]
+                stack[row, _CANDIDATES] = 0
+                top += 1
+        elif ours:
+            queue[0], queue[1], queue[2], queue[3] = block, window, side, candidates
+            head, tail, room, gained = 0, 4, len(queue) - 8, 0
+            while head < tail < room:
+                b, w = queue[ix(head)], queue[ix(head + 1)]
+                s, left = queue[ix(head + 2)], queue[ix(head + 3)]
+                head += 4
+                if b == end:
+                    gained += meets_floors(s)
+                    if gained and recorded < len(found):
+                        room = 0
+                    continue
+                # Take one candidate. The others go to the back of the queue, as does the child.
+                option, left = 64 * b + lowest(left), without_lowest(left)
+                queue[ix(tail)], queue[ix(tail + 1)] = b, w
+                queue[ix(tail + 2)], queue[ix(tail + 3)] = s, left
+                tail += 4 * (left != 0)
+                b, w, s, left = child(option, w, s)
+                queue[ix(tail)], queue[ix(tail + 1)] = b, w
+                queue[ix(tail + 2)], queue[ix(tail + 3)] = s, left
+                tail += 4 * (left != 0)
+            work += head >> 2
+            if tail >= room:
+                credit[ix(block)] += head
+                gained = -1
+
+        if gained >= 0:
             for k in range(limbs):
-                levels[level, _TOTAL_BEFORE + k] = total[k]
-            stack[row, _CANDIDATES] = 0
-            top += 1
+                gained += total[k] + (memo[ix(hit), LIMBS + k] if hit >= 0 else 0)
+                total[k] = gained & _LIMB
+                gained >>= LIMB_BITS
+            if total[limbs - 1] >> (LIMB_BITS - 1):  # One more hit could double it.
+                stop = 0
+            continue
 
         before = top
         while candidates:
             option = 64 * block + lowest(candidates)
             candidates = without_lowest(candidates)
-            covered = window | options[ix(option), WINDOW]
-            run = lowest(~covered)
-            after, next_window = position + run + 1, shifted(covered, run) >> 1
-            next_side = side + options[ix(option), ADDS]
-            next_block = blocks[ix(after)]
-            while True:
-                at = next_block * width * 256
-                left = _candidates(free, at, next_window, window_bytes, next_side, width)
-                row = ix(top)
-                stack[row, _POSITION], stack[row, _WINDOW] = after, next_window
-                stack[row, _SIDE], stack[row, _BLOCK] = next_side, next_block
-                stack[row, _CANDIDATES], stack[row, _DEPTH] = left, depth + 1
-                stack[row, _OPTION] = option
-                top += left != 0
-                work += 1
-                next_block += 1
-                if next_block == blocks[ix(after + 1)]:
-                    break
+            row = ix(top)
+            b, w, s, left = child(option, window, side)
+            stack[row, _BLOCK], stack[row, _WINDOW], stack[row, _SIDE] = b, w, s
+            stack[row, _CANDIDATES], stack[row, _DEPTH] = left, depth + 1
+            stack[row, _OPTION] = option
+            top += left != 0
+            work += 2
         levels[ix(depth + 1), _FAN] = top - before
 
     registers[_TOP], registers[_WORK], registers[_SAVED] = top, work, saved

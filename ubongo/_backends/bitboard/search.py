@@ -17,7 +17,7 @@ Rows: TypeAlias = Ints  # Two dimensions.
 IntsOut: TypeAlias = Ints  # A kernel writes to these two.
 RowsOut: TypeAlias = Ints
 
-_BUFFER_WORDS = 8192
+_BUFFER_WORDS = 2**15
 
 
 class Shard(NamedTuple):
@@ -42,8 +42,8 @@ class Search(Protocol):
     def total(self) -> int:
         """The solutions found so far."""
 
-    def run(self, budget: int) -> list[list[int]]:
-        """Do about this much work. If listing, return the solutions that it found."""
+    def run(self, budget: int) -> list[Rows]:
+        """Do about this much work. If listing, return the solutions found, as `unpack` does."""
 
     def tidy(self) -> None:
         """Get ready for the next slice. Unlike `run`, this is on the caller's thread."""
@@ -66,8 +66,7 @@ def solution_buffer(depth: int) -> RowsOut:
     return np.empty((max(1, _BUFFER_WORDS // (depth + 1)), depth + 1), np.int64)
 
 
-def unpack(rows: Rows) -> list[list[int]]:
-    """The solutions in the filled rows of a buffer."""
-    if not len(rows):
-        return []
-    return [row[1 : row[0] + 1] for row in rows[:, : rows[:, 0].max() + 1].tolist()]
+def unpack(rows: Rows) -> list[Rows]:
+    """The solutions in the filled rows of a buffer, as one array for each length."""
+    lengths = rows[:, 0]
+    return [rows[lengths == length, 1 : length + 1] for length in sorted(set(lengths.tolist()))]
