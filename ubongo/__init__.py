@@ -8,6 +8,9 @@ from ._audit.report import AuditReport
 from ._audit.run import audit
 from ._backends.protocol import Backend
 from ._backends.registry import available_backends
+from ._bench.report import BenchReport, BenchResult
+from ._bench.run import bench
+from ._conformance import check_backend
 from ._control import Control, Progress
 from ._deck import Board, Deck
 from ._design.difficulty import difficulty
@@ -59,6 +62,8 @@ __all__ = [
     "AuditWarning",
     "Backend",
     "BackendError",
+    "BenchReport",
+    "BenchResult",
     "Board",
     "Cell",
     "Control",
@@ -100,7 +105,9 @@ __all__ = [
     "audit",
     "available_backends",
     "available_tile_sets",
+    "bench",
     "can_finish",
+    "check_backend",
     "count",
     "covers",
     "difficulty",

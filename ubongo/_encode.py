@@ -157,7 +157,9 @@ class Encoding:
         return assemble(spots, kinds, order, len(self.cells), low, high)
 
 
-def assemble(spots: Ints, kinds: Ints, order: Ints, cells: int, low: Ints, high: Ints) -> ExactCover:
+def assemble(
+    spots: Ints, kinds: Ints, order: Ints, cells: int, low: Ints, high: Ints
+) -> ExactCover:
     """A problem whose items are the cells in `order`, then the kinds with their bounds."""
     ranks = np.full(cells + 1, -1)  # The last one is for the padding.
     ranks[order] = np.arange(len(order))
@@ -233,3 +235,8 @@ def area_mismatch(puzzle: Puzzle) -> str | None:
     if sums >> (area - needed) & 1:
         return None
     return f"no choice of the tiles has the {plural(area, 'cell')} of the region"
+
+
+def why_none(puzzle: Puzzle) -> str:
+    """The reason to give for a puzzle that is proved to have no cover."""
+    return area_mismatch(puzzle) or "the tiles have enough cells, but do not fit the region"

@@ -74,7 +74,9 @@ class ExactCover:
         """A problem with an option for each row of zeros and ones. Items are column numbers."""
         bits = as_bits(matrix, [2])
         limits.at_most(len(bits), limits.OPTIONS, "options")
-        limits.at_most(max(bits.shape[1], int(bits.sum())), limits.ENTRIES, "entries in the options")
+        limits.at_most(
+            max(bits.shape[1], int(bits.sum())), limits.ENTRIES, "entries in the options"
+        )
         columns = range(bits.shape[1])
         ranges = _ranges(columns, None, secondary, {} if bounds is None else bounds)
         if len(ranges) > len(columns):
@@ -107,7 +109,9 @@ class ExactCover:
         pairs = np.sort(owners * self.n_items + self.entries)
         if len(repeats := pairs[1:][pairs[1:] == pairs[:-1]]):
             option, item = divmod(int(repeats[0]), self.n_items)
-            raise InvalidValue(f"option {option} repeats the item {limits.brief(self.labels[item])}")
+            raise InvalidValue(
+                f"option {option} repeats the item {limits.brief(self.labels[item])}"
+            )
         once = (self.low == 1) & (self.high == 1)
         held = np.bincount(owners[once[self.entries]], minlength=self.n_options)
         if not held.all():

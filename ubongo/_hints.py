@@ -11,7 +11,7 @@ from . import _limits as limits
 from ._backends.protocol import Backend, first_of
 from ._backends.registry import DEFAULT, resolve
 from ._control import Cancel, Control, OnProgress
-from ._encode import Encoding, area_mismatch, tile_bounds
+from ._encode import Encoding, area_mismatch, tile_bounds, why_none
 from ._errors import Unsolvable
 from ._exact_cover import UNBOUNDED
 from ._puzzle import Cover, Placement, Puzzle, as_placements
@@ -63,8 +63,6 @@ def hint(
     engine = resolve(backend, control)
     limits.instance(puzzle, Puzzle, "the puzzle")
     laid = as_placements(placements)
-    if reason := area_mismatch(puzzle):
-        raise Unsolvable(f"the puzzle has no cover: {reason}")
     rest = _completion(puzzle, laid, engine, control)
     if rest is not None:
         return Hint((), _first(rest))
@@ -108,9 +106,9 @@ def _closest_cover(
     """
     encoding = Encoding.of(puzzle, control)
     problem = encoding.problem(*tile_bounds(puzzle))
-    best = first_of(backend, problem, control)
+    best = None if area_mismatch(puzzle) else first_of(backend, problem, control)
     if best is None:
-        raise Unsolvable("the puzzle has no cover: its tiles do not fit the region in any way")
+        raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
     options = encoding.options_of(laid, control)
     for kept in range(min(len(options), len(laid) - 1), len(options.intersection(best)), -1):
         keeping = problem._with_item(np.array(sorted(options)), kept, UNBOUNDED)

@@ -18,7 +18,6 @@ from ._names import plural, printable, valid_name
 from ._shape import Drawable, Shape, as_cells
 from ._tile import Tile, as_tiles, by_name
 
-
 Supply: TypeAlias = tuple[Tile, int, int]  # A tile, and the least and most times a cover uses it.
 
 

@@ -11,17 +11,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import _limits as limits
 from .._backends.protocol import Backend, Tally, batch_of, solutions_of
-from .._backends.registry import BUILT_IN, DEFAULT, available_backends, resolve
+from .._backends.registry import DEFAULT, chosen, resolve
 from .._control import Cancel, Control, OnProgress
 from .._deck import Board, Deck
 from .._design.difficulty import Grader
-from .._encode import Encoding, Stencils, area_mismatch
-from .._errors import BackendError, InvalidValue
+from .._encode import Encoding, Stencils, area_mismatch, why_none
 from .._exact_cover import ExactCover
 from .._files.deck import deck_or_built_in
-from .._names import plural
 from .._parallel import chunked, run_chunks
 from .._puzzle import Puzzle
 from .._solver import find_cover
@@ -53,7 +50,8 @@ def audit(
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     deck = deck_or_built_in(deck)
-    backends = _chosen(backend, control)
+    with control.paused():
+        backends = chosen(backend)
     names = tuple(resolve(one, control).name for one in backends)
     chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK))
     tasks: list[TaskReport] = []
@@ -64,27 +62,6 @@ def audit(
                 tasks += next(results)
     control._finish()
     return AuditReport(deck, tuple(tasks), names)
-
-
-def _chosen(
-    backend: str | Backend | Iterable[str | Backend], control: Control
-) -> list[str | Backend]:
-    if backend == "all":
-        return [name for name in available_backends() if name in BUILT_IN or _loads(name, control)]
-    if isinstance(backend, str | Backend) or not isinstance(backend, Iterable):
-        return [backend]
-    if backends := limits.listed(backend, 100, "backends"):
-        return backends
-    raise InvalidValue("the audit needs at least one backend")
-
-
-def _loads(name: str, control: Control) -> bool:
-    """A plug-in that fails to import breaks only itself."""
-    try:
-        resolve(name, control)
-    except BackendError:
-        return False
-    return True
 
 
 def _audit_boards(
@@ -136,7 +113,7 @@ def _audit_board(
             if total or reason:
                 yield _checked(board, roll, puzzle, total, solution, encoding, reason)
                 continue
-            reason = f"the tiles have the region's {plural(cells, 'cell')}, but do not fit it"
+            reason = why_none(puzzle)
         mends = tuple(_mends(board, board.rolls[roll - 1], backends[0], control))
         yield TaskReport(board.name, roll, 0, None, reason, mends)
 

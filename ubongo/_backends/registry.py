@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib import import_module
 
 from .. import _limits as limits
 from .._control import Control
-from .._errors import BackendError, InvalidType
+from .._errors import BackendError, InvalidType, InvalidValue
 from .._names import printable, unknown
 from .protocol import Backend
 
@@ -34,6 +34,25 @@ def resolve(backend: str | Backend, control: Control) -> Backend:
             f" not {limits.brief(backend)}"
         )
     return backend
+
+
+def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Backend]:
+    """One backend, several, or "all": a plug-in that fails to import is then left out."""
+    if backends == "all":
+        return [name for name in available_backends() if name in BUILT_IN or _loads(name)]
+    if isinstance(backends, str | Backend) or not isinstance(backends, Iterable):
+        return [backends]
+    if several := limits.listed(backends, 100, "backends"):
+        return several
+    raise InvalidValue("name at least one backend")
+
+
+def _loads(name: str) -> bool:
+    try:
+        _load(name)
+    except BackendError:
+        return False
+    return True
 
 
 def _plug_ins() -> dict[str, Callable[[], object]]:

@@ -35,7 +35,7 @@ class Graded(NamedTuple):
 
 
 def choose_boards(pools: Sequence[Sequence[Graded]], boards: int, rolls: int) -> list[list[Graded]]:
-    """For each side, up to `boards` regions, with the rows that suit each one's rung of a ladder."""
+    """For each side, up to `boards` regions, with the rows that suit its rung of a ladder."""
     sides = []
     floor = 0.0
     taken: set[Shape] = set()

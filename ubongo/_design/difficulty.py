@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeAlias
 from .. import _grid as grid
 from .. import _limits as limits
 from .._control import Cancel, Control
-from .._encode import Encoding, area_mismatch
+from .._encode import Encoding, area_mismatch, why_none
 from .._errors import Unsolvable
 from .._puzzle import Puzzle
 
@@ -45,8 +45,6 @@ def difficulty(
     """
     control = Control(timeout=timeout, cancel=cancel)
     limits.instance(puzzle, Puzzle, "the puzzle")
-    if reason := area_mismatch(puzzle):
-        raise Unsolvable(f"the puzzle has no cover: {reason}")
     return Grader(Encoding.of(puzzle, control), control).grade(puzzle)
 
 
@@ -70,9 +68,8 @@ class Grader:
                 over.setdefault(cell, []).append(mask)
 
     def grade(self, puzzle: Puzzle) -> float:
-        effort = _Person(self, puzzle).effort()
-        if not effort.solvable:
-            raise Unsolvable("the puzzle has no cover: its tiles do not fit the region in any way")
+        if area_mismatch(puzzle) or not (effort := _Person(self, puzzle).effort()).solvable:
+            raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
         return effort.tries
 
 

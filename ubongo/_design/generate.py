@@ -83,7 +83,9 @@ def generate_deck(
                 with control._part(index, len(orders) + 1):
                     pools[side] += next(results)
         sides = choose_boards(pools, boards, rolls)
-        short = [(b, len(side)) for b, side in zip(briefs, sides, strict=True) if len(side) < boards]
+        short = [
+            (b, len(side)) for b, side in zip(briefs, sides, strict=True) if len(side) < boards
+        ]
         if short:
             reason = _shortage(*short[0], boards, rolls)
             if attempt and not short[0][1]:
@@ -149,7 +151,9 @@ def _brief(tiles: TileSet, size: int, extent: int | None, layers: int | None) ->
         extent = limits.integer(extent, "the extent", 1, 100)
         area = sum(sorted(len(tile.shape) for tile in tiles.pieces)[:size])
         if area > extent * extent * (layers or 1):
-            raise InvalidValue(f"{size} tiles have {area} cells or more: too many for extent {extent}")
+            raise InvalidValue(
+                f"{size} tiles have {area} cells or more: too many for extent {extent}"
+            )
     return Brief(tiles, size, extent, layers)
 
 
@@ -175,9 +179,9 @@ def _scout(rolls: int, order: tuple[int, Brief, str], control: Control) -> list[
 
 def _shortage(brief: Brief, found: int, boards: int, rolls: int) -> str:
     return (
-        f"of the {plural(boards, 'region')} needed, {found} turned up with {plural(rolls, 'set')} of"
-        f" {plural(brief.size, 'tile')} that have one cover each and are within a factor of {SPREAD}"
-        " in difficulty; try fewer rolls or boards, or another size of task"
+        f"of the {plural(boards, 'region')} needed, {found} turned up with"
+        f" {plural(rolls, 'set')} of {plural(brief.size, 'tile')} that have one cover each and are"
+        f" within a factor of {SPREAD} in difficulty; try fewer rolls or boards, or another size"
     )
 
 

@@ -57,11 +57,13 @@ class Brief:
         best, footprint = Find(Shape([]), []), None
         for attempt in range(tries):
             control.check()
-            if footprint and attempt >= tries // 3:
-                flat = _nudged(footprint, random)
-            else:
-                flat = self._laid(random.sample(drawn, self.size), random)
-            if not flat or max(flat.size) > self._extent(len(flat)) or not _looks_like_a_board(flat):
+            nudged = _nudged(footprint, random) if footprint and attempt >= tries // 3 else None
+            flat = nudged or self._laid(random.sample(drawn, self.size), random)
+            if (
+                not flat
+                or max(flat.size) > self._extent(len(flat))
+                or not _looks_like_a_board(flat)
+            ):
                 continue
             region = flat.stacked(self.layers) if self.layers else flat
             with suppress(LimitExceeded):
@@ -76,7 +78,9 @@ class Brief:
     def grade(self, region: Shape, rows: Sequence[Row], control: Control) -> dict[Row, float]:
         """The difficulty of each row."""
         tiles = [self.tiles[name] for name in sorted({name for row in rows for name in row})]
-        grader = Grader(Encoding(region, Stencils(tiles, region.dimension, control), control), control)
+        grader = Grader(
+            Encoding(region, Stencils(tiles, region.dimension, control), control), control
+        )
         puzzles = (Puzzle._of(region, tuple(self.tiles[name] for name in row)) for row in rows)
         return dict(zip(rows, map(grader.grade, puzzles), strict=True))
 
@@ -133,7 +137,9 @@ def _looks_like_a_board(region: Shape) -> bool:
     cells = region.cells
     tips = sum(len(cells.intersection(grid.neighbours(cell))) < 2 for cell in cells)
     (top, left), (height, width) = grid.bounding_box(cells)
-    box = [(r, c) for r in range(top - 1, top + height + 1) for c in range(left - 1, left + width + 1)]
+    box = [
+        (r, c) for r in range(top - 1, top + height + 1) for c in range(left - 1, left + width + 1)
+    ]
     if tips > 3 or len(cells) < 0.6 * height * width or not region.is_connected:
         return False
     return len(grid.components(cell for cell in box if cell not in cells)) == 1

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from .. import _picture as picture
+from .._names import printable
 from .._shape import Shape
 from .._tile import Tile
 from .document import tile_list
@@ -35,3 +36,8 @@ def load_problems(path: PathLike, tiles: Mapping[str, Tile]) -> list[tuple[str, 
         mistakes.add("", "no line names a task; write one as '* A C E O'")
     mistakes.raise_any()
     return rows
+
+
+def problem_line(names: Iterable[str]) -> str:
+    """A task as a line of a problem file."""
+    return printable(" ".join(["*", *names]))

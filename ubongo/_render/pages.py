@@ -15,6 +15,10 @@ _MARGIN = 10  # In millimetres: what most printers cannot reach.
 _BLEED = 1 * MM  # Room for strokes on the edge of a figure.
 _HEAD, _FOOT = 12 * MM, 8 * MM
 
+PREAMBLE = (
+    '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+    '<meta name="generator" content="ubongo">\n'
+)
 _STYLE = """
 @page {{ size: {paper}; margin: {margin}mm }}
 body {{ margin: 0 }}
@@ -62,8 +66,7 @@ class Paper:
             for index, page in enumerate(pages, 1)
         )
         return (
-            '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-            f"<title>{escaped(title)}</title>\n"
+            f"{PREAMBLE}<title>{escaped(title)}</title>\n"
             f"<style>{_STYLE.format(paper=self.name, margin=_MARGIN)}</style>\n"
             f"</head>\n<body>\n{sections}\n</body>\n</html>\n"
         )

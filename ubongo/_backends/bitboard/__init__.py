@@ -1,10 +1,10 @@
 """The default backend: bit sets and numba kernels.
 
-    prune      drops options that cannot be in any solution
-    tables     lays a problem out for the scan
-    scan       kernel: first uncovered item, by candidate tables, with a memo
-    fewest     kernel: item with the fewest options, for any problem
-    race       shares the work between the two, and between threads
+prune      drops options that cannot be in any solution
+tables     lays a problem out for the scan
+scan       kernel: first uncovered item, by candidate tables, with a memo
+fewest     kernel: item with the fewest options, for any problem
+race       shares the work between the two, and between threads
 """
 
 from __future__ import annotations

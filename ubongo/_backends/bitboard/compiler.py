@@ -32,6 +32,9 @@ _TYPES = {  # By annotation. `Ints` and `Rows` are read-only, and accept writabl
     "RowsOut": numba.types.Array(numba.int64, 2, "C"),
 }
 
+# No kernel allocates, so none needs numba's reference counts, which would double a node's cost.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
 _lock = threading.Lock()
 
 
@@ -63,9 +66,8 @@ def _compile(function: Callable[..., Any], control: Control) -> Any:
     if numba.config.DISABLE_JIT:
         raise BackendError("backend 'bitboard' needs numba's compiler: unset NUMBA_DISABLE_JIT")
     types = tuple(_TYPES[t] for name, t in function.__annotations__.items() if name != "return")
-    compiler = numba.njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
     try:
-        kernel = compiler(function)
+        kernel = numba.njit(cache=True, **_OPTIONS)(function)
         cache = _Cache(Path(kernel.stats.cache_path), function)
         sealed = cache.is_sealed()
         if not sealed:
@@ -83,7 +85,7 @@ def _compile(function: Callable[..., Any], control: Control) -> Any:
                 with suppress(OSError):
                     cache.seal()
             return kernel
-    return numba.njit([types], nogil=True, error_model="numpy")(function)
+    return numba.njit([types], **_OPTIONS)(function)
 
 
 class _Cache:

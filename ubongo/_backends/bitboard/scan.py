@@ -25,7 +25,7 @@ import numpy as np
 from ..._control import Control
 from ..._exact_cover import Ints
 from . import memo as memos
-from .bits import ix, lowest, shifted, without_lowest
+from .bits import ix, lowest, without_lowest
 from .compiler import Kernel
 from .memo import BLOCK_BITS, LIMB_BITS, LIMBS, mixed, slot_of
 from .search import IntsOut, Rows, RowsOut, Search, Shard, solution_buffer, unpack
@@ -216,11 +216,14 @@ def scan(
             continue
 
         ours = depth >= shard_depth  # Higher up, the threads share each subtree.
-        if shards > 1 and (depth == shard_depth or (block == end and not ours)):
-            if mixed(block, window, side) % shards != shard:
-                continue
+        parting = shards > 1 and (depth == shard_depth or (block == end and not ours))
+        if parting and mixed(block, window, side) % shards != shard:
+            continue
 
-        gained, hit = -1, -1  # The solutions below, if known: a small number, or a slot of the memo.
+        gained, hit = (
+            -1,
+            -1,
+        )  # The solutions below, if known: a small number, or a slot of the memo.
         if block == end:
             gained = meets_floors(side)
             if gained and recorded < len(found):

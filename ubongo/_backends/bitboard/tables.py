@@ -93,7 +93,9 @@ _WINDOW_BYTES = (1, 3, 4, 6, 8)  # The widths that `free_options` can read.
 _SIDE_BYTES = (0, 2, 4, 8)
 
 
-def build(problem: ExactCover, kept: Ints, low: Rows, high: Rows, control: Control) -> Tables | None:
+def build(
+    problem: ExactCover, kept: Ints, low: Rows, high: Rows, control: Control
+) -> Tables | None:
     """Tables for the kept options under each row of bounds, or None if the problem does not fit."""
     once = ((low == 1) & (high == 1)).all(axis=0)
     ranks = np.where(once, once.cumsum() - 1, problem.n_items)

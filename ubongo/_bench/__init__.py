@@ -1,0 +1,1 @@
+"""The benchmark: cases with known answers, timed on any backends."""

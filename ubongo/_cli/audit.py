@@ -1,0 +1,125 @@
+"""`ubongo audit`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from itertools import groupby
+from statistics import median
+from typing import Any
+
+import click
+
+from .._audit import run
+from .._audit.findings import TaskReport
+from .._audit.report import AuditReport
+from .._backends.registry import DEFAULT, available_backends
+from .._files.deck import load_deck
+from .._json.write import to_data
+from .._names import plural, printable
+from . import options
+from .terminal import progress_bar, say, say_json
+
+
+@click.command()
+@options.deck
+@click.option(
+    "--backend",
+    default=DEFAULT,
+    show_default=True,
+    metavar="NAME",
+    help="algox, bitboard, cpsat, a plug-in, or 'all' to compare their covers.",
+)
+@click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
+@options.jobs
+@options.scheduler
+@options.timeout
+@options.as_json
+def audit(
+    deck: str | None,
+    backend: str,
+    difficulty: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """Solve and verify every task of a deck file, or of the built-in deck."""
+    loaded, backend = load_deck(deck), options.backend_name(backend, "all")
+    with options.executor(jobs, scheduler) as pool, progress_bar("Auditing") as progress:
+        report = run.audit(
+            loaded,
+            backend=backend,
+            difficulty=difficulty,
+            executor=pool,
+            timeout=timeout,
+            progress=progress,
+        )
+    if backend == "all" and len(report.backends) < len(available_backends()):
+        missing = ", ".join(name for name in available_backends() if name not in report.backends)
+        click.echo(printable(f"ubongo: left out, as they cannot be loaded: {missing}"), err=True)
+    if as_json:
+        say_json(_data(report))
+    else:
+        _grid(report, difficulty)
+        _findings(report)
+    raise click.exceptions.Exit(0 if report.ok else 1)
+
+
+def _grid(report: AuditReport, graded: bool) -> None:
+    rows = {
+        printable(name): list(tasks) for name, tasks in groupby(report.tasks, lambda t: t.board)
+    }
+    rolls = max(map(len, rows.values()))
+    margin = max(len("roll"), *map(len, rows))
+    width = 1 + max(len(str(rolls)), *(len(_entry(task, graded)[0]) for task in report.tasks))
+    say("Difficulty of each task:" if graded else "Covers of each task:")
+    numbers = "".join(str(roll).rjust(width) for roll in range(1, rolls + 1))
+    say(("roll".ljust(margin) + numbers + ("  median" if graded else ""), "dim"))
+    for name, tasks in rows.items():
+        entries = [(text.rjust(width), style) for text, style in (_entry(t, graded) for t in tasks)]
+        grades = [task.difficulty for task in tasks if task.difficulty is not None]
+        middle = f"{median(grades):{width * (rolls - len(tasks)) + 8}.1f}" if grades else ""
+        say((name.ljust(margin), "bold"), *entries, middle)
+    say()
+
+
+def _entry(task: TaskReport, graded: bool) -> tuple[str, str]:
+    if not task.ok:
+        return "!" if task.count else "X", "bold red"
+    text = f"{task.difficulty:.0f}" if graded else str(task.count)
+    return text, "green" if task.count == 1 else "yellow"
+
+
+def _findings(report: AuditReport) -> None:
+    for warning in report.warnings:
+        say(("warning: ", "yellow"), warning.message)
+    failed = [task for task in report.tasks if not task.ok]
+    for task in failed:
+        say(("failed: ", "bold red"), printable(f"{task.board} roll {task.roll}: {task.reason}"))
+        if task.mends:
+            say(f"  one change would mend it: {'; '.join(map(str, task.mends))}")
+    passed, tasks = len(report.tasks) - len(failed), plural(len(report.tasks), "task")
+    boards, names = plural(len(report.deck.boards), "board"), printable(", ".join(report.backends))
+    agreed = "; their covers agree" if len(report.backends) > 1 and not failed else ""
+    say(
+        ("FAILED: ", "bold red") if failed else ("OK: ", "bold green"),
+        f"{passed:,} of {tasks} on {boards} solved and verified ({names}{agreed}).",
+    )
+
+
+def _data(report: AuditReport) -> dict[str, Any]:
+    tasks = [
+        {
+            "board": task.board,
+            "roll": task.roll,
+            "ok": task.ok,
+            "count": task.count,
+            "cover": task.cover and [to_data(placement) for placement in task.cover],
+            "reason": task.reason,
+            "mends": [asdict(mend) for mend in task.mends],
+            "difficulty": task.difficulty,
+        }
+        for task in report.tasks
+    ]
+    warnings = [asdict(warning) for warning in report.warnings]
+    return {"ok": report.ok, "backends": report.backends, "tasks": tasks, "warnings": warnings}

@@ -1,0 +1,140 @@
+"""`ubongo generate`, `ubongo print` and `ubongo export`."""
+
+from __future__ import annotations
+
+import os
+from typing import Literal
+
+import click
+
+from .._design.generate import generate_deck
+from .._export import export_deck
+from .._files.deck import load_deck, save_deck
+from .._files.text import check_free, shown, write_text
+from .._names import plural
+from .._print import to_html
+from .._render.pages import PREAMBLE
+from . import options
+from .terminal import progress_bar, say, say_json
+
+
+@click.command()
+@click.option("--seed", required=True, metavar="N", help="The same seed gives the same deck.")
+@click.option("--output", "-o", required=True, metavar="DECK", help="The deck file to write.")
+@options.force
+@options.tiles
+@click.option("--boards", default=9, show_default=True, metavar="N", help="Boards on each side.")
+@click.option(
+    "--size",
+    "sizes",
+    multiple=True,
+    default=[4, 5],
+    show_default=True,
+    metavar="N",
+    help="Tiles in a task. Give it once for each side.",
+)
+@click.option("--rolls", default=20, show_default=True, metavar="N", help="Faces of the die.")
+@click.option("--extent", type=int, metavar="N", help="Keep regions within N by N cells.")
+@options.layers
+@options.jobs
+@options.scheduler
+@options.timeout
+@options.as_json
+def generate(
+    seed: str,
+    output: str,
+    force: bool,
+    tiles: str | None,
+    boards: int,
+    sizes: tuple[int, ...],
+    rolls: int,
+    extent: int | None,
+    layers: int | None,
+    jobs: int | None,
+    scheduler: str | None,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """Make a graded deck with one cover for each task."""
+    check_free(output, force)
+    box = options.tile_set(tiles)
+    with options.executor(jobs, scheduler) as pool, progress_bar("Generating") as progress:
+        deck = generate_deck(
+            seed,
+            tiles=box,
+            boards=boards,
+            sizes=sizes,
+            rolls=rolls,
+            extent=extent,
+            layers=layers,
+            executor=pool,
+            timeout=timeout,
+            progress=progress,
+        )
+    save_deck(deck, output, overwrite=force)
+    if as_json:
+        say_json({"file": output, "boards": list(deck.boards), "fingerprint": deck.fingerprint})
+    else:
+        say(f"Wrote {shown(output)}: {plural(len(deck.boards), 'board')}.")
+
+
+@click.command("print")
+@options.deck
+@click.option("--output", "-o", required=True, metavar="FILE.html", help="The page to write.")
+@click.option("--force", is_flag=True, help="Replace a file that is not an earlier printed set.")
+@click.option(
+    "--cell-mm", default=14.0, show_default=True, metavar="MM", help="The side of a cell."
+)
+@click.option(
+    "--paper",
+    type=click.Choice(["a4", "letter"], case_sensitive=False),
+    default="a4",
+    show_default=True,
+)
+@options.backend
+@options.timeout
+def print_set(
+    deck: str | None,
+    output: str,
+    force: bool,
+    cell_mm: float,
+    paper: Literal["a4", "letter"],
+    backend: str,
+    timeout: float | None,
+) -> None:
+    """Make a print-and-play set: boards, tiles to cut out, and solutions."""
+    overwrite = force or _is_printed_set(output)
+    check_free(output, overwrite)
+    loaded = load_deck(deck)
+    with progress_bar("Solving") as progress:
+        page = to_html(
+            loaded,
+            cell_mm=cell_mm,
+            paper=paper,
+            backend=backend,
+            timeout=timeout,
+            progress=progress,
+        )
+    write_text(output, page, overwrite=overwrite)
+    say(f"Wrote {shown(output)}. Open it in a browser, and print it at 100% scale.")
+
+
+def _is_printed_set(path: str) -> bool:
+    """Whether the file is one that `print` wrote, and so can write again."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(PREAMBLE)) == PREAMBLE.encode()
+
+
+@click.command()
+@options.deck
+@options.backend
+@options.timeout
+@click.option("--json", is_flag=True, expose_value=False, help="Print JSON, as it always does.")
+def export(deck: str | None, backend: str, timeout: float | None) -> None:
+    """Print a deck as JSON, for front ends in other languages."""
+    loaded = load_deck(deck)
+    with progress_bar("Solving") as progress:
+        data = export_deck(loaded, backend=backend, timeout=timeout, progress=progress)
+    say_json(data)

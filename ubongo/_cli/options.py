@@ -1,0 +1,113 @@
+"""Options that several commands have, and what they turn into."""
+
+from __future__ import annotations
+
+import logging
+import signal
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+import click
+
+from .._backends.registry import BUILT_IN, DEFAULT, available_backends
+from .._errors import InvalidValue
+from .._files.plain import load_region
+from .._files.tiles import load_tiles
+from .._limits import WORKERS
+from .._names import match_name
+from .._shape import Shape
+from .._tile import TileSet
+
+_CONNECT_SECONDS = 10
+
+deck = click.argument("deck", required=False)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+timeout = click.option("--timeout", type=float, metavar="SECONDS", help="Give up after this long.")
+force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+tiles = click.option(
+    "--tiles", metavar="SET", help="A built-in tile set, or a tile file.  [default: duel]"
+)
+layers = click.option(
+    "--layers",
+    type=int,
+    metavar="N",
+    help="Fill the footprint this many layers high.  [default: 2 for solid tiles]",
+)
+backend = click.option(
+    "--backend",
+    default=DEFAULT,
+    show_default=True,
+    metavar="NAME",
+    callback=lambda _, __, typed: backend_name(typed),
+    help="algox, bitboard, cpsat or a plug-in.",
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, WORKERS), metavar="N", help="Use this many local processes."
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")
+
+
+def backend_name(typed: str, *others: str) -> str:
+    if typed in (*BUILT_IN, *others):  # No need to look for plug-ins.
+        return typed
+    return match_name("backend", typed, [*available_backends(), *others])
+
+
+def tile_set(source: str | None) -> TileSet:
+    return load_tiles("duel" if source is None else source)
+
+
+def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
+    """The region in a file. For solid tiles, a flat picture is only the footprint."""
+    shape = load_region(path)
+    if layers is None and tiles._has_solids and shape.dimension == 2:
+        layers = 2
+    return shape if layers is None else shape.stacked(layers)
+
+
+@contextmanager
+def executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor | None]:
+    """What `--jobs` or `--scheduler` asks for."""
+    if scheduler is not None:
+        if jobs:
+            raise click.UsageError("Give --jobs or --scheduler, not both.")
+        with _cluster(scheduler) as pool:
+            yield pool
+    elif jobs and jobs > 1:
+        with _processes(jobs) as pool:
+            yield pool
+    else:
+        yield None
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Ctrl-C reaches the workers too. They ignore it, and are stopped from here.
+    ignore = (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(count, initializer=signal.signal, initargs=ignore) as pool:
+        try:
+            yield pool
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for child in multiprocessing.active_children():
+                child.terminate()
+            raise
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InvalidValue("--scheduler needs Dask: install ubongo's 'dask' extra") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InvalidValue(f"no Dask scheduler answers at {address!r}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)

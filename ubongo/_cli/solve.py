@@ -1,0 +1,185 @@
+"""`ubongo solve`."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from .. import _solver as solver
+from .._encode import why_none
+from .._errors import BackendError, InvalidValue
+from .._files.deck import load_deck
+from .._files.plain import load_problems, problem_line
+from .._json.write import to_data
+from .._limits import brief
+from .._names import match_name, match_tiles, split_words
+from .._puzzle import Cover, Puzzle
+from .._tile import TileSet
+from .._verify import verify
+from . import options
+from .terminal import progress_bar, say, say_cover
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad roll.
+@click.argument("target", metavar="BOARD|REGION_FILE")
+@click.argument("words", nargs=-1, metavar="ROLL|TILE...")
+@click.option("--deck", metavar="DECK", help="Take the board from this deck file.")
+@options.tiles
+@options.layers
+@click.option("--file", "-f", "problems", metavar="FILE", help="Solve each '* A C E O' line of it.")
+@click.option("--all", "-a", "every", is_flag=True, help="Print every cover.")
+@click.option("--count", "counting", is_flag=True, help="Print only the number of covers.")
+@click.option("--workers", default=1, metavar="N", help="Share the search among N threads.")
+@options.backend
+@options.timeout
+@options.as_json
+def solve(
+    target: str,
+    words: tuple[str, ...],
+    deck: str | None,
+    tiles: str | None,
+    layers: int | None,
+    problems: str | None,
+    every: bool,
+    counting: bool,
+    workers: int,
+    backend: str,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """Print a cover of a deck's task, or of a region with the tiles that are named.
+
+    \b
+    ubongo solve B3 17
+    ubongo solve region.txt A C E O --all
+    """
+    for word in (target, *words):
+        if word.startswith("--"):
+            raise click.NoSuchOption(word, ctx=click.get_current_context())
+    for_region = tiles is not None or layers is not None or problems is not None
+    if deck is not None and for_region:
+        raise click.UsageError("--tiles, --layers and --file go with a region file, not --deck.")
+    if deck is not None or (not for_region and _names_a_board(target, words)):
+        puzzles = [_task(deck, target, words)]
+    else:
+        puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems)
+    settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
+    listing = problems is not None
+    solved = []
+    for index, puzzle in enumerate(puzzles):
+        before = (", " if index else "[") if listing else ""
+        if listing and not as_json:
+            say(
+                ("\n" if index and not counting else "")
+                + problem_line(t.name for t in puzzle.tiles)
+            )
+        if counting:
+            solved.append(_print_count(puzzle, settings, before if as_json else None))
+        else:
+            solved.append(_print_covers(puzzle, every, settings, before if as_json else None))
+    if as_json:
+        click.echo("]" if listing else "")
+    raise click.exceptions.Exit(0 if all(solved) else 1)
+
+
+def _names_a_board(target: str, words: Sequence[str]) -> bool:
+    """Whether the arguments are a board and a roll, and not a region file and tiles."""
+    numbered = len(words) == 1 and words[0].lstrip("+-").isdigit()
+    if re.fullmatch("[A-Za-z][0-9]+", target):
+        return numbered or not os.path.isfile(target)
+    return numbered and not os.path.lexists(target) and "." not in target
+
+
+def _task(path: str | None, board: str, words: Sequence[str]) -> Puzzle:
+    deck = load_deck(path)
+    name = match_name("board", board, deck.boards)
+    if len(words) != 1 or not re.fullmatch("[+-]?[0-9]{1,20}", words[0]):
+        typed = brief(" ".join(words)) if words else "nothing"
+        rolls = len(deck.boards[name].rolls)
+        raise InvalidValue(f"board {name} needs one roll from 1 to {rolls}, but got {typed}")
+    return deck.puzzle(name, int(words[0]))
+
+
+def _puzzles(
+    path: str, words: Sequence[str], tiles: TileSet, layers: int | None, problems: str | None
+) -> list[Puzzle]:
+    region = options.region(path, tiles, layers)
+    parts = [part for word in words for part in split_words(word, tiles)]
+    if bool(parts) == (problems is not None):
+        raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
+    if problems is None:
+        rows = [tuple(name for part in parts for name in match_tiles(part, tiles))]
+    else:
+        rows = load_problems(problems, tiles)
+    return [Puzzle(region, [tiles[name] for name in row]) for row in rows]
+
+
+def _json_start(puzzle: Puzzle, before: str, key: str) -> str:
+    return f'{before}{{"tiles": {json.dumps([tile.name for tile in puzzle.tiles])}, "{key}": '
+
+
+def _print_count(puzzle: Puzzle, settings: dict[str, Any], json_before: str | None) -> bool:
+    with progress_bar("Counting") as progress:
+        total = solver.count(puzzle, progress=progress, **settings)
+    digits = format(Decimal(total), "f")  # `str` refuses a number with thousands of digits.
+    if json_before is None:
+        say(digits)
+    else:
+        click.echo(_json_start(puzzle, json_before, "count") + digits + "}", nl=False)
+    return total > 0
+
+
+def _print_covers(
+    puzzle: Puzzle, every: bool, settings: dict[str, Any], json_before: str | None
+) -> bool:
+    # Between covers that stream to the same terminal, a bar would only be in the way.
+    streaming = every and sys.stdout.isatty()
+    with ExitStack() as stack:
+        found: Iterable[Cover | None]
+        if streaming:
+            with progress_bar("Searching") as progress:
+                solver.warm_up(settings["backend"], progress=progress)
+        if every:
+            progress = None if streaming else stack.enter_context(progress_bar("Searching"))
+            found = stack.enter_context(
+                closing(solver.covers(puzzle, progress=progress, **settings))
+            )
+        else:
+            with progress_bar("Searching") as progress:
+                found = [solver.solve(puzzle, progress=progress, **settings)]
+        covers = map(_verified, filter(None, found))
+        if json_before is not None:
+            return _say_json(puzzle, covers, json_before)
+        total = 0
+        for total, cover in enumerate(covers, 1):
+            if total > 1:
+                say()
+            say_cover(cover)
+    if not total:
+        say(f"No cover: {why_none(puzzle)}.")
+    return total > 0
+
+
+def _say_json(puzzle: Puzzle, covers: Iterable[Cover], before: str) -> bool:
+    """One object, written as its covers come."""
+    start, total = _json_start(puzzle, before, "covers") + "[", 0
+    for total, cover in enumerate(covers, 1):
+        placements = json.dumps([to_data(placement) for placement in cover])
+        click.echo((start if total == 1 else ", ") + placements, nl=False)
+    reason = json.dumps(None if total else why_none(puzzle))
+    click.echo(f'{"" if total else start}], "reason": {reason}}}', nl=False)
+    return total > 0
+
+
+def _verified(cover: Cover) -> Cover:
+    if not (verdict := verify(cover.puzzle, cover)):
+        raise BackendError(f"the backend gave a wrong cover: {verdict}")
+    return cover

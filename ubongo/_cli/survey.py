@@ -1,0 +1,100 @@
+"""`ubongo survey`."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+import click
+
+from .. import _survey as surveys
+from .._files.plain import problem_line
+from .._files.text import shown
+from .._json.write import to_data
+from .._puzzle import Puzzle
+from .._shape import Shape
+from .._solver import solve
+from .._survey import Survey
+from .._tile import TileSet
+from . import options
+from .terminal import progress_bar, say, say_cover, say_json
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="REGION_FILE...")
+@click.argument("size", type=int)
+@options.tiles
+@options.layers
+@click.option(
+    "--max-solutions",
+    "-m",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Leave out the sets with more than N covers.",
+)
+@click.option("--show", "-s", is_flag=True, help="Print a cover of each set.")
+@options.backend
+@options.jobs
+@options.scheduler
+@options.timeout
+@options.as_json
+def survey(
+    paths: tuple[str, ...],
+    size: int,
+    tiles: str | None,
+    layers: int | None,
+    max_solutions: int | None,
+    show: bool,
+    backend: str,
+    jobs: int | None,
+    scheduler: str | None,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """List each set of SIZE tiles that covers a region. The output is a file for 'solve --file'."""
+    box = options.tile_set(tiles)
+    regions = [options.region(path, box, layers) for path in paths]
+    settings: dict[str, Any] = {"backend": backend, "timeout": timeout}
+    records, any_set = [], False
+    with closing(_surveys(regions, box, size, jobs, scheduler, settings)) as found:
+        for path, (region, sets) in zip(paths, found, strict=True):
+            if len(paths) > 1 and not as_json:
+                say(f"; {shown(path)}")
+            rows = []
+            for names, total in sets.items():
+                if total <= (max_solutions or total):
+                    any_set = True
+                    cover = show and solve(Puzzle(region, [box[n] for n in names]), **settings)
+                    if as_json:
+                        extra = {"cover": [to_data(p) for p in cover]} if cover else {}
+                        rows.append({"tiles": names, "count": total, **extra})
+                        continue
+                    say(f"{problem_line(names)} ; solutions={total}")
+                    if cover:
+                        say_cover(cover)
+                        say()
+            records.append({"file": path, "sets": rows})
+    if as_json:
+        say_json({"regions": records})
+    elif not any_set:
+        limit = f" in at most {max_solutions} ways" if max_solutions else ""
+        click.echo(f"ubongo: no set of {size} tiles covers the region{limit}", err=True)
+    raise click.exceptions.Exit(0 if any_set else 1)
+
+
+def _surveys(
+    regions: list[Shape],
+    tiles: TileSet,
+    size: int,
+    jobs: int | None,
+    scheduler: str | None,
+    settings: dict[str, Any],
+) -> Generator[tuple[Shape, Survey], None, None]:
+    with options.executor(jobs, scheduler) as pool:
+        if pool or len(regions) > 1:
+            yield from surveys.survey_many(regions, tiles, size, executor=pool, **settings)
+        else:
+            with progress_bar("Surveying") as progress:
+                sets = surveys.survey(regions[0], tiles, size, progress=progress, **settings)
+            yield regions[0], sets
