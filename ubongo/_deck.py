@@ -63,7 +63,11 @@ class Board(Drawable):
         roll = limits.integer(
             roll, f"the roll for board {printable(self.name)}", 1, len(self.rolls)
         )
-        return Puzzle._of(self.region, tuple([self.tiles[name] for name in self.rolls[roll - 1]]))
+        return self._puzzle(roll)
+
+    def _puzzle(self, roll: int) -> Puzzle:
+        tiles = self.tiles._entries
+        return Puzzle._of(self.region, tuple([tiles[name] for name in self.rolls[roll - 1]]))
 
     def __repr__(self) -> str:
         cells, rolls = plural(len(self.region), "cell"), plural(len(self.rolls), "roll")

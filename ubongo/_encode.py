@@ -7,7 +7,7 @@ tile, whose bounds are its copies. All is done on whole arrays, never an option 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import permutations, product
 
@@ -100,6 +100,16 @@ class Encoding:
                 near = near[(self.spots[near] == spot[-1]).any(axis=1)].tolist()
                 options |= {option for option in near if self.placement(option) == placement}
         return options
+
+    def placements(self, options: Sequence[int]) -> list[Placement]:
+        """The placements of many options, each built only once."""
+        cells = np.fromiter(self.cells, object, len(self.cells))
+        numbers, places = np.unique(np.array(options, np.int64), return_inverse=True)
+        spots = self.spots[numbers]
+        rows = cells[np.where(spots < 0, spots[:, :1], spots)].tolist()
+        names = map(self.stencils.names.__getitem__, self.kinds[numbers].tolist())
+        different = list(map(Placement._of, names, rows))
+        return [different[place] for place in places.tolist()]
 
     def cover(self, puzzle: Puzzle, options: Iterable[int]) -> Cover:
         return Cover._of(puzzle, map(self.placement, sorted(options)))

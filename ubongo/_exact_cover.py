@@ -146,9 +146,13 @@ class ExactCover:
             covered[self.entries[self.starts[option] : self.starts[option + 1]]] += 1
         return bool(((self.low <= covered) & (covered <= self.high)).all())
 
-    def _bounded(self, low: Ints, high: Ints) -> ExactCover:
-        """The same options under other bounds."""
-        return ExactCover._of(self.labels, self.starts, self.entries, low, high)
+    def _bounded(self, low: Ints, high: Ints) -> tuple[ExactCover, Ints]:
+        """The problem under other bounds, with only the options that they allow; and those."""
+        sizes = np.diff(self.starts)
+        clashes = np.append(0, np.cumsum(high[self.entries] == 0))
+        allowed = np.diff(clashes[self.starts]) == 0
+        starts, entries = np.append(0, sizes[allowed].cumsum()), self.entries[allowed.repeat(sizes)]
+        return ExactCover._of(self.labels, starts, entries, low, high), np.flatnonzero(allowed)
 
     def _with_item(self, options: Ints, low: int, high: int) -> ExactCover:
         """The problem with one more item, held by these options, which are in order."""

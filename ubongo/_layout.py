@@ -14,7 +14,6 @@ from ._names import unknown, valid_name
 from ._puzzle import Placement, Puzzle, as_placements
 from ._shape import as_cells
 from ._tile import Tile
-from ._verify import has_shape
 
 _FAR = 2**500  # A longer step counts as this long, so that its length fits in a float.
 
@@ -65,7 +64,7 @@ def snap(
     reach = math.inf if within is None else limits.finite(within, "within")
     if reach < 0:
         raise InvalidValue(f"within must not be negative, and it is {reach}")
-    if not has_shape(tile, cells, dimension):
+    if not tile._lies_on(cells, dimension):
         raise InvalidValue(f"{held} does not have the shape of tile {tile.name!r} in this puzzle")
     first = min(cells)
 

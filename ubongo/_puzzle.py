@@ -107,8 +107,8 @@ class Placement:
     def _of(cls, tile: str, cells: Iterable[Cell]) -> Placement:
         """A placement from parts that are known to be sound."""
         placement = object.__new__(cls)
-        object.__setattr__(placement, "tile", tile)
-        object.__setattr__(placement, "cells", frozenset(cells))
+        _set_tile(placement, tile)
+        _set_cells(placement, frozenset(cells))
         return placement
 
     @property
@@ -133,9 +133,13 @@ class Placement:
         return f"Placement({self.tile!r}, [{shown}{', ...' if len(self.cells) > 8 else ''}])"
 
 
+# Results hold many placements, and the slots' setters are twice as fast as `object.__setattr__`.
+_set_tile, _set_cells = vars(Placement)["tile"].__set__, vars(Placement)["cells"].__set__
+
+
 def as_placements(placements: Iterable[Placement]) -> tuple[Placement, ...]:
     """A layout from outside, checked for its types and size but not for its geometry."""
-    if isinstance(placements, Cover):
+    if type(placements) is Cover:
         return placements.placements
     result = tuple(limits.listed(placements, limits.TILE_COPIES, "placements"))
     for placement in result:

@@ -76,9 +76,15 @@ class Tile(Drawable):
     def _forms(self, dimension: int) -> KeysView[Form]:
         """The orientations as `grid.anchored` gives them: a set, in a fixed order."""
         if dimension not in self._anchored:
-            forms = (grid.anchored(shape.cells) for shape in self.orientations_in(dimension))
+            shapes = () if self._is_solid and dimension == 2 else self.orientations_in(dimension)
+            forms = (grid.anchored(shape.cells) for shape in shapes)
             self._anchored[dimension] = dict.fromkeys(forms).keys()
         return self._anchored[dimension]
+
+    def _lies_on(self, cells: frozenset[Cell], dimension: int) -> bool:
+        """Whether the tile, moved as it is allowed, can lie on just these cells."""
+        forms = self._anchored.get(dimension) or self._forms(dimension)
+        return bool(cells) and grid.anchored(cells) in forms
 
     def __reduce__(self) -> tuple[type[Tile], tuple[object, ...]]:
         return Tile, (self.name, self.shape, self.moves, self.color)  # Leave the caches behind.

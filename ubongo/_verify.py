@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from . import _grid as grid
 from . import _limits as limits
 from ._grid import Cell
 from ._names import plural, printable
 from ._puzzle import Placement, Puzzle, as_placements
-from ._tile import Tile
 
 FaultKind: TypeAlias = Literal[
     "unknown-tile", "extra-tile", "wrong-shape", "overhang", "overlap", "uncovered", "unused-tile"
@@ -64,7 +62,7 @@ class Verdict:
         return all(fault.kind in _UNFINISHED for fault in self.faults)
 
     def __bool__(self) -> bool:
-        return self.ok
+        return not self.faults
 
     def __str__(self) -> str:
         more = f"; and {len(self.faults) - 10} more" if len(self.faults) > 10 else ""
@@ -74,41 +72,38 @@ class Verdict:
         return f"<Verdict: {plural(len(self.faults), 'fault') if self.faults else 'ok'}>"
 
 
+_OK = Verdict(())
+
+
 def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
     """Check a layout, finished or not, and report every fault."""
-    limits.instance(puzzle, Puzzle, "the puzzle")
-    return Verdict(tuple(_faults(puzzle, as_placements(placements))))
-
-
-def has_shape(tile: Tile, cells: frozenset[Cell], dimension: int) -> bool:
-    """Whether the tile, moved as it is allowed, can lie on just these cells."""
-    if not cells or (dimension == 2 and tile._is_solid):
-        return False
-    return grid.anchored(cells) in tile._forms(dimension)
-
-
-def _faults(puzzle: Puzzle, placements: Iterable[Placement]) -> Iterator[Fault]:
+    supplies = limits.instance(puzzle, Puzzle, "the puzzle")._supplies
     region, dimension = puzzle.region.cells, puzzle.region.dimension
-    used = dict.fromkeys(puzzle._supplies, 0)
-    covered: set[Cell] = set()
-    for placement in placements:
+    faults = []
+    used = dict.fromkeys(supplies, 0)
+    uncovered = set(region)
+    outside: set[Cell] = set()
+    for placement in as_placements(placements):
         name, cells = placement.tile, placement.cells
-        if supply := puzzle._supplies.get(name):
-            tile, _, high = supply
+        if name in supplies:
+            tile, _, high = supplies[name]
             used[name] += 1
             if used[name] > high:
-                yield Fault("extra-tile", name, cells)
-            if not has_shape(tile, cells, dimension):
-                yield Fault("wrong-shape", name, cells)
+                faults.append(Fault("extra-tile", name, cells))
+            if not tile._lies_on(cells, dimension):
+                faults.append(Fault("wrong-shape", name, cells))
         else:
-            yield Fault("unknown-tile", name, cells)
-        if not cells <= region:
-            yield Fault("overhang", name, cells - region)
-        if not covered.isdisjoint(cells):
-            yield Fault("overlap", name, cells & covered)
-        covered |= cells
-    if not region <= covered:
-        yield Fault("uncovered", None, region - covered)
-    for name, (_, low, _) in puzzle._supplies.items():
+            faults.append(Fault("unknown-tile", name, cells))
+        if not cells <= uncovered:
+            if overhang := cells - region:
+                faults.append(Fault("overhang", name, overhang))
+            if overlap := (cells - overhang - uncovered) | (overhang & outside):
+                faults.append(Fault("overlap", name, overlap))
+            outside |= overhang
+        uncovered -= cells
+    if uncovered:
+        faults.append(Fault("uncovered", None, frozenset(uncovered)))
+    for name, (_, low, _) in supplies.items():
         if used[name] < low:
-            yield from [Fault("unused-tile", name, frozenset())] * (low - used[name])
+            faults += [Fault("unused-tile", name, frozenset())] * (low - used[name])
+    return Verdict(tuple(faults)) if faults else _OK

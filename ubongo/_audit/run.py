@@ -1,35 +1,28 @@
-"""Solving and verifying a deck: one problem for a board, with bounds for each of its tasks."""
+"""`audit`: a deck's boards, dealt out in chunks."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .._backends.protocol import Backend, Tally, batch_of, solutions_of
+from .._backends.protocol import Backend
 from .._backends.registry import DEFAULT, chosen, resolve
 from .._control import Cancel, Control, OnProgress
 from .._deck import Board, Deck
-from .._design.difficulty import Grader
-from .._encode import Encoding, Stencils, area_mismatch, why_none
-from .._exact_cover import ExactCover
 from .._files.deck import deck_or_built_in
+from .._grid import Cell
 from .._parallel import chunked, run_chunks
-from .._puzzle import Puzzle
-from .._solver import find_cover
-from .._verify import verify
-from .findings import Mend, TaskReport
+from .findings import TaskReport
 from .report import AuditReport
+from .tasks import audit_group
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_BOARDS_IN_A_CHUNK = 6
+_BOARDS_IN_A_CHUNK = 18  # or just one, when a board takes many milliseconds
+_SHARED_CELLS = 60
 
 
 def audit(
@@ -52,8 +45,9 @@ def audit(
     deck = deck_or_built_in(deck)
     with control.paused():
         backends = chosen(backend)
-    names = tuple(resolve(one, control).name for one in backends)
-    chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK))
+    engines = [resolve(one, control) for one in backends]
+    quick = not difficulty and all(hasattr(engine, "batch") for engine in engines)
+    chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK if quick else 1))
     tasks: list[TaskReport] = []
     job = partial(_audit_boards, backends, difficulty)
     with closing(run_chunks(job, chunks, executor, control)) as results:
@@ -61,115 +55,33 @@ def audit(
             with control._part(index, len(chunks)):
                 tasks += next(results)
     control._finish()
-    return AuditReport(deck, tuple(tasks), names)
+    return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines))
 
 
 def _audit_boards(
     backends: list[str | Backend], graded: bool, boards: list[Board], control: Control
 ) -> list[TaskReport]:
     engines = [resolve(backend, control) for backend in backends]
-    stencils: dict[int, Stencils] = {}
-    reports = []
-    for index, board in enumerate(boards):
-        dimension = board.region.dimension
-        if dimension not in stencils:
-            alike = (other for other in boards if other.region.dimension == dimension)
-            used = sorted({name for other in alike for row in other.rolls for name in row})
-            stencils[dimension] = Stencils(map(board.tiles.__getitem__, used), dimension, control)
-        with control._part(index, len(boards)):
-            encoding = Encoding(board.region, stencils[dimension], control)
-            grader = Grader(encoding, control) if graded else None
-            for report in _audit_board(board, encoding, engines, control):
-                if grader and report.cover:
-                    report = replace(report, difficulty=grader.grade(report.cover.puzzle))
-                reports.append(report)
+    groups = [[board] for board in boards] if graded else list(_alike(boards))
+    reports: list[TaskReport] = []
+    for index, group in enumerate(groups):
+        with control._part(index, len(groups)):
+            reports += audit_group(group, engines, graded, control)
     return reports
 
 
-def _audit_board(
-    board: Board, encoding: Encoding, backends: list[Backend], control: Control
-) -> Iterator[TaskReport]:
-    puzzles = [board.puzzle(roll) for roll in control._watch(range(1, len(board.rolls) + 1))]
-    misfits = [area_mismatch(puzzle) for puzzle in puzzles]
-    kind_of = {tile.name: kind for kind, tile in enumerate(encoding.stencils.tiles)}
-    cells = len(board.region)
-    rows = [row for row, misfit in zip(board.rolls, misfits, strict=True) if not misfit]
-    bounds = np.zeros((len(rows), cells + len(kind_of)), np.int64)
-    bounds[:, :cells] = 1
-    places = [(task, cells + kind_of[name]) for task, row in enumerate(rows) for name in row]
-    np.add.at(bounds, tuple(np.array(places, np.int64).reshape(-1, 2).T), 1)
-    problem = encoding.problem(*[np.ones(len(kind_of), np.int64)] * 2)
-    tallies = [batch_of(one, problem, bounds, bounds, control) if rows else [] for one in backends]
-
-    searched = iter(range(len(rows)))
-    for roll, (puzzle, reason) in enumerate(zip(puzzles, misfits, strict=True), 1):
-        control.check()
-        if not reason:
-            task = next(searched)
-            total, solution = tallies[0][task]
-            if len(backends) > 1:
-                own = problem._bounded(bounds[task], bounds[task])
-                reason = _disagreement(backends, own, [each[task] for each in tallies], control)
-            if total or reason:
-                yield _checked(board, roll, puzzle, total, solution, encoding, reason)
-                continue
-            reason = why_none(puzzle)
-        mends = tuple(_mends(board, board.rolls[roll - 1], backends[0], control))
-        yield TaskReport(board.name, roll, 0, None, reason, mends)
-
-
-def _checked(
-    board: Board,
-    roll: int,
-    puzzle: Puzzle,
-    total: int,
-    solution: Sequence[int] | None,
-    encoding: Encoding,
-    reason: str | None,
-) -> TaskReport:
-    """A task's report, with the backend's cover only if the verifier accepts it."""
-    options = len(encoding.kinds)
-    if solution is None or not all(0 <= option < options for option in solution):
-        fault = "it is not made of the problem's options"
-    else:
-        cover = encoding.cover(puzzle, solution)
-        if verdict := verify(puzzle, cover):
-            return TaskReport(board.name, roll, total, cover, reason)
-        fault = str(verdict)
-    return TaskReport(board.name, roll, total, None, reason or f"the cover is wrong: {fault}")
-
-
-def _disagreement(
-    backends: list[Backend], problem: ExactCover, tallies: list[Tally], control: Control
-) -> str | None:
-    """How the backends differ on a task, in their counts or their sets of covers, if they do."""
-    found = [
-        Counter(map(frozenset, control._watch(solutions_of(backend, problem, control))))
-        for backend in backends
-    ]
-    counts = [total for total, _ in tallies]
-    if all(one == found[0] for one in found) and set(counts) == {len(found[0])}:
-        return None
-    each = zip(backends, counts, found, strict=True)
-    details = (f"{b.name} counts {total} and lists {listed.total()}" for b, total, listed in each)
-    return f"the backends disagree on the covers: {', '.join(details)}"
-
-
-def _mends(board: Board, row: Sequence[str], backend: Backend, control: Control) -> Iterator[Mend]:
-    """The changes of one tile that give a row a cover."""
-    tiles, used = board.tiles, Counter(row)
-    lacking = len(board.region) - sum(len(tiles[name].shape) for name in row)
-    fitting = [
-        name
-        for name, tile in tiles.items()
-        if used[name] < tiles.copies[name] and tile.shape.dimension <= board.region.dimension
-    ]
-    area = {None: 0} | {name: len(tile.shape) for name, tile in tiles.items()}
-    for remove in (*used, None):
-        for add in (*fitting, None):
-            if add != remove and area[add] - area[remove] == lacking:
-                names = (Counter([*row, add]) - Counter([remove])).elements()
-                puzzle = Puzzle._of(board.region, tuple(tiles[name] for name in names if name))
-                cover = find_cover(puzzle, backend, control)
-                if cover and verify(puzzle, cover):
-                    yield Mend(remove, add)
+def _alike(boards: list[Board]) -> Iterator[list[Board]]:
+    """Runs of boards that overlap so much that one problem, over all their cells, serves them."""
+    group: list[Board] = []
+    cells: frozenset[Cell] = frozenset()
+    for board in boards:
+        region = board.region
+        if group and (
+            cells.isdisjoint(region.cells)
+            or len(cells | region.cells) > min(_SHARED_CELLS, 2 * len(region))
+        ):
+            yield group
+            group, cells = [], frozenset()
+        group.append(board)
+        cells |= region.cells
+    yield group

@@ -23,7 +23,8 @@ class Backend(Protocol):
 
     - `count(problem, control, limit)`: the number of solutions, or any number from `limit` up.
     - `batch(problem, low, high, control)`: for each row of the two arrays of bounds, a pair of
-      the number of solutions and one of them, or `(0, None)`.
+      the number of solutions and one of them, or `(0, None)`. An option that a row does not forbid
+      holds an exactly-once item under that row.
     - `prepare(control)`: do any one-time import or compile now.
     """
 
@@ -77,15 +78,22 @@ def batch_of(
     control.check()
     if hasattr(backend, "batch"):
         return list(backend.batch(problem, low, high, control))
-    return [tally_of(backend, problem._bounded(*b), control) for b in zip(low, high, strict=True)]
+    return [tally_of(backend, problem, *pair, control) for pair in zip(low, high, strict=True)]
 
 
-def tally_of(backend: Backend, problem: ExactCover, control: Control) -> Tally:
-    """The number of solutions, and one of them."""
-    if not hasattr(backend, "count"):
-        return _tally(backend, problem, control, None)
-    total = count_of(backend, problem, control, None)
-    return total, first_of(backend, problem, control) if total else None
+def tally_of(
+    backend: Backend, problem: ExactCover, low: Ints, high: Ints, control: Control
+) -> Tally:
+    """The number of solutions under these bounds, and one of them."""
+    task, options = problem._bounded(low, high)
+    if hasattr(backend, "count"):
+        total = count_of(backend, task, control, None)
+        first = first_of(backend, task, control) if total else None
+    else:
+        total, first = _tally(backend, task, control, None)
+    if first is None or not all(0 <= option < len(options) for option in first):
+        return total, None
+    return total, options[list(first)].tolist()
 
 
 def _tally(backend: Backend, problem: ExactCover, control: Control, limit: int | None) -> Tally:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -82,7 +81,6 @@ def measure(case: Case, backend: Backend, repeats: int, timeout: float | None) -
     seconds, searches = [], []
     for _ in range(repeats):
         subject, watch = pickle.loads(stored), _Stopwatch(backend)
-        gc.collect()
         try:
             started = perf_counter()
             answer = case.run(subject, watch, timeout)

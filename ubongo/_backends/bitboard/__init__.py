@@ -4,6 +4,7 @@ prune      drops options that cannot be in any solution
 tables     lays a problem out for the scan
 scan       kernel: first uncovered item, by candidate tables, with a memo
 fewest     kernel: item with the fewest options, for any problem
+batch      kernel: many short scans in one call, as for an audit
 race       shares the work between the two, and between threads
 """
 
@@ -16,12 +17,11 @@ import numpy as np
 from ..._control import Control
 from ..._exact_cover import ExactCover, Ints
 from ..protocol import Tally, tally_of
-from . import fewest, memo, prune, scan, tables
+from . import batch, fewest, memo, prune, scan, tables
 from .race import Race
 from .search import Rows, Search
 
 REMEMBERED = 256  # While two kernels list solutions, those seen are kept, to skip them later.
-SHORT_TASK = 50_000  # work; a task of a batch that needs more is searched on its own
 
 
 class Bitboard:
@@ -58,21 +58,12 @@ class Bitboard:
         return race.last.total
 
     def batch(self, problem: ExactCover, low: Ints, high: Ints, control: Control) -> list[Tally]:
-        """One set of tables serves every task: they differ only in the side word's start."""
         shared = tables.build(problem, np.arange(problem.n_options), low, high, control)
-        search = shared and scan.Scan(shared, False, control)
-        tallies: list[Tally] = []
-        for task in range(len(low)):
-            control.check()
-            if search:
-                search.restart(task)
-                search.run(SHORT_TASK)
-            if search and search.done:
-                total = search.total
-                tallies.append((total, search.first if total else None))
-            else:
-                tallies.append(tally_of(self, problem._bounded(low[task], high[task]), control))
-        return tallies
+        short = batch.short_tallies(shared, control) if shared else [None] * len(low)
+        return [
+            tally or tally_of(self, problem, low[task], high[task], control)
+            for task, tally in enumerate(short)
+        ]
 
     def prepare(self, control: Control) -> None:
         for kernel in (
@@ -80,6 +71,7 @@ class Bitboard:
             tables.measure,
             tables.deal,
             tables.fill,
+            batch.tally,
             scan.scan,
             memo.move,
             fewest.link,

@@ -35,10 +35,15 @@ class Race:
     def __init__(self, problem: ExactCover, listing: bool, control: Control) -> None:
         self._control = control
         self._problem, self._listing = problem, listing
-        self._kept = useful_options(problem, control)
-        control.check()
-        built = tables.build(problem, self._kept, problem.low[None], problem.high[None], control)
-        self._searches: list[Search] = [Scan(built, listing, control)] if built else []
+        self._kept = np.arange(problem.n_options)
+        self._searches: list[Search] = []
+        if tables.may_fit(problem, control):
+            control.check()
+            self._kept = useful_options(problem, control)
+            control.check()
+            bounds = problem.low[None], problem.high[None]
+            if built := tables.build(problem, self._kept, *bounds, control):
+                self._searches.append(Scan(built, listing, control))
         self._fractions = [0.0, 0.0]
         self._has_fewest = False  # It enters late: most puzzles are over within the first slice.
         self._threaded = control.workers == 1

@@ -29,7 +29,7 @@ from .bits import ix, lowest, without_lowest
 from .compiler import Kernel
 from .memo import BLOCK_BITS, LIMB_BITS, LIMBS, mixed, slot_of
 from .search import IntsOut, Rows, RowsOut, Search, Shard, solution_buffer, unpack
-from .tables import ADDS, COVERS, JUMP, NUMBER, Tables, free_options
+from .tables import NUMBER, Tables, child, free_options, meets_floors
 
 _BLOCK, _WINDOW, _SIDE, _CANDIDATES, _DEPTH, _OPTION = range(6)  # A row of the stack.
 _TAKEN, _FAN, _WORK_BEFORE, _TOTAL_BEFORE = range(4)  # A row of `levels`, by depth.
@@ -45,7 +45,7 @@ _LIMB = (1 << LIMB_BITS) - 1
 
 
 class Scan:
-    """A scan of one task. If not `listing`, it counts, and records only the first solution."""
+    """A scan of one problem. If not `listing`, it only counts."""
 
     def __init__(
         self, tables: Tables, listing: bool, control: Control, shard: Shard | None = None
@@ -57,21 +57,12 @@ class Scan:
         self._stack = np.empty((tables.slots + depth + 1, 6), np.int64)
         self._queue = np.empty(4 * _QUEUE_ROWS, np.int64)
         self._credit = np.zeros(tables.blocks, np.int64)
-        self._found = solution_buffer(depth) if listing else np.empty((1, depth + 1), np.int64)
+        self._found = solution_buffer(depth)[: None if listing else 0]
         self._levels = np.zeros((depth + 2, _TOTAL_BEFORE + 1), np.int64)
         self._registers = np.zeros(5, np.int64)
         self._total = np.zeros(1, np.int64)
         self._memo = np.zeros((memos.FIRST_SLOTS, LIMBS + 1), np.int64)
-        self._task = 0
         self._registers[_TOP] = _NOT_STARTED
-
-    def restart(self, task: int) -> None:
-        """Begin another task of the same tables. Nothing of the last one is remembered."""
-        self._task = task
-        self._registers[:] = _NOT_STARTED, 0, 0, 0, 0
-        self._total.fill(0)
-        self._credit.fill(0)
-        self._memo.fill(0)
 
     @property
     def done(self) -> bool:
@@ -85,20 +76,13 @@ class Scan:
     def total(self) -> int:
         return sum([limb << (LIMB_BITS * k) for k, limb in enumerate(self._total.tolist())])
 
-    @property
-    def first(self) -> list[int]:
-        """The first solution of a count that has found any."""
-        row: list[int] = self._found[0].tolist()
-        return row[1 : row[0] + 1]
-
     def run(self, budget: int) -> list[Rows]:
         tables = self._tables
         self._kernel(
             *tables[:6],
-            tables.minimums[self._task],
-            tables.sides[self._task],
+            tables.minimums[0],
+            tables.beginnings[0, 1],
             *self._shard,
-            self._listing,
             budget,
             self._stack,
             self._queue,
@@ -109,7 +93,7 @@ class Scan:
             self._memo,
             self._found,
         )
-        return unpack(self._found[: self._registers[_FOUND]]) if self._listing else []
+        return unpack(self._found[: self._registers[_FOUND]])
 
     def tidy(self) -> None:
         """Widen the counts before they can overflow, grow the memo, and renew its credit."""
@@ -157,7 +141,6 @@ def scan(
     shard_depth: int,
     shard: int,
     shards: int,
-    listing: int,
     budget: int,
     stack: RowsOut,
     queue: IntsOut,
@@ -170,21 +153,8 @@ def scan(
 ) -> None:
     """Run until the budget is spent, `found` is full or `total` is nearly so."""
     top, work, saved = registers[_TOP], registers[_WORK], registers[_SAVED]
-    recorded = 0 if listing else registers[_FOUND]
+    recorded, listing = 0, len(found) > 0
     stop, end, limbs = work + budget, len(credit) - 1, len(total)
-
-    def child(option: int, window: int, side: int) -> tuple[int, int, int, int]:
-        covered = window | options[ix(4 * option + COVERS)]
-        passed = lowest(~covered)
-        block = jumps[ix(options[ix(4 * option + JUMP)] + passed)]
-        window, side = covered >> passed, side + options[ix(4 * option + ADDS)]
-        return block, window, side, free_options(free, block, window, side, wide, sides)
-
-    def meets_floors(side: int) -> int:
-        met = 1
-        for k in range(len(floors)):
-            met &= ((side >> floors[k, 0]) & floors[k, 1]) >= minimums[k]
-        return met
 
     if top == _NOT_STARTED:
         left = free_options(free, 0, 0, first_side, wide, sides)
@@ -225,8 +195,8 @@ def scan(
             -1,
         )  # The solutions below, if known: a small number, or a slot of the memo.
         if block == end:
-            gained = meets_floors(side)
-            if gained and recorded < len(found):
+            gained = meets_floors(floors, minimums, side)
+            if gained and listing:
                 length = 0
                 for k in range(1, depth + 1):
                     found[recorded, length + 1] = number = options[4 * levels[k, _TAKEN] + NUMBER]
@@ -234,7 +204,7 @@ def scan(
                 found[recorded, 0] = length
                 recorded += 1
                 work += depth
-                if listing and recorded == len(found):
+                if recorded == len(found):
                     stop = 0
         elif ours and credit[ix(block)] > 0:
             work += _LOOKUP_WORK + limbs
@@ -260,8 +230,8 @@ def scan(
                 s, left = queue[ix(head + 2)], queue[ix(head + 3)]
                 head += 4
                 if b == end:
-                    gained += meets_floors(s)
-                    if gained and recorded < len(found):
+                    gained += meets_floors(floors, minimums, s)
+                    if gained and listing:
                         room = 0
                     continue
                 # Take one candidate. The others go to the back of the queue, as does the child.
@@ -269,7 +239,8 @@ def scan(
                 queue[ix(tail)], queue[ix(tail + 1)] = b, w
                 queue[ix(tail + 2)], queue[ix(tail + 3)] = s, left
                 tail += 4 * (left != 0)
-                b, w, s, left = child(option, w, s)
+                b, w, s = child(jumps, options, option, w, s)
+                left = free_options(free, b, w, s, wide, sides)
                 queue[ix(tail)], queue[ix(tail + 1)] = b, w
                 queue[ix(tail + 2)], queue[ix(tail + 3)] = s, left
                 tail += 4 * (left != 0)
@@ -292,7 +263,8 @@ def scan(
             option = 64 * block + lowest(candidates)
             candidates = without_lowest(candidates)
             row = ix(top)
-            b, w, s, left = child(option, window, side)
+            b, w, s = child(jumps, options, option, window, side)
+            left = free_options(free, b, w, s, wide, sides)
             stack[row, _BLOCK], stack[row, _WINDOW], stack[row, _SIDE] = b, w, s
             stack[row, _CANDIDATES], stack[row, _DEPTH] = left, depth + 1
             stack[row, _OPTION] = option

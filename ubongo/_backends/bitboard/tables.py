@@ -26,6 +26,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._control import Control
 from ..._exact_cover import ExactCover, Ints
@@ -53,7 +54,7 @@ class Tables(NamedTuple):
     side_bytes: int
     floors: Rows  # The shift and mask of each counter whose lower bound is tested at the end.
     minimums: Rows  # By task: the least that each of those counters may end at.
-    sides: Ints  # By task: the side word at the start.
+    beginnings: Rows  # By task: the window and the side word at the start.
     blocks: int
     slots: int  # The options in all blocks.
 
@@ -89,22 +90,59 @@ def free_options(free: Ints, block: int, window: int, side: int, wide: int, side
     return int(left)
 
 
+@inlined
+def child(jumps: Ints, options: Ints, option: int, window: int, side: int) -> tuple[int, int, int]:
+    """The block, window and side word after an option is taken."""
+    covered = window | options[ix(4 * option + COVERS)]
+    passed = lowest(~covered)
+    block = jumps[ix(options[ix(4 * option + JUMP)] + passed)]
+    return block, covered >> passed, side + options[ix(4 * option + ADDS)]
+
+
+@inlined
+def meets_floors(floors: Rows, minimums: Ints, side: int) -> int:
+    """1 if, at the end of the scan, the counters have reached their lower bounds; otherwise 0."""
+    met = 1
+    for k in range(len(floors)):
+        met &= ((side >> floors[k, 0]) & floors[k, 1]) >= minimums[k]
+    return met
+
+
 _WINDOW_BYTES = (1, 3, 4, 6, 8)  # The widths that `free_options` can read.
 _SIDE_BYTES = (0, 2, 4, 8)
+
+
+def may_fit(problem: ExactCover, control: Control) -> bool:
+    """A quick test, before any effort is spent on pruning the problem for a scan."""
+    once = (problem.low == 1) & (problem.high == 1)
+    *_, facts, scanned, reach = _measured(problem, np.arange(problem.n_options), once, control)
+    binding = (problem.low > 0) | (problem.high < facts[_SIZE])
+    return max(reach, int(np.count_nonzero(binding)) - scanned) <= 2 * WORD_BITS
+
+
+def _measured(
+    problem: ExactCover, kept: Ints, scannable: NDArray[np.bool_], control: Control
+) -> tuple[Ints, Ints, Rows, int, int]:
+    ranks = np.where(scannable, scannable.cumsum() - 1, problem.n_items)
+    firsts = np.empty(len(kept), np.int64)
+    facts = np.zeros((3, problem.n_items), np.int64)
+    sizes = measure.load(control)(problem.starts, problem.entries, kept, ranks, firsts, facts)
+    return ranks, firsts, facts, *sizes
 
 
 def build(
     problem: ExactCover, kept: Ints, low: Rows, high: Rows, control: Control
 ) -> Tables | None:
-    """Tables for the kept options under each row of bounds, or None if the problem does not fit."""
-    once = ((low == 1) & (high == 1)).all(axis=0)
-    ranks = np.where(once, once.cumsum() - 1, problem.n_items)
-    firsts = np.empty(len(kept), np.int64)
-    facts = np.zeros((3, problem.n_items), np.int64)
-    layout = problem.starts, problem.entries, kept, ranks, firsts
-    scanned, reach = measure.load(control)(*layout, facts)
-    if reach >= WORD_BITS:
+    """Tables for the kept options under each row of bounds, or None if the problem does not fit.
+
+    A scanned item that a task forbids is simply covered at its start.
+    """
+    scannable = (low == high).all(axis=0) & (high.max(axis=0) == 1)
+    ranks, firsts, facts, scanned, reach = _measured(problem, kept, scannable, control)
+    forbidden = 1 - high[:, ranks < scanned]
+    if reach >= WORD_BITS or forbidden[:, WORD_BITS - 1 :].any():
         return None
+    windows = forbidden[:, : WORD_BITS - 1] @ (1 << np.arange(min(scanned, WORD_BITS - 1)))
 
     sizes = facts[_SIZE]
     side = np.flatnonzero((ranks >= scanned) & ((low > 0) | (high < sizes)).any(axis=0))
@@ -137,6 +175,7 @@ def build(
     blockers = np.empty(blocks * 64, np.int64)
     headers = np.zeros((blocks, 2), np.int64)
     dealt = np.zeros(scanned + 1, np.int64)
+    layout = problem.starts, problem.entries, kept, ranks, firsts
     deal.load(control)(*layout, facts[_LAST], fields, jumps, dealt, options, blockers, headers)
     free = np.empty(blocks * (window_bytes + side_bytes) * 256, np.int64)
     for first in range(0, blocks, _FILL_BLOCKS):
@@ -151,7 +190,7 @@ def build(
         side_bytes,
         floors=np.ascontiguousarray(np.array([shifts, (1 << widths) - 1]).T[floored]),
         minimums=np.ascontiguousarray((biases + low)[:, floored]),
-        sides=(biases << shifts).sum(axis=1),
+        beginnings=np.column_stack([windows, (biases << shifts).sum(axis=1)]).copy(),
         blocks=blocks,
         slots=len(kept) + blocks,
     )
