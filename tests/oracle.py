@@ -1,0 +1,107 @@
+"""Brute force, with its own geometry: where the tests' expected values come from."""
+
+from collections import Counter
+from itertools import combinations
+
+
+def turn(cell):
+    return (*cell[:-2], cell[-1], -cell[-2])
+
+
+def mirror(cell):
+    return (*cell[:-1], -cell[-1])
+
+
+def tip(cell):
+    return (cell[1], -cell[0], cell[2])
+
+
+def at_origin(cells):
+    corner = [min(axis) for axis in zip(*cells, strict=True)]
+    return tuple(tuple(x - low for x, low in zip(cell, corner, strict=True)) for cell in cells)
+
+
+def closure(cells, steps):
+    """All that the steps can make of a sequence of cells, keeping which cell is which."""
+    found = [at_origin(cells)]
+    for one in found:
+        for step in steps:
+            if (image := at_origin([step(cell) for cell in one])) not in found:
+                found.append(image)
+    return found
+
+
+def orientations(tile, dimension):
+    cells = [(0,) * (dimension - len(cell)) + cell for cell in tile.shape.cells]
+    over = mirror if dimension == 2 else tip
+    steps = {"slide": [], "rotate": [turn], "flip": [turn, over]}[tile.moves]
+    return {frozenset(image) for image in closure(cells, steps)}
+
+
+def covers(puzzle):
+    """Every cover, as a set of pairs of a name and cells."""
+    dimension = puzzle.region.dimension
+    shapes = {tile.name: orientations(tile, dimension) for tile in puzzle.tiles + puzzle.spares}
+    needed = Counter(tile.name for tile in puzzle.tiles)
+
+    def search(free, left, laid):
+        if not free:
+            if needed <= Counter(name for name, _ in laid):
+                yield frozenset(laid)
+            return
+        for name in +left:
+            for shape in shapes[name]:
+                shift = [a - b for a, b in zip(min(free), min(shape), strict=True)]
+                cells = frozenset(tuple(map(sum, zip(c, shift, strict=True))) for c in shape)
+                if cells <= free:
+                    yield from search(free - cells, left - Counter([name]), [*laid, (name, cells)])
+
+    return set(search(puzzle.region.cells, needed + Counter(t.name for t in puzzle.spares), []))
+
+
+def orbits(puzzle, found):
+    """The covers, grouped under the region's symmetries that keep every tile's orientations."""
+    region, dimension = sorted(puzzle.region.cells), puzzle.region.dimension
+    home = dict(zip(at_origin(region), region, strict=True))
+    shapes = [orientations(tile, dimension) for tile in set(puzzle.tiles + puzzle.spares)]
+    group = [()]  # Each symmetry as a sequence of steps; a lopsided probe tells them apart.
+    probe = (
+        [(0, 0, 0), (0, 0, 1), (0, 2, 0), (3, 0, 0)] if dimension == 3 else [(0, 0), (0, 1), (2, 0)]
+    )
+
+    def apply(steps, cells):
+        for step in steps:
+            cells = [step(cell) for cell in cells]
+        return at_origin(cells)
+
+    seen = {apply((), probe)}
+    for steps in group:
+        for step in [turn, mirror, tip][:dimension]:
+            if (image := apply((*steps, step), probe)) not in seen:
+                seen.add(image)
+                group.append((*steps, step))
+    maps = [
+        {cell: home[image] for cell, image in zip(region, apply(steps, region), strict=True)}
+        for steps in group
+        if set(apply(steps, region)) == set(home)
+        and all({frozenset(apply(steps, list(s))) for s in own} == own for own in shapes)
+    ]
+    return {
+        frozenset(frozenset((n, frozenset(map(m.get, cells))) for n, cells in cover) for m in maps)
+        for cover in found
+    }
+
+
+def solutions(options, bounds):
+    """Every subset of the options that covers each item within its bounds."""
+    found = set()
+    for size in range(len(options) + 1):
+        for chosen in combinations(range(len(options)), size):
+            covered = Counter(item for option in chosen for item in options[option])
+            if all(low <= covered[item] <= high for item, (low, high) in bounds.items()):
+                found.add(chosen)
+    return found
+
+
+def plain(cover):
+    return frozenset((placement.tile, placement.cells) for placement in cover)
