@@ -15,6 +15,7 @@ import json
 import multiprocessing
 import os
 import resource
+import warnings
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -34,6 +35,7 @@ CAP = 120  # seconds
 MEMORY = 12 * 2**30
 REPEAT_FOR = 3  # seconds; a longer piece of work gets one run
 SUITES = ["audit", "survey", "counts", "awkward"]
+YARDSTICK, BEYOND_PEERS = "pentominoes_6x10", ["dominoes_14x14", "y_pentomino_15x15"]
 
 Search = Callable[[], int]
 
@@ -135,6 +137,7 @@ PEERS = {"exact-cover": exact_cover, "miniexact": miniexact, "pyxcc": pyxcc, "xc
 def serve(name: str, work: list[Plain], pipe: Connection) -> None:
     """In the peer's process: say when each run starts, then send its time and answers."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    warnings.simplefilter("ignore")
     PEERS[name](Plain([[0], [1]], 2, 2))()  # Import and compile.
     while True:
         searches = [PEERS[name](problem) for problem in work]
@@ -199,6 +202,14 @@ def main() -> None:
         rows.append(compare(case))
         cells = (duration(x) if isinstance(x, float) else x for x in rows[-1].values())
         print(f"| {' | '.join(cells)} |", flush=True)
+    yardstick = next((row for row in rows if row["case"] == YARDSTICK), None)
+    if yardstick:
+        fastest = min(yardstick[name] for name in PEERS if isinstance(yardstick[name], float))
+        print(f"\nAgainst the fastest peer's time for {YARDSTICK}:")
+        for result in ubongo.bench("bitboard", BEYOND_PEERS, timeout=CAP).results:
+            seconds = result.median
+            figures = f"{duration(seconds)}, {seconds / fastest:.2g} of it" if seconds else ""
+            print(f"- {result.case}: {figures or result.status}")
     if arguments.json:
         arguments.json.write_text(json.dumps({"machine": machine, "rows": rows}, indent=2))
 

@@ -14,3 +14,18 @@ settings.load_profile("seeded")
 @pytest.fixture(params=["algox", "bitboard", "cpsat"])
 def backend(request):
     return request.param
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs the command line in an empty folder. Gives the status, the output and the errors."""
+    from ubongo._cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        with pytest.raises(SystemExit) as stop:
+            main(line.split())
+        return (stop.value.code, *capsys.readouterr())
+
+    return run

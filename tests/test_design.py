@@ -77,7 +77,7 @@ def test_a_fresh_puzzle_has_one_cover_and_the_difficulty_asked_for(aim):
 
 
 def test_a_puzzle_that_the_tiles_cannot_give_ends_with_the_closest():
-    with pytest.raises(ubongo.GenerationFailed, match="the closest had 1.0"):
+    with pytest.raises(ubongo.GenerationFailed, match=r"the closest had 1\.0"):
         generate_puzzle(1, 50, tiles=[DOMINO])
 
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from ._backends.protocol import Backend, count_of
 from ._control import Control
-from ._encode import assemble
 from ._exact_cover import UNBOUNDED, ExactCover, Ints
 from ._symmetry import Group, Part
 
@@ -63,7 +62,7 @@ def _fixed_by(element: int, part: Part, group: Group, control: Control) -> Itera
     cells = part.order[np.sort(np.unique(cell_cycles[part.order], return_index=True)[1])]
     for way in product(*ways):
         bounds = np.array([pair for pairs in way for pair in pairs], np.int64).reshape(-1, 2)
-        yield assemble(spots, items, cell_cycles[cells], len(encoding.cells), *bounds.T)
+        yield encoding.assemble(spots, items, cell_cycles[cells], *bounds.T)
 
 
 def _cycles(permutation: Ints) -> tuple[Ints, Ints]:

@@ -9,7 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import permutations, product
+from itertools import chain, cycle, permutations, product
+from operator import sub
 
 import numpy as np
 
@@ -66,12 +67,15 @@ class Encoding:
 
     def __init__(self, region: Shape, stencils: Stencils, control: Control) -> None:
         self.stencils = stencils
-        self.cells = sorted(region.cells)
-        origin = self.cells[0] if self.cells else ()
-        pairs = zip(zip(*self.cells, strict=True), origin, strict=True)
-        columns = [[x - low for x in column] for column, low in pairs]  # Small, however far out.
-        self.points = np.array(columns, np.int64).reshape(stencils.dimension, -1).T
+        self._control = control
+        cells = list(region.cells)
+        origin = cells[0] if cells else ()
+        offsets = map(sub, chain.from_iterable(cells), cycle(origin))  # Small, however far out.
+        points = np.fromiter(offsets, np.int64).reshape(-1, stencils.dimension)
         control.check()
+        order = np.lexsort(points.T[::-1])
+        self.cells = [cells[number] for number in order.tolist()]
+        self.points = points[order]
         self.kinds, self.spots = _place(self.points, stencils, control)
 
     @classmethod
@@ -151,6 +155,7 @@ class Encoding:
 
     def _frontier(self, order: Ints) -> int:
         """How far placements stretch along a scan in this order."""
+        self._control.check()
         ranks = np.empty(len(order), np.int64)
         ranks[order] = np.arange(len(order))
         spots = self.spots[:: len(self.spots) // 500 | 1].T
@@ -162,26 +167,27 @@ class Encoding:
     ) -> ExactCover:
         """The problem of covering the cells in `order`, with bounds for each tile."""
         order = self.scan_order if order is None else order
-        spots = self.spots if options is None else self.spots[options]
+        spots = self.spots if options is None else self.spots.take(options, 0)
         kinds = self.kinds if options is None else self.kinds[options]
-        return assemble(spots, kinds, order, len(self.cells), low, high)
+        return self.assemble(spots, kinds, order, low, high)
 
-
-def assemble(
-    spots: Ints, kinds: Ints, order: Ints, cells: int, low: Ints, high: Ints
-) -> ExactCover:
-    """A problem whose items are the cells in `order`, then the kinds with their bounds."""
-    ranks = np.full(cells + 1, -1)  # The last one is for the padding.
-    ranks[order] = np.arange(len(order))
-    rows = np.empty((len(spots), spots.shape[1] + 1), np.int64)
-    rows[:, :-1] = ranks[spots]
-    rows[:, -1] = kinds + len(order)
-    real = rows >= 0
-    starts = np.zeros(len(rows) + 1, np.int64)
-    np.cumsum(real @ np.ones(rows.shape[1], np.int64), out=starts[1:])
-    ones = np.ones(len(order), np.int64)
-    bounds = np.concatenate([ones, low]), np.concatenate([ones, high])
-    return ExactCover._of(range(len(order) + len(low)), starts, rows[real], *bounds)
+    def assemble(self, spots: Ints, kinds: Ints, order: Ints, low: Ints, high: Ints) -> ExactCover:
+        """A problem whose items are the cells in `order`, then the kinds with their bounds."""
+        ranks = np.full(len(self.cells) + 1, -1)  # The last one is for the padding.
+        ranks[order] = np.arange(len(order))
+        sizes, entries = [np.zeros(1, np.int64)], [np.zeros(0, np.int64)]
+        batch = max(1, _CHUNK // spots.shape[1])
+        for first in range(0, len(spots), batch):
+            self._control.check()
+            some = slice(first, first + batch)
+            rows = np.column_stack([ranks[spots[some]], kinds[some] + len(order)])
+            real = rows >= 0
+            sizes.append(np.einsum("ij->i", real, dtype=np.int64))  # Far quicker than `sum`.
+            entries.append(rows[real])
+        ones = np.ones(len(order), np.int64)
+        arrays = np.concatenate(sizes).cumsum(), np.concatenate(entries)
+        bounds = np.concatenate([ones, low]), np.concatenate([ones, high])
+        return ExactCover._of(range(len(order) + len(low)), *arrays, *bounds)
 
 
 def _place(points: Ints, stencils: Stencils, control: Control) -> tuple[Ints, Ints]:

@@ -49,7 +49,7 @@ class _Matrix:
         self.uncovered = {item for item, once in enumerate(self.once) if once}
         self.demands = [item for item, low in enumerate(self.low) if low and not self.once[item]]
         self.items_of: list[tuple[int, ...]] = []
-        self.options_of: list[set[int]] = [set() for _ in self.low]
+        self.options_of: list[set[int]] = [set() for _ in control._watch(self.low)]
         forbidden = {item for item, high in enumerate(self.high) if not high}
         for option, items in enumerate(control._watch(problem.numbered_options())):
             self.items_of.append(tuple(items))

@@ -1,15 +1,18 @@
 """OR-Tools CP-SAT: a Boolean for each option, and a constraint for each item.
 
-CP-SAT pushes solutions to a callback, so it runs on a thread of its own and hands them over through
-a short queue. That also leaves the caller's thread free to watch the clock and Ctrl-C.
+CP-SAT pushes solutions to a callback, so it runs on a thread of its own, which waits after each
+one until the next is asked for. That leaves the caller's thread free to watch the clock and Ctrl-C.
 """
 
 from __future__ import annotations
 
+import atexit
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from queue import Empty, Full, Queue
+from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -20,7 +23,9 @@ from .._errors import BackendError
 from .._exact_cover import ExactCover
 
 _POLL = 0.01  # seconds
-_QUEUED = 32  # solutions that may be found ahead of the caller
+_PATIENCE = 0.12  # CP-SAT is deaf while it loads a huge model; its thread then ends by itself.
+
+_running: set[_Run] = set()
 
 
 class CpSat:
@@ -31,18 +36,20 @@ class CpSat:
         run = _Run(model)
         try:
             run.start()
-            while True:
-                control.check()
-                with suppress(Empty):
-                    chosen = run.found.get(timeout=_POLL)
-                    if chosen is None:
-                        break
-                    yield [options[variable] for variable in chosen]
+            while (chosen := run.next(control)) is not None:
+                yield [options[variable] for variable in chosen]
         finally:
-            run.stop()
+            run.stop(_PATIENCE)
         # Any other status means that the list of solutions may be short.
         if run.outcome not in ("OPTIMAL", "INFEASIBLE"):
             raise BackendError(f"CP-SAT stopped before the end of its search: {run.outcome}")
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A thread that is inside CP-SAT when Python ends would abort the process."""
+    for run in list(_running):
+        run.stop(math.inf)
 
 
 def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
@@ -76,13 +83,14 @@ def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
 
 
 class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
-    """One enumeration, on its own thread. `found` gets each solution's variables, and then None."""
+    """One enumeration, on its own thread."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
-        self.found: Queue[list[int] | None] = Queue(_QUEUED)
         self.outcome = "not started"
-        self._stopping = threading.Event()
+        self._found: SimpleQueue[list[int] | None] = SimpleQueue()
+        self._go_on: SimpleQueue[None] = SimpleQueue()
+        self._stopping = False
         self._thread = threading.Thread(target=self._solve, args=[model], daemon=True)
         self._solver = cp_model.CpSolver()
         settings = self._solver.parameters
@@ -96,26 +104,39 @@ class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
         settings.linearization_level = 0
 
     def start(self) -> None:
+        _running.add(self)
         self._thread.start()
 
-    def stop(self) -> None:
-        self._stopping.set()
-        while self._thread.is_alive():  # A request that comes before the search begins is ignored.
-            self._solver.stop_search()
+    def next(self, control: Control) -> list[int] | None:
+        """The variables of the next solution, or None at the end."""
+        self._go_on.put(None)
+        while True:
+            control.check()
+            with suppress(Empty):
+                return self._found.get(timeout=_POLL)
+
+    def stop(self, patience: float) -> None:
+        self._stopping = True
+        self._go_on.put(None)
+        deadline = monotonic() + patience
+        while self._thread.is_alive():
+            self._solver.stop_search()  # Again and again: it is ignored before the search begins.
+            if self._thread is threading.current_thread() or monotonic() > deadline:
+                break
             self._thread.join(_POLL)
 
     def on_solution_callback(self) -> None:
-        self._put(np.flatnonzero(list(self.response_proto.solution)).tolist())
+        if not self._stopping:
+            self._found.put(np.flatnonzero(list(self.response_proto.solution)).tolist())
+            self._go_on.get()
 
     def _solve(self, model: Any) -> None:
         try:
-            self.outcome = self._solver.status_name(self._solver.solve(model, self))
+            self._go_on.get()
+            if not self._stopping:
+                self.outcome = self._solver.status_name(self._solver.solve(model, self))
         except Exception as error:
             self.outcome = repr(error)
-        self._put(None)
-
-    def _put(self, solution: list[int] | None) -> None:
-        while not self._stopping.is_set():
-            with suppress(Full):
-                return self.found.put(solution, timeout=_POLL)
-        return None
+        finally:
+            _running.discard(self)
+            self._found.put(None)

@@ -112,6 +112,9 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
     if limits.instance(deck, Deck, "the deck").name:
         content["name"] = deck.name
     content["tiles"] = tile_files.to_table(deck.tiles)
+    for name in deck.boards:
+        if (read_as := _board_name(name, deck.boards)) != name:
+            raise InvalidValue(f"board {name!r} cannot be saved: a file would call it {read_as!r}")
     content["boards"] = {name: _board_table(board) for name, board in deck.boards.items()}
     text = tomli_w.dumps(content, multiline_strings=True)
     limits.at_most(len(text.encode(errors="replace")), limits.FILE_BYTES, "bytes for a deck file")

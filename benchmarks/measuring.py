@@ -1,0 +1,47 @@
+"""What the benchmark scripts share: whole processes, and figures held against their targets."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from time import perf_counter
+from typing import NamedTuple
+
+_missed: list[str] = []
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float  # The peak of resident memory.
+    output: str
+
+
+def run(*arguments: str, **environment: str) -> Run:
+    """Run Python with these arguments. It must succeed."""
+    started = perf_counter()
+    command = [sys.executable, *arguments]
+    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read().decode() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {command}")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Run(perf_counter() - started, megabytes, output.strip())
+
+
+def require(right: bool, what: str) -> None:
+    """No figure is reported for work that gave a wrong answer."""
+    if not right:
+        raise SystemExit(f"wrong: {what}")
+
+
+def report(what: str, figure: float, low: float = 0, high: float = float("inf")) -> None:
+    target = f"at least {low:g}" if low else f"at most {high:g}"
+    met = low <= figure <= high
+    _missed.extend([] if met else [what])
+    print(f"{what}: {figure:.3g} ({target}{'' if met else '; MISSED'})", flush=True)
+
+
+def finish() -> None:
+    sys.exit(1 if _missed else 0)

@@ -1,0 +1,28 @@
+"""Running the command line, or some Python, in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+TESTS = Path(__file__).parent
+COMMAND = [sys.executable, "-m", "ubongo"]
+
+
+def environment(**changes):
+    return os.environ | {"PYTHONPATH": str(TESTS)} | {k: str(v) for k, v in changes.items()}
+
+
+def python(code, cwd=None, **changes):
+    """What the code prints. It must succeed, and write nothing to standard error."""
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code)],
+        env=environment(**changes),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()

@@ -1,0 +1,222 @@
+"""Life inside someone else's program. How soon a search stops is measured in benchmarks/."""
+
+import asyncio
+import gc
+import multiprocessing
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import pytest
+from processes import COMMAND, environment, python
+from samples import DOMINO, box, dominoes, pentominoes, pigeons
+
+import ubongo
+from ubongo import Puzzle, count, covers, solve
+
+
+def test_importing_refereeing_and_drawing_load_nothing_heavy_and_say_nothing():
+    code = """
+        import logging, sys, ubongo
+        game = ubongo.GameState.start().roll(1)
+        ubongo.verify(game.puzzle(0), []), ubongo.to_svg(game.board), ubongo.available_backends()
+        print({"numba", "ortools", "click", "rich", "distributed"} & set(sys.modules))
+        for name in ubongo.available_backends():
+            ubongo.solve(game.puzzle(0), backend=name)
+        print(logging.root.handlers)
+    """
+    assert python(code).split() == ["set()", "[]"]
+
+
+@pytest.mark.parametrize("call", [solve, count, lambda *a, **k: list(covers(*a, **k))])
+def test_a_time_limit_ends_a_search_and_the_next_call_works(backend, call):
+    before = threading.active_count(), signal.getsignal(signal.SIGINT)
+    with pytest.raises(TimeoutError):
+        call(pigeons(70), backend=backend, timeout=0.05, workers=2)
+    assert (threading.active_count(), signal.getsignal(signal.SIGINT)) == before
+    assert count(dominoes(4, 4), backend=backend) == 36
+
+
+def test_the_time_limit_covers_the_encoding():
+    class Unreached:
+        name = "unreached"
+
+        def solutions(self, problem, control):
+            raise AssertionError
+
+    large = Puzzle(box(100, 100), [], ubongo.load_tiles("pentominoes").pieces * 200)
+    with pytest.raises(ubongo.SearchTimeout):
+        solve(large, backend=Unreached(), timeout=0.001)
+
+
+def test_a_search_reports_progress_and_is_cancelled_from_another_thread(backend):
+    cancel, reported, reports = threading.Event(), threading.Event(), []
+
+    def note(progress):
+        reports.append(progress)
+        if progress.stage == "search":
+            reported.set()
+
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(count, pigeons(70), backend=backend, cancel=cancel, progress=note)
+        assert reported.wait(120)
+        cancel.set()
+        with pytest.raises(ubongo.SearchCancelled):
+            running.result(60)
+    assert all(0 <= progress.fraction <= 1 for progress in reports)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_reaches_the_host_during_and_after_a_search():
+    code = """
+        import os, signal, threading, time, samples, ubongo
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for backend in ("algox", "bitboard", "cpsat"):
+            ubongo.warm_up(backend)
+            search = lambda: ubongo.count(samples.pigeons(70), backend=backend)
+            for work in (search, lambda: time.sleep(60)):
+                timer = threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT])
+                try:
+                    timer.start()
+                    work()
+                except KeyboardInterrupt:
+                    timer.join()
+                    total = ubongo.count(samples.dominoes(4, 4), backend=backend)
+                    print(threading.active_count(), total)
+        held = ubongo.covers(samples.dominoes(8, 8), backend="cpsat")
+        next(held)  # Still open when the program ends.
+    """
+    assert python(code).splitlines() == ["1 36"] * 6
+
+
+def test_an_abandoned_iterator_leaves_no_thread(backend):
+    before = threading.active_count()
+    found = covers(dominoes(8, 8), backend=backend, workers=2)
+    assert len(list(islice(found, 300))) == 300
+    del found
+    assert threading.active_count() == before
+
+
+def test_threads_and_asyncio_get_right_results(backend):
+    async def together():
+        calls = (asyncio.to_thread(count, dominoes(2, n), backend=backend) for n in range(1, 11))
+        return await asyncio.gather(*calls)
+
+    assert asyncio.run(together()) == [1, 2, 3, 5, 8, 13, 21, 34, 55, 89]
+
+
+def test_the_kernels_let_other_threads_run():
+    from ubongo._backends.bitboard import batch, fewest, scan
+
+    for kernel in (batch.tally, fewest.fewest, scan.scan):
+        assert kernel.load(ubongo.Control()).targetoptions["nogil"]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(count, [pentominoes(6, 10)] * 8)) == [9356] * 8
+
+
+def counts(_):
+    return [
+        count(dominoes(4, 4), backend=name, workers=2) for name in ("algox", "bitboard", "cpsat")
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("method", {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
+def test_a_child_process_gets_right_results(method):
+    assert counts(None) == [36] * 3
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+        assert pool.submit(counts, None).result(120) == [36] * 3
+
+
+def test_the_same_call_gives_the_same_result_in_every_process():
+    code = """
+        import itertools, samples, ubongo
+        words = ubongo.ExactCover([{"ab", "cd"}, {"cd", "ef"}, {"ab"}, {"ef"}, {"cd"}])
+        for backend in ("algox", "bitboard", "cpsat"):
+            print(list(ubongo.covers(words, backend=backend)))
+            print(*itertools.islice(ubongo.covers(samples.dominoes(4, 6), backend=backend), 5))
+        print(*itertools.islice(ubongo.covers(samples.pentominoes(6, 10), workers=2), 0, None, 999))
+    """
+    assert python(code, PYTHONHASHSEED=1) == python(code, PYTHONHASHSEED=2)
+
+
+def growth(work):
+    """The bytes that are still held after the work."""
+    gc.collect()
+    tracemalloc.start()
+    try:
+        work()
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+
+
+def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
+    def solve_many(numbers):
+        for n in numbers:
+            tile = ubongo.Tile(f"t{n}", box(1, 2))
+            assert count(Puzzle(box(2, 2).moved((n, n)), [tile, DOMINO])) == 4
+
+    solve_many(range(50))
+    assert growth(lambda: solve_many(range(50, 550))) < 50_000
+    found = covers(dominoes(8, 8))
+    next(islice(found, 5000, None))
+    assert growth(lambda: next(islice(found, 30_000, None))) < 1_000_000
+
+
+def audits(processes, **changes):
+    """Audit in several processes at once, and return each one's last line."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    running = [
+        subprocess.Popen(
+            [*COMMAND, "audit"], env=environment(**changes), cwd=Path(sys.prefix), **pipes
+        )
+        for _ in range(processes)
+    ]
+    return [process.communicate(timeout=200)[0].splitlines()[-1][:14] for process in running]
+
+
+def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path):
+    assert audits(2, NUMBA_CACHE_DIR=tmp_path) == ["OK: 360 of 360"] * 2
+    code = """
+        import ubongo
+        stages = []
+        report = ubongo.audit(timeout=1, progress=lambda progress: stages.append(progress.stage))
+        print(report.ok, "compile" in stages)
+    """
+    index, first, second, *_ = [
+        *sorted(tmp_path.rglob("*.nbi"))[:1],
+        *sorted(tmp_path.rglob("*.nbc"))[1:],
+    ]
+    index.write_bytes(b"")
+    first.write_bytes(first.read_bytes()[:500])
+    data = second.read_bytes()
+    second.write_bytes(
+        data[:400] + b"\xcc" * 400 + data[800:]
+    )  # Sound as a pickle, but not as code.
+    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
+    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True False"
+
+
+def test_nowhere_to_write_only_costs_a_compile(tmp_path):
+    """Files stand where the cache folders would go, which stops the superuser too."""
+    package = shutil.copytree(
+        Path(ubongo.__file__).parent,
+        tmp_path / "ubongo",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    shutil.copytree(ubongo._files.text.data_folder(), package / "_data", dirs_exist_ok=True)
+    (wall := package / "_backends" / "bitboard" / "__pycache__").touch()
+    homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
+    assert audits(1, PYTHONPATH=tmp_path, **homes) == ["OK: 360 of 360"]
+    assert (
+        package / "__pycache__"
+    ).exists() or sys.dont_write_bytecode  # It was this copy that ran.
+    assert not list(tmp_path.rglob("*.nbc"))
