@@ -71,11 +71,14 @@ def large_decks() -> None:
     large = Deck(
         deck.tiles, [Board(f"{b.name}.{n}", b.region, b.rolls, b.tiles) for n, b in copies]
     )
-    ratios = [
-        seconds(lambda: ubongo.audit(large).ok) / seconds(lambda: ubongo.audit(deck).ok)
-        for _ in range(9)
-    ]
-    report("audit time, ten decks / one", median(ratios), high=13)
+
+    def audits(*decks: Deck) -> bool:
+        return all(list(map(ubongo.audit, decks)))  # All reports are kept, on both sides.
+
+    # Sums, so that both sides pay their share of the garbage collector's rare full passes.
+    pairs = [[seconds(partial(audits, *d)) for d in ([large], [deck] * 10)] for _ in range(9)]
+    whole, separate = map(sum, zip(*pairs, strict=True))
+    report("audit time, a deck of 3,600 tasks / ten of 360", whole / separate, high=1.2)
 
 
 def stopping() -> None:

@@ -41,6 +41,7 @@ PATHS = {
         "_backends.bitboard.scan._QUEUE_ROWS": 6,
     },
     "threads": THREADS | SPLIT,
+    "symmetry on threads": SPLIT | {"_solver._PARTS_FOR_A_THREAD": 1},
     "threads on fewest": THREADS | FEWEST,
 }
 

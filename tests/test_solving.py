@@ -95,7 +95,7 @@ def test_a_dead_end_late_in_the_scan_is_found():
 
 def test_threads_give_the_same_covers():
     one = list(covers(pentominoes(5, 12)))
-    assert len(one) == 4 * 1010
+    assert len(one) == count(pentominoes(5, 12), workers=2) == 4 * 1010
     assert set(covers(pentominoes(5, 12), workers=2)) == set(one)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from numbers import Real
+from threading import get_ident
 from time import monotonic
 from typing import Literal, Protocol, TypeAlias, TypeVar
 
@@ -44,8 +45,7 @@ class Cancel(Protocol):
 class Control:
     """What a backend is told about when to stop. Its clock starts when it is made.
 
-    A backend calls `check()` every few milliseconds, from the thread that called it. It may use up
-    to `workers` threads.
+    A backend calls `check()` every few milliseconds. It may use up to `workers` threads.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class Control:
         self._timeout = math.inf if timeout is None or timeout > 1e100 else float(timeout)
         self._cancel = cancel
         self._progress = progress
-        self._started = monotonic()
+        self._set_clock(0.0)
         self._next_report = _REPORT_EVERY
         self._fraction = 0.0
         self._span = (0.0, 1.0)  # The start and width of the part of the job that is in hand.
@@ -89,7 +89,7 @@ class Control:
             raise SearchTimeout(f"no answer within the time limit of {self._timeout:g} s")
         if self._cancel is not None and self._cancel.is_set():
             raise SearchCancelled("the search was cancelled")
-        if self._progress is not None:
+        if self._progress is not None and get_ident() == self._thread:
             start, width = self._span
             self._fraction = min(1.0, max(self._fraction, start + width * (fraction or 0.0)))
             if seconds >= self._next_report:
@@ -124,6 +124,7 @@ class Control:
 
     def _set_clock(self, seconds: float) -> None:
         self._started = monotonic() - seconds
+        self._thread = get_ident()  # Progress is reported only on the caller's own thread.
 
     def _report(self, stage: Stage) -> None:
         if self._progress is not None:

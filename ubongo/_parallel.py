@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,7 +20,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 IN_FLIGHT = 64  # The most chunks that an executor has at one time.
-_POLL = 0.05  # seconds
+_POLL = 0.02  # seconds
 
 
 def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -55,6 +57,24 @@ def run_chunks(
     finally:
         for future in pending:
             future.cancel()
+
+
+def run_on_threads(
+    job: Callable[[T, Control], R], chunks: Sequence[T], threads: int, control: Control
+) -> Generator[R, None, None]:
+    """The same on threads that share the control's workers. All have ended when this does."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    stop = threading.Event()
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            own = partial(Control, cancel=stop, workers=control.workers // threads)
+            pending = deque(pool.submit(job, chunk, own()) for chunk in chunks)
+            while pending:
+                yield _next_result(pending, control)
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def _run(job: Callable[[T, Control], R], chunk: T, timeout: float) -> R:

@@ -9,18 +9,20 @@ from typing import TypeAlias, overload
 
 from . import _limits as limits
 from . import _symmetry as symmetry
-from ._backends.protocol import Backend, count_of, first_of, solutions_of
+from ._backends.protocol import Backend, count_of, first_of, prepare, solutions_of
 from ._backends.registry import DEFAULT, resolve
 from ._control import Cancel, Control, OnProgress
 from ._distinct import count_orbits, is_first_of_orbit
 from ._encode import Encoding, area_mismatch, tile_bounds
 from ._errors import InvalidType, InvalidValue
 from ._exact_cover import ExactCover
+from ._parallel import run_chunks, run_on_threads
 from ._puzzle import Cover, Puzzle
 from ._symmetry import Group, Part
 
 Solution: TypeAlias = tuple[int, ...]
 
+_PARTS_FOR_A_THREAD = 4
 _PLACEMENTS_KEPT = 2**14  # by one `covers` iterator, to be shared among its covers
 
 
@@ -141,9 +143,7 @@ def covers(
 def warm_up(backend: str | Backend = DEFAULT, *, progress: OnProgress | None = None) -> None:
     """Do a backend's one-time import and compile now, so that no later call waits for them."""
     control = Control(progress=progress)
-    engine = resolve(backend, control)
-    if hasattr(engine, "prepare"):
-        engine.prepare(control)
+    prepare(resolve(backend, control), control)
 
 
 def find_cover(puzzle: Puzzle, backend: Backend, control: Control) -> Cover | None:
@@ -184,16 +184,26 @@ def _count_covers(
         return 0
     parts, group = _parts(puzzle, distinct, control)
     total = 0
-    for index, part in enumerate(parts):
-        wanted = limit and limit - total
-        with control._part(index, len(parts)):
-            if distinct:
-                total += count_orbits(part, group, backend, control, wanted)
-            else:
-                needed = wanted and -(-wanted // part.weight)
-                total += part.weight * count_of(backend, part.problem(), control, needed)
-        if limit and total >= limit:
-            break
+
+    def count_part(part: Part, control: Control) -> int:
+        wanted = limit and max(1, limit - total)
+        if distinct:
+            return count_orbits(part, group, backend, control, wanted)
+        needed = wanted and -(-wanted // part.weight)
+        return part.weight * count_of(backend, part.problem(), control, needed)
+
+    # Many parts keep threads busy by themselves. With few, the backend shares out each one.
+    if (threads := min(control.workers, len(parts) // _PARTS_FOR_A_THREAD)) > 1:
+        prepare(backend, control)
+        counts = run_on_threads(count_part, parts, threads, control)
+    else:
+        counts = run_chunks(count_part, parts, None, control)
+    with closing(counts):
+        for index in range(len(parts)):
+            with control._part(index, len(parts)):
+                total += next(counts)
+            if limit and total >= limit:
+                break
     return total
 
 

@@ -23,6 +23,7 @@ from ._exact_cover import ExactCover, Ints
 
 DEEP = 7  # A puzzle with fewer tiles to lay is solved sooner than it is split.
 MOST_ORBITS = 48  # A tile with more is not worth a problem for each.
+_MOST_TILES = 3  # Splitting on more makes many parts that are too small to matter.
 
 
 class Group:
@@ -219,7 +220,8 @@ def _with_placed(part: Part, orbit: _Orbit) -> Part:
 
 def _restricted(part: Part, group: Group) -> Iterator[Part]:
     """Use up a part's symmetry by holding one more tile to the first placement of each orbit."""
-    orbits = _best_orbits(part, group, 2) if len(part.stabilizer) > 1 else []
+    worthwhile = len(part.stabilizer) > 1 and len(part.cosets) < _MOST_TILES
+    orbits = _best_orbits(part, group, 2) if worthwhile else []
     if not orbits:
         yield part
         return

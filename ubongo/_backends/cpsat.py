@@ -97,7 +97,7 @@ class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
         settings.enumerate_all_solutions = True
         settings.num_workers = 1  # More would lose and repeat solutions, and still say OPTIMAL.
         settings.catch_sigint_signal = False  # It would keep Ctrl-C for good.
-        # Presolve, probing, symmetry and LP relaxations cost more than they save in enumeration.
+        # These four gain nothing on tilings, and they delay the first solution.
         settings.cp_model_presolve = False
         settings.cp_model_probing_level = 0
         settings.symmetry_level = 0

@@ -36,6 +36,13 @@ class Backend(Protocol):
         """Yield each solution's option numbers once, and call `control.check()` often."""
 
 
+def prepare(backend: Backend, control: Control) -> None:
+    """Let the backend do any one-time work now, off the clock."""
+    if hasattr(backend, "prepare"):
+        with control.paused():
+            backend.prepare(control)
+
+
 def solutions_of(
     backend: Backend, problem: ExactCover, control: Control
 ) -> Generator[Sequence[int], None, None]:
