@@ -1,0 +1,121 @@
+"""Rewrite the parts of the manual that come from the code: python docs/make.py"""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import ubongo
+from ubongo._render.figure import Figure, stacked, text, wrapped
+from ubongo._render.paint import panels, region
+
+SECTIONS = {  # By the start of a module's name.
+    "Model": ("_shape", "_tile", "_puzzle", "_deck", "_exact_cover"),
+    "Files": ("_files",),
+    "Solving": ("_solver", "_survey", "_control", "_backends", "_conformance", "_bench"),
+    "Checking": ("_verify", "_audit"),
+    "Refereeing": ("_game",),
+    "Front ends": ("_hints", "_layout", "_pose", "_opponent", "_json", "_export", "_render"),
+    "Designing": ("_design", "_print"),
+    "Errors": ("_errors",),
+}
+
+
+def signature(function: Any) -> str:
+    """As in the source, where annotations are text."""
+    shown = re.sub(r"(: |-> )(['\"])(.*?)\2", r"\1\3", str(inspect.signature(function)))
+    return re.sub(r"^\(self(, )?", "(", shown)
+
+
+def members(kind: type) -> Iterator[tuple[str, Any]]:
+    for name, member in vars(kind).items():
+        if not name.startswith("_") and isinstance(member, property | cached_property):
+            yield name, member
+        elif not name.startswith("_") and inspect.isroutine(getattr(kind, name)):
+            yield name + signature(getattr(kind, name)), getattr(kind, name)
+
+
+def entry(name: str, value: Any) -> Iterator[str]:
+    yield f"### {name}"
+    if inspect.isfunction(value):
+        yield f"`{name}{signature(value)}`"
+    elif issubclass(value, Exception):
+        yield "Extends " + " and ".join(f"`{base.__name__}`" for base in value.__bases__) + "."
+    elif inspect.isfunction(init := vars(value).get("__init__")) and init.__module__.startswith(
+        "ubongo"
+    ):
+        generated = dataclasses.is_dataclass(value) and value.__dataclass_params__.init
+        if not generated:
+            yield f"`{name}{signature(init).removesuffix(' -> None')}`"
+    yield inspect.getdoc(value) or ""
+    if dataclasses.is_dataclass(value):
+        fields = (field for field in dataclasses.fields(value) if not field.name.startswith("_"))
+        yield "Fields: " + ", ".join(f"`{field.name}: {field.type}`" for field in fields) + "."
+    if inspect.isclass(value) and (found := list(members(value))):
+        docs = (" ".join((inspect.getdoc(member) or "").split()) for _, member in found)
+        yield "\n".join(f"- `{head}`: {doc}" for (head, _), doc in zip(found, docs, strict=True))
+
+
+def reference() -> str:
+    parts = [
+        "# API reference",
+        "`python docs/make.py` makes this page from the docstrings. Everything here is importable\n"
+        "from `ubongo`, and anything else is private.",
+    ]
+    public = {name: getattr(ubongo, name) for name in ubongo.__all__}
+    own = {n: v for n, v in public.items() if v.__module__.startswith("ubongo")}
+    for title, starts in SECTIONS.items():
+        parts.append(f"## {title}")
+        for start in starts:
+            for name, value in own.items():
+                if value.__module__.split(".")[1] == start:
+                    parts += entry(name, value)
+    aliases = (f"- `{name}`: `{value}`" for name, value in public.items() if name not in own)
+    return "\n\n".join([*parts, "## Types", "\n".join(aliases).replace("typing.", "")]) + "\n"
+
+
+def deck_figures() -> str:
+    deck = ubongo.load_deck()
+    tasks = ubongo.audit(deck, difficulty=True).tasks
+    lines = ["| Board | Cells | Easiest | Median | Hardest |", "|---|---|---|---|---|"]
+    for name, board in deck.boards.items():
+        grades = [task.difficulty or 0 for task in tasks if task.board == name]
+        figures = " | ".join(f"{f(grades):.1f}" for f in (min, median, max))
+        lines.append(f"| {name} | {len(board.region)} | {figures} |")
+    used = Counter(name for board in deck.boards.values() for row in board.rolls for name in row)
+    lines.append(f"\nEach tile is in {min(used.values())} to {max(used.values())} of the tasks.")
+    return "\n".join(lines)
+
+
+def boards() -> str:
+    figures: list[Figure] = []
+    for name, board in ubongo.load_deck().boards.items():
+        (panel,) = panels([region(board.region.cells)])
+        picture = panel.centred(240, 240).scaled(0.5)
+        figures.append(stacked([picture, text(name, 14, bold=True)], 6, align=0.5))
+    return wrapped(figures, 6 * 140, 20).on("#fff", 16).svg("The 18 generated boards")
+
+
+def pages(folder: Path) -> dict[Path, str]:
+    """Each generated file, and what it should hold."""
+    deck, designing = ubongo.load_deck(), (folder / "designing.md").read_text("utf-8")
+    start, end = designing.index("| Board |"), designing.index("\n\n## Print")
+    return {
+        folder / "api.md": reference(),
+        folder / "designing.md": designing[:start] + deck_figures() + designing[end:],
+        folder / "pictures" / "boards.svg": boards(),
+        folder / "pictures" / "board.svg": ubongo.to_svg(deck.boards["B3"]),
+        folder / "pictures" / "cover.svg": ubongo.to_svg(ubongo.solve(deck.puzzle("B3", 17))),
+    }
+
+
+if __name__ == "__main__":
+    for path, content in pages(Path(__file__).parent).items():
+        path.write_text(content, "utf-8")

@@ -1,0 +1,49 @@
+"""The manual's examples run, and its generated parts are current.
+
+A `pycon` block is a doctest. A `console` block is `$ ubongo ...` lines with their output. A block
+after `<!-- file: NAME -->` is saved under that name first.
+"""
+
+import doctest
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import ubongo
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, run):
+    text, names = page.read_text("utf-8"), {}
+    for file, language, body in BLOCK.findall(text):
+        assert language != "python", "make it a pycon block, so that it runs"
+        if file:
+            Path(file).write_text(body, "utf-8")
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(body, names, page.name, str(page), 0)
+            report = []
+            doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False)
+            assert "".join(report) == ""
+            names = test.globs
+        elif language == "console":
+            for line, expected in re.findall(r"^\$ ubongo (.*)\n((?:(?!\$ ).*\n)*)", body, re.M):
+                shown = "".join(run(line)[1:])
+                assert doctest.OutputChecker().check_output(expected, shown, FLAGS), shown
+    for link in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]+)', BLOCK.sub("", text)):
+        assert (page.parent / link).exists(), link
+
+
+def test_the_generated_parts_are_current():
+    pages = runpy.run_path(str(ROOT / "docs" / "make.py"))["pages"](ROOT / "docs")
+    for path, content in pages.items():
+        assert path.read_text("utf-8") == content, "run python docs/make.py"
+    reference = pages[ROOT / "docs" / "api.md"]
+    assert [n for n in ubongo.__all__ if not re.search(f"### {n}\n|- `{n}`", reference)] == []
+    assert ": \n" not in reference, "a public method has no docstring"
