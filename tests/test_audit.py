@@ -116,6 +116,9 @@ def test_a_wrong_cover_fails_the_audit(spoil):
     (task,) = audit(SQUARE, backend=Faulty(spoil)).tasks
     assert (task.ok, task.cover) == (False, None)
     assert "cover is wrong" in task.reason
+    for call in (ubongo.solve, ubongo.count, ubongo.hint):
+        with pytest.raises(ubongo.BackendError, match="wrong solution"):
+            call(SQUARE.puzzle("A1", 1), backend=Faulty(spoil))
 
 
 @pytest.mark.parametrize("spoil", [lambda all: all[:1], lambda all: all[:1] * 2, lambda _: []])

@@ -51,7 +51,8 @@ def test_a_failed_audit_names_the_row_and_its_mends(run):
     assert status == 1
     assert "A1 roll 2: the tiles have 15 cells, but the region has 16" in out
     assert "R in place of T" in out
-    report = json.loads(run("audit slip.toml --json")[1])
+    report = json.loads(run("audit slip.toml --json --backend algox --backend cpsat")[1])
+    assert report["backends"] == ["algox", "cpsat"]
     assert (report["ok"], [task["count"] for task in report["tasks"]]) == (False, [1, 0])
 
 
@@ -83,6 +84,13 @@ def test_a_survey_is_a_problem_file(run):
     assert (status, sum(len(task["covers"]) for task in json.loads(out))) == (0, 14)
     assert run("solve board.txt --file problems.txt")[1].count("*") == 13
     assert run("survey board.txt 2")[0] == 1
+
+
+def test_odd_names_survive_a_problem_file(run):
+    Path("odd.toml").write_text('[tiles]\n"big L" = "#./##"\n"a;\\"b" = "##"')
+    Path("problems.txt").write_text(run("survey foot.txt 2 --tiles odd.toml")[1])
+    (task,) = json.loads(run("solve foot.txt -f problems.txt --tiles odd.toml --json")[1])
+    assert task["tiles"] == ['a;"b', "big L"]
 
 
 def test_a_footprint_is_filled_two_layers_high(run):
@@ -143,7 +151,7 @@ def test_export_and_bench_write_their_forms(run):
         ("solve board.txt", "name the tiles"),
         ("solve board.txt A --tiles dual", "did you mean 'duel'"),
         ("solve missing.txt A", "missing.txt: there is no such file"),
-        ("solve slip.toml A", "mistakes:\n  line 1: row 1 has a stray"),
+        ("solve slip.toml A", "after --deck"),
         ("survey board.txt three", "not a valid integer"),
         ("survey board.txt 3 --layers 0", "layers"),
         ("audit missing.toml", "missing.toml: there is no such file"),
@@ -183,6 +191,14 @@ def test_a_closed_pipe_and_ctrl_c_leave_no_traceback(tmp_path, ending):
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=60)[1] == b"ubongo: interrupted\n"
             assert process.returncode == 130
+
+
+@posix
+@pytest.mark.parametrize("closed", [">&-", "2>&-"])
+def test_a_closed_stream_is_no_failure(closed):
+    line = ["sh", "-c", f'"$@" {closed}', "sh", *COMMAND, "solve", "B3", "17", "--backend", "algox"]
+    done = subprocess.run(line, capture_output=True)
+    assert (done.returncode, done.stderr, bool(done.stdout)) == (0, b"", closed == "2>&-")
 
 
 def on_a_terminal(line, folder, **changes):

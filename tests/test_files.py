@@ -60,6 +60,7 @@ SAVED = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "UTF-16 with no mark": lambda text: text.encode("utf-16-le"),
+    "joined files": lambda text: "\ufeff" + text.replace("\n", "\n\ufeff"),
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
     "indented": lambda text: "    " + text.replace("\n", "\n    "),
@@ -90,6 +91,7 @@ def test_every_way_of_saving_gives_the_same(read, text, how):
         ('"duel"', '"Duel"'),
         ('format = 1\ntiles = "duel"', ""),
         ("region", "Region"),
+        ("\n" + PICTURE, PICTURE.replace("\n", "\n    ")),
         *[
             (PICTURE, PICTURE.replace("#", cell).replace(".", gap))
             for cell, gap in ["X-", "x_", "10"]

@@ -51,7 +51,7 @@ def test_the_public_interface_is_as_listed():
 
 
 LAYERS = [
-    "errors limits names grid picture outline",
+    "errors limits names colors grid picture outline",
     "shape tile puzzle deck exact_cover control",
     "encode verify symmetry layout pose",
     "backends",

@@ -75,6 +75,10 @@ def test_the_clock_stops_while_the_caller_holds_the_iterator(backend):
 
 def test_covers_are_lazy_and_a_limit_stops_the_count(backend):
     assert len(set(islice(covers(dominoes(10, 10), backend=backend), 50))) == 50
+    assert (
+        len(set(islice(covers(dominoes(10, 10), distinct=True, backend=backend, timeout=60), 20)))
+        == 20
+    )
     assert count(dominoes(10, 10), limit=2, backend=backend) == 2
     assert count(dominoes(10, 10), limit=0, backend=backend) == 0
 

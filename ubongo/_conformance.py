@@ -69,7 +69,7 @@ def _choices(low: int, high: int) -> ExactCover:
 
 
 def _answers(backend: Backend, problem: ExactCover, total: int, control: Control) -> str | None:
-    with closing(solutions_of(backend, problem, control)) as solutions:
+    with closing(solutions_of(backend, problem, control, raw=True)) as solutions:
         found = [tuple(sorted(solution)) for solution in islice(solutions, total + 1)]
     for solution in found:
         if not problem.is_solution(solution):

@@ -8,6 +8,7 @@ covers are the solutions of a smaller problem, with an option for each cycle.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from hashlib import blake2b
 from itertools import product
 
 import numpy as np
@@ -30,9 +31,19 @@ def count_orbits(
     return fixed // len(part.stabilizer)
 
 
-def is_first_of_orbit(options: list[int], part: Part, group: Group) -> bool:
-    """Whether a cover, as sorted options, is the one that stands for its orbit."""
-    return all(options <= sorted(group.images(g)[options].tolist()) for g in part.stabilizer[1:])
+def stands_for_its_orbit(options: list[int], part: Part, group: Group) -> bool:
+    """Whether a cover, as sorted options, is the chosen one of its orbit.
+
+    The choice is by a checksum, which spreads the chosen covers evenly through any search. If it
+    were simply the least, a search might meet none for years.
+    """
+    own = _rank(np.array(options, np.int64))
+    return all(own <= _rank(np.sort(group.images(g)[options])) for g in part.stabilizer[1:])
+
+
+def _rank(options: Ints) -> tuple[bytes, bytes]:
+    data = options.astype("<i8").tobytes()
+    return blake2b(data, digest_size=8).digest(), data
 
 
 def _fixed_by(element: int, part: Part, group: Group, control: Control) -> Iterator[ExactCover]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -48,14 +49,10 @@ class ExactCover:
         bounds: Mapping[Any, tuple[int, int]] | None = None,
     ) -> None:
         mentions, starts = _flatten(options)
-        try:
+        with _hashing():
             ranges = _ranges(mentions, items, secondary, {} if bounds is None else bounds)
             numbers = {item: number for number, item in enumerate(ranges)}
             entries = np.array([numbers.get(item, -1) for item in mentions], np.int64)
-        except InvalidType:
-            raise
-        except TypeError as error:
-            raise InvalidType(f"items must be hashable: {error}") from None
         if (entries < 0).any():
             at = int(entries.argmin())
             option = np.searchsorted(starts, at, "right") - 1
@@ -78,7 +75,8 @@ class ExactCover:
             max(bits.shape[1], int(bits.sum())), limits.ENTRIES, "entries in the options"
         )
         columns = range(bits.shape[1])
-        ranges = _ranges(columns, None, secondary, {} if bounds is None else bounds)
+        with _hashing():
+            ranges = _ranges(columns, None, secondary, {} if bounds is None else bounds)
         if len(ranges) > len(columns):
             stray = next(item for item in ranges if item not in columns)
             raise InvalidValue(f"the matrix has no column {limits.brief(stray)}")
@@ -175,6 +173,16 @@ class ExactCover:
 
     def __repr__(self) -> str:
         return f"<ExactCover: {plural(self.n_items, 'item')}, {plural(self.n_options, 'option')}>"
+
+
+@contextmanager
+def _hashing() -> Iterator[None]:
+    try:
+        yield
+    except InvalidType:
+        raise
+    except TypeError as error:
+        raise InvalidType(f"items must be hashable: {error}") from None
 
 
 def _items(values: Iterable[Hashable], what: str) -> list[Hashable]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from . import _limits as limits
@@ -33,7 +34,7 @@ def read(text: str) -> tuple[list[Cell], list[Mistake]]:
     limits.at_most(len(text), limits.GRID_CELLS, "characters in a picture")
     layers = list(_layers(text))
     cells: list[Cell] = []
-    mistakes: list[Mistake] = []
+    mistakes = _side_by_side(text)
     for depth, rows in enumerate(layers):
         if not rows and depth < len(layers) - 1:
             mistakes.append(Mistake(1, f"layer {depth + 1} has no rows; write '.' for a gap"))
@@ -78,16 +79,24 @@ def _trimmed(rows: list[_Row]) -> list[_Row]:
 
 
 def _uneven_indent(rows: list[_Row]) -> list[Mistake]:
-    """Leading spaces may be meant as gaps, unless they are all alike or the gaps are drawn."""
-    starts = {row.line: row for row in reversed(rows) if row.marks}  # Each line's first row.
+    """Leading spaces may be meant as gaps, unless they are all alike."""
     drawn = [row for row in rows if row.marks]
+    starts = {row.line: row for row in reversed(drawn)}  # Each line's first row.
+    widths = {len(row.marks) for row in drawn}
+    if len(starts) > 2 and len(widths) == 1 and drawn[0].line == 1 and not drawn[0].indent:
+        # A first row that follows the opening quotes of a string cannot be indented like the rest.
+        drawn = drawn[1:] if drawn[1].indent not in ("", " ") else drawn
     odd = [r for r in drawn if r.indent != (drawn[0].indent if r is starts[r.line] else "")]
-    if not odd:
-        return []
-    one_width = len({len(row.marks) for row in drawn}) == 1
-    if one_width and any(mark in _GAPS for row in drawn for mark in row.marks):
-        return []
-    return [Mistake(odd[0].line, "the rows are indented unevenly; write '.' for a gap")]
+    return [Mistake(r.line, "the rows are indented unevenly; write '.' for a gap") for r in odd[:1]]
+
+
+def _side_by_side(text: str) -> list[Mistake]:
+    """A "|" on line after line is a border, or layers side by side: not what it means here."""
+    drawn = (line.partition(";")[0].strip() for line in text.splitlines())
+    barred = ("|" in line and "/" not in line and line != "|" for line in drawn)
+    cause = "'|' ends a layer, so type layers one below another, with a line of '=' between"
+    lines = (number for number, pair in enumerate(pairwise(barred), 2) if all(pair))
+    return [Mistake(number, cause) for number in islice(lines, 1)]
 
 
 def _wrong_marks(marks: str) -> str:

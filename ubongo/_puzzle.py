@@ -144,7 +144,10 @@ def as_placements(placements: Iterable[Placement]) -> tuple[Placement, ...]:
     result = tuple(limits.listed(placements, limits.TILE_COPIES, "placements"))
     for placement in result:
         if not isinstance(placement, Placement):
-            raise InvalidType(f"a layout holds Placement objects, not {limits.brief(placement)}")
+            raise InvalidType(
+                f"a layout holds Placement objects, not {limits.brief(placement)};"
+                " from_data(list[Placement], data) reads their JSON form"
+            )
     limits.at_most(sum([len(p.cells) for p in result]), 2 * limits.CELLS, "cells in a layout")
     return result
 

@@ -12,7 +12,7 @@ from . import _symmetry as symmetry
 from ._backends.protocol import Backend, count_of, first_of, prepare, solutions_of
 from ._backends.registry import DEFAULT, resolve
 from ._control import Cancel, Control, OnProgress
-from ._distinct import count_orbits, is_first_of_orbit
+from ._distinct import count_orbits, stands_for_its_orbit
 from ._encode import Encoding, area_mismatch, tile_bounds
 from ._errors import InvalidType, InvalidValue
 from ._exact_cover import ExactCover
@@ -222,7 +222,7 @@ def _covers(
                 if not distinct:
                     for image in part.images(options, group):
                         yield Cover._of(puzzle, map(placement, image))
-                elif is_first_of_orbit(options, part, group):
+                elif stands_for_its_orbit(options, part, group):
                     yield Cover._of(puzzle, map(placement, options))
                 else:
                     control.check()

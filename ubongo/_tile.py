@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, KeysView, Mapping
 from dataclasses import dataclass
@@ -10,12 +9,11 @@ from functools import cached_property
 
 from . import _grid as grid
 from . import _limits as limits
+from ._colors import is_color
 from ._errors import InvalidType, InvalidValue
 from ._grid import Cell, Form, Moves
 from ._names import NameMap, unknown, valid_name
 from ._shape import Drawable, Shape
-
-_COLOR = re.compile(r"#[0-9a-fA-F]{3}|#[0-9a-fA-F]{6}|[a-zA-Z]{3,20}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,11 +36,9 @@ class Tile(Drawable):
             raise InvalidValue(f"{what} is empty: it needs at least one cell")
         limits.at_most(len(self.shape), limits.TILE_CELLS, f"cells in {what}")
         self.shape._check_extent(what)
-        if self.moves not in grid.MOVES:
+        if not isinstance(self.moves, str) or self.moves not in grid.MOVES:
             raise unknown("moves", self.moves, grid.MOVES)
-        if self.color is not None and not (
-            isinstance(self.color, str) and _COLOR.fullmatch(self.color)
-        ):
+        if self.color is not None and not is_color(self.color):
             raise InvalidValue(
                 f"the colour of {what} must be like '#2c6dab' or 'teal',"
                 f" not {limits.brief(self.color)}"
@@ -56,10 +52,9 @@ class Tile(Drawable):
 
     def orientations_in(self, dimension: int) -> tuple[Shape, ...]:
         """The distinct ways the tile can lie in the plane (2) or in space (3)."""
-        if dimension == self.shape.dimension:
-            return self.orientations
-        limits.integer(dimension, f"the dimension for tile {self.name!r}", self.shape.dimension, 3)
-        return self._orientations_in_space
+        own = self.shape.dimension
+        wanted = limits.integer(dimension, f"the dimension for tile {self.name!r}", own, 3)
+        return self.orientations if wanted == own else self._orientations_in_space
 
     @cached_property
     def _is_solid(self) -> bool:
@@ -127,7 +122,8 @@ def by_name(tiles: Iterable[Tile]) -> dict[str, Tile]:
 class TileSet(NameMap[Tile]):
     """The tiles in a box: an immutable mapping from name to `Tile`.
 
-    A tile that is listed several times has that many copies.
+    A tile that is listed several times has that many copies. Pass the set itself, or `pieces`, to
+    include them: `values()` has each tile once.
     """
 
     def __init__(self, tiles: Iterable[Tile] | Mapping[str, Tile]) -> None:

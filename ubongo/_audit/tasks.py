@@ -106,7 +106,7 @@ def _disagreement(
 ) -> str | None:
     """How the backends differ on a task, in their counts or their sets of covers, if they do."""
     found = [
-        Counter(map(frozenset, control._watch(solutions_of(backend, problem, control))))
+        Counter(map(frozenset, control._watch(solutions_of(backend, problem, control, raw=True))))
         for backend in backends
     ]
     if all(one == found[0] for one in found) and set(counts) == {len(found[0])}:

@@ -10,7 +10,9 @@ from typing import Protocol, TypeAlias, runtime_checkable
 import numpy as np
 
 from .._control import Control
+from .._errors import BackendError
 from .._exact_cover import ExactCover, Ints
+from .._limits import brief
 
 Tally: TypeAlias = tuple[int, Sequence[int] | None]  # A count, and one solution if there is any.
 
@@ -44,11 +46,23 @@ def prepare(backend: Backend, control: Control) -> None:
 
 
 def solutions_of(
-    backend: Backend, problem: ExactCover, control: Control
+    backend: Backend, problem: ExactCover, control: Control, *, raw: bool = False
 ) -> Generator[Sequence[int], None, None]:
-    """The backend's solutions. Closing this closes the backend's own iterator too."""
+    """The backend's solutions. Closing this closes the backend's own iterator too.
+
+    Those of another package's backend are checked, unless the caller wants to judge them `raw`.
+    """
     control.check()
-    yield from backend.solutions(problem, control)
+    if raw or type(backend).__module__.startswith("ubongo."):
+        yield from backend.solutions(problem, control)
+        return
+    with closing(solutions_of(backend, problem, control, raw=True)) as solutions:
+        for solution in solutions:
+            if not problem.is_solution(solution):
+                raise BackendError(
+                    f"backend {backend.name!r} gave a wrong solution: {brief(solution)}"
+                )
+            yield solution
 
 
 def rows_of(
@@ -75,7 +89,7 @@ def count_of(backend: Backend, problem: ExactCover, control: Control, limit: int
     control.check()
     if hasattr(backend, "count"):
         return int(backend.count(problem, control, limit))
-    return _tally(backend, problem, control, limit)[0]
+    return _tally(solutions_of(backend, problem, control), control, limit)[0]
 
 
 def batch_of(
@@ -93,19 +107,22 @@ def tally_of(
 ) -> Tally:
     """The number of solutions under these bounds, and one of them."""
     task, options = problem._bounded(low, high)
+    solutions = solutions_of(backend, task, control, raw=True)
     if hasattr(backend, "count"):
         total = count_of(backend, task, control, None)
-        first = first_of(backend, task, control) if total else None
+        first = _tally(solutions, control, 1)[1] if total else None
     else:
-        total, first = _tally(backend, task, control, None)
+        total, first = _tally(solutions, control, None)
     if first is None or not all(0 <= option < len(options) for option in first):
         return total, None
     return total, options[list(first)].tolist()
 
 
-def _tally(backend: Backend, problem: ExactCover, control: Control, limit: int | None) -> Tally:
+def _tally(
+    solutions: Generator[Sequence[int], None, None], control: Control, limit: int | None
+) -> Tally:
     total, first = 0, None
-    with closing(solutions_of(backend, problem, control)) as solutions:
+    with closing(solutions):
         for total, solution in enumerate(solutions, 1):
             if first is None:
                 first = tuple(solution)

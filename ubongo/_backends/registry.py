@@ -38,7 +38,7 @@ def resolve(backend: str | Backend, control: Control) -> Backend:
 
 def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Backend]:
     """One backend, several, or "all": a plug-in that fails to import is then left out."""
-    if backends == "all":
+    if isinstance(backends, str) and backends == "all":
         return [name for name in available_backends() if name in BUILT_IN or _loads(name)]
     if isinstance(backends, str | Backend) or not isinstance(backends, Iterable):
         return [backends]

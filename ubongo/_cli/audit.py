@@ -24,10 +24,12 @@ from .terminal import progress_bar, say, say_json
 @options.deck
 @click.option(
     "--backend",
-    default=DEFAULT,
+    "backends",
+    multiple=True,
+    default=[DEFAULT],
     show_default=True,
     metavar="NAME",
-    help="algox, bitboard, cpsat, a plug-in, or 'all' to compare their covers.",
+    help="algox, bitboard, cpsat or a plug-in. Give several, or 'all', to compare their covers.",
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
 @options.jobs
@@ -36,7 +38,7 @@ from .terminal import progress_bar, say, say_json
 @options.as_json
 def audit(
     deck: str | None,
-    backend: str,
+    backends: tuple[str, ...],
     difficulty: bool,
     jobs: int | None,
     scheduler: str | None,
@@ -44,7 +46,7 @@ def audit(
     as_json: bool,
 ) -> None:
     """Solve and verify every task of a deck file, or of the built-in deck."""
-    loaded, backend = load_deck(deck), options.backend_name(backend, "all")
+    loaded, backend = load_deck(deck), options.backend_names(backends)
     with options.executor(jobs, scheduler) as pool, progress_bar("Auditing") as progress:
         report = run.audit(
             loaded,

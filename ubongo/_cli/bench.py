@@ -50,7 +50,7 @@ def bench(
 ) -> None:
     """Time the backends, and check their answers. The audit and survey suites use the deck."""
     loaded = load_deck(deck)
-    names = [options.backend_name(name, "all") for name in backends]
+    names = options.backend_names(backends)
     if output is not None:
         try:
             Path(output).mkdir(parents=True, exist_ok=True)
@@ -58,7 +58,7 @@ def bench(
             raise FileError(f"{shown(output)} cannot be a folder: {error.strerror}") from None
     with progress_bar("Timing") as progress:
         report = run.bench(
-            names if names and "all" not in names else "all",
+            names,
             [suite.lower() for suite in suites],
             deck=loaded,
             repeats=repeats,

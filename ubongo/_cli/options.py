@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
@@ -54,12 +54,20 @@ def backend_name(typed: str, *others: str) -> str:
     return match_name("backend", typed, [*available_backends(), *others])
 
 
+def backend_names(typed: Sequence[str]) -> str | list[str]:
+    """Some names, or "all", which is also what none means."""
+    names = list(dict.fromkeys(backend_name(name, "all") for name in typed))
+    return names if names and "all" not in names else "all"
+
+
 def tile_set(source: str | None) -> TileSet:
     return load_tiles("duel" if source is None else source)
 
 
 def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     """The region in a file. For solid tiles, a flat picture is only the footprint."""
+    if path.lower().endswith(".toml"):
+        raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
     shape = load_region(path)
     if layers is None and tiles._has_solids and shape.dimension == 2:
         layers = 2

@@ -25,6 +25,8 @@ _SYNTAX_ADVICE = (
     ("[\u2018\u2019\u201c\u201d]", 'use straight quotes ("), not curly ones'),
     ("[\u00a0\u200b\ufeff]", "this line has an invisible space; type it again"),
     (r"^\s*[#.]{2,}\s*$|=\s*[#.]+\s*$", 'a picture goes between """ and """'),
+    (r'"[^",]+"\s+"', "is a comma missing?"),
+    ("^```", "remove the lines of backticks"),
     (r'=\s*"[^"]*$', 'close the quote; text of several lines goes between """ and """'),
     (r"=\s*\[?\s*[A-Za-z]", "text goes between quotes"),
     (r'^\s*"[^"]*"\s*,?\s*$', "is a comma missing, here or on the line before?"),

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from .. import _picture as picture
-from .._names import printable
 from .._shape import Shape
-from .._tile import Tile
+from .._tile import Tile, TileSet
 from .document import tile_list
 from .text import Mistakes, PathLike, read_text
+
+_PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|;.*|[^";]+')  # A quoted name, a comment, or plain names.
 
 
 def load_region(path: PathLike) -> Shape:
@@ -24,14 +28,17 @@ def load_region(path: PathLike) -> Shape:
     return Shape._of(cells)
 
 
-def load_problems(path: PathLike, tiles: Mapping[str, Tile]) -> list[tuple[str, ...]]:
+def load_problems(
+    path: PathLike, tiles: Iterable[Tile] | Mapping[str, Tile]
+) -> list[tuple[str, ...]]:
     """The tile names on each `* A C E O` line of a problem file. Other lines are ignored."""
-    mistakes = Mistakes(path)
+    box, mistakes = TileSet(tiles), Mistakes(path)
     rows = []
-    for number, whole in enumerate(read_text(path).split("\n"), 1):
-        line = whole.partition(";")[0].strip()
-        if line.startswith("*"):
-            rows.append(tile_list(line[1:].strip(), tiles, mistakes, f"line {number}"))
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.lstrip().startswith("*"):
+            parts = _PART.findall(line.lstrip()[1:])
+            words = [_unquoted(part) for part in parts if not part.startswith(";")]
+            rows.append(tile_list(words, box, mistakes, f"line {number}"))
     if not rows:
         mistakes.add("", "no line names a task; write one as '* A C E O'")
     mistakes.raise_any()
@@ -39,5 +46,13 @@ def load_problems(path: PathLike, tiles: Mapping[str, Tile]) -> list[tuple[str, 
 
 
 def problem_line(names: Iterable[str]) -> str:
-    """A task as a line of a problem file."""
-    return printable(" ".join(["*", *names]))
+    """A task as a line of a problem file. A name that would be misread goes in quotes."""
+    words = (n if n.isprintable() and not re.search('[ ,;"]', n) else json.dumps(n) for n in names)
+    return " ".join(["*", *words])
+
+
+def _unquoted(part: str) -> str:
+    with suppress(ValueError):
+        if part.startswith('"'):
+            return str(json.loads(part))
+    return part.strip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -62,7 +63,8 @@ def read_text(path: PathLike) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         cause = f"line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"
         raise InvalidFile(name, [cause]) from None
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub("(?m)^\ufeff+", "", text)  # Files that were joined have marks further down too.
     if not text.strip():
         raise InvalidFile(name, ["the file is empty"])
     return text

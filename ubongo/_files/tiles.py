@@ -58,6 +58,9 @@ def read_table(document: Document, table: object) -> TileSet:
     pieces: list[Tile] = []
     for name, value in table.items():
         place = f"tile {name[: limits.NAME_LENGTH]}"
+        if name == "moves" and value in grid.MOVES:
+            document.mistakes.add("moves", "this line goes above [tiles]")
+            continue
         entry = {"shape": value}
         if isinstance(value, dict):
             entry = document.table(value, ["shape", "color", "copies", "moves"], place)

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -121,9 +122,11 @@ def create_app(seed: int | None = None, clock: Callable[[], float] = time.monoto
         return matches[key]
 
     @app.exception_handler(ubongo.UbongoError)
-    async def refuse(_: Request, error: ubongo.UbongoError) -> JSONResponse:
+    @app.exception_handler(RequestValidationError)
+    async def refuse(_: Request, error: Exception) -> JSONResponse:
+        detail = str(error) if isinstance(error, ubongo.UbongoError) else "malformed request"
         status = 409 if isinstance(error, ubongo.IllegalMove) else 422
-        return JSONResponse({"detail": str(error)}, status)
+        return JSONResponse({"detail": detail}, status)
 
     @app.post("/games")
     async def start(settings: Settings) -> Json:
