@@ -205,7 +205,8 @@ def on_a_terminal(line, folder, **changes):
     import pty
 
     ours, theirs = pty.openpty()
-    env = environment(TERM="xterm-256color", COLORTERM="truecolor", NO_COLOR="", **changes)
+    env = environment(TERM="xterm-256color", COLORTERM="truecolor", **changes)
+    env.pop("NO_COLOR", None)
     shown = b""
     with subprocess.Popen(
         [*COMMAND, *line.split()], cwd=folder, env=env, stdout=theirs, stderr=theirs

@@ -165,12 +165,13 @@ def test_all_mistakes_come_in_one_go(read):
         (" ##\n##\n", load_region, "line 2: the rows are indented unevenly"),
         ("* A C\n* A ?", READERS[PROBLEMS], r"line 2: unknown tile '\?'"),
         (PICTURE, READERS[PROBLEMS], "no line names a task"),
+        ('tiles."" = "#"\n' + DECK.split("\n\n")[1], load_deck, "must not be empty"),
         (TILES.replace("copies", "copys"), load_tiles, "tile D: unknown key 'copys'"),
         (TILES.replace("= 2", "= 0"), load_tiles, "tile D: copies must be at least 1"),
     ],
 )
 def test_a_mistake_gets_its_file_place_and_cause(read, content, reader, cause):
-    with pytest.raises(InvalidFile, match=f"typed.txt: .*{cause}"):
+    with pytest.raises(InvalidFile, match=f"(?s)typed.txt.*{cause}"):
         read(content, reader)
 
 

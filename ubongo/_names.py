@@ -74,7 +74,7 @@ def match_tiles(word: str, known: Collection[str]) -> tuple[str, ...]:
     if word in known:
         return (word,)
     limits.at_most(len(word), limits.NAME_LENGTH, "characters in a run of tile names")
-    lengths = sorted({len(name) for name in known})
+    lengths = sorted({len(name) for name in known if name})
     # Two readings of each prefix are enough to tell "one" from "several".
     readings: list[list[tuple[str, ...]]] = [[()]]
     for end in range(1, len(word) + 1):
