@@ -6,6 +6,7 @@ python benchmarks/many_regions.py [REGIONS]
 import resource
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from random import Random
 from time import perf_counter
 
@@ -14,12 +15,13 @@ from measuring import finish, report, require
 
 import ubongo
 
+ROUNDS = 5
 SQUARE = [(row, col) for row in range(5) for col in range(5)]
 
 
-def regions(count: int) -> Iterator[ubongo.Shape]:
-    """Seeded: 22 cells of a 5x5 square."""
-    random = Random(1)
+def regions(seed: int, count: int) -> Iterator[ubongo.Shape]:
+    """22 cells of a 5x5 square."""
+    random = Random(seed)
     return (ubongo.Shape(random.sample(SQUARE, 22)) for _ in range(count))
 
 
@@ -27,28 +29,34 @@ def peak() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def survey(count: int, workers: int) -> tuple[float, int, float]:
-    """The seconds, a digest of all results, and how much any process grew after the first tenth."""
+def survey(client: Client, seed: int, count: int) -> tuple[float, int]:
+    """The seconds, and a digest of the results."""
+    tiles, digest, started = ubongo.load_tiles(), 0, perf_counter()
+    executor = client.get_executor()
+    for _, sets in ubongo.survey_many(regions(seed, count), tiles, 4, executor=executor):
+        digest = hash((digest, len(sets), sum(sets.values())))
+    return perf_counter() - started, digest
+
+
+def main(total: int) -> None:
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=workers, **settings) as cluster, Client(cluster) as client:
-        client.run(ubongo.warm_up)
-        tiles, digest, early = ubongo.load_tiles(), 0, []
-        started = perf_counter()
-        results = ubongo.survey_many(regions(count), tiles, 4, executor=client.get_executor())
-        for number, (_, sets) in enumerate(results):
-            digest = hash((digest, len(sets), sum(sets.values())))
-            if number == count // 10:
-                early = [peak(), *client.run(peak).values()]
-        seconds = perf_counter() - started
-        late = [peak(), *client.run(peak).values()]
-    return seconds, digest, max(b / a for a, b in zip(early, late, strict=True))
+    seconds, peaks = [0.0, 0.0], []
+    with ExitStack() as stack:
+        clusters = [stack.enter_context(LocalCluster(n_workers=n, **settings)) for n in (1, 2)]
+        clients = [stack.enter_context(Client(c, set_as_default=False)) for c in clusters]
+        for client in clients:
+            client.run(ubongo.warm_up)
+        for seed in range(ROUNDS):  # The clusters take turns, as the machine's speed drifts.
+            one, two = (survey(client, seed, total // ROUNDS) for client in clients)
+            require(one[1] == two[1], "the two clusters differ")
+            seconds = [seconds[0] + one[0], seconds[1] + two[0]]
+            peaks.append([peak(), *(p for client in clients for p in client.run(peak).values())])
+    print(f"{total:,} regions: {seconds[0]:.0f} s on one worker, {seconds[1]:.0f} s on two")
+    report("one worker / two", seconds[0] / seconds[1], low=1.6)
+    growth = max(late / early for early, late in zip(peaks[0], peaks[-1], strict=True))
+    report("peak memory of any process, at the end / after a fifth", growth, high=1.2)
+    finish()
 
 
 if __name__ == "__main__":
-    total = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
-    one, two = survey(total, 1), survey(total, 2)
-    require(one[1] == two[1], "the two runs differ")
-    print(f"{total:,} regions: {one[0]:.0f} s on one worker, {two[0]:.0f} s on two")
-    report("one worker / two", one[0] / two[0], low=1.6)
-    report("peak memory of any process, at the end / after a tenth", max(one[2], two[2]), high=1.2)
-    finish()
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)

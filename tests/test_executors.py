@@ -51,7 +51,7 @@ def test_only_so_many_chunks_are_in_flight_and_the_rest_are_withdrawn():
         with pytest.raises(ubongo.SearchTimeout):
             next(survey_many(endless(), DECK.tiles, 4, executor=pool, timeout=0.5))
         go.set()
-    assert 0 < len(read) <= _parallel.IN_FLIGHT * 50
+    assert 0 < len(read) <= _parallel.IN_FLIGHT * 100
     assert len(list(islice(survey_many(endless(), DECK.tiles, 4), 3))) == 3
 
 

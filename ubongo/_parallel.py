@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -49,7 +50,8 @@ def run_chunks(
     try:
         for chunk in chunks:
             control.check()
-            pending.append(executor.submit(_run, job, chunk, control.remaining))
+            # As bytes: Dask would inspect every object, and its logs would keep them all alive.
+            pending.append(executor.submit(_run, job, pickle.dumps(chunk), control.remaining))
             while len(pending) == IN_FLIGHT or (pending and pending[0].done()):
                 yield _next_result(pending, control)
         while pending:
@@ -77,8 +79,8 @@ def run_on_threads(
             pool.shutdown(cancel_futures=True)
 
 
-def _run(job: Callable[[T, Control], R], chunk: T, timeout: float) -> R:
-    return job(chunk, Control(timeout=timeout))
+def _run(job: Callable[[T, Control], R], chunk: bytes, timeout: float) -> R:
+    return job(pickle.loads(chunk), Control(timeout=timeout))
 
 
 def _next_result(pending: deque[Future[R]], control: Control) -> R:

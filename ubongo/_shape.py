@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import sub
 from typing import Any
 
@@ -41,9 +42,20 @@ def as_flat_cell(value: Sequence[int], what: str) -> Cell:
     return cell
 
 
+def _are_plain(cells: list[Any]) -> bool:
+    """Whether these are sound cells as they stand: the usual case, tested in bulk."""
+    if set(map(type, cells)) != {tuple} or not set(map(len, cells)) <= set(grid.DIMENSIONS):
+        return False
+    numbers = list(chain.from_iterable(cells))
+    return (
+        set(map(type, numbers)) == {int} and max(map(int.bit_length, numbers)) <= _COORDINATE_BITS
+    )
+
+
 def as_cells(cells: Iterable[Sequence[int]], limit: int = limits.CELLS) -> frozenset[Cell]:
     """Cells from outside, checked: whole numbers, and all of one dimension."""
-    result = frozenset(map(_as_cell, limits.listed(cells, limit, "cells")))
+    listed: list[Any] = limits.listed(cells, limit, "cells")
+    result = frozenset(listed if _are_plain(listed) else map(_as_cell, listed))
     if len(set(map(len, result))) > 1:
         flat, solid = (min(cell for cell in result if len(cell) == n) for n in grid.DIMENSIONS)
         raise InvalidValue(f"the cells differ in dimension: {flat} is flat and {solid} is solid")
@@ -223,6 +235,9 @@ class Shape(Drawable):
     def _one_line(self, origin: Cell | None = None) -> str:
         text = picture.write(dict.fromkeys(self.cells, "#"), origin)
         return re.sub("\n=+\n?", "|", text).replace("\n", "/")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shape._of, (self.cells,)  # Much quicker than the default for slots.
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(sorted(self.cells))

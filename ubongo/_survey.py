@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from functools import partial
+from itertools import tee
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
 
-_REGIONS_IN_A_CHUNK = 50
+_REGIONS_IN_A_CHUNK = 100
 
 
 def survey(
@@ -65,27 +66,32 @@ def survey_many(
     """
     control = Control(timeout=timeout, cancel=cancel)
     box = TileSet(tiles)
-    Surveyor(box, size, backend, control)  # Bad arguments are refused now, not at the first region.
+    surveyor = Surveyor(box, size, backend, control)  # Bad arguments are refused here and now.
     if not isinstance(regions, Iterable) or isinstance(regions, Shape):
         raise InvalidType(f"regions must be an iterable of shapes, not {limits.brief(regions)}")
-    job = partial(_survey_chunk, box, size, backend)
-    chunks = run_chunks(job, chunked(regions, _REGIONS_IN_A_CHUNK), executor, control)
-    return control._clocked(_flattened(chunks))
+    if executor is None:
+        return control._clocked((region, surveyor.survey(region, control)) for region in regions)
+    shapes = (limits.instance(region, Shape, "a region") for region in regions)
+    sent, kept = tee(chunked(shapes, _REGIONS_IN_A_CHUNK))  # Workers need not send regions back.
+    job = partial(_survey_chunk, size, backend)
+    results = run_chunks(job, ((box, chunk) for chunk in sent), executor, control)
+    return control._clocked(_paired(results, kept))
 
 
 def _survey_chunk(
-    tiles: TileSet, size: int, backend: str | Backend, regions: list[Shape], control: Control
-) -> list[tuple[Shape, Survey]]:
+    size: int, backend: str | Backend, chunk: tuple[TileSet, list[Shape]], control: Control
+) -> list[Survey]:
+    tiles, regions = chunk
     surveyor = Surveyor(tiles, size, backend, control)
-    return [(region, surveyor.survey(region, control)) for region in regions]
+    return [surveyor.survey(region, control) for region in regions]
 
 
-def _flattened(
-    chunks: Generator[list[tuple[Shape, Survey]], None, None],
+def _paired(
+    results: Generator[list[Survey], None, None], chunks: Iterable[list[Shape]]
 ) -> Generator[tuple[Shape, Survey], None, None]:
-    with closing(chunks):
-        for chunk in chunks:
-            yield from chunk
+    with closing(results):
+        for surveys, regions in zip(results, chunks, strict=True):
+            yield from zip(regions, surveys, strict=True)
 
 
 class Surveyor:
