@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from random import Random
 from time import perf_counter
 
+import dask
 from distributed import Client, LocalCluster
 from measuring import finish, report, require
 
@@ -39,7 +40,9 @@ def survey(client: Client, seed: int, count: int) -> tuple[float, int]:
 
 
 def main(total: int) -> None:
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    # The schedulers live in this process. Their debugging logs would hold a thousand tasks each.
+    dask.config.set({"distributed.admin.low-level-log-length": 10})
     seconds, peaks = [0.0, 0.0], []
     with ExitStack() as stack:
         clusters = [stack.enter_context(LocalCluster(n_workers=n, **settings)) for n in (1, 2)]

@@ -73,7 +73,11 @@ class Mortal:
 def test_a_dask_cluster_gives_the_serial_result_even_if_a_worker_dies(tmp_path, run):
     from distributed import Client, LocalCluster
 
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    settings = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "local_directory": str(tmp_path),
+    }
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster,
         Client(cluster) as client,
