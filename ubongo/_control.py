@@ -144,3 +144,10 @@ class Control:
             yield
         finally:
             self._span = (start, width)
+
+    def _in_parts(self, results: Iterator[T], parts: int) -> Iterator[T]:
+        """That many lazy results, each worked out as one `_part` of the job."""
+        for index in range(parts):
+            with self._part(index, parts):
+                result = next(results)
+            yield result

@@ -13,11 +13,7 @@ from ._errors import InvalidValue, UnknownName
 from ._names import NameMap, plural, printable, valid_name
 from ._puzzle import Puzzle, check_region
 from ._shape import Drawable, Shape
-from ._tile import Tile, TileSet
-
-
-def _as_tile_set(tiles: Iterable[Tile] | Mapping[str, Tile]) -> TileSet:
-    return tiles if isinstance(tiles, TileSet) else TileSet(tiles)
+from ._tile import Tile, TileSet, as_tile_set
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -40,7 +36,7 @@ class Board(Drawable):
         tiles: Iterable[Tile] | Mapping[str, Tile],
     ) -> None:
         what = f"board {valid_name(name, 'board')!r}"
-        box = _as_tile_set(tiles)
+        box = as_tile_set(tiles)
         rows = tuple(
             tuple(limits.listed(row, limits.TILE_COPIES, f"tiles of a roll of {what}"))
             for row in limits.listed(rolls, limits.ROLLS, f"rolls of {what}")
@@ -88,7 +84,7 @@ class Deck:
         boards: Iterable[Board] | Mapping[str, Board],
         name: str = "",
     ) -> None:
-        box = _as_tile_set(tiles)
+        box = as_tile_set(tiles)
         named: dict[str, Board] = {}
         values = boards.values() if isinstance(boards, Mapping) else boards
         for board in limits.listed(values, limits.BOARDS, "boards"):

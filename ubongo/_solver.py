@@ -199,9 +199,8 @@ def _count_covers(
     else:
         counts = run_chunks(count_part, parts, None, control)
     with closing(counts):
-        for index in range(len(parts)):
-            with control._part(index, len(parts)):
-                total += next(counts)
+        for found in control._in_parts(counts, len(parts)):
+            total += found
             if limit and total >= limit:
                 break
     return total

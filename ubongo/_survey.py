@@ -22,7 +22,7 @@ from ._exact_cover import ExactCover
 from ._parallel import chunked, run_chunks
 from ._puzzle import check_region
 from ._shape import Shape
-from ._tile import Tile, TileSet
+from ._tile import Tile, TileSet, as_tile_set
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -65,7 +65,7 @@ def survey_many(
     With an `executor`, the work goes out in chunks, and the result is the same.
     """
     control = Control(timeout=timeout, cancel=cancel)
-    box = TileSet(tiles)
+    box = as_tile_set(tiles)
     surveyor = Surveyor(box, size, backend, control)  # Bad arguments are refused here and now.
     if not isinstance(regions, Iterable) or isinstance(regions, Shape):
         raise InvalidType(f"regions must be an iterable of shapes, not {limits.brief(regions)}")
@@ -104,7 +104,7 @@ class Surveyor:
         backend: str | Backend,
         control: Control,
     ) -> None:
-        box = tiles if isinstance(tiles, TileSet) else TileSet(tiles)
+        box = as_tile_set(tiles)
         self._size = limits.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
         self._names = sorted(box)
         self._tiles = [box[name] for name in self._names]

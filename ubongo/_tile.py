@@ -150,3 +150,8 @@ class TileSet(NameMap[Tile]):
         return same_copies and super().__eq__(other)
 
     __hash__ = NameMap.__hash__
+
+
+def as_tile_set(tiles: Iterable[Tile] | Mapping[str, Tile]) -> TileSet:
+    """Tiles from outside as a set. One that is a set already is not built again."""
+    return tiles if isinstance(tiles, TileSet) else TileSet(tiles)

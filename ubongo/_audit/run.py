@@ -51,9 +51,8 @@ def audit(
     tasks: list[TaskReport] = []
     job = partial(_audit_boards, backends, difficulty)
     with closing(run_chunks(job, chunks, executor, control)) as results:
-        for index in range(len(chunks)):
-            with control._part(index, len(chunks)):
-                tasks += next(results)
+        for reports in control._in_parts(results, len(chunks)):
+            tasks += reports
     control._finish()
     return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines))
 
@@ -62,7 +61,7 @@ def _audit_boards(
     backends: list[str | Backend], graded: bool, boards: list[Board], control: Control
 ) -> list[TaskReport]:
     engines = [resolve(backend, control) for backend in backends]
-    groups = [[board] for board in boards] if graded else list(_alike(boards))
+    groups = list(_alike(boards))
     reports: list[TaskReport] = []
     for index, group in enumerate(groups):
         with control._part(index, len(groups)):

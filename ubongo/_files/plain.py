@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from .. import _picture as picture
 from .._shape import Shape
-from .._tile import Tile, TileSet
+from .._tile import Tile, as_tile_set
 from .document import tile_list
 from .text import Mistakes, PathLike, read_text
 
@@ -32,7 +32,7 @@ def load_problems(
     path: PathLike, tiles: Iterable[Tile] | Mapping[str, Tile]
 ) -> list[tuple[str, ...]]:
     """The tile names on each `* A C E O` line of a problem file. Other lines are ignored."""
-    box, mistakes = TileSet(tiles), Mistakes(path)
+    box, mistakes = as_tile_set(tiles), Mistakes(path)
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.lstrip().startswith("*"):
