@@ -1,0 +1,138 @@
+"""One of each thing that a user can store, made through the public interface alone.
+
+At a release, `python tests/release/stored.py tests/release/COMMIT` writes them all. Such a folder
+is never changed afterwards.
+"""
+
+import json
+import pickle
+import sys
+from pathlib import Path
+
+import ubongo as u
+
+DOMINO = u.Tile("D", u.Shape.parse("##"), "rotate", "#2c6dab")
+CORNER = u.Tile("Grün L", u.Shape.parse("#./##"), color="teal")
+SCREW = u.Tile("S", u.Shape.parse("##/#.|.#/.."))
+
+
+def raised(call):
+    try:
+        call()
+    except u.UbongoError as error:
+        return error
+
+
+def only_cover(puzzle):
+    """In a fixed order, whichever order the solver finds."""
+    (cover,) = u.covers(puzzle)
+    return u.Cover(puzzle, sorted(cover, key=lambda placement: placement.tile))
+
+
+def duel(deck):
+    """A game with every kind of move, stopped between the two tasks of a handicap round."""
+    game = u.GameState.start(deck, side="B", handicap=True).roll(3).give_up().roll(4)
+    game = game.tie(only_cover(game.puzzle(0)), only_cover(game.puzzle(1)))
+    for roll in (1, 20, 7):
+        game = game.roll(roll)
+        game = game.claim(1, only_cover(game.puzzle(1)))
+    game = game.roll(5).roll(6)
+    return game.claim(1, only_cover(game.puzzle(1)))
+
+
+def solo(deck):
+    game = u.SoloState.start(deck, seconds=60).roll(2).give_up().roll(9)
+    return game.claim(only_cover(game.puzzle()), at=12.5).roll(1).time_up()
+
+
+def small_deck():
+    tiles = u.TileSet([DOMINO, DOMINO, CORNER, u.Tile("m", u.Shape.parse("#"), "slide")])
+    rolls = [["D", "Grün L"], ["D", "D"]]
+    return u.Deck(tiles, [u.Board("first", u.Shape.parse("###./..##"), rolls, tiles)], "Small")
+
+
+def values():
+    deck = small_deck()
+    puzzle = deck.puzzle("first", 1)
+    cover = only_cover(puzzle)
+    verdict = u.verify(puzzle, [cover[0], cover[0].moved((0, 1))])
+    report = u.audit(deck, difficulty=True)
+    assert report.warnings  # So that they are stored with it.
+    result = u.BenchResult("audit", "audit", "algox", "ok", (0.5, 0.25), (0.125, 0.0625))
+    return {
+        "shape": u.Shape.parse("###/#.#").moved((-3, 10**30)),
+        "solid": SCREW.shape,
+        "empty shape": u.Shape([]),
+        "tile": CORNER,
+        "solid tile": SCREW,
+        "tile set": deck.tiles,
+        "copies": deck.tiles.copies,
+        "puzzle": puzzle,
+        "puzzle with spares": u.Puzzle(u.Shape.parse("###|###"), [DOMINO] * 2, [SCREW, DOMINO]),
+        "placement": cover[0],
+        "cover": cover,
+        "pose": u.Pose(3, True, (2, -1)),
+        "board": deck.boards["first"],
+        "boards": deck.boards,
+        "deck": deck,
+        "fault": verdict.faults[0],
+        "verdict": verdict,
+        "hint": u.hint(puzzle, [cover[0].moved((0, 1))]),
+        "problem": u.ExactCover(["ax", "bx", "aby", "b"], secondary="x", bounds={"y": (0, 2)}),
+        "matrix problem": u.ExactCover.from_matrix([[1, 0], [0, 1], [1, 1]]),
+        "progress": u.Progress(0.5, 2.0, "compile"),
+        "mend": u.Mend("D", None),
+        "task report": report.tasks[1],
+        "warning": report.warnings[0],
+        "audit report": u.AuditReport(deck, report.tasks[1:], report.backends),
+        "bench result": result,
+        "bench report": u.BenchReport((result,), {"algox": 0.5}, {"processor": "any"}),
+        "event": duel(u.load_deck()).history[3],
+        "duel": duel(u.load_deck()),
+        "solo": solo(u.load_deck()),
+    }
+
+
+def errors():
+    kinds = [getattr(u, name) for name in u.__all__]
+    special = {
+        u.InvalidFile: u.InvalidFile("deck.toml", ["one", "two"]),
+        u.InvalidClaim: raised(lambda: u.GameState.start().roll(1).claim(1, [])),
+    }
+    return [
+        special.get(kind) or kind("the cause")
+        for kind in kinds
+        if isinstance(kind, type) and issubclass(kind, Exception)
+    ]
+
+
+def forms():
+    made = values()
+    names = ["shape", "solid", "tile", "solid tile", "puzzle", "puzzle with spares", "placement"]
+    names += ["cover", "pose", "fault", "verdict", "hint"]
+    views = {"duel view": made["duel"].view(0), "solo view": made["solo"].view()}
+    return {name: u.to_data(made[name]) for name in names} | views
+
+
+def write(folder):
+    folder.mkdir(exist_ok=True)
+    u.save_deck(u.generate_deck(1), folder / "generated.toml")
+    u.save_deck(small_deck(), folder / "small.toml")
+    generated = u.load_deck(folder / "generated.toml")
+    reports = {"audit": u.audit(small_deck()), "bench": u.bench("algox", "queens_8", repeats=1)}
+    assert reports["audit"].warnings
+    texts = {
+        "duel.json": duel(generated).to_json(),
+        "solo.json": solo(generated).to_json(),
+        "forms.json": json.dumps(forms()),
+        "export.json": json.dumps(u.export_deck(small_deck())),
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text + "\n", "utf-8")
+    for protocol in (2, 5):
+        stored = {"values": values(), "errors": errors(), "reports": reports}
+        (folder / f"protocol-{protocol}.pickle").write_bytes(pickle.dumps(stored, protocol))
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))

@@ -1,0 +1,111 @@
+"""What users stored with a release opens, whole, in every later one."""
+
+import json
+import pickle
+import pickletools
+import typing
+from pathlib import Path
+
+import pytest
+from processes import python
+
+import ubongo
+from release import stored
+from ubongo import GameState, Placement, Pose, Puzzle, Shape, SoloState, Tile
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.txt"))
+PICKLES = sorted(path for folder in RELEASES for path in folder.glob("*.pickle"))
+CLASSES = [getattr(ubongo, name) for name in ubongo.__all__]
+CLASSES = [kind for kind in CLASSES if isinstance(kind, type)]
+
+each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+each_pickle = pytest.mark.parametrize("path", PICKLES, ids=lambda p: f"{p.parent.name}-{p.stem}")
+
+
+@pytest.fixture(scope="module")
+def values():
+    return stored.values()
+
+
+def holds(new, old):
+    """Whether JSON data has all that it had. Objects may have gained keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], old[key]) for key in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_the_first_release_is_among_them():
+    assert "bd548ce" in [folder.name for folder in RELEASES]
+
+
+@each_pickle
+def test_pickled_values_equal_those_made_today(path, values):
+    loaded = pickle.loads(path.read_bytes())["values"]
+    for name, value in loaded.items():
+        assert (type(value), value) == (type(values[name]), values[name]), name
+        assert repr(value) == repr(values[name])
+        assert pickle.loads(pickle.dumps(value)) == value
+
+
+@each_pickle
+def test_pickled_values_still_work(path):
+    everything = pickle.loads(path.read_bytes())
+    loaded, reports = everything["values"], everything["reports"]
+    assert ubongo.solve(loaded["puzzle"]) == loaded["cover"]
+    assert ubongo.verify(loaded["cover"].puzzle, loaded["cover"])
+    assert ubongo.count(loaded["puzzle with spares"]) == 2  # Upright dominoes may not tip over.
+    assert ubongo.count(loaded["problem"]) == 4
+    assert len(loaded["solid tile"].orientations) == 12
+    assert loaded["duel"].claim(1, ubongo.solve(loaded["duel"].puzzle(1))).scores == (0, 4)
+    assert ubongo.audit(loaded["deck"]).warnings == reports["audit"].warnings
+    assert reports["audit"].tasks[0].cover == loaded["cover"]
+    assert "queens_8" in str(reports["bench"])
+    assert list(reports["bench"].warm_up) == ["algox"]
+
+
+@each_pickle
+def test_pickled_errors_keep_their_class_and_message(path):
+    today = {type(error): str(error) for error in stored.errors()}
+    for error in pickle.loads(path.read_bytes())["errors"]:
+        assert str(error) == today[type(error)]
+
+
+@each_pickle
+def test_a_pickle_opens_before_ubongo_is_imported(path):
+    code = f"import pickle; print(pickle.load(open({str(path)!r}, 'rb'))['values']['deck'])"
+    assert python(code) == "<Deck 'Small': 1 board, 3 tiles>"
+
+
+def test_new_pickles_and_tracebacks_name_no_private_module(values):
+    data = pickle.dumps([values, stored.errors()], 2)
+    named = {text.split()[0] for op, text, _ in pickletools.genops(data) if op.name == "GLOBAL"}
+    assert {module for module in named if "ubongo" in module} == {"ubongo"}
+    assert {kind.__module__ for kind in CLASSES} == {"ubongo"}
+
+
+def test_the_annotations_of_public_classes_can_be_resolved():
+    hints = {kind: typing.get_type_hints(kind) for kind in CLASSES}
+    assert hints[Placement] == {"tile": str, "cells": frozenset[tuple[int, ...]]}
+    assert "unused-tile" in typing.get_args(hints[ubongo.AuditWarning]["kind"])
+
+
+@each_release
+def test_decks_and_saved_games_load(folder):
+    assert ubongo.load_deck(folder / "small.toml") == stored.small_deck()
+    deck = ubongo.load_deck(folder / "generated.toml")
+    assert GameState.from_json((folder / "duel.json").read_text(), deck) == stored.duel(deck)
+    assert SoloState.from_json((folder / "solo.json").read_text(), deck) == stored.solo(deck)
+
+
+@each_release
+def test_json_forms_are_read_and_still_written(folder, values):
+    forms = json.loads((folder / "forms.json").read_text())
+    for name, value in values.items():
+        if name in forms and isinstance(value, Shape | Tile | Puzzle | Placement | Pose):
+            assert ubongo.from_data(type(value), forms[name]) == value
+    assert ubongo.from_data(list[Placement], forms["cover"]) == list(values["cover"])
+    assert holds(stored.forms(), forms)
+    export = json.loads((folder / "export.json").read_text())
+    assert holds(ubongo.export_deck(stored.small_deck()), export)
