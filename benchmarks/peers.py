@@ -24,12 +24,12 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+from ubongo._encode import Encoding, tile_bounds
 
 import ubongo
 from ubongo._bench.cases import Case
 from ubongo._bench.report import describe_machine, duration
 from ubongo._bench.run import select
-from ubongo._encode import Encoding, tile_bounds
 
 CAP = 120  # seconds
 MEMORY = 12 * 2**30

@@ -3,19 +3,8 @@
 Everything public is importable from here. Modules whose names begin with `_` are private.
 """
 
-from ._audit.findings import AuditWarning, Mend, TaskReport
-from ._audit.report import AuditReport
-from ._audit.run import audit
-from ._backends.protocol import Backend
-from ._backends.registry import available_backends
-from ._bench.report import BenchReport, BenchResult
-from ._bench.run import bench
-from ._conformance import check_backend
-from ._control import Control, Progress
-from ._deck import Board, Deck
-from ._design.difficulty import difficulty
-from ._design.generate import generate_deck, generate_puzzle
-from ._errors import (
+from ._base.control import Control, Progress
+from ._base.errors import (
     BackendError,
     ExistingFile,
     FileError,
@@ -31,29 +20,40 @@ from ._errors import (
     UnknownName,
     Unsolvable,
 )
-from ._exact_cover import ExactCover
-from ._export import export_deck
-from ._files.deck import load_deck, save_deck
-from ._files.plain import load_problems, load_region
-from ._files.tiles import available_tile_sets, load_tiles
+from ._bench.report import BenchReport, BenchResult
+from ._bench.run import bench
+from ._decks.audit.findings import AuditWarning, Mend, TaskReport
+from ._decks.audit.report import AuditReport
+from ._decks.audit.run import audit
+from ._decks.difficulty import difficulty
+from ._decks.generator.generate import generate_deck, generate_puzzle
+from ._decks.opponent import opponent_time
+from ._exact.backends.protocol import Backend
+from ._exact.backends.registry import available_backends
+from ._exact.conformance import check_backend
+from ._exact.problem import ExactCover
+from ._formats.deck import load_deck, save_deck
+from ._formats.json_read import from_data
+from ._formats.json_write import to_data
+from ._formats.plain import load_problems, load_region
+from ._formats.tiles import available_tile_sets, load_tiles
 from ._game.duel import GameState
 from ._game.referee import Event, IllegalMove, InvalidClaim
 from ._game.solo import SoloState
-from ._grid import Cell, Moves
-from ._hints import Hint, can_finish, hint
-from ._json.read import from_data
-from ._json.write import to_data
-from ._layout import legal_spots, snap, tile_at
-from ._opponent import opponent_time
-from ._pose import Pose
-from ._print import to_html
-from ._puzzle import Cover, Placement, Puzzle
+from ._grids.grid import Cell, Moves
+from ._model.deck import Board, Deck
+from ._model.layout import legal_spots, snap, tile_at
+from ._model.pose import Pose
+from ._model.puzzle import Cover, Placement, Puzzle
+from ._model.shape import Shape
+from ._model.tile import Tile, TileSet
+from ._model.verify import Fault, FaultKind, Verdict, verify
+from ._publish.export import export_deck
+from ._publish.printing import to_html
 from ._render import to_svg
-from ._shape import Shape
-from ._solver import count, covers, solve, warm_up
-from ._survey import survey, survey_many
-from ._tile import Tile, TileSet
-from ._verify import Fault, FaultKind, Verdict, verify
+from ._solving.hints import Hint, can_finish, hint
+from ._solving.search import count, covers, solve, warm_up
+from ._solving.survey import survey, survey_many
 
 __version__ = "0.1.0"
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from processes import python
+from release import stored
 
 import ubongo
-from release import stored
 from ubongo import GameState, Placement, Pose, Puzzle, Shape, SoloState, Tile
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.txt"))

@@ -9,18 +9,18 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-from .._audit.report import AuditReport
-from .._audit.run import audit
-from .._backends.protocol import Backend
-from .._deck import Deck
-from .._exact_cover import ExactCover
-from .._files.text import data_folder
-from .._files.tiles import load_tiles
-from .._puzzle import Puzzle
-from .._shape import Shape
-from .._solver import count
-from .._survey import Survey, survey_many
-from .._tile import Tile
+from ubongo._decks.audit.report import AuditReport
+from ubongo._decks.audit.run import audit
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.problem import ExactCover
+from ubongo._formats.text import data_folder
+from ubongo._formats.tiles import load_tiles
+from ubongo._model.deck import Deck
+from ubongo._model.puzzle import Puzzle
+from ubongo._model.shape import Shape
+from ubongo._model.tile import Tile
+from ubongo._solving.search import count
+from ubongo._solving.survey import Survey, survey_many
 
 SUITES = ("audit", "survey", "classics", "counts", "awkward", "long")
 

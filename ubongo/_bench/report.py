@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 from typing import Literal
 
-from .._names import plural, printable
-from .._render.figure import FAINT_INK, INK, Figure, beside, number, shortened, stacked, text
+from ubongo._base.names import plural, printable
+from ubongo._render.figure import FAINT_INK, INK, Figure, beside, number, shortened, stacked, text
 
 _COLORS = ("#2c6dab", "#139686", "#e58b0c", "#c84692", "#9c9c9c", "#ea1e1e")
 _BAR_WIDTH, _BAR_HEIGHT, _LABEL_WIDTH = 400, 15, 210

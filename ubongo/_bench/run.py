@@ -8,16 +8,17 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import Any, TypeVar
 
-from .. import _limits as limits
-from .._backends.protocol import Backend
-from .._backends.registry import chosen, resolve
-from .._control import Control, OnProgress
-from .._deck import Deck
-from .._errors import InvalidValue, SearchTimeout
-from .._exact_cover import ExactCover
-from .._files.deck import deck_or_built_in
-from .._names import NameMap, unknown
-from .._solver import warm_up
+from ubongo._base import limits
+from ubongo._base.control import Control, OnProgress
+from ubongo._base.errors import InvalidValue, SearchTimeout
+from ubongo._base.names import NameMap, unknown
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.backends.registry import chosen, resolve
+from ubongo._exact.problem import ExactCover
+from ubongo._formats.deck import deck_or_built_in
+from ubongo._model.deck import Deck
+from ubongo._solving.search import warm_up
+
 from .cases import SUITES, Case, all_cases
 from .report import BenchReport, BenchResult, describe_machine
 

@@ -11,9 +11,10 @@ from typing import NoReturn
 
 import click
 
-from .. import __version__
-from .._errors import GenerationFailed, SearchTimeout, UbongoError, Unsolvable
-from .._names import printable
+from ubongo import __version__
+from ubongo._base.errors import GenerationFailed, SearchTimeout, UbongoError, Unsolvable
+from ubongo._base.names import printable
+
 from .audit import audit
 from .bench import bench
 from .decks import export, generate, print_set

@@ -9,13 +9,14 @@ from typing import Any
 
 import click
 
-from .._audit import run
-from .._audit.findings import TaskReport
-from .._audit.report import AuditReport
-from .._backends.registry import DEFAULT, available_backends
-from .._files.deck import load_deck
-from .._json.write import to_data
-from .._names import plural, printable
+from ubongo._base.names import plural, printable
+from ubongo._decks.audit import run
+from ubongo._decks.audit.findings import TaskReport
+from ubongo._decks.audit.report import AuditReport
+from ubongo._exact.backends.registry import DEFAULT, available_backends
+from ubongo._formats.deck import load_deck
+from ubongo._formats.json_write import to_data
+
 from . import options
 from .terminal import progress_bar, say, say_json
 

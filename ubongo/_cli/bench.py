@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
-from .._bench import run
-from .._bench.cases import SUITES
-from .._errors import FileError
-from .._files.deck import load_deck
-from .._files.text import shown, write_text
+from ubongo._base.errors import FileError
+from ubongo._bench import run
+from ubongo._bench.cases import SUITES
+from ubongo._formats.deck import load_deck
+from ubongo._formats.text import shown, write_text
+
 from . import options
 from .terminal import progress_bar
 

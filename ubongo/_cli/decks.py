@@ -7,13 +7,14 @@ from typing import Literal
 
 import click
 
-from .._design.generate import generate_deck
-from .._export import export_deck
-from .._files.deck import load_deck, save_deck
-from .._files.text import check_free, shown, write_text
-from .._names import plural
-from .._print import to_html
-from .._render.pages import PREAMBLE
+from ubongo._base.names import plural
+from ubongo._decks.generator.generate import generate_deck
+from ubongo._formats.deck import load_deck, save_deck
+from ubongo._formats.text import check_free, shown, write_text
+from ubongo._publish.export import export_deck
+from ubongo._publish.printing import to_html
+from ubongo._render.pages import PREAMBLE
+
 from . import options
 from .terminal import progress_bar, say, say_json
 

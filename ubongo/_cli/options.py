@@ -10,14 +10,14 @@ from contextlib import contextmanager
 
 import click
 
-from .._backends.registry import BUILT_IN, DEFAULT, available_backends
-from .._errors import InvalidValue
-from .._files.plain import load_region
-from .._files.tiles import load_tiles
-from .._limits import WORKERS
-from .._names import match_name
-from .._shape import Shape
-from .._tile import TileSet
+from ubongo._base.errors import InvalidValue
+from ubongo._base.limits import WORKERS
+from ubongo._base.names import match_name
+from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
+from ubongo._formats.plain import load_region
+from ubongo._formats.tiles import load_tiles
+from ubongo._model.shape import Shape
+from ubongo._model.tile import TileSet
 
 _CONNECT_SECONDS = 10
 

@@ -13,17 +13,18 @@ from typing import Any
 
 import click
 
-from .. import _solver as solver
-from .._encode import why_none
-from .._errors import BackendError, InvalidValue
-from .._files.deck import load_deck
-from .._files.plain import load_problems, problem_line
-from .._json.write import to_data
-from .._limits import brief
-from .._names import match_name, match_tiles, split_words
-from .._puzzle import Cover, Puzzle
-from .._tile import TileSet
-from .._verify import verify
+from ubongo._base.errors import BackendError, InvalidValue
+from ubongo._base.limits import brief
+from ubongo._base.names import match_name, match_tiles, split_words
+from ubongo._formats.deck import load_deck
+from ubongo._formats.json_write import to_data
+from ubongo._formats.plain import load_problems, problem_line
+from ubongo._model.puzzle import Cover, Puzzle
+from ubongo._model.tile import TileSet
+from ubongo._model.verify import verify
+from ubongo._solving import search as solver
+from ubongo._solving.encode import why_none
+
 from . import options
 from .terminal import progress_bar, say, say_cover
 

@@ -8,15 +8,16 @@ from typing import Any
 
 import click
 
-from .. import _survey as surveys
-from .._files.plain import problem_line
-from .._files.text import shown
-from .._json.write import to_data
-from .._puzzle import Puzzle
-from .._shape import Shape
-from .._solver import solve
-from .._survey import Survey
-from .._tile import TileSet
+from ubongo._formats.json_write import to_data
+from ubongo._formats.plain import problem_line
+from ubongo._formats.text import shown
+from ubongo._model.puzzle import Puzzle
+from ubongo._model.shape import Shape
+from ubongo._model.tile import TileSet
+from ubongo._solving import survey as surveys
+from ubongo._solving.search import solve
+from ubongo._solving.survey import Survey
+
 from . import options
 from .terminal import progress_bar, say, say_cover, say_json
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .. import _picture as picture
-from .._control import OnProgress, Progress
-from .._puzzle import Cover, lettering
-from .._render.values import color_of
+from ubongo._base.control import OnProgress, Progress
+from ubongo._model import picture
+from ubongo._model.puzzle import Cover, lettering
+from ubongo._render.values import color_of
 
 if TYPE_CHECKING:
     from rich.console import Console

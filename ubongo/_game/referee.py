@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from .. import _limits as limits
-from .._deck import Deck
-from .._errors import InvalidValue, LimitExceeded
-from .._files.deck import deck_or_built_in
-from .._json import read
-from .._names import plural, unknown
-from .._puzzle import Placement, Puzzle
-from .._verify import Verdict, verify
+from ubongo._base import limits
+from ubongo._base.errors import InvalidValue, LimitExceeded
+from ubongo._base.names import plural, unknown
+from ubongo._formats import json_read as read
+from ubongo._formats.deck import deck_or_built_in
+from ubongo._model.deck import Deck
+from ubongo._model.puzzle import Placement, Puzzle
+from ubongo._model.verify import Verdict, verify
 
 Phase: TypeAlias = Literal["roll", "race", "over"]
 Claim: TypeAlias = Iterable[Placement | Mapping[str, Any]]

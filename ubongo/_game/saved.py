@@ -6,13 +6,14 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from .. import _limits as limits
-from .._deck import Deck
-from .._errors import InvalidValue
-from .._files.deck import deck_or_built_in
-from .._json import read
-from .._json.write import to_data
-from .._names import unknown
+from ubongo._base import limits
+from ubongo._base.errors import InvalidValue
+from ubongo._base.names import unknown
+from ubongo._formats import json_read as read
+from ubongo._formats.deck import deck_or_built_in
+from ubongo._formats.json_write import to_data
+from ubongo._model.deck import Deck
+
 from .referee import Event, IllegalMove, InvalidClaim
 
 FORMAT = 1

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .. import _limits as limits
-from .._deck import Board, Deck
-from .._errors import InvalidValue
-from .._json.write import to_data
-from .._puzzle import Puzzle
+from ubongo._base import limits
+from ubongo._base.errors import InvalidValue
+from ubongo._formats.json_write import to_data
+from ubongo._model.deck import Board, Deck
+from ubongo._model.puzzle import Puzzle
+
 from . import referee, saved
 from .referee import Claim, Event, IllegalMove, Phase
 

@@ -12,9 +12,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from .. import _grid as grid
-from .. import _outline as outline
-from .._grid import Cell
+from ubongo._grids import grid, outline
+from ubongo._grids.grid import Cell
+
 from .figure import FAINT_INK, INK, Figure, escaped, number, shortened, stacked, text
 
 CELL = 40  # The side of a cell, in the picture's units.

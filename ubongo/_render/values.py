@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from .. import _limits as limits
-from .._deck import Board
-from .._errors import InvalidType
-from .._names import printable
-from .._puzzle import Cover, Placement, Puzzle, as_placements
-from .._shape import Shape
-from .._tile import Tile
-from .._verify import Verdict, verify
+from ubongo._base import limits
+from ubongo._base.errors import InvalidType
+from ubongo._base.names import printable
+from ubongo._model.deck import Board
+from ubongo._model.puzzle import Cover, Placement, Puzzle, as_placements
+from ubongo._model.shape import Shape
+from ubongo._model.tile import Tile
+from ubongo._model.verify import Verdict, verify
+
 from . import paint
 from .figure import FAINT_INK, Figure, beside, shortened, stacked, text, wrapped
 from .paint import CELL

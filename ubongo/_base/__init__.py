@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, checks of arguments, wording, and `Control`."""

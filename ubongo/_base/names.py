@@ -1,0 +1,127 @@
+"""Names: checking them, showing them safely, and reading them as people type them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import TypeVar
+
+from . import limits
+from .errors import InvalidValue, UnknownName
+
+T = TypeVar("T")
+
+
+def valid_name(name: object, kind: str) -> str:
+    """The name of a tile or board, if it is text of a sensible length."""
+    text = limits.instance(name, str, f"a {kind}'s name")
+    if not text:
+        raise InvalidValue(f"a {kind}'s name must not be empty")
+    limits.at_most(len(text), limits.NAME_LENGTH, f"characters in a {kind}'s name")
+    return str(text)
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def plural(amount: int, noun: str) -> str:
+    """For example "1 cell" or "1,200 cells"."""
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def unknown(kind: str, name: object, known: Collection[str]) -> UnknownName:
+    """The error for a name that is not known, with the likely intention and the choices."""
+    import difflib
+
+    folded = {choice.casefold(): choice for choice in known}
+    typed = name[: limits.NAME_LENGTH].casefold() if isinstance(name, str) else ""
+    lookalike = typed.translate(str.maketrans("01", "oi"))
+    close = [lookalike] if lookalike in folded else difflib.get_close_matches(typed, folded, n=1)
+    guess = f" (did you mean {folded[close[0]]!r}?)" if close else ""
+    choices = ", ".join(map(printable, list(known)[:40])) + (", ..." if len(known) > 40 else "")
+    return UnknownName(f"unknown {kind} {limits.brief(name)}{guess}; choose from: {choices}")
+
+
+def _meanings(typed: str, known: Collection[str]) -> list[str]:
+    if typed in known:
+        return [typed]
+    return [name for name in known if name.casefold() == typed.casefold()]
+
+
+def match_name(kind: str, typed: str, known: Collection[str]) -> str:
+    """The name that was meant: an exact match, or the only one in another letter case."""
+    meanings = _meanings(typed, known)
+    if not meanings:
+        raise unknown(kind, typed, known)
+    if len(meanings) > 1:
+        raise InvalidValue(f"{kind} {typed!r} could mean {' or '.join(map(repr, meanings))}")
+    return meanings[0]
+
+
+def split_words(typed: str, known: Collection[str]) -> list[str]:
+    """The words of a tile list such as "A C E O" or "A, C, E, O"."""
+    if typed in known:
+        return [typed]
+    return [word for word in re.split(r"[\s,]+", typed) if word]
+
+
+def match_tiles(word: str, known: Collection[str]) -> tuple[str, ...]:
+    """The tiles that a word means: one name, or a run such as "ACEO" with only one reading."""
+    if word in known:
+        return (word,)
+    limits.at_most(len(word), limits.NAME_LENGTH, "characters in a run of tile names")
+    lengths = sorted({len(name) for name in known if name})
+    # Two readings of each prefix are enough to tell "one" from "several".
+    readings: list[list[tuple[str, ...]]] = [[()]]
+    for end in range(1, len(word) + 1):
+        longer = [
+            (*before, name)
+            for length in lengths
+            if length <= end and readings[end - length]
+            for name in _meanings(word[end - length : end], known)
+            for before in readings[end - length]
+        ]
+        readings.append(longer[:2])
+    if not word or not readings[-1]:
+        understood = max(end for end, found in enumerate(readings) if found)
+        error = unknown("tile", word, known)
+        if lengths == [1] and understood:
+            error = UnknownName(f"in {word!r}, {unknown('tile', word[understood], known)}")
+        raise error
+    if len(readings[-1]) > 1:
+        first, second = (" ".join(reading) for reading in readings[-1])
+        raise InvalidValue(f"{word!r} could mean {first!r} or {second!r}; write the exact names")
+    return readings[-1][0]
+
+
+class NameMap(Mapping[str, T]):
+    """An immutable, ordered mapping whose `KeyError` lists the names that it does have."""
+
+    def __init__(self, kind: str, entries: Iterable[tuple[str, T]]) -> None:
+        self._kind = kind
+        self._entries = dict(entries)
+
+    def __getitem__(self, name: str) -> T:
+        try:
+            return self._entries[name]
+        except (KeyError, TypeError):
+            raise unknown(self._kind, name, self._entries) from None
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._entries.items()))
+
+    def __repr__(self) -> str:
+        return f"<{plural(len(self), self._kind)}: {limits.brief(list(self))}>"

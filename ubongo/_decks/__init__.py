@@ -1,0 +1,1 @@
+"""Checking and making decks: the audit, difficulty, the generator and the opponent."""

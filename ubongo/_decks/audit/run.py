@@ -1,0 +1,87 @@
+"""`audit`: a deck's boards, dealt out in chunks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.backends.registry import DEFAULT, chosen, resolve
+from ubongo._exact.runner import chunked, run_chunks
+from ubongo._formats.deck import deck_or_built_in
+from ubongo._grids.grid import Cell
+from ubongo._model.deck import Board, Deck
+
+from .findings import TaskReport
+from .report import AuditReport
+from .tasks import audit_group
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_BOARDS_IN_A_CHUNK = 18  # or just one, when a board takes many milliseconds
+_SHARED_CELLS = 60
+
+
+def audit(
+    deck: Deck | None = None,
+    *,
+    backend: str | Backend | Iterable[str | Backend] = DEFAULT,
+    difficulty: bool = False,
+    executor: Executor | None = None,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> AuditReport:
+    """Count the covers of every task of a deck, by default the built-in one, and verify one.
+
+    With several backends, or "all" that can be loaded, their sets of covers must agree too.
+    `difficulty` adds each task's. With an `executor` the work goes out in chunks of boards, and
+    the report is the same. The rest is as for `solve`; `timeout` is for the whole audit.
+    """
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    deck = deck_or_built_in(deck)
+    with control.paused():
+        backends = chosen(backend)
+    engines = [resolve(one, control) for one in backends]
+    quick = not difficulty and all(hasattr(engine, "batch") for engine in engines)
+    chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK if quick else 1))
+    tasks: list[TaskReport] = []
+    job = partial(_audit_boards, backends, difficulty)
+    with closing(run_chunks(job, chunks, executor, control)) as results:
+        for reports in control._in_parts(results, len(chunks)):
+            tasks += reports
+    control._finish()
+    return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines))
+
+
+def _audit_boards(
+    backends: list[str | Backend], graded: bool, boards: list[Board], control: Control
+) -> list[TaskReport]:
+    engines = [resolve(backend, control) for backend in backends]
+    groups = list(_alike(boards))
+    reports: list[TaskReport] = []
+    for index, group in enumerate(groups):
+        with control._part(index, len(groups)):
+            reports += audit_group(group, engines, graded, control)
+    return reports
+
+
+def _alike(boards: list[Board]) -> Iterator[list[Board]]:
+    """Runs of boards that overlap so much that one problem, over all their cells, serves them."""
+    group: list[Board] = []
+    cells: frozenset[Cell] = frozenset()
+    for board in boards:
+        region = board.region
+        if group and (
+            cells.isdisjoint(region.cells)
+            or len(cells | region.cells) > min(_SHARED_CELLS, 2 * len(region))
+        ):
+            yield group
+            group, cells = [], frozenset()
+        group.append(board)
+        cells |= region.cells
+    yield group

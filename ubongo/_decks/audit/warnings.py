@@ -1,0 +1,70 @@
+"""What a designer would want to know about a deck whose tasks have been counted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ubongo._base.names import plural, printable
+from ubongo._grids import grid
+from ubongo._model.deck import Board, Deck
+from ubongo._model.shape import Shape
+
+from .findings import AuditWarning, TaskReport, WarningKind
+
+_FAR_HARDER = 2  # times the median of the board's other rolls
+
+
+def find_warnings(deck: Deck, tasks: Sequence[TaskReport]) -> Iterator[AuditWarning]:
+    for name, reports in groupby(tasks, lambda task: task.board):
+        yield from _of_rolls(deck.boards[name], list(reports))
+    yield from _of_boards(deck)
+    yield from _of_tiles(deck)
+
+
+def _of_rolls(board: Board, tasks: list[TaskReport]) -> Iterator[AuditWarning]:
+    def warning(kind: WarningKind, roll: int, text: str) -> AuditWarning:
+        return AuditWarning(kind, printable(f"{board.name} roll {roll} {text}"), board.name, roll)
+
+    first_with: dict[tuple[str, ...], int] = {}
+    ranked = sorted(task.difficulty for task in tasks if task.difficulty is not None)
+    for task, row in zip(tasks, board.rolls, strict=True):
+        roll = task.roll
+        if task.count > 1:
+            yield warning("several-covers", roll, f"has {plural(task.count, 'cover')}")
+        if (first := first_with.setdefault(tuple(sorted(row)), roll)) != roll:
+            yield warning("repeated-set", roll, f"has the same tiles as roll {first}")
+        for name, used in Counter(row).items():
+            if used > (copies := board.tiles.copies[name]):
+                text = f"uses tile {name} {used} times, but the set has {copies}"
+                yield warning("too-many-copies", roll, text)
+        if task.difficulty is not None and len(ranked) > 1:
+            # For a roll in the upper half, this is the median of the others.
+            usual = (ranked[len(ranked) // 2 - 1] + ranked[(len(ranked) - 1) // 2]) / 2
+            if task.difficulty > _FAR_HARDER * usual:
+                text = f"has difficulty {task.difficulty:.0f}, against {usual:.0f} for the others"
+                yield warning("hard-roll", roll, text)
+
+
+def _of_boards(deck: Deck) -> Iterator[AuditWarning]:
+    first_with: dict[Shape, str] = {}
+    for name, board in deck.boards.items():
+        if (first := first_with.setdefault(board.region.canonical(), name)) != name:
+            text = f"boards {first} and {name} have the same region, if turned or flipped"
+            yield AuditWarning("boards-alike", printable(text), name)
+
+
+def _of_tiles(deck: Deck) -> Iterator[AuditWarning]:
+    used = {name for board in deck.boards.values() for row in board.rolls for name in row}
+    if unused := [name for name in deck.tiles if name not in used]:
+        noun = "tile" if len(unused) == 1 else "tiles"
+        yield AuditWarning("unused-tile", printable(f"no roll uses {noun} {', '.join(unused)}"))
+    first_with: dict[Shape, str] = {}
+    for name, tile in deck.tiles.items():
+        first = first_with.setdefault(tile.shape.canonical(), name)
+        rotations = [g for g in grid.symmetries(tile.shape.dimension) if g.is_rotation]
+        turned = map(frozenset, grid.images(tile.shape.cells, rotations))
+        if deck.tiles[first].shape.cells not in turned:
+            text = f"tile {name} is the mirror image of tile {first}"
+            yield AuditWarning("mirror-tiles", printable(text))

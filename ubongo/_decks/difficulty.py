@@ -1,0 +1,154 @@
+"""How hard a puzzle is for a person, estimated by the work of a person-like strategy.
+
+The strategy: go to the tightest corner, which is the free cell with the fewest free neighbours and
+then the fewest tiles that fit over it. Try those tiles in a random order. Take a tile straight back
+if it leaves a dead pocket, a closed-off area that no choice of the remaining tiles adds up to;
+otherwise carry on, and take it back when everything after it has failed.
+
+The difficulty is the expected number of placements tried, up to the first cover. It is worked out
+exactly, not sampled. Equally tight corners are averaged, and sums are rounded only once, so the
+result does not depend on how the puzzle is turned or how its tiles are named or ordered.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from math import fsum
+from typing import NamedTuple, TypeAlias
+
+from ubongo._base import limits
+from ubongo._base.control import Cancel, Control
+from ubongo._base.errors import Unsolvable
+from ubongo._grids import grid
+from ubongo._model.puzzle import Puzzle
+from ubongo._solving.encode import Encoding, area_mismatch, why_none
+
+_MOST_LAYOUTS = 1_000_000
+_MOST_CELLS = 1_000
+
+_State: TypeAlias = tuple[int, tuple[int, ...]]  # The free cells as bits, and each tile's uses.
+
+
+class _Effort(NamedTuple):
+    solvable: bool
+    tries: float  # Expected, until the first cover; or if there is none, until giving up.
+
+
+def difficulty(
+    puzzle: Puzzle, *, timeout: float | None = None, cancel: Cancel | None = None
+) -> float:
+    """The expected number of placements that a person-like strategy tries to find a cover.
+
+    It is an estimate, which has not been checked against people. It needs no backend, and does not
+    depend on how the puzzle is turned or its tiles are named or ordered. Raises `Unsolvable` if
+    there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
+    """
+    control = Control(timeout=timeout, cancel=cancel)
+    limits.instance(puzzle, Puzzle, "the puzzle")
+    return Grader(Encoding.of(puzzle, control), control).grade(puzzle)
+
+
+class Grader:
+    """Grades the puzzles that share a region and draw on the tiles of its encoding."""
+
+    def __init__(self, encoding: Encoding, control: Control) -> None:
+        limits.at_most(len(encoding.cells), _MOST_CELLS, "cells in a puzzle to grade")
+        self.control = control
+        bit = {cell: 1 << number for number, cell in enumerate(encoding.cells)}
+        self.around = [sum(bit.get(near, 0) for near in grid.neighbours(cell)) for cell in bit]
+        tiles = encoding.stencils.tiles
+        self.in_pieces = {tile.name for tile in tiles if not tile.shape.is_connected}
+        # By tile and cell: the placements over that cell, as bits.
+        self.over: dict[str, dict[int, list[int]]] = {tile.name: {} for tile in tiles}
+        for option in control._watch(range(len(encoding.kinds))):
+            cells = [cell for cell in encoding.spots[option].tolist() if cell >= 0]
+            mask = sum(1 << cell for cell in cells)
+            over = self.over[tiles[encoding.kinds[option]].name]
+            for cell in cells:
+                over.setdefault(cell, []).append(mask)
+
+    def grade(self, puzzle: Puzzle) -> float:
+        if area_mismatch(puzzle) or not (effort := _Person(self, puzzle).effort()).solvable:
+            raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
+        return effort.tries
+
+
+class _Person:
+    def __init__(self, grader: Grader, puzzle: Puzzle) -> None:
+        self._control, self._around = grader.control, grader.around
+        self._supplies = [(len(t.shape), low, high) for t, low, high in puzzle._supplies.values()]
+        self._whole_tiles = grader.in_pieces.isdisjoint(puzzle._supplies)
+        self._over = [grader.over[name] for name in puzzle._supplies]
+
+    def effort(self) -> _Effort:
+        """The effort from the empty region. A stack of generators stands in for recursion."""
+        start = (1 << len(self._around)) - 1, (0,) * len(self._supplies)
+        known: dict[_State, _Effort] = {}
+        stack = [(start, self._from(start))]
+        answer = None
+        while stack:
+            state, steps = stack[-1]
+            try:
+                child = steps.send(answer)  # type: ignore[arg-type]
+            except StopIteration as end:
+                answer = known[state] = end.value
+                limits.at_most(len(known), _MOST_LAYOUTS, "layouts to weigh for a difficulty")
+                stack.pop()
+            else:
+                if (answer := known.get(child)) is None:
+                    self._control.check()
+                    stack.append((child, self._from(child)))
+        return known[start]
+
+    def _from(self, state: _State) -> Generator[_State, _Effort, _Effort]:
+        free, used = state
+        if not free:
+            return _Effort(all(n >= s[1] for n, s in zip(used, self._supplies, strict=True)), 0.0)
+        if self._has_dead_pocket(free, used):
+            return _Effort(False, 0.0)
+        by_corner = []
+        for moves in self._tightest_corners(free, used):
+            good: list[float] = []
+            bad: list[float] = []
+            for kind, mask in moves:
+                after = yield free ^ mask, (*used[:kind], used[kind] + 1, *used[kind + 1 :])
+                (good if after.solvable else bad).append(1 + after.tries)
+            # A bad move comes before all of the g good ones with a chance of 1 in g + 1.
+            by_corner.append(fsum(bad) / (len(good) + 1) + fsum(good) / (len(good) or 1))
+        return _Effort(bool(good), fsum(by_corner) / len(by_corner))
+
+    def _tightest_corners(self, free: int, used: tuple[int, ...]) -> list[list[tuple[int, int]]]:
+        """For each of the tightest corners, the moves that cover it."""
+        room = [
+            ((near & free).bit_count(), cell)
+            for cell, near in enumerate(self._around)
+            if free >> cell & 1
+        ]
+        least, taken = min(room)[0], ~free
+        left = [kind for kind, (_, _, high) in enumerate(self._supplies) if used[kind] < high]
+        corners = [
+            [(kind, m) for kind in left for m in self._over[kind].get(cell, ()) if not m & taken]
+            for neighbours, cell in room
+            if neighbours == least
+        ]
+        fewest = min(map(len, corners))
+        return [moves for moves in corners if len(moves) == fewest]
+
+    def _has_dead_pocket(self, free: int, used: tuple[int, ...]) -> bool:
+        if not self._whole_tiles:  # A tile in several pieces can reach into a pocket.
+            return False
+        areas = 1  # Bit n is set if some of the remaining tiles have n cells between them.
+        for n, (size, _, high) in zip(used, self._supplies, strict=True):
+            for _ in range(min(high - n, len(self._around))):
+                areas |= areas << size
+        while free:
+            pocket = edge = free & -free
+            while edge:
+                cell = edge.bit_length() - 1
+                reached = self._around[cell] & free & ~pocket
+                pocket |= reached
+                edge ^= 1 << cell | reached
+            if not areas >> pocket.bit_count() & 1:
+                return True
+            free ^= pocket
+        return False

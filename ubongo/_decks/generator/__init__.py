@@ -1,0 +1,1 @@
+"""Generating puzzles and decks: `regions` finds boards, and `arrange` orders them."""

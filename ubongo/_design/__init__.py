@@ -1,1 +1,0 @@
-"""Tools for designers: difficulty, and generating puzzles and decks."""

@@ -1,1 +1,0 @@
-"""Deck, tile, region and problem files, read as people really save them."""

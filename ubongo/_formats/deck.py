@@ -1,0 +1,136 @@
+"""Deck files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+from ubongo._base import limits
+from ubongo._base.errors import InvalidValue
+from ubongo._base.names import split_words
+from ubongo._model import picture
+from ubongo._model.deck import Board, Deck
+from ubongo._model.tile import TileSet
+
+from . import tiles as tile_files
+from .document import FORMAT, Document, tile_list
+from .text import PathLike, data_folder, write_text
+
+
+def load_deck(path: PathLike | None = None) -> Deck:
+    """The built-in deck, or the deck in a file. All of a file's mistakes are reported at once.
+
+    The built-in deck has the real game's tiles and format, with our own regions and tables.
+    """
+    if path is None:
+        return _built_in()
+    document = Document(path, ["name", "tiles", "moves", "boards"])
+    name = document.top.get("name", "")
+    with document.mistakes.at("name"):
+        limits.instance(name, str, "the deck's name")
+    tiles, names = _tiles(document)
+    tables = document.top.get("boards")
+    if not isinstance(tables, dict) or not tables:
+        document.mistakes.add("boards", "expected at least one table such as [boards.A1]")
+        tables = {}
+    boards = [
+        _board(document, _board_name(typed, tables), table, tiles, names)
+        for typed, table in tables.items()
+    ]
+    document.mistakes.raise_any()
+    return Deck(tiles, _play_order([board for board in boards if board]), name)
+
+
+def deck_or_built_in(deck: Deck | None) -> Deck:
+    """A caller's deck, checked, or the built-in one for None."""
+    return load_deck() if deck is None else limits.instance(deck, Deck, "the deck")
+
+
+@cache
+def _built_in() -> Deck:
+    return load_deck(data_folder() / "deck.toml")
+
+
+def _tiles(document: Document) -> tuple[TileSet, dict[str, Any]]:
+    """The deck's tiles, and the names that rolls may use: those of faulty tiles too."""
+    source = document.top.get("tiles", "duel")
+    if not isinstance(source, str):
+        return tile_files.read_table(document, source), source if isinstance(source, dict) else {}
+    if "moves" in document.top:
+        document.mistakes.add("moves", "this goes with a [tiles] table, not a built-in set")
+    with document.mistakes.at("tiles"):
+        tiles = tile_files.built_in(source)
+        return tiles, dict(tiles)
+    return TileSet([]), {}
+
+
+def _board_name(typed: str, others: Collection[str]) -> str:
+    """The game's own board names may be typed in lower case."""
+    return (
+        typed.upper() if re.fullmatch("[ab][1-9]", typed) and typed.upper() not in others else typed
+    )
+
+
+def _board(
+    document: Document, name: str, table: object, tiles: TileSet, names: dict[str, Any]
+) -> Board | None:
+    mistakes, place = document.mistakes, f"board {name[: limits.NAME_LENGTH]}"
+    before = len(mistakes)
+    entries = document.table(table, ["region", "rolls"], place)
+    if len(mistakes) == before:  # Otherwise a misspelt key has been named already.
+        for key in ("region", "rolls"):
+            if key not in entries:
+                mistakes.add(place, f"the key {key!r} is missing")
+    region = document.shape(entries["region"], f"{place}, region") if "region" in entries else None
+    rows = entries.get("rolls", [])
+    if not isinstance(rows, list):
+        mistakes.add(place, 'rolls must be an array, such as ["A C E O", "A D H O"]')
+        rows = []
+    rolls = [
+        tile_list(row, names, mistakes, f"{place}, roll {roll}")
+        for roll, row in enumerate(rows if names else [], 1)
+    ]
+    if region and len(mistakes) == before and names and len(tiles) == len(names):
+        with mistakes.at(place):
+            return Board(name, region, rolls, tiles)
+    return None
+
+
+def _play_order(boards: list[Board]) -> list[Board]:
+    """The game's own boards go A1 to B9 however they are typed. Others keep the file's order."""
+    if all(re.fullmatch("[AB][1-9]", board.name) for board in boards):
+        return sorted(boards, key=lambda board: board.name)
+    return boards
+
+
+def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a deck file, whole or not at all. The same deck always gives the same bytes."""
+    import tomli_w
+
+    content: dict[str, Any] = {"format": FORMAT}
+    if limits.instance(deck, Deck, "the deck").name:
+        content["name"] = deck.name
+    content["tiles"] = tile_files.to_table(deck.tiles)
+    for name in deck.boards:
+        if (read_as := _board_name(name, deck.boards)) != name:
+            raise InvalidValue(f"board {name!r} cannot be saved: a file would call it {read_as!r}")
+    content["boards"] = {name: _board_table(board) for name, board in deck.boards.items()}
+    text = tomli_w.dumps(content, multiline_strings=True)
+    limits.at_most(len(text.encode(errors="replace")), limits.FILE_BYTES, "bytes for a deck file")
+    write_text(path, text, overwrite=overwrite)
+
+
+def _board_table(board: Board) -> dict[str, Any]:
+    if min(board.region.origin) < 0 or not all(board.rolls):
+        raise InvalidValue(
+            f"board {board.name!r} cannot be saved: a file holds no negative coordinates"
+            " and no empty rolls"
+        )
+    marks = dict.fromkeys(board.region.cells, "#")
+    rows = [
+        " ".join(row) if tuple(split_words(" ".join(row), board.tiles)) == row else list(row)
+        for row in board.rolls
+    ]
+    return {"region": picture.write(marks, (0,) * board.region.dimension) + "\n", "rolls": rows}

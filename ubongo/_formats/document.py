@@ -1,0 +1,131 @@
+"""What deck and tile files share: TOML, with keys, pictures and tile lists checked."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ubongo._base import limits
+from ubongo._base.errors import InvalidValue
+from ubongo._base.names import match_name, match_tiles, split_words
+from ubongo._model import picture
+from ubongo._model.shape import Shape
+
+from .text import Mistakes, PathLike, read_text
+
+FORMAT = 1
+
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^\\]|\\.)*?(?:"{3,5}|\\?\Z)|\'\'\'.*?(?:\'{3,5}|\Z)'
+    r'|"(?:[^"\\\n]|\\.)*+"?|\'[^\'\n]*+\'?|#[^\n]*+',
+    re.DOTALL,
+)
+_SYNTAX_ADVICE = (
+    ("[\u2018\u2019\u201c\u201d]", 'use straight quotes ("), not curly ones'),
+    ("[\u00a0\u200b\ufeff]", "this line has an invisible space; type it again"),
+    (r"^\s*[#.]{2,}\s*$|=\s*[#.]+\s*$", 'a picture goes between """ and """'),
+    (r'"[^",]+"\s+"', "is a comma missing?"),
+    ("^```", "remove the lines of backticks"),
+    (r'=\s*"[^"]*$', 'close the quote; text of several lines goes between """ and """'),
+    (r"=\s*\[?\s*[A-Za-z]", "text goes between quotes"),
+    (r'^\s*"[^"]*"\s*,?\s*$', "is a comma missing, here or on the line before?"),
+)
+
+
+class Document:
+    """A TOML file that is being read: its top table, and the mistakes found so far."""
+
+    def __init__(self, path: PathLike, keys: Collection[str]) -> None:
+        self.mistakes = Mistakes(path)
+        self._text = read_text(path)
+        top = self._parse()
+        version = top.get("format", FORMAT)
+        if type(version) is int and version > FORMAT:  # Its other keys may well be right.
+            cause = f"the file has format {limits.brief(version)}, newer than format {FORMAT}"
+            self.mistakes.add("", f"{cause} that this release reads; upgrade ubongo")
+            self.mistakes.raise_any()
+        self.top = self.table(top, ["format", *keys], "")
+        version = self.top.get("format", FORMAT)
+        if type(version) is not int or version != FORMAT:
+            self.mistakes.add("format", f"must be the number {FORMAT}, not {limits.brief(version)}")
+
+    def _parse(self) -> dict[str, Any]:
+        with self.mistakes.at("nesting"):
+            _check_nesting(self._text)
+        try:
+            return tomllib.loads(self._text)
+        except ValueError as error:
+            advice = ""
+            if found := re.search(r"at line (\d+)", str(error)):
+                line = self._text.split("\n")[int(found[1]) - 1][:500]
+                advice = next((f"; {a}" for sign, a in _SYNTAX_ADVICE if re.search(sign, line)), "")
+            self.mistakes.add("not valid TOML", f"{str(error)[:300]}{advice}")
+        self.mistakes.raise_any()
+        return {}
+
+    def table(self, value: object, keys: Collection[str], place: str) -> dict[str, Any]:
+        """The entries of a table under their proper keys. Any other key is a mistake."""
+        if not isinstance(value, dict):
+            self.mistakes.add(place, f"expected a table, not {limits.brief(value)}")
+            return {}
+        entries = {}
+        for typed, entry in value.items():
+            try:
+                key = match_name("key", "color" if typed == "colour" else typed, keys)
+                if key in entries:
+                    raise InvalidValue(f"the key {key!r} is given twice")
+                entries[key] = entry
+            except InvalidValue as error:
+                self.mistakes.add(place or self._line_of(typed), error)
+        return entries
+
+    def _line_of(self, key: str) -> str:
+        found = re.search(rf"^[ \t\[\"']*+{re.escape(key[:100])}", self._text, re.MULTILINE)
+        return "line " + str(self._text.count("\n", 0, found.start()) + 1) if found else ""
+
+    def shape(self, value: object, place: str) -> Shape | None:
+        """A picture, given as one text or as an array of rows."""
+        if isinstance(value, list) and all(isinstance(row, str) for row in value):
+            value = "\n".join(value)
+        with self.mistakes.at(place):
+            if not isinstance(value, str):
+                raise InvalidValue(f"expected a picture in quotes, not {limits.brief(value)}")
+            cells, wrong = picture.read(value)
+            for mistake in wrong:
+                self.mistakes.add(place, mistake.cause)
+            if not wrong:
+                return Shape._of(cells)
+        return None
+
+
+def tile_list(
+    value: object, tiles: Mapping[str, object], mistakes: Mistakes, place: str
+) -> tuple[str, ...]:
+    """The names in "A C E O", "A, C, E, O", "ACEO" or an array of such texts."""
+    parts: list[Any] = value if isinstance(value, list) else [value]
+    if not all(isinstance(part, str) for part in parts):
+        mistakes.add(place, f'expected tile names such as "A C E O", not {limits.brief(value)}')
+        return ()
+    words = [word for part in parts for word in split_words(part, tiles)]
+    if not words:
+        mistakes.add(place, "no tiles are named")
+    names: list[str] = []
+    for word in words:
+        with mistakes.at(place):
+            names += match_tiles(word, tiles)
+            limits.at_most(len(names), limits.TILE_COPIES, "tiles")
+    return tuple(names)
+
+
+def _check_nesting(text: str) -> None:
+    """Deep brackets would exhaust the parser's stack, and long dotted keys its time."""
+    bare = _STRING_OR_COMMENT.sub("s", text)
+    depth = 0
+    for bracket in re.finditer(r"[\[\]{}]", bare):
+        depth += 1 if bracket[0] in "[{" else -1
+        limits.at_most(depth, limits.NESTING, "levels of nesting")
+    for key in re.finditer(r"[\w-][\w. \t-]*+", bare):
+        if bare[key.end() : key.end() + 1] in ("=", "]") or key[0].count(".") > 1000:
+            limits.at_most(key[0].count("."), limits.NESTING, "levels of nesting")

@@ -1,0 +1,148 @@
+"""Text in and out of files: encodings, size limits, collected mistakes and safe writing."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeAlias
+
+from ubongo._base import limits
+from ubongo._base.errors import (
+    ExistingFile,
+    FileError,
+    InvalidFile,
+    InvalidType,
+    InvalidValue,
+    LimitExceeded,
+    MissingFile,
+)
+from ubongo._base.names import printable
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_MOST_MISTAKES = 1_000
+_MARKS = (  # UTF-32 first: its mark begins with that of UTF-16.
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+
+
+def data_folder() -> Path:
+    """The built-in files: inside the package when installed, beside it in a checkout."""
+    package = Path(__file__).resolve().parent.parent
+    return package / "_data" if (package / "_data").is_dir() else package.parent / "data"
+
+
+def shown(path: PathLike) -> str:
+    """A path, for a message."""
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidType(f"a file's path must be text or a Path, not {limits.brief(path)}")
+    return printable(os.fsdecode(path))
+
+
+def read_text(path: PathLike) -> str:
+    """A file's text, in UTF-8, UTF-16 or UTF-32, with its line ends as newlines."""
+    name = shown(path)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise MissingFile(f"{name}: there is no such file") from None
+    except (OSError, ValueError) as error:
+        raise FileError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from None
+    if len(data) > limits.FILE_BYTES:
+        raise LimitExceeded(f"{name} is too large: the limit is {limits.FILE_BYTES:,} bytes")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        cause = f"line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"
+        raise InvalidFile(name, [cause]) from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub("(?m)^\ufeff+", "", text)  # Files that were joined have marks further down too.
+    if not text.strip():
+        raise InvalidFile(name, ["the file is empty"])
+    return text
+
+
+def _encoding(data: bytes) -> str:
+    for marks, encoding in _MARKS:
+        if data.startswith(marks):
+            return encoding
+    if 0 in data[:2]:  # UTF-16 without a mark: every format here begins with an ASCII character.
+        return "utf-16-le" if data[0] else "utf-16-be"
+    return "utf-8"
+
+
+def check_free(path: PathLike, overwrite: bool) -> None:
+    """Refuse a path that could not be written, before any work is spent on its content."""
+    name = shown(path)
+    if os.path.isdir(path):
+        raise FileError(f"{name} is a folder; name a file")
+    if not overwrite and os.path.lexists(path):
+        raise ExistingFile(f"{name} exists already; ask to overwrite it, or choose another name")
+    if not os.path.isdir(os.path.dirname(path) or "."):
+        raise MissingFile(f"{name}: its folder does not exist")
+
+
+def write_text(path: PathLike, text: str, *, overwrite: bool) -> None:
+    """Write UTF-8 text whole or not at all: it goes to a draft that is then renamed."""
+    check_free(path, overwrite)
+    try:
+        data = text.encode()
+        if os.path.exists(path) and not os.path.isfile(path):  # A pipe or device has no draft.
+            Path(path).write_bytes(data)
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".ubongo-{os.urandom(8).hex()}.part")
+        try:
+            with open(draft, "xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise FileError(f"{shown(path)}: cannot be written: {cause}") from None
+
+
+class Mistakes:
+    """Collects what is wrong in a file, so that all of it is reported in one go."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._path = shown(path)
+        self._found: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def add(self, place: str, cause: object) -> None:
+        self._found.append(printable(f"{place}: {cause}" if place else str(cause)))
+        if len(self._found) == _MOST_MISTAKES:
+            self._found.append("reading stopped here")
+            self.raise_any()
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Note a bad value that is met in the block, and go on after the block."""
+        try:
+            yield
+        except InvalidFile:
+            raise
+        except LimitExceeded as error:
+            raise LimitExceeded(printable(f"{self._path}: {place}: {error}")) from None
+        except InvalidValue as error:
+            self.add(place, error)
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise InvalidFile(self._path, self._found)

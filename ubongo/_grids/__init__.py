@@ -1,0 +1,1 @@
+"""The grids: all that the library knows of turns, neighbours, allowed shifts and corners."""

@@ -1,1 +1,0 @@
-"""Plain JSON forms of the values: dicts, lists, text and numbers."""

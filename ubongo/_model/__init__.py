@@ -1,0 +1,1 @@
+"""The values, and the verifier. Nothing here searches or reads a file."""

@@ -1,0 +1,141 @@
+"""Text pictures of cells, read and written."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from ubongo._base import limits
+from ubongo._grids.grid import Cell, bounding_box
+
+_FILLED = "#Xx1"
+_GAPS = ".0-_"
+_MOST_MISTAKES = 100
+
+
+class Mistake(NamedTuple):
+    """Something wrong in a picture, and its line in the text, counted from 1."""
+
+    line: int
+    cause: str
+
+
+class _Row(NamedTuple):
+    line: int
+    indent: str
+    marks: str
+
+
+def read(text: str) -> tuple[list[Cell], list[Mistake]]:
+    """The cells of a picture, and everything that is wrong with it. A ";" starts a comment."""
+    limits.at_most(len(text), limits.GRID_CELLS, "characters in a picture")
+    layers = list(_layers(text))
+    cells: list[Cell] = []
+    mistakes = _side_by_side(text)
+    for depth, rows in enumerate(layers):
+        if not rows and depth < len(layers) - 1:
+            mistakes.append(Mistake(1, f"layer {depth + 1} has no rows; write '.' for a gap"))
+        mistakes += _uneven_indent(rows)
+        for number, row in enumerate(rows):
+            place = (depth, number) if len(layers) > 1 else (number,)
+            cells += [(*place, col) for col, mark in enumerate(row.marks) if mark in _FILLED]
+            limits.at_most(len(cells), limits.CELLS, "cells in a picture")
+            if cause := _wrong_marks(row.marks):
+                mistakes.append(Mistake(row.line, f"row {number + 1} {cause}"))
+            if len(mistakes) >= _MOST_MISTAKES:
+                return cells, mistakes
+        if len(mistakes) >= _MOST_MISTAKES:
+            break
+    if not cells and not mistakes:
+        mistakes.append(Mistake(1, "the picture has no cells; write '#' for a cell"))
+    return cells, mistakes
+
+
+def _layers(text: str) -> Iterator[list[_Row]]:
+    """The rows of each layer, without the blank lines around them."""
+    rows: list[_Row] = []
+    for number, whole in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        line, comment, _ = whole.partition(";")
+        if comment and not line.strip():
+            continue
+        line = "|" if re.fullmatch("=+", line.strip()) else line.rstrip().removesuffix("/")
+        for index, layer in enumerate(line.replace(" | ", "|").split("|")):
+            if index:
+                yield _trimmed(rows)
+                rows = []
+            for part in layer.replace(" / ", "/").split("/"):
+                indent = part[: len(part) - len(part.lstrip())]
+                rows.append(_Row(number, indent, part.strip()))
+            limits.at_most(len(rows), 2 * limits.EXTENT, "rows in a picture")
+    yield _trimmed(rows)
+
+
+def _trimmed(rows: list[_Row]) -> list[_Row]:
+    drawn = [index for index, row in enumerate(rows) if row.marks]
+    return rows[drawn[0] : drawn[-1] + 1] if drawn else []
+
+
+def _uneven_indent(rows: list[_Row]) -> list[Mistake]:
+    """Leading spaces may be meant as gaps, unless they are all alike."""
+    drawn = [row for row in rows if row.marks]
+    starts = {row.line: row for row in reversed(drawn)}  # Each line's first row.
+    widths = {len(row.marks) for row in drawn}
+    if len(starts) > 2 and len(widths) == 1 and drawn[0].line == 1 and not drawn[0].indent:
+        # A first row that follows the opening quotes of a string cannot be indented like the rest.
+        drawn = drawn[1:] if drawn[1].indent not in ("", " ") else drawn
+    odd = [r for r in drawn if r.indent != (drawn[0].indent if r is starts[r.line] else "")]
+    return [Mistake(r.line, "the rows are indented unevenly; write '.' for a gap") for r in odd[:1]]
+
+
+def _side_by_side(text: str) -> list[Mistake]:
+    """A "|" on line after line is a border, or layers side by side: not what it means here."""
+    drawn = (line.partition(";")[0].strip() for line in text.splitlines())
+    barred = ("|" in line and "/" not in line and line != "|" for line in drawn)
+    cause = "'|' ends a layer, so type layers one below another, with a line of '=' between"
+    lines = (number for number, pair in enumerate(pairwise(barred), 2) if all(pair))
+    return [Mistake(number, cause) for number in islice(lines, 1)]
+
+
+def _wrong_marks(marks: str) -> str:
+    if not marks:
+        return "is blank; write '.' for an empty row, or '=' between layers"
+    stray = [mark for mark in dict.fromkeys(marks) if mark not in _FILLED + _GAPS]
+    if not stray:
+        return ""
+    return (
+        f"has a stray {', '.join(map(repr, stray[:5]))} in column {marks.index(stray[0]) + 1};"
+        " write '#' for a cell and '.' for a gap"
+    )
+
+
+def grid_of(labels: Mapping[Cell, str], origin: Cell | None = None) -> list[list[list[str]]]:
+    """Labels by layer, row and column over their bounding box, with "." in the gaps."""
+    low, size = bounding_box(labels)
+    origin = origin or low
+    size = tuple(n + a - b for n, a, b in zip(size, low, origin, strict=True))
+    limits.at_most(math.prod(size), limits.GRID_CELLS, "cells in a picture's bounding box")
+    depth, height, width = (1, *size)[-3:]
+    grid = [[["."] * width for _ in range(height)] for _ in range(depth)]
+    for cell, label in labels.items():
+        layer, row, col = (0, *(x - o for x, o in zip(cell, origin, strict=True)))[-3:]
+        grid[layer][row][col] = label
+    return grid
+
+
+def write(labels: Mapping[Cell, str], origin: Cell | None = None) -> str:
+    """A picture with a line of "=" between layers. Long labels are set in columns."""
+    if not labels:
+        return ""
+    width = max(map(len, labels.values()))
+    gap = " " if width > 1 else ""
+    layers = [
+        [gap.join(label.ljust(width) for label in row).rstrip() for row in layer]
+        for layer in grid_of(labels, origin)
+    ]
+    rule = "=" * max(len(row) for layer in layers for row in layer)
+    text = f"\n{rule}\n".join("\n".join(layer) for layer in layers)
+    one_solid_layer = len(layers) == 1 and len(next(iter(labels))) == 3
+    return f"{text}\n{rule}" if one_solid_layer else text

@@ -1,0 +1,1 @@
+"""A solved deck for others to use: a print-and-play set, and an export as JSON."""

@@ -1,0 +1,72 @@
+"""JSON forms that take a search: hints, and a whole deck with its covers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ubongo._base.control import Cancel, OnProgress
+from ubongo._base.errors import BackendError
+from ubongo._base.names import printable
+from ubongo._decks.audit.findings import TaskReport
+from ubongo._decks.audit.report import AuditReport
+from ubongo._decks.audit.run import audit
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.backends.registry import DEFAULT
+from ubongo._formats.deck import deck_or_built_in
+from ubongo._formats.json_write import form, to_data
+from ubongo._model.deck import Deck
+from ubongo._solving.hints import Hint
+
+FORMAT = 1
+
+
+@form.register
+def _hint(hint: Hint) -> dict[str, Any]:
+    return {"remove": to_data(hint.remove), "place": to_data(hint.place)}
+
+
+def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
+    """An audit's tasks, for publishing. A backend's wrong answer must not pass for "no cover"."""
+    for task in report.tasks:
+        if task.count and not task.ok:
+            raise BackendError(f"board {printable(task.board)}, roll {task.roll}: {task.reason}")
+    return report.tasks
+
+
+def export_deck(
+    deck: Deck | None = None,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """All that a front end in another language needs of a deck, ready for `json.dumps`.
+
+    It holds the tiles with their colours, outlines and orientations, and the boards with a
+    verified cover for each roll. The deck defaults to the built-in one, and the other arguments
+    are as for `audit`.
+    """
+    deck = deck_or_built_in(deck)
+    rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
+    report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
+    for task in trusted_tasks(report):
+        rolls[task.board].append(
+            {
+                "roll": task.roll,
+                "tiles": list(deck.boards[task.board].rolls[task.roll - 1]),
+                "count": task.count,
+                "cover": to_data(task.cover),
+                "reason": task.reason,
+            }
+        )
+    return {
+        "format": FORMAT,
+        "name": deck.name,
+        "fingerprint": deck.fingerprint,
+        "tiles": [to_data(t) | {"copies": deck.tiles.copies[t.name]} for t in deck.tiles.values()],
+        "boards": [
+            {"name": name, "region": to_data(board.region), "rolls": rolls[name]}
+            for name, board in deck.boards.items()
+        ],
+    }

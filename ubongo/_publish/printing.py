@@ -1,0 +1,190 @@
+"""The print-and-play set: instructions, boards, tiles to cut out, and solutions."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Literal
+
+from ubongo._base import limits
+from ubongo._base.control import Cancel, OnProgress
+from ubongo._base.errors import InvalidValue
+from ubongo._base.names import match_name, plural, printable
+from ubongo._decks.audit.findings import TaskReport
+from ubongo._decks.audit.run import audit
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.backends.registry import DEFAULT
+from ubongo._formats.deck import deck_or_built_in, load_deck
+from ubongo._model.deck import Board, Deck
+from ubongo._model.shape import Shape
+from ubongo._render import paint, values
+from ubongo._render.figure import Figure, lines, shortened, stacked, text
+from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper
+
+from .export import trusted_tasks
+
+_SMALLEST_CELL = 3  # In millimetres, as is the next.
+_SMALL_CELL = 4  # Of the tables and solutions.
+_TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear in grey.
+
+_GENERATED = (
+    "The tiles have the shapes of those in Ubongo Duel, a game by Grzegorz Rejchtman. The regions"
+    " and tables are generated: they are not the ones in the box. This is an unofficial set."
+)
+
+
+def to_html(
+    deck: Deck | None = None,
+    *,
+    cell_mm: float = 14,
+    paper: Literal["a4", "letter"] = "a4",
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> str:
+    """A print-and-play set for a deck, by default the built-in one, as one HTML document.
+
+    It has a page of instructions, the boards with their tables, tiles for two players to cut out,
+    and the solutions on pages of their own. Regions and tiles have cells of `cell_mm` millimetres
+    when printed at 100%, and it all works in black and white. Solids are drawn layer by layer.
+    The other arguments are for the `audit` that finds the solutions.
+    """
+    deck = deck_or_built_in(deck)
+    sheet = Paper(match_name("paper", limits.instance(paper, str, "the paper"), PAPERS))
+    cell = limits.finite(cell_mm, "the cell size")
+    _check_size(deck, sheet, cell)
+    report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
+    tasks = trusted_tasks(report)
+    generated = deck.fingerprint == load_deck().fingerprint
+    title = shortened(deck.name or "Ubongo", 40)
+    pages = sheet.pages(title, _instructions(deck, tasks, cell, generated))
+    for board in deck.boards.values():
+        pages += _board_pages(board, sheet, cell)
+    cut_outs = list(lines(_cut_outs(deck, sheet, cell), sheet.width, GAP))
+    for player in (1, 2):
+        pages += sheet.pages(f"Tiles for player {player}", cut_outs)
+    pages += sheet.pages("Solutions", _solutions(tasks, sheet))
+    note = "Generated regions and tables, not those in the box" if generated else title
+    return sheet.html(f"{title}: print and play", note, pages)
+
+
+def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
+    """Refuse cells that are too small or too large, and a deck that is too much to draw."""
+    if cell < _SMALLEST_CELL:
+        raise InvalidValue(f"the cell size must be at least {_SMALLEST_CELL} mm, not {cell:g}")
+    shapes = {f"board {name}": board.region for name, board in deck.boards.items()}
+    shapes |= {f"tile {name}": values.lying_flat(tile) for name, tile in deck.tiles.items()}
+    largest, what = min((_largest_cell(shape, sheet), what) for what, shape in shapes.items())
+    if cell > largest:
+        advice = f"the largest that fits is {largest:g} mm"
+        raise InvalidValue(
+            f"{printable(what)} does not fit on {sheet.name.capitalize()} paper with cells of"
+            f" {cell:g} mm; {advice if largest >= _SMALLEST_CELL else 'it is too large to print'}"
+        )
+    cells = 2 * sum(len(tile.shape) for tile in deck.tiles.pieces) + sum(
+        values.table_cells(board) + len(board.region) * (1 + len(board.rolls))
+        for board in deck.boards.values()
+    )
+    limits.at_most(cells, limits.DRAWN_CELLS, "cells to draw")
+
+
+def _largest_cell(shape: Shape, sheet: Paper) -> float:
+    rows, cols = shape.size[-2:]
+    caption = 0.5 if shape.dimension == 3 else 0
+    return math.floor(10 * min(sheet.width / cols, sheet.height / (rows + caption)) / MM) / 10
+
+
+def _sized(figure: Figure, cell: float) -> Figure:
+    """The figure with cells of so many millimetres."""
+    return figure.scaled(cell * MM / paint.CELL)
+
+
+def _paragraph(words: str, columns: int = 88, size: float = 4 * MM) -> Figure:
+    return stacked((text(line, size) for line in textwrap.wrap(words, columns)), gap=size / 5)
+
+
+def _instructions(
+    deck: Deck, tasks: Sequence[TaskReport], cell: float, generated: bool
+) -> Iterator[Figure]:
+    faces = {len(board.rolls) for board in deck.boards.values()}
+    die = f"a die with {plural(min(faces), 'face')}" if len(faces) == 1 else "a die"
+    moves = {tile.moves for tile in deck.tiles.values()}
+    unsolved = sum(task.cover is None for task in tasks)
+    boards, tiles = plural(len(deck.boards), "board"), plural(len(deck.tiles.pieces), "tile")
+    paragraphs = [
+        generated and _GENERATED,
+        f"Print at 100%, not 'fit to page': the ruler on each page must measure 50 mm, and a cell"
+        f" {cell:g} mm. Black and white is fine, since every tile carries its name.",
+        f"This set has {boards}, {tiles} for each of two players, and the solutions. Print the"
+        " board pages twice, so that each player has one. Glue the tile pages to card and cut the"
+        f" tiles out. You also need {die}.",
+        any(board.region.dimension == 3 for board in deck.boards.values())
+        and "Solids are drawn layer by layer. Build the tiles from cubes of the size of a cell.",
+        "Both players take the same board. Roll the die, take the tiles that the table shows for"
+        " that number, and race to cover the region with no gap, overlap or overhang. Tiles may be"
+        f" turned and flipped{'' if moves == {'flip'} else ', unless their page says otherwise'}.",
+        "The first to finish scores a point, and both go on to the next board. Five points win."
+        " After a tie, or if both give up, roll again on the same board.",
+        {"A1", "B1"} <= set(deck.boards)
+        and "Play a whole game on side A, or on the harder side B.",
+        unsolved > 0
+        and f"Warning: there is no solution to {plural(unsolved, 'task')} in this deck."
+        " The solution pages say which.",
+    ]
+    return (_paragraph(words) for words in paragraphs if words)
+
+
+def _board_pages(board: Board, sheet: Paper, cell: float) -> list[Page]:
+    """The region at true size, then the table: shrunk a little if that saves a page."""
+    layers = (_sized(panel, cell) for panel in paint.panels([paint.region(board.region.cells)]))
+    region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
+    rows = [_sized(row, _SMALL_CELL) for row in values.table_rows(board, tint=_TINT)]
+    columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
+    room = sheet.height - sum(line.height + GAP for line in region) - 1
+    table = values.in_columns(rows, columns, GAP)
+    if room > 0.7 * table.height:
+        parts = [table.within(sheet.width, room)]
+    else:
+        step = columns * max(1, int(sheet.height // max(row.height for row in rows)))
+        parts = [
+            values.in_columns(rows[start : start + step], columns, GAP).within(
+                sheet.width, sheet.height
+            )
+            for start in range(0, len(rows), step)
+        ]
+    centred = [part.centred(sheet.width, part.height) for part in parts]
+    return sheet.pages(f"Board {board.name}", region + centred)
+
+
+def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
+    """Every piece at true size, the tallest first so that little paper is wasted."""
+    for tile in sorted(deck.tiles.pieces, key=lambda tile: -values.lying_flat(tile).size[-2]):
+        cells = values.lying_flat(tile).cells
+        coat = paint.tile(cells, tile.name, values.color_of(tile), inset=0, tint=_TINT)
+        layers = [_sized(panel, cell) for panel in paint.panels([coat])]
+        rule = {"flip": "", "rotate": "(do not flip)", "slide": "(only slide)"}[tile.moves]
+        if note := values.caption(tile, rule):
+            label = text(note, 3 * MM).within(sheet.width, GAP)
+            layers[0] = stacked([layers[0], label], gap=MM)
+        whole = stacked(lines(layers, sheet.width, GAP), GAP)
+        yield from [whole] if whole.height <= sheet.height else layers
+
+
+def _solutions(tasks: Sequence[TaskReport], sheet: Paper) -> Iterator[Figure]:
+    """Lines of small covers. A board's lines stay together if they fit on a page."""
+    for _, group in groupby(tasks, key=lambda task: task.board):
+        found = list(lines((_solution(task, sheet) for task in group), sheet.width, 3 * MM))
+        whole = stacked([*found, Figure(0, MM)], 3 * MM)
+        yield from [whole] if whole.height <= sheet.height else found
+
+
+def _solution(task: TaskReport, sheet: Paper) -> Figure:
+    label = text(f"{shortened(task.board, 16)}: {task.roll}", 3 * MM, bold=True)
+    if task.cover is None:
+        words = _paragraph(shortened(f"No solution: {task.reason}", 200), 16, 2.4 * MM)
+        return stacked([label, words._replace(width=min(words.width, 6 * _SMALL_CELL * MM))], MM)
+    cover = values.layout_figure(task.cover.puzzle, task.cover.placements, tint=_TINT)
+    return stacked([label, _sized(cover, _SMALL_CELL)], MM / 2).within(sheet.width, sheet.height)

@@ -1,0 +1,141 @@
+"""Which sets of tiles cover a region: one search a region, with every tile as a spare."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
+from functools import partial
+from itertools import tee
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from ubongo._base import limits
+from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._base.errors import InvalidType, LimitExceeded
+from ubongo._exact.backends.protocol import Backend, rows_of
+from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.problem import ExactCover
+from ubongo._exact.runner import chunked, run_chunks
+from ubongo._model.puzzle import check_region
+from ubongo._model.shape import Shape
+from ubongo._model.tile import Tile, TileSet, as_tile_set
+
+from .encode import Encoding, Stencils
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Survey: TypeAlias = dict[tuple[str, ...], int]
+
+_REGIONS_IN_A_CHUNK = 100
+
+
+def survey(
+    region: Shape,
+    tiles: Iterable[Tile] | Mapping[str, Tile],
+    size: int,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> Survey:
+    """Each set of `size` tiles that covers the region, as sorted names, with its count of covers.
+
+    A tile with several copies may be in a set that many times. The rest is as for `solve`.
+    """
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    return Surveyor(tiles, size, backend, control).survey(region, control)
+
+
+def survey_many(
+    regions: Iterable[Shape],
+    tiles: Iterable[Tile] | Mapping[str, Tile],
+    size: int,
+    *,
+    executor: Executor | None = None,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+) -> Generator[tuple[Shape, Survey], None, None]:
+    """Each region with its survey, in order. The regions are read lazily, so memory stays flat.
+
+    With an `executor`, the work goes out in chunks, and the result is the same.
+    """
+    control = Control(timeout=timeout, cancel=cancel)
+    box = as_tile_set(tiles)
+    surveyor = Surveyor(box, size, backend, control)  # Bad arguments are refused here and now.
+    if not isinstance(regions, Iterable) or isinstance(regions, Shape):
+        raise InvalidType(f"regions must be an iterable of shapes, not {limits.brief(regions)}")
+    if executor is None:
+        return control._clocked((region, surveyor.survey(region, control)) for region in regions)
+    shapes = (limits.instance(region, Shape, "a region") for region in regions)
+    sent, kept = tee(chunked(shapes, _REGIONS_IN_A_CHUNK))  # Workers need not send regions back.
+    job = partial(_survey_chunk, size, backend)
+    results = run_chunks(job, ((box, chunk) for chunk in sent), executor, control)
+    return control._clocked(_paired(results, kept))
+
+
+def _survey_chunk(
+    size: int, backend: str | Backend, chunk: tuple[TileSet, list[Shape]], control: Control
+) -> list[Survey]:
+    tiles, regions = chunk
+    surveyor = Surveyor(tiles, size, backend, control)
+    return [surveyor.survey(region, control) for region in regions]
+
+
+def _paired(
+    results: Generator[list[Survey], None, None], chunks: Iterable[list[Shape]]
+) -> Generator[tuple[Shape, Survey], None, None]:
+    with closing(results):
+        for surveys, regions in zip(results, chunks, strict=True):
+            yield from zip(regions, surveys, strict=True)
+
+
+class Surveyor:
+    """What the surveys of many regions have in common."""
+
+    def __init__(
+        self,
+        tiles: Iterable[Tile] | Mapping[str, Tile],
+        size: int,
+        backend: str | Backend,
+        control: Control,
+    ) -> None:
+        box = as_tile_set(tiles)
+        self._size = limits.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
+        self._names = sorted(box)
+        self._tiles = [box[name] for name in self._names]
+        self._copies = np.array([box.copies[name] for name in self._names], np.int64)
+        self._areas = sorted(len(tile.shape) for tile in box.pieces)
+        self._stencils: dict[int, Stencils] = {}
+        self._backend = resolve(backend, control)
+
+    def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
+        """The region's survey. One with more than `most_covers` in all is refused."""
+        check_region(region, self._tiles)
+        size, areas, dimension = self._size, self._areas, region.dimension
+        if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
+            return {}
+        if dimension not in self._stencils:
+            self._stencils[dimension] = Stencils(self._tiles, dimension, control)
+        encoding = Encoding(region, self._stencils[dimension], control)
+        problem = self._sized(encoding)
+        names = np.array(self._names, object)
+        sets: Counter[tuple[str, ...]] = Counter()
+        with closing(rows_of(self._backend, problem, size, control)) as solutions:
+            for rows in solutions:
+                kinds = np.sort(encoding.kinds[rows], axis=1)
+                kinds = kinds[np.lexsort(kinds.T[::-1])]  # So that the last sort has little to do.
+                sets.update(zip(*names[kinds.T].tolist(), strict=True))
+                if (most_covers := most_covers - len(rows)) < 0:
+                    raise LimitExceeded("the region has too many covers to survey")
+        return {key: sets[key] for key in sorted(sets)}
+
+    def _sized(self, encoding: Encoding) -> ExactCover:
+        """The region's problem, with one more item in every option to count the tiles."""
+        plain = encoding.problem(self._copies * 0, self._copies)
+        return plain._with_item(np.arange(plain.n_options), self._size, self._size)
