@@ -30,6 +30,12 @@ def run(*arguments: str, **environment: str) -> Run:
     return Run(perf_counter() - started, megabytes, output.strip())
 
 
+def one_core() -> None:
+    """Keep this process and its children to one core, where the system allows."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
 def require(right: bool, what: str) -> None:
     """No figure is reported for work that gave a wrong answer."""
     if not right:

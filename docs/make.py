@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import dataclasses
 import inspect
 import re
@@ -16,16 +17,46 @@ import ubongo
 from ubongo._render.figure import Figure, stacked, text, wrapped
 from ubongo._render.paint import panels, region
 
-SECTIONS = {  # By the start of a module's name.
-    "Model": ("_shape", "_tile", "_puzzle", "_deck", "_exact_cover"),
-    "Files": ("_files",),
-    "Solving": ("_solver", "_survey", "_control", "_backends", "_conformance", "_bench"),
-    "Checking": ("_verify", "_audit"),
-    "Refereeing": ("_game",),
-    "Front ends": ("_hints", "_layout", "_pose", "_opponent", "_json", "_export", "_render"),
-    "Designing": ("_design", "_print"),
-    "Errors": ("_errors",),
+SECTIONS = {  # By the start of the name of the module that has the source.
+    "Model": (
+        "_model.shape",
+        "_model.tile",
+        "_model.puzzle",
+        "_model.placement",
+        "_model.cover",
+        "_model.deck",
+        "_exact.problem",
+    ),
+    "Files": ("_formats.deck", "_formats.plain", "_formats.tiles"),
+    "Solving": (
+        "_solving.search",
+        "_solving.survey",
+        "_base.control",
+        "_exact.backends",
+        "_exact.conformance",
+        "_bench",
+    ),
+    "Checking": ("_model.verify", "_decks.audit"),
+    "Refereeing": ("_game", "_model.event"),
+    "Front ends": (
+        "_solving.hints",
+        "_model.hint",
+        "_model.layout",
+        "_model.pose",
+        "_decks.opponent",
+        "_formats.json",
+        "_publish.export",
+        "_render",
+    ),
+    "Designing": ("_decks.difficulty", "_decks.generator", "_publish.printing"),
+    "Errors": ("_base.errors",),
 }
+
+
+def sources() -> dict[str, str]:
+    """For each public name, the module that the package imports it from."""
+    imports = ast.parse(inspect.getsource(ubongo)).body
+    return {n.name: i.module for i in imports if isinstance(i, ast.ImportFrom) for n in i.names}
 
 
 def signature(function: Any) -> str:
@@ -57,7 +88,11 @@ def entry(name: str, value: Any) -> Iterator[str]:
     yield inspect.getdoc(value) or ""
     if dataclasses.is_dataclass(value):
         fields = (field for field in dataclasses.fields(value) if not field.name.startswith("_"))
-        yield "Fields: " + ", ".join(f"`{field.name}: {field.type}`" for field in fields) + "."
+        yield (
+            "Fields: "
+            + ", ".join(f"`{field.name}: {field.type.__forward_arg__}`" for field in fields)
+            + "."
+        )
     if inspect.isclass(value) and (found := list(members(value))):
         docs = (" ".join((inspect.getdoc(member) or "").split()) for _, member in found)
         yield "\n".join(f"- `{head}`: {doc}" for (head, _), doc in zip(found, docs, strict=True))
@@ -71,11 +106,12 @@ def reference() -> str:
     ]
     public = {name: getattr(ubongo, name) for name in ubongo.__all__}
     own = {n: v for n, v in public.items() if v.__module__.startswith("ubongo")}
+    source = sources()
     for title, starts in SECTIONS.items():
         parts.append(f"## {title}")
         for start in starts:
             for name, value in own.items():
-                if value.__module__.split(".")[1] == start:
+                if source[name].startswith(start):
                     parts += entry(name, value)
     aliases = (f"- `{name}`: `{value}`" for name, value in public.items() if name not in own)
     return "\n\n".join([*parts, "## Types", "\n".join(aliases).replace("typing.", "")]) + "\n"
@@ -97,7 +133,7 @@ def deck_figures() -> str:
 def boards() -> str:
     figures: list[Figure] = []
     for name, board in ubongo.load_deck().boards.items():
-        (panel,) = panels([region(board.region.cells)])
+        (panel,) = panels([region(board.region)])
         picture = panel.centred(240, 240).scaled(0.5)
         figures.append(stacked([picture, text(name, 14, bold=True)], 6, align=0.5))
     return wrapped(figures, 6 * 140, 20).on("#fff", 16).svg("The 18 generated boards")

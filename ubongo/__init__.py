@@ -3,6 +3,7 @@
 Everything public is importable from here. Modules whose names begin with `_` are private.
 """
 
+from ._base import pickling as _pickling
 from ._base.control import Control, Progress
 from ._base.errors import (
     BackendError,
@@ -20,6 +21,7 @@ from ._base.errors import (
     UnknownName,
     Unsolvable,
 )
+from ._base.names import NameMap as _NameMap
 from ._bench.report import BenchReport, BenchResult
 from ._bench.run import bench
 from ._decks.audit.findings import AuditWarning, Mend, TaskReport
@@ -38,20 +40,24 @@ from ._formats.json_write import to_data
 from ._formats.plain import load_problems, load_region
 from ._formats.tiles import available_tile_sets, load_tiles
 from ._game.duel import GameState
-from ._game.referee import Event, IllegalMove, InvalidClaim
+from ._game.referee import IllegalMove, InvalidClaim
 from ._game.solo import SoloState
 from ._grids.grid import Cell, Moves
+from ._model.cover import Cover
 from ._model.deck import Board, Deck
+from ._model.event import Event
+from ._model.hint import Hint
 from ._model.layout import legal_spots, snap, tile_at
+from ._model.placement import Placement
 from ._model.pose import Pose
-from ._model.puzzle import Cover, Placement, Puzzle
+from ._model.puzzle import Puzzle
 from ._model.shape import Shape
 from ._model.tile import Tile, TileSet
 from ._model.verify import Fault, FaultKind, Verdict, verify
 from ._publish.export import export_deck
 from ._publish.printing import to_html
-from ._render import to_svg
-from ._solving.hints import Hint, can_finish, hint
+from ._render.values import to_svg
+from ._solving.hints import can_finish, hint
 from ._solving.search import count, covers, solve, warm_up
 from ._solving.survey import survey, survey_many
 
@@ -134,3 +140,8 @@ __all__ = [
     "verify",
     "warm_up",
 ]
+
+_public = {name: globals()[name] for name in __all__}
+_pickling.adopt([*_public.values(), _NameMap])
+_pickling.answer_to_old_names(_public | {"NameMap": _NameMap})
+_NameMap.__qualname__ = "_NameMap"  # It is private, but decks and reports hold one.

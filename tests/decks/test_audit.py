@@ -4,18 +4,10 @@ import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import DOMINO, FLAT, box, regions
+from samples import DOMINO, FLAT, Faulty, box, deck_of, regions
 
 import ubongo
 from ubongo import Board, Deck, Mend, Shape, Tile, audit, load_deck, verify
-
-
-def deck_of(tiles, **boards):
-    tiles = [Tile(name, Shape.parse(art)) for name, art in tiles.items()]
-    return Deck(
-        tiles,
-        [Board(n, Shape.parse(r), map(list, rolls), tiles) for n, (r, *rolls) in boards.items()],
-    )
 
 
 def test_all_360_tasks_have_one_cover_on_which_the_backends_agree():
@@ -94,18 +86,6 @@ def test_a_roll_far_harder_than_the_others_is_pointed_out():
     assert [w.roll for w in report.warnings if w.kind == "hard-roll"] == [3]
 
 
-class Faulty:
-    """A backend that spoils the reference's solutions."""
-
-    name = "faulty"
-
-    def __init__(self, spoil):
-        self.spoil = spoil
-
-    def solutions(self, problem, control):
-        return iter(self.spoil(list(ubongo.covers(problem, backend="algox"))))
-
-
 SQUARE = deck_of({"D": "##"}, A1=("##/##", "DD"))
 
 
@@ -134,23 +114,10 @@ def test_a_backend_that_ignores_its_control_fails_the_check():
         ubongo.check_backend(Faulty(list))
 
 
-def test_the_benchmark_reports_times_only_for_right_answers():
-    report = ubongo.bench(["bitboard", Faulty(lambda all: all[1:])], "queens_8", repeats=2)
-    good, bad = report.results
-    assert (good.status, len(good.seconds), bad.status, bad.seconds) == ("ok", 2, "wrong", ())
-    assert all(
-        0 < part < whole for part, whole in zip(good.search_seconds, good.seconds, strict=True)
-    )
-    assert not report.ok
-    assert "queens_8 on faulty: it gave 91" in str(report)
+def test_a_backend_is_not_trusted_for_its_module_nor_probed_for_private_abilities():
+    class Impostor(Faulty):
+        __module__ = "ubongo.backends"
+        first = slices = trusted = True
 
-
-def test_the_benchmark_checks_a_users_deck_and_shows_a_time_out():
-    report = ubongo.bench(
-        ["bitboard", "algox", Faulty(lambda _: [])],
-        ["audit", "survey"],
-        deck=deck_of({"D": "##"}, A1=("##", "D")),
-    )
-    assert [result.status for result in report.results] == ["ok", "ok", "wrong"] * 2
-    (slow,) = ubongo.bench("algox", "dominoes_8x8", timeout=0.05).results
-    assert (slow.status, slow.median) == ("timeout", None)
+    with pytest.raises(ubongo.BackendError, match="wrong solution"):
+        ubongo.solve(SQUARE.puzzle("A1", 1), backend=Impostor(lambda _: [[0]]))

@@ -10,10 +10,11 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
-from processes import COMMAND, environment, python
+from processes import COMMAND, SUPPORT, environment, python
 
 import ubongo
-from ubongo import _parallel, audit, generate_deck, load_deck, survey, survey_many
+from ubongo import audit, generate_deck, load_deck, survey, survey_many
+from ubongo._exact import runner
 
 DECK = load_deck()
 REGIONS = [board.region for board in DECK.boards.values()][:9]
@@ -51,7 +52,7 @@ def test_only_so_many_chunks_are_in_flight_and_the_rest_are_withdrawn():
         with pytest.raises(ubongo.SearchTimeout):
             next(survey_many(endless(), DECK.tiles, 4, executor=pool, timeout=0.5))
         go.set()
-    assert 0 < len(read) <= _parallel.IN_FLIGHT * 100
+    assert 0 < len(read) <= runner.IN_FLIGHT * 100
     assert len(list(islice(survey_many(endless(), DECK.tiles, 4), 3))) == 3
 
 
@@ -93,7 +94,7 @@ def test_a_dask_cluster_gives_the_serial_result_even_if_a_worker_dies(tmp_path, 
 
 
 def test_a_plug_in_works_everywhere_and_a_broken_one_breaks_only_itself(tmp_path):
-    source, site = Path(__file__).parent / "plug_in", tmp_path / "site"
+    source, site = SUPPORT / "plug_in", tmp_path / "site"
     install = ["install", "--quiet", "--no-index", "--no-build-isolation", "--target", site, source]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     code = """

@@ -14,7 +14,7 @@ from browser import chromium, unavailable
 import ubongo
 from ubongo import Pose
 
-SERVER = Path(__file__).parent.parent / "docs" / "examples" / "web_game" / "server.py"
+SERVER = Path(__file__).parents[2] / "docs" / "examples" / "web_game" / "server.py"
 DECK = ubongo.load_deck()
 
 

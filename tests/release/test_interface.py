@@ -70,7 +70,9 @@ def keeps(new, old):
     )
 
 
-@pytest.mark.parametrize("path", HERE.glob("*/interface.txt"), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("*/interface.txt")), ids=lambda path: path.parent.name
+)
 def test_a_released_interface_is_only_added_to(path):
     today = {split(line)[0]: line for line in interface()}
     # The one change that was allowed: "auto" runs "bitboard" wherever that could run before.

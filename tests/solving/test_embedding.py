@@ -19,6 +19,7 @@ from samples import DOMINO, box, dominoes, pentominoes, pigeons
 
 import ubongo
 from ubongo import Puzzle, count, covers, solve
+from ubongo._formats.text import data_folder
 
 
 def test_importing_refereeing_and_drawing_load_nothing_heavy_and_say_nothing():
@@ -112,9 +113,9 @@ def test_threads_and_asyncio_get_right_results(backend):
 
 
 def test_the_kernels_let_other_threads_run():
-    from ubongo._backends.bitboard import batch, fewest, scan
+    from ubongo._exact.backends.bitboard import dense, scan, sparse, sweep
 
-    for kernel in (batch.tally, fewest.fewest, scan.scan):
+    for kernel in (dense.tally, dense.advance, sparse.search, scan.scan, sweep.sweep):
         assert kernel.load(ubongo.Control()).targetoptions["nogil"]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count, [pentominoes(6, 10)] * 8)) == [9356] * 8
@@ -127,7 +128,9 @@ def counts(_):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("method", {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
+)
 def test_a_child_process_gets_right_results(method):
     assert counts(None) == [36] * 3
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
@@ -191,18 +194,14 @@ def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path)
         report = ubongo.audit(timeout=1, progress=lambda progress: stages.append(progress.stage))
         print(report.ok, "compile" in stages)
     """
-    index, first, second, *_ = [
-        *sorted(tmp_path.rglob("*.nbi"))[:1],
-        *sorted(tmp_path.rglob("*.nbc"))[1:],
-    ]
-    index.write_bytes(b"")
-    first.write_bytes(first.read_bytes()[:500])
-    data = second.read_bytes()
-    second.write_bytes(
-        data[:400] + b"\xcc" * 400 + data[800:]
-    )  # Sound as a pickle, but not as code.
+    (index,), (compiled,) = tmp_path.rglob("*.nbi"), tmp_path.rglob("*.nbc")
+    data = compiled.read_bytes()
+    # Sound as a pickle, but not as code.
+    compiled.write_bytes(data[:400] + b"\xcc" * 400 + data[800:])
     assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
     assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True False"
+    index.write_bytes(b"")
+    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
 
 
 def test_nowhere_to_write_only_costs_a_compile(tmp_path):
@@ -212,11 +211,9 @@ def test_nowhere_to_write_only_costs_a_compile(tmp_path):
         tmp_path / "ubongo",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    shutil.copytree(ubongo._files.text.data_folder(), package / "_data", dirs_exist_ok=True)
-    (wall := package / "_backends" / "bitboard" / "__pycache__").touch()
+    shutil.copytree(data_folder(), package / "_data", dirs_exist_ok=True)
+    (wall := package / "_exact" / "backends" / "bitboard" / "__pycache__").touch()
     homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
-    assert audits(1, PYTHONPATH=tmp_path, **homes) == ["OK: 360 of 360"]
-    assert (
-        package / "__pycache__"
-    ).exists() or sys.dont_write_bytecode  # It was this copy that ran.
+    code = "import ubongo; print(ubongo.audit().ok, ubongo.__file__)"
+    assert python(code, tmp_path, **homes) == f"True {package / '__init__.py'}"
     assert not list(tmp_path.rglob("*.nbc"))

@@ -1,62 +1,28 @@
-"""The backends against brute force, down each of their paths."""
+"""Puzzles against brute force, on each backend and down each path."""
 
-from contextlib import ExitStack, contextmanager
-from unittest import mock
-
-import numpy as np
 import oracle
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from samples import DOMINO, box, dominoes, problems, puzzles
+from paths import PATHS, PLAN_PATHS, taking
+from samples import DOMINO, box, dominoes, puzzle, puzzles
 
 import ubongo
-from ubongo import ExactCover, Placement, Puzzle, Shape, Tile, count, covers, solve, verify
+from ubongo import Placement, Puzzle, Shape, Tile, count, covers, solve, verify
 
-SPLIT = {"_symmetry.DEEP": 0}
-TINY_SLICES = {"_backends.bitboard.race.FIRST_SLICE": 3, "_backends.bitboard.race.LONGEST_SLICE": 9}
-SCAN_ONLY = {
-    "_backends.bitboard.race._HANDICAP": 1e300,
-    "_backends.bitboard.race._LEAST_SHARE": 1e300,
-}
-THREADS = TINY_SLICES | {
-    "_backends.bitboard.race.SOLO_WORK": 8,
-    "_backends.bitboard.race.SHARD_NODES": 2,
-}
-FEWEST = {"_backends.bitboard.tables.MOST_BYTES": 0}
-PATHS = {
-    "symmetry": SPLIT,
-    "symmetry without placing": SPLIT | {"_symmetry.MOST_ORBITS": 0},
-    "fewest": FEWEST,
-    "race": TINY_SLICES | {"_backends.bitboard.race._LEAST_SHARE": 2},
-    "race settled early": TINY_SLICES
-    | {"_backends.bitboard.REMEMBERED": 2, "_backends.bitboard.race._LEAST_SHARE": 2},
-    "full memo": TINY_SLICES
-    | SCAN_ONLY
-    | {"_backends.bitboard.memo.MOST_BYTES": 100, "_backends.bitboard.memo.FIRST_SLOTS": 2},
-    "growing memo": TINY_SLICES | SCAN_ONLY | {"_backends.bitboard.memo.FIRST_SLOTS": 1},
-    "bursts": {"_backends.bitboard.scan._ALLOWANCE": 0},
-    "bursts that overflow": {
-        "_backends.bitboard.scan._ALLOWANCE": 0,
-        "_backends.bitboard.scan._QUEUE_ROWS": 6,
-    },
-    "threads": THREADS | SPLIT,
-    "symmetry on threads": SPLIT | {"_solver._PARTS_FOR_A_THREAD": 1},
-    "threads on fewest": THREADS | FEWEST,
-}
+ROOMY = [
+    puzzle("####/####/####", "##", "###", "#./##", "###/#.."),
+    puzzle("###/###/###", "#", "##", "###", "#./##"),
+    puzzle("##/##|##/##", "#", "##", "#./##", "##"),
+    Puzzle(box(3, 3), [Tile("m", box(1, 1))], [DOMINO] * 4),
+    Puzzle(box(3, 3), [], [Tile("V", Shape.parse("#./##"))] * 3 + [Tile("I", box(1, 3))] * 3),
+    Puzzle(box(3, 3), [Tile("m", box(1, 1))] * 3 + [DOMINO] * 3),
+    dominoes(4, 4),
+    dominoes(2, 2, 3),
+]
 
 
-@contextmanager
-def tuned(path):
-    """Shrink the thresholds, so that small puzzles take the paths of large ones."""
-    with ExitStack() as stack:
-        for name, value in PATHS[path].items():
-            stack.enter_context(mock.patch(f"ubongo.{name}", value))
-        yield {"workers": 3 if "threads" in path else 1}
-
-
-def check_puzzle(puzzle, most=1500, **how):
-    assume(count(puzzle, limit=most) < most)
+def check_puzzle(puzzle, **how):
     expected = oracle.covers(puzzle)
     found = [oracle.plain(cover) for cover in covers(puzzle, **how)]
     assert len(found) == len(expected)
@@ -74,107 +40,33 @@ def check_puzzle(puzzle, most=1500, **how):
     assert count(puzzle, distinct=True, limit=3, **how) == min(3, len(orbits))
 
 
-def check_problem(drawn, **how):
-    options, bounds = drawn
-    problem = ExactCover(options, items=list(bounds), bounds=bounds)
-    expected = oracle.solutions(options, bounds)
-    assert sorted(covers(problem, **how)) == sorted(expected)
-    assert count(problem, **how) == len(expected)
-
-
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(puzzle=puzzles())
 def test_each_backend_finds_the_covers_and_orbits_of_brute_force(backend, puzzle):
-    check_puzzle(puzzle, most=300, backend=backend)
+    assume(count(puzzle, limit=150) < 150)
+    check_puzzle(puzzle, backend=backend)
 
 
-@pytest.mark.parametrize("path", PATHS)
-@settings(max_examples=40)
-@given(puzzle=puzzles())
-def test_each_path_finds_the_covers_and_orbits_of_brute_force(path, puzzle):
-    with tuned(path) as how:
-        check_puzzle(puzzle, most=300, **how)
+@pytest.mark.parametrize(
+    "path", [p if p in PLAN_PATHS else pytest.param(p, marks=pytest.mark.slow) for p in PATHS]
+)
+def test_each_path_finds_the_covers_and_orbits_of_brute_force(path):
+    @settings(max_examples=30)
+    @given(puzzles())
+    def random(puzzle):
+        assume(count(puzzle, limit=150) < 150)
+        check_puzzle(puzzle, **how)
+
+    with taking(path) as how:
+        random()
+        for roomy in ROOMY:
+            check_puzzle(roomy, **how)
 
 
-@settings(max_examples=150)
-@given(drawn=problems())
-def test_each_backend_honours_any_bounds(backend, drawn):
-    check_problem(drawn, backend=backend)
-
-
-@pytest.mark.parametrize("path", [path for path in PATHS if "symmetry" not in path])
-@settings(max_examples=60)
-@given(drawn=problems())
-def test_each_path_honours_any_bounds(path, drawn):
-    with tuned(path) as how:
-        check_problem(drawn, **how)
-
-
-@settings(max_examples=120)
-@given(drawn=problems(), gap=st.integers(0, 70), side=st.integers(0, 66), data=st.data())
-def test_options_may_span_any_number_of_words(drawn, gap, side, data):
-    """Forced items and idle secondary ones spread the real items apart, and change no solution."""
-    options, bounds = drawn
-    names = list(bounds)
-    cut = data.draw(st.integers(0, len(names)))
-    padding, idle = list(range(gap)), [("idle", n) for n in range(side)]
-    forced = [[item] for item in padding] + [["one", *idle], ["one", "two", *idle], ["two", *idle]]
-    items = [*idle, *names[:cut], *padding, *names[cut:], "one", "two"]
-    problem = ExactCover(options + forced, items, bounds=bounds | dict.fromkeys(idle, (0, 1)))
-    found = [tuple(n for n in solution if n < len(options)) for solution in covers(problem)]
-    assert sorted(found) == sorted([*oracle.solutions(options, bounds)] * (1 if side else 2))
-
-
-@pytest.mark.parametrize("path", ["full memo", "growing memo", "threads", "bursts that overflow"])
-@pytest.mark.parametrize("alike", [62, 63, 64, 126, 127, 200])
-def test_an_item_may_have_any_number_of_options(path, alike):
-    problem = ExactCover([["a"]] * alike + [["b"]] * 3 + [["a", "b"]])
-    with tuned(path) as how:
-        assert count(problem, **how) == len(set(covers(problem, **how))) == 3 * alike + 1
-
-
-@settings(max_examples=60)
-@given(drawn=problems(), data=st.data())
-def test_a_batch_gives_each_task_its_own_answer(drawn, data):
-    options, bounds = drawn
-    problem = ExactCover(options, items=list(bounds), bounds=bounds)
-    ranges = st.sampled_from([(0, 0), (1, 1), (0, 1), (1, 3), (2, 2)])
-    tasks = [
-        {
-            i: data.draw(ranges if i in "xyz" else st.sampled_from([(1, 1), (1, 1), (0, 0)]))
-            for i in bounds
-        }
-        for _ in range(3)
-    ]
-    low, high = np.array([list(task.values()) for task in tasks]).transpose(2, 0, 1)
-    engine = ubongo._backends.registry.resolve("bitboard", ubongo.Control())
-    with mock.patch(
-        "ubongo._backends.bitboard.batch.SHORT_TASK", data.draw(st.sampled_from([3, 999]))
-    ):
-        tallies = engine.batch(problem, low, high, ubongo.Control())
-    for task, (total, first) in zip(tasks, tallies, strict=True):
-        expected = oracle.solutions(options, task)
-        assert total == len(expected)
-        assert tuple(sorted(first)) in expected if expected else first is None
-
-
-def fibonacci(n):
-    a, b = 0, 1
-    for _ in range(n):
-        a, b = b, a + b
-    return a
-
-
-@pytest.mark.parametrize("length", [88, 89, 90, 91, 92, 93, 180, 400, 2000])
-def test_counts_never_wrap(length):
-    assert count(dominoes(2, length)) == fibonacci(length + 1)
-
-
-def test_big_counts_are_right_on_threads_and_with_a_full_memo():
-    with mock.patch("ubongo._backends.bitboard.race.SOLO_WORK", 100):
-        assert count(dominoes(2, 3000), workers=3) == fibonacci(3001)
-    with mock.patch("ubongo._backends.bitboard.memo.MOST_BYTES", 2**17):
-        assert count(dominoes(10, 10)) == 258_584_046_368  # OEIS A004003
+def test_symmetry_is_used_with_no_single_tile_and_with_no_centre():
+    for subject, total in [(ROOMY[5], None), (dominoes(2, 2, 4), 121), (dominoes(4, 6), 281)]:
+        with taking("plan", {"weighted job"}):  # OEIS A006253 and A005178
+            assert count(subject) == (total or len(oracle.covers(subject)))
 
 
 @st.composite

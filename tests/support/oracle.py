@@ -1,6 +1,7 @@
 """Brute force, with its own geometry: where the tests' expected values come from."""
 
 from collections import Counter
+from functools import cache
 from itertools import combinations
 
 
@@ -105,3 +106,39 @@ def solutions(options, bounds):
 
 def plain(cover):
     return frozenset((placement.tile, placement.cells) for placement in cover)
+
+
+def solutions_by_item(options, bounds):
+    """The same as `solutions`, for more options: each exactly-once item in turn takes one."""
+    once = [item for item, bound in bounds.items() if bound == (1, 1)]
+
+    def search(chosen, covered):
+        item = next((item for item in once if not covered[item]), None)
+        if item is None and all(covered[item] >= low for item, (low, _) in bounds.items()):
+            yield tuple(sorted(chosen))
+        for number, option in enumerate(options):
+            if item in option and all(covered[other] < bounds[other][1] for other in option):
+                yield from search([*chosen, number], covered + Counter(option))
+
+    return set(search([], Counter()))
+
+
+def count_by_profile(puzzle):
+    """The number of covers of a flat puzzle whose spares are plenty, column by column."""
+    needed = Counter(tile.name for tile in puzzle.tiles)
+    tiles = {tile.name: tile for tile in puzzle.tiles + puzzle.spares}
+    forms = [(n, sorted(c[::-1] for c in s)) for n, t in tiles.items() for s in orientations(t, 2)]
+
+    @cache
+    def below(free, left):
+        if not free:
+            return int(not left)
+        (x, y), total = min(free), 0
+        for name, form in forms:
+            cells = {(x + a - form[0][0], y + b - form[0][1]) for a, b in form}
+            if cells <= free and (name in left or name not in needed):
+                rest = Counter(left) - Counter([name])
+                total += below(free - cells, tuple(sorted(rest.elements())))
+        return total
+
+    return below(frozenset(c[::-1] for c in puzzle.region.cells), tuple(sorted(needed.elements())))

@@ -6,12 +6,12 @@ import sys
 import textwrap
 from pathlib import Path
 
-TESTS = Path(__file__).parent
+SUPPORT = Path(__file__).parent
 COMMAND = [sys.executable, "-m", "ubongo"]
 
 
 def environment(**changes):
-    return os.environ | {"PYTHONPATH": str(TESTS)} | {k: str(v) for k, v in changes.items()}
+    return os.environ | {"PYTHONPATH": str(SUPPORT)} | {k: str(v) for k, v in changes.items()}
 
 
 def python(code, cwd=None, **changes):

@@ -4,7 +4,7 @@ from itertools import product
 
 from hypothesis import strategies as st
 
-from ubongo import ExactCover, Puzzle, Shape, Tile, load_tiles
+from ubongo import Board, Deck, ExactCover, Puzzle, Shape, Tile, covers, load_tiles
 
 DOMINO = Tile("D", Shape.parse("##"))
 MANUAL_REGION = ".###./#####/###.#/###.#"  # From ubongo-utils' manual.
@@ -83,3 +83,30 @@ def problems(draw):
         low = draw(st.sampled_from([0, 0, 0, 0, 1, 2]))
         bounds[item] = (low, low + draw(st.sampled_from([0, 1, 1, 2, 5, 10**30])))
     return options, dict(draw(st.permutations(list(bounds.items()))))
+
+
+def fibonacci(n):
+    a, b = 0, 1
+    for _ in range(n):
+        a, b = b, a + b
+    return a
+
+
+class Faulty:
+    """A backend that spoils the reference's solutions."""
+
+    name = "faulty"
+
+    def __init__(self, spoil):
+        self.spoil = spoil
+
+    def solutions(self, problem, control):
+        return iter(self.spoil(list(covers(problem, backend="algox"))))
+
+
+def deck_of(tiles, **boards):
+    tiles = [Tile(name, Shape.parse(art)) for name, art in tiles.items()]
+    return Deck(
+        tiles,
+        [Board(n, Shape.parse(r), map(list, rolls), tiles) for n, (r, *rolls) in boards.items()],
+    )

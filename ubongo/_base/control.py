@@ -1,9 +1,13 @@
-"""The caller's hold on a running search: its deadline, cancellation, progress and workers."""
+"""The caller's hold on a running search: its deadline, cancellation, progress and workers.
+
+`Control` is public, and has only what a backend needs. The functions below it are the library's own
+ways to use one.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from numbers import Real
@@ -11,10 +15,12 @@ from threading import get_ident
 from time import monotonic
 from typing import Literal, Protocol, TypeAlias, TypeVar
 
-from . import limits
+from . import checks, limits
 from .errors import InvalidType, InvalidValue, SearchCancelled, SearchTimeout
+from .wording import brief
 
 _REPORT_EVERY = 0.1  # seconds
+_CANCELLED = "the search was cancelled"
 
 T = TypeVar("T")
 Stage: TypeAlias = Literal["search", "compile"]
@@ -59,19 +65,19 @@ class Control:
         if timeout is not None and (
             isinstance(timeout, bool) or not isinstance(timeout, Real) or not timeout >= 0
         ):
-            raise InvalidValue(f"timeout must be seconds, 0 or more, not {limits.brief(timeout)}")
+            raise InvalidValue(f"timeout must be seconds, 0 or more, not {brief(timeout)}")
         if cancel is not None and not hasattr(cancel, "is_set"):
-            raise InvalidType(f"cancel must be a threading.Event, not {limits.brief(cancel)}")
+            raise InvalidType(f"cancel must be a threading.Event, not {brief(cancel)}")
         if progress is not None and not callable(progress):
-            raise InvalidType(f"progress must be a function, not {limits.brief(progress)}")
-        self.workers = limits.integer(workers, "workers", 1, limits.WORKERS)
+            raise InvalidType(f"progress must be a function, not {brief(progress)}")
+        self.workers = checks.integer(workers, "workers", 1, limits.WORKERS)
         self._timeout = math.inf if timeout is None or timeout > 1e100 else float(timeout)
         self._cancel = cancel
         self._progress = progress
         self._set_clock(0.0)
         self._next_report = _REPORT_EVERY
         self._fraction = 0.0
-        self._span = (0.0, 1.0)  # The start and width of the part of the job that is in hand.
+        self._span = (0.0, 1.0)  # The start and width of the portion that is in hand.
 
     @property
     def remaining(self) -> float:
@@ -88,7 +94,7 @@ class Control:
         if seconds >= self._timeout:
             raise SearchTimeout(f"no answer within the time limit of {self._timeout:g} s")
         if self._cancel is not None and self._cancel.is_set():
-            raise SearchCancelled("the search was cancelled")
+            raise SearchCancelled(_CANCELLED)
         if self._progress is not None and get_ident() == self._thread:
             start, width = self._span
             self._fraction = min(1.0, max(self._fraction, start + width * (fraction or 0.0)))
@@ -105,23 +111,6 @@ class Control:
         finally:
             self._set_clock(seconds)
 
-    def _watch(self, values: Iterable[T]) -> Iterator[T]:
-        """The values of a long loop, with a `check()` every so often."""
-        for index, value in enumerate(values):
-            if index % 64 == 63:
-                self.check()
-            yield value
-
-    def _clocked(self, results: Generator[T, None, None]) -> Generator[T, None, None]:
-        """The results, with the clock stopped whenever the caller has the iterator."""
-        self._set_clock(0.0)
-        with closing(results):
-            for result in results:
-                seconds = self._seconds
-                yield result
-                self._set_clock(seconds)
-                self.check()
-
     def _set_clock(self, seconds: float) -> None:
         self._started = monotonic() - seconds
         self._thread = get_ident()  # Progress is reported only on the caller's own thread.
@@ -130,24 +119,58 @@ class Control:
         if self._progress is not None:
             self._progress(Progress(self._fraction, self._seconds, stage))
 
-    def _finish(self) -> None:
-        """Tell the caller that a batch job is complete."""
-        self._fraction = 1.0
-        self._report("search")
 
-    @contextmanager
-    def _part(self, index: int, parts: int) -> Iterator[None]:
-        """Scale what is reported in the block to one of several equal parts."""
-        start, width = self._span
-        self._span = (start + width * index / parts, width / parts)
-        try:
-            yield
-        finally:
-            self._span = (start, width)
+def watched(values: Iterable[T], control: Control) -> Iterator[T]:
+    """The values of a long loop, with a `check()` every so often."""
+    for index, value in enumerate(values):
+        if index % 64 == 63:
+            control.check()
+        yield value
 
-    def _in_parts(self, results: Iterator[T], parts: int) -> Iterator[T]:
-        """That many lazy results, each worked out as one `_part` of the job."""
-        for index in range(parts):
-            with self._part(index, parts):
-                result = next(results)
-            yield result
+
+def clocked(
+    batches: Generator[Iterable[T], None, None], control: Control
+) -> Generator[T, None, None]:
+    """The results in the batches, with the clock stopped whenever the caller has the iterator."""
+    cancel = control._cancel
+    control._set_clock(0.0)
+    with closing(batches):
+        for batch in batches:
+            with control.paused():
+                for result in batch:
+                    yield result
+                    if cancel is not None and cancel.is_set():
+                        raise SearchCancelled(_CANCELLED)
+            control.check()
+
+
+@contextmanager
+def portion(start: float, width: float, control: Control) -> Iterator[None]:
+    """Scale the progress that is reported in the block to a stretch of the work in hand."""
+    outer_start, outer_width = control._span
+    control._span = (outer_start + outer_width * start, outer_width * width)
+    try:
+        yield
+    finally:
+        control._span = (outer_start, outer_width)
+
+
+def in_portions(results: Iterator[T], sizes: Sequence[float], control: Control) -> Iterator[T]:
+    """One lazy result for each size, worked out as a `portion` of that size."""
+    start, total = 0.0, sum(sizes)
+    for size in sizes:
+        with portion(start / total, size / total, control):
+            result = next(results)
+        start += size
+        yield result
+
+
+def report_compile(control: Control) -> None:
+    """Tell the caller that a one-time compile is about to start."""
+    control._report("compile")
+
+
+def report_finished(control: Control) -> None:
+    """Tell the caller that all the work is done."""
+    control._fraction = 1.0
+    control._report("search")

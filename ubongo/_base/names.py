@@ -1,36 +1,25 @@
-"""Names: checking them, showing them safely, and reading them as people type them."""
+"""Names: checking them, and reading them as people type them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, ItemsView, Iterable, Iterator, Mapping, ValuesView
 from typing import TypeVar
 
-from . import limits
+from . import checks, limits
 from .errors import InvalidValue, UnknownName
+from .wording import brief, plural, printable
 
 T = TypeVar("T")
 
 
 def valid_name(name: object, kind: str) -> str:
     """The name of a tile or board, if it is text of a sensible length."""
-    text = limits.instance(name, str, f"a {kind}'s name")
+    text = checks.instance(name, str, f"a {kind}'s name")
     if not text:
         raise InvalidValue(f"a {kind}'s name must not be empty")
     limits.at_most(len(text), limits.NAME_LENGTH, f"characters in a {kind}'s name")
     return str(text)
-
-
-def printable(text: str) -> str:
-    """The text with control characters spelt out, so that it cannot steer a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def plural(amount: int, noun: str) -> str:
-    """For example "1 cell" or "1,200 cells"."""
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> UnknownName:
@@ -43,7 +32,7 @@ def unknown(kind: str, name: object, known: Collection[str]) -> UnknownName:
     close = [lookalike] if lookalike in folded else difflib.get_close_matches(typed, folded, n=1)
     guess = f" (did you mean {folded[close[0]]!r}?)" if close else ""
     choices = ", ".join(map(printable, list(known)[:40])) + (", ..." if len(known) > 40 else "")
-    return UnknownName(f"unknown {kind} {limits.brief(name)}{guess}; choose from: {choices}")
+    return UnknownName(f"unknown {kind} {brief(name)}{guess}; choose from: {choices}")
 
 
 def _meanings(typed: str, known: Collection[str]) -> list[str]:
@@ -117,6 +106,12 @@ class NameMap(Mapping[str, T]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
 
+    def items(self) -> ItemsView[str, T]:
+        return self._entries.items()
+
+    def values(self) -> ValuesView[T]:
+        return self._entries.values()
+
     def __len__(self) -> int:
         return len(self._entries)
 
@@ -124,4 +119,4 @@ class NameMap(Mapping[str, T]):
         return hash(frozenset(self._entries.items()))
 
     def __repr__(self) -> str:
-        return f"<{plural(len(self), self._kind)}: {limits.brief(list(self))}>"
+        return f"<{plural(len(self), self._kind)}: {brief(list(self))}>"

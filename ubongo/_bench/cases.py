@@ -17,7 +17,7 @@ from ubongo._formats.text import data_folder
 from ubongo._formats.tiles import load_tiles
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.shape import Shape
+from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile
 from ubongo._solving.search import count
 from ubongo._solving.survey import Survey, survey_many
@@ -97,7 +97,8 @@ def _survey(deck: Deck, backend: Backend, timeout: float | None) -> dict[str, Su
     for size in sorted({len(board.rolls[0]) for board in deck.boards.values()}):
         boards = [board for board in deck.boards.values() if len(board.rolls[0]) == size]
         regions = (board.region for board in boards)
-        tiles = [t for t in deck.tiles.pieces if t.shape.dimension <= boards[0].region.dimension]
+        grid = grid_of(boards[0].region)
+        tiles = [tile for tile in deck.tiles.pieces if grid.has_room_for(grid_of(tile.shape))]
         found = survey_many(regions, tiles, size, backend=backend, timeout=timeout)
         surveys |= {board.name: sets for board, (_, sets) in zip(boards, found, strict=True)}
     return surveys

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Literal
 
-from ubongo._base.names import plural, printable
+from ubongo._base.wording import plural, printable
 from ubongo._render.figure import FAINT_INK, INK, Figure, beside, number, shortened, stacked, text
 
 _COLORS = ("#2c6dab", "#139686", "#e58b0c", "#c84692", "#9c9c9c", "#ea1e1e")

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
-from ubongo._base import limits
-from ubongo._base.control import Control, OnProgress
+from ubongo._base import checks
+from ubongo._base.control import Control, OnProgress, report_finished
 from ubongo._base.errors import InvalidValue, SearchTimeout
 from ubongo._base.names import NameMap, unknown
+from ubongo._base.wording import brief
+from ubongo._exact.backends.engine import Engine, WrongSolution
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import chosen, resolve
-from ubongo._exact.problem import ExactCover
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Deck
 from ubongo._solving.search import warm_up
@@ -44,7 +47,7 @@ def bench(
     """
     Control(timeout=timeout)
     control = Control(progress=progress)
-    repeats = limits.integer(repeats, "the number of repeats", 1)
+    repeats = checks.integer(repeats, "the number of repeats", 1)
     cases = select(suites, deck_or_built_in(deck), timeout and _REFERENCE_TIME * timeout)
     engines, waits = [], {}
     for backend in chosen(backends):
@@ -57,14 +60,14 @@ def bench(
     for index, (case, engine) in enumerate(pairs):
         control.check(index / len(pairs))
         results.append(measure(case, engine, repeats, timeout))
-    control._finish()
+    report_finished(control)
     machine = NameMap("fact", describe_machine().items())
     return BenchReport(tuple(results), NameMap("backend", waits.items()), machine)
 
 
 def select(suites: str | Iterable[str], deck: Deck, timeout: float | None = None) -> list[Case]:
     """The cases of these suites, or of these names."""
-    names = [suites] if isinstance(suites, str) else limits.listed(suites, 1000, "suites")
+    names = [suites] if isinstance(suites, str) else checks.listed(suites, 1000, "suites")
     if not names:
         raise InvalidValue("the benchmark needs at least one suite")
     cases = list(all_cases(deck, timeout))
@@ -75,21 +78,24 @@ def select(suites: str | Iterable[str], deck: Deck, timeout: float | None = None
     return [case for case in cases if case.suite in names or case.name in names]
 
 
-def measure(case: Case, backend: Backend, repeats: int, timeout: float | None) -> BenchResult:
+def measure(case: Case, engine: Engine, repeats: int, timeout: float | None) -> BenchResult:
     """One case's times; but none, unless every repeat ends in time with the right answer."""
-    where = case.suite, case.name, backend.name
+    where = case.suite, case.name, engine.name
     stored = pickle.dumps(case.subject)
     seconds, searches = [], []
     for _ in range(repeats):
-        subject, watch = pickle.loads(stored), _Stopwatch(backend)
+        subject, watch = pickle.loads(stored), _Stopwatch()
+        timed = watch.timing(engine)
         try:
             started = perf_counter()
-            answer = case.run(subject, watch, timeout)
+            answer = case.run(subject, cast(Backend, timed), timeout)
             seconds.append(perf_counter() - started)
             if not case.is_right(answer):
-                return BenchResult(*where, "wrong", message=f"it gave {limits.brief(answer)}")
+                return BenchResult(*where, "wrong", message=f"it gave {brief(answer)}")
         except SearchTimeout as error:
             return BenchResult(*where, "timeout", message=str(error))
+        except WrongSolution as error:
+            return BenchResult(*where, "wrong", message=str(error))
         except Exception as error:  # One backend's failure must not cost the others their results.
             return BenchResult(*where, "error", message=f"{type(error).__name__}: {error}")
         searches.append(watch.seconds)
@@ -97,21 +103,22 @@ def measure(case: Case, backend: Backend, repeats: int, timeout: float | None) -
 
 
 class _Stopwatch:
-    """Stands in for a backend, with just its methods, and adds up the time spent in them."""
+    """Adds up the time that is spent inside a backend."""
 
-    def __init__(self, backend: Backend) -> None:
-        self.name = backend.name
+    def __init__(self) -> None:
         self.seconds = 0.0
-        self._backend = backend
 
-    def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
-        return self._steps(self._backend.solutions, problem, control)
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        method: Callable[..., Any] = getattr(self._backend, name)
-        if name == "_solution_rows":
-            return lambda *arguments: self._steps(method, *arguments)
-        return self._running()(method)
+    def timing(self, engine: Engine) -> Engine:
+        """The same backend, with the same abilities and trust, on this watch."""
+        timed = self._running()
+        return replace(
+            engine,
+            solutions=partial(self._steps, engine.solutions),
+            slices=engine.slices and partial(self._steps, engine.slices),
+            count=engine.count and timed(engine.count),
+            batch=engine.batch and timed(engine.batch),
+            first=engine.first and timed(engine.first),
+        )
 
     @contextmanager
     def _running(self) -> Iterator[None]:

@@ -13,7 +13,7 @@ import click
 
 from ubongo import __version__
 from ubongo._base.errors import GenerationFailed, SearchTimeout, UbongoError, Unsolvable
-from ubongo._base.names import printable
+from ubongo._base.wording import printable
 
 from .audit import audit
 from .bench import bench

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ubongo._base.names import plural, printable
+from ubongo._base.wording import plural, printable
 from ubongo._decks.audit import run
 from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.report import AuditReport
@@ -30,7 +30,7 @@ from .terminal import progress_bar, say, say_json
     default=[DEFAULT],
     show_default=True,
     metavar="NAME",
-    help="algox, bitboard, cpsat or a plug-in. Give several, or 'all', to compare their covers.",
+    help="auto, algox, bitboard, cpsat or a plug-in. Several, or 'all', compare their covers.",
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
 @options.jobs

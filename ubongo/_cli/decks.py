@@ -7,7 +7,7 @@ from typing import Literal
 
 import click
 
-from ubongo._base.names import plural
+from ubongo._base.wording import plural
 from ubongo._decks.generator.generate import generate_deck
 from ubongo._formats.deck import load_deck, save_deck
 from ubongo._formats.text import check_free, shown, write_text

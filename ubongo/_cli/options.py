@@ -16,8 +16,8 @@ from ubongo._base.names import match_name
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
 from ubongo._formats.plain import load_region
 from ubongo._formats.tiles import load_tiles
-from ubongo._model.shape import Shape
-from ubongo._model.tile import TileSet
+from ubongo._model.shape import Shape, grid_of
+from ubongo._model.tile import TileSet, any_solid
 
 _CONNECT_SECONDS = 10
 
@@ -40,7 +40,7 @@ backend = click.option(
     show_default=True,
     metavar="NAME",
     callback=lambda _, __, typed: backend_name(typed),
-    help="algox, bitboard, cpsat or a plug-in.",
+    help="auto, algox, bitboard, cpsat or a plug-in.",
 )
 jobs = click.option(
     "--jobs", type=click.IntRange(1, WORKERS), metavar="N", help="Use this many local processes."
@@ -49,9 +49,9 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask c
 
 
 def backend_name(typed: str, *others: str) -> str:
-    if typed in (*BUILT_IN, *others):  # No need to look for plug-ins.
+    if typed in (*BUILT_IN, DEFAULT, *others):  # No need to look for plug-ins.
         return typed
-    return match_name("backend", typed, [*available_backends(), *others])
+    return match_name("backend", typed, [*available_backends(), DEFAULT, *others])
 
 
 def backend_names(typed: Sequence[str]) -> str | list[str]:
@@ -69,7 +69,7 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     if path.lower().endswith(".toml"):
         raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
     shape = load_region(path)
-    if layers is None and tiles._has_solids and shape.dimension == 2:
+    if layers is None and any_solid(tiles) and not grid_of(shape).is_solid:
         layers = 2
     return shape if layers is None else shape.stacked(layers)
 

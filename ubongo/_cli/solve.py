@@ -14,16 +14,17 @@ from typing import Any
 import click
 
 from ubongo._base.errors import BackendError, InvalidValue
-from ubongo._base.limits import brief
 from ubongo._base.names import match_name, match_tiles, split_words
+from ubongo._base.wording import brief
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import to_data
 from ubongo._formats.plain import load_problems, problem_line
-from ubongo._model.puzzle import Cover, Puzzle
+from ubongo._model.cover import Cover
+from ubongo._model.puzzle import Puzzle
 from ubongo._model.tile import TileSet
 from ubongo._model.verify import verify
 from ubongo._solving import search as solver
-from ubongo._solving.encode import why_none
+from ubongo._solving.area import why_none
 
 from . import options
 from .terminal import progress_bar, say, say_cover

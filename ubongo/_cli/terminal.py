@@ -13,8 +13,9 @@ import click
 
 from ubongo._base.control import OnProgress, Progress
 from ubongo._model import picture
-from ubongo._model.puzzle import Cover, lettering
-from ubongo._render.values import color_of
+from ubongo._model.cover import Cover, lettering
+from ubongo._model.puzzle import supplies_of
+from ubongo._model.tile import fill_of
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -74,11 +75,11 @@ def say_cover(cover: Cover) -> None:
     if not sys.stdout.isatty():
         click.echo(str(cover))
         return
-    labels = lettering(cover.placements)
-    tiles = cover.puzzle._supplies
-    styles = {labels[min(p.cells)]: _style(color_of(tiles[p.tile][0])) for p in cover}
+    labels = lettering(cover)
+    tiles = supplies_of(cover.puzzle)
+    styles = {labels[min(p.cells)]: _style(fill_of(tiles[p.tile].tile)) for p in cover}
     width = max(map(len, styles))
-    for number, layer in enumerate(picture.grid_of(labels)):
+    for number, layer in enumerate(picture.by_layer(labels)):
         if number:
             say("=" * (width + 1) * len(layer[0]))
         for row in layer:

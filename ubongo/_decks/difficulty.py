@@ -16,12 +16,13 @@ from collections.abc import Generator
 from math import fsum
 from typing import NamedTuple, TypeAlias
 
-from ubongo._base import limits
-from ubongo._base.control import Cancel, Control
+from ubongo._base import checks, limits
+from ubongo._base.control import Cancel, Control, watched
 from ubongo._base.errors import Unsolvable
-from ubongo._grids import grid
-from ubongo._model.puzzle import Puzzle
-from ubongo._solving.encode import Encoding, area_mismatch, why_none
+from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._solving.area import area_mismatch, why_none, with_copies
+from ubongo._solving.encode import Encoding
+from ubongo._solving.stencils import PADDING
 
 _MOST_LAYOUTS = 1_000_000
 _MOST_CELLS = 1_000
@@ -44,8 +45,8 @@ def difficulty(
     there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
     """
     control = Control(timeout=timeout, cancel=cancel)
-    limits.instance(puzzle, Puzzle, "the puzzle")
-    return Grader(Encoding.of(puzzle, control), control).grade(puzzle)
+    checks.instance(puzzle, Puzzle, "the puzzle")
+    return Grader(Encoding.of_puzzle(puzzle, control), control).grade(puzzle)
 
 
 class Grader:
@@ -55,13 +56,14 @@ class Grader:
         limits.at_most(len(encoding.cells), _MOST_CELLS, "cells in a puzzle to grade")
         self.control = control
         bit = {cell: 1 << number for number, cell in enumerate(encoding.cells)}
+        grid = encoding.stencils.grid
         self.around = [sum(bit.get(near, 0) for near in grid.neighbours(cell)) for cell in bit]
         tiles = encoding.stencils.tiles
         self.in_pieces = {tile.name for tile in tiles if not tile.shape.is_connected}
         # By tile and cell: the placements over that cell, as bits.
         self.over: dict[str, dict[int, list[int]]] = {tile.name: {} for tile in tiles}
-        for option in control._watch(range(len(encoding.kinds))):
-            cells = [cell for cell in encoding.spots[option].tolist() if cell >= 0]
+        for option in watched(range(len(encoding.kinds)), control):
+            cells = [cell for cell in encoding.spots[option].tolist() if cell != PADDING]
             mask = sum(1 << cell for cell in cells)
             over = self.over[tiles[encoding.kinds[option]].name]
             for cell in cells:
@@ -76,9 +78,11 @@ class Grader:
 class _Person:
     def __init__(self, grader: Grader, puzzle: Puzzle) -> None:
         self._control, self._around = grader.control, grader.around
-        self._supplies = [(len(t.shape), low, high) for t, low, high in puzzle._supplies.values()]
-        self._whole_tiles = grader.in_pieces.isdisjoint(puzzle._supplies)
-        self._over = [grader.over[name] for name in puzzle._supplies]
+        supplies = supplies_of(puzzle)
+        self._supplies = list(supplies.values())
+        self._sizes = [len(supply.tile.shape) for supply in self._supplies]
+        self._whole_tiles = grader.in_pieces.isdisjoint(supplies)
+        self._over = [grader.over[name] for name in supplies]
 
     def effort(self) -> _Effort:
         """The effort from the empty region. A stack of generators stands in for recursion."""
@@ -103,7 +107,7 @@ class _Person:
     def _from(self, state: _State) -> Generator[_State, _Effort, _Effort]:
         free, used = state
         if not free:
-            return _Effort(all(n >= s[1] for n, s in zip(used, self._supplies, strict=True)), 0.0)
+            return _Effort(all(n >= s.low for n, s in zip(used, self._supplies, strict=True)), 0.0)
         if self._has_dead_pocket(free, used):
             return _Effort(False, 0.0)
         by_corner = []
@@ -124,8 +128,8 @@ class _Person:
             for cell, near in enumerate(self._around)
             if free >> cell & 1
         ]
-        least, taken = min(room)[0], ~free
-        left = [kind for kind, (_, _, high) in enumerate(self._supplies) if used[kind] < high]
+        least, taken = min(neighbours for neighbours, _ in room), ~free
+        left = [kind for kind, supply in enumerate(self._supplies) if used[kind] < supply.high]
         corners = [
             [(kind, m) for kind in left for m in self._over[kind].get(cell, ()) if not m & taken]
             for neighbours, cell in room
@@ -138,9 +142,8 @@ class _Person:
         if not self._whole_tiles:  # A tile in several pieces can reach into a pocket.
             return False
         areas = 1  # Bit n is set if some of the remaining tiles have n cells between them.
-        for n, (size, _, high) in zip(used, self._supplies, strict=True):
-            for _ in range(min(high - n, len(self._around))):
-                areas |= areas << size
+        for n, size, supply in zip(used, self._sizes, self._supplies, strict=True):
+            areas = with_copies(areas, size, supply.high - n, len(self._around))
         while free:
             pocket = edge = free & -free
             while edge:

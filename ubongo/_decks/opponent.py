@@ -6,7 +6,7 @@ import hashlib
 import math
 from statistics import NormalDist
 
-from ubongo._base import limits
+from ubongo._base import checks
 from ubongo._base.control import Cancel
 from ubongo._base.errors import InvalidValue
 from ubongo._model.puzzle import Puzzle
@@ -33,8 +33,8 @@ def opponent_time(
     for each task. The figures are a guess at a casual player, not measured on people. `timeout`
     and `cancel` are for `difficulty`, which is slow beyond a game's size.
     """
-    number = limits.integer(seed, "the seed")
-    if not 0.001 <= (pace := limits.finite(speed, "the speed")) <= 1000:
+    number = checks.integer(seed, "the seed")
+    if not 0.001 <= (pace := checks.finite(speed, "the speed")) <= 1000:
         raise InvalidValue(f"the speed must be from 0.001 to 1000, not {pace:g}")
     thinking = _SECONDS_TO_THINK * math.sqrt(difficulty(puzzle, timeout=timeout, cancel=cancel))
     typical = _SECONDS_A_TILE * len(puzzle.tiles) + thinking

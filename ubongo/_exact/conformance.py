@@ -12,9 +12,11 @@ import numpy as np
 
 from ubongo._base.control import Control
 from ubongo._base.errors import BackendError, SearchCancelled
-from ubongo._base.limits import brief
+from ubongo._base.wording import brief
 
-from .backends.protocol import Backend, batch_of, count_of, solutions_of
+from . import batch, search
+from .backends.engine import Engine
+from .backends.protocol import Backend
 from .backends.registry import resolve
 from .problem import ExactCover
 
@@ -56,8 +58,9 @@ def _known() -> Iterator[tuple[str, ExactCover, int]]:
     for length in (63, 64, 65, 127, 128, 129):  # Whole words, and one more or less.
         ends = [[0, length - 1], [0], [length - 1]]
         yield f"{length} items", ExactCover([*ends, *([k] for k in range(1, length - 1))]), 2
-    pairs = [((r, c), (r + d, c + 1 - d)) for r in range(4) for c in range(4) for d in (0, 1)]
-    yield "dominoes on 4x4", ExactCover(pair for pair in pairs if max(pair[1]) < 4), 36
+    across = [((r, c), (r, c + 1)) for r in range(4) for c in range(3)]
+    down = [((r, c), (r + 1, c)) for r in range(3) for c in range(4)]
+    yield "dominoes on 4x4", ExactCover(across + down), 36
 
 
 _BOUNDS = {(0, 0): 1, (0, 2): 11, (2, 2): 6, (1, 3): 14, (3, 99): 5, (5, 5): 0}  # 1, 4, 6, 4, 1
@@ -69,8 +72,8 @@ def _choices(low: int, high: int) -> ExactCover:
     return ExactCover(options, items="abcd", bounds={"x": (low, high)})
 
 
-def _answers(backend: Backend, problem: ExactCover, total: int, control: Control) -> str | None:
-    with closing(solutions_of(backend, problem, control, raw=True)) as solutions:
+def _answers(engine: Engine, problem: ExactCover, total: int, control: Control) -> str | None:
+    with closing(engine.listed(problem, control)) as solutions:
         found = [tuple(sorted(solution)) for solution in islice(solutions, total + 1)]
     for solution in found:
         if not problem.is_solution(solution):
@@ -79,17 +82,17 @@ def _answers(backend: Backend, problem: ExactCover, total: int, control: Control
         return "a solution came twice"
     if len(found) != total:
         return f"it lists {len(found)} solutions, not {total}"
-    if (counted := count_of(backend, problem, control, None)) != total:
+    if (counted := search.count(problem, engine, control)) != total:
         return f"it counts {counted} solutions, not {total}"
-    if not min(total, 2) <= (counted := count_of(backend, problem, control, 2)) <= total:
+    if not min(total, 2) <= (counted := search.count(problem, engine, control, 2)) <= total:
         return f"with a limit of 2 it counts {counted} of the {total} solutions"
     return None
 
 
-def _batch(backend: Backend, control: Control) -> str | None:
+def _batch(engine: Engine, control: Control) -> str | None:
     tasks = [_choices(*bounds) for bounds in _BOUNDS]
     low, high = np.array([task.low for task in tasks]), np.array([task.high for task in tasks])
-    tallies = batch_of(backend, tasks[0], low, high, control)
+    tallies = batch.tallies(tasks[0], low, high, engine, control)
     if (totals := [total for total, _ in tallies]) != list(_BOUNDS.values()):
         return f"it counts {totals}, not {list(_BOUNDS.values())}"
     for task, (total, solution) in zip(tasks, tallies, strict=True):
@@ -98,12 +101,12 @@ def _batch(backend: Backend, control: Control) -> str | None:
     return None
 
 
-def _cancelling(backend: Backend, _: Control) -> str | None:
+def _cancelling(engine: Engine, _: Control) -> str | None:
     cancel = threading.Event()
     cancel.set()
     problem = ExactCover([item] for item in range(12) for _ in range(2))
     try:
-        list(backend.solutions(problem, Control(cancel=cancel)))
+        list(engine.solutions(problem, Control(cancel=cancel)))
     except SearchCancelled:
         return None
     return "it went through 4,096 solutions without calling control.check(), or swallowed its error"

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ubongo._base import limits
-from ubongo._base.errors import InvalidType, InvalidValue
-from ubongo._base.names import plural
-from ubongo._model.shape import as_bits
+from ubongo._base import checks, limits
+from ubongo._base.arrays import Flags, Ints, as_bits
+from ubongo._base.errors import InvalidValue
+from ubongo._base.wording import brief, plural
 
-Ints: TypeAlias = NDArray[np.int64]
+from .reading import flatten, hashing, item_bounds
 
-UNBOUNDED = 2**40  # More than any problem has options.
+_ARRAYS = ("starts", "entries", "low", "high")
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False, eq=False)
@@ -48,15 +47,15 @@ class ExactCover:
         secondary: Iterable[Hashable] = (),
         bounds: Mapping[Any, tuple[int, int]] | None = None,
     ) -> None:
-        mentions, starts = _flatten(options)
-        with _hashing():
-            ranges = _ranges(mentions, items, secondary, {} if bounds is None else bounds)
+        mentions, starts = flatten(options)
+        with hashing():
+            ranges = item_bounds(mentions, items, secondary, {} if bounds is None else bounds)
             numbers = {item: number for number, item in enumerate(ranges)}
             entries = np.array([numbers.get(item, -1) for item in mentions], np.int64)
         if (entries < 0).any():
             at = int(entries.argmin())
             option = np.searchsorted(starts, at, "right") - 1
-            raise InvalidValue(f"option {option} has the unknown item {limits.brief(mentions[at])}")
+            raise InvalidValue(f"option {option} has the unknown item {brief(mentions[at])}")
         low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
         self._fill(tuple(ranges), np.array(starts), entries, low, high)
         self._check_options()
@@ -75,14 +74,14 @@ class ExactCover:
             max(bits.shape[1], int(bits.sum())), limits.ENTRIES, "entries in the options"
         )
         columns = range(bits.shape[1])
-        with _hashing():
-            ranges = _ranges(columns, None, secondary, {} if bounds is None else bounds)
+        with hashing():
+            ranges = item_bounds(columns, None, secondary, {} if bounds is None else bounds)
         if len(ranges) > len(columns):
             stray = next(item for item in ranges if item not in columns)
-            raise InvalidValue(f"the matrix has no column {limits.brief(stray)}")
+            raise InvalidValue(f"the matrix has no column {brief(stray)}")
         low, high = np.array([ranges[column] for column in columns], np.int64).reshape(-1, 2).T
         starts = np.concatenate([[0], bits.sum(axis=1).cumsum()])
-        problem = cls._of(columns, starts, np.nonzero(bits)[1], low, high)
+        problem = unchecked_problem(columns, starts, np.nonzero(bits)[1], low, high)
         problem._check_options()
         return problem
 
@@ -90,28 +89,23 @@ class ExactCover:
     def _of(
         cls, labels: Sequence[Hashable], starts: Ints, entries: Ints, low: Ints, high: Ints
     ) -> ExactCover:
-        """A problem from arrays that are known to be sound."""
-        problem = object.__new__(cls)
-        problem._fill(labels, starts, entries, low, high)
-        return problem
+        """Stored pickles call this."""
+        return unchecked_problem(labels, starts, entries, low, high)
 
     def _fill(self, labels: Sequence[Hashable], *arrays: Ints) -> None:
         object.__setattr__(self, "labels", labels)
-        for name, values in zip(("starts", "entries", "low", "high"), arrays, strict=True):
+        for name, values in zip(_ARRAYS, arrays, strict=True):
             array = np.ascontiguousarray(values, np.int64)
             array.setflags(write=False)
             object.__setattr__(self, name, array)
 
     def _check_options(self) -> None:
-        owners = np.repeat(np.arange(self.n_options), np.diff(self.starts))
+        owners = owners_of(self)
         pairs = np.sort(owners * self.n_items + self.entries)
         if len(repeats := pairs[1:][pairs[1:] == pairs[:-1]]):
             option, item = divmod(int(repeats[0]), self.n_items)
-            raise InvalidValue(
-                f"option {option} repeats the item {limits.brief(self.labels[item])}"
-            )
-        once = (self.low == 1) & (self.high == 1)
-        held = np.bincount(owners[once[self.entries]], minlength=self.n_options)
+            raise InvalidValue(f"option {option} repeats the item {brief(self.labels[item])}")
+        held = np.bincount(owners[exactly_once(self)[self.entries]], minlength=self.n_options)
         if not held.all():
             raise InvalidValue(
                 f"option {held.argmin()} has no exactly-once item; every option needs one,"
@@ -138,32 +132,18 @@ class ExactCover:
     def is_solution(self, options: Iterable[int]) -> bool:
         """Whether these option numbers cover every item within its bounds."""
         covered = np.zeros(self.n_items, np.int64)
-        for option in limits.listed(options, limits.OPTIONS, "option numbers"):
-            if not 0 <= limits.integer(option, "an option number") < self.n_options:
+        for option in checks.listed(options, limits.OPTIONS, "option numbers"):
+            if not 0 <= checks.integer(option, "an option number") < self.n_options:
                 return False
             covered[self.entries[self.starts[option] : self.starts[option + 1]]] += 1
         return bool(((self.low <= covered) & (covered <= self.high)).all())
 
-    def _bounded(self, low: Ints, high: Ints) -> tuple[ExactCover, Ints]:
-        """The problem under other bounds, with only the options that they allow; and those."""
-        sizes = np.diff(self.starts)
-        clashes = np.append(0, np.cumsum(high[self.entries] == 0))
-        allowed = np.diff(clashes[self.starts]) == 0
-        starts, entries = np.append(0, sizes[allowed].cumsum()), self.entries[allowed.repeat(sizes)]
-        return ExactCover._of(self.labels, starts, entries, low, high), np.flatnonzero(allowed)
-
-    def _with_item(self, options: Ints, low: int, high: int) -> ExactCover:
-        """The problem with one more item, held by these options, which are in order."""
-        entries = np.insert(self.entries, self.starts[options + 1], self.n_items)
-        starts = self.starts + np.searchsorted(options, np.arange(len(self.starts)))
-        bounds = np.append(self.low, low), np.append(self.high, high)
-        return ExactCover._of(range(self.n_items + 1), starts, entries, *bounds)
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ExactCover):
             return NotImplemented
-        pairs = zip(self.__reduce__()[1][1:], other.__reduce__()[1][1:], strict=True)
-        return tuple(self.labels) == tuple(other.labels) and all(np.array_equal(*p) for p in pairs)
+        return tuple(self.labels) == tuple(other.labels) and all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in _ARRAYS
+        )
 
     def __hash__(self) -> int:
         return hash((self.n_items, self.entries.tobytes()))
@@ -175,68 +155,58 @@ class ExactCover:
         return f"<ExactCover: {plural(self.n_items, 'item')}, {plural(self.n_options, 'option')}>"
 
 
-@contextmanager
-def _hashing() -> Iterator[None]:
-    try:
-        yield
-    except InvalidType:
-        raise
-    except TypeError as error:
-        raise InvalidType(f"items must be hashable: {error}") from None
+def unchecked_problem(
+    labels: Sequence[Hashable], starts: Ints, entries: Ints, low: Ints, high: Ints
+) -> ExactCover:
+    """A problem from arrays that are known to be sound."""
+    problem = object.__new__(ExactCover)
+    problem._fill(labels, starts, entries, low, high)
+    return problem
 
 
-def _items(values: Iterable[Hashable], what: str) -> list[Hashable]:
-    """Items as a list. A string is welcome here: "ab" is the items "a" and "b"."""
-    if isinstance(values, set | frozenset):  # Its order, which steers a search, varies by process.
-        values = sorted(values, key=repr)
-    return limits.listed(list(values) if isinstance(values, str) else values, limits.ENTRIES, what)
+def exactly_once(problem: ExactCover) -> Flags:
+    """For each item, whether it must be covered exactly once."""
+    flags: Flags = (problem.low == 1) & (problem.high == 1)
+    return flags
 
 
-def _flatten(options: Iterable[Iterable[Hashable]]) -> tuple[list[Hashable], list[int]]:
-    mentions: list[Hashable] = []
-    starts = [0]
-    for option in limits.listed(options, limits.OPTIONS, "options"):
-        mentions += _items(option, "items of an option")
-        limits.at_most(len(mentions), limits.ENTRIES, "entries in the options")
-        starts.append(len(mentions))
-    return mentions, starts
+def owners_of(problem: ExactCover) -> Ints:
+    """For each entry, the option that it belongs to."""
+    return np.arange(problem.n_options).repeat(np.diff(problem.starts))
 
 
-def _ranges(
-    mentions: Sequence[Hashable],
-    items: Iterable[Hashable] | None,
-    secondary: Iterable[Hashable],
-    bounds: Mapping[Any, tuple[int, int]],
-) -> dict[Hashable, tuple[int, int]]:
-    """Every item, in order, with the least and most times that it is covered."""
-    if not isinstance(bounds, Mapping):
-        raise InvalidType(f"bounds must map items to (low, high), not {limits.brief(bounds)}")
-    optional = _declared(secondary, "secondary items")
-    if items is None:
-        ranges = {item: (1, 1) for item in mentions if item not in optional}
-    else:
-        ranges = dict.fromkeys(_declared(items, "items"), (1, 1))
-    for item in optional:
-        if item in ranges:
-            raise InvalidValue(f"the item {limits.brief(item)} is in both items and secondary")
-        ranges[item] = (0, 1)
-    mentioned = set(mentions) if bounds else set()
-    for item, bound in bounds.items():
-        what = f"bounds of item {limits.brief(item)}"
-        if item not in ranges and item not in mentioned:
-            raise InvalidValue(f"the bounds name the unknown item {limits.brief(item)}")
-        if not isinstance(bound, tuple | list) or len(bound) != 2:
-            raise InvalidValue(f"the {what} must be (low, high), not {limits.brief(bound)}")
-        low = limits.integer(bound[0], f"low in the {what}", 0)
-        high = limits.integer(bound[1], f"high in the {what}", low)
-        ranges[item] = (min(low, UNBOUNDED), min(high, UNBOUNDED))
-    return ranges
+def holders_of(problem: ExactCover, item: int) -> Ints:
+    """The options that hold an item."""
+    return problem.starts.searchsorted(np.flatnonzero(problem.entries == item), "right") - 1
 
 
-def _declared(values: Iterable[Hashable], what: str) -> dict[Hashable, None]:
-    declared: dict[Hashable, None] = {}
-    for item in _items(values, what):
-        if item in declared:
-            raise InvalidValue(f"the {what} list {limits.brief(item)} twice")
-        declared[item] = None
-    return declared
+def allowed_options(problem: ExactCover, high: Ints) -> Ints:
+    """The options that hold no item whose upper bound, among these, is zero."""
+    allowed = np.ones(problem.n_options, bool)
+    allowed[owners_of(problem)[(high == 0)[problem.entries]]] = False
+    return np.flatnonzero(allowed)
+
+
+def with_options(
+    problem: ExactCover, options: Ints, bounds: tuple[Ints, Ints] | None = None
+) -> ExactCover:
+    """The problem with only these options, which are in order, and perhaps with other bounds."""
+    sizes, kept = problem.starts[1:] - problem.starts[:-1], np.zeros(problem.n_options, bool)
+    kept[options] = True
+    starts = np.zeros(len(options) + 1, np.int64)
+    sizes[options].cumsum(out=starts[1:])
+    low, high = bounds or (problem.low, problem.high)
+    return unchecked_problem(problem.labels, starts, problem.entries[kept.repeat(sizes)], low, high)
+
+
+def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:
+    """The problem with one more item, held by these options, which are in order."""
+    added = np.zeros(problem.n_options + 1, np.int64)
+    added[options + 1] = 1
+    starts = problem.starts + added.cumsum()
+    is_old = np.ones(starts[-1], bool)
+    is_old[starts[options + 1] - 1] = False
+    entries = np.full(starts[-1], problem.n_items)
+    entries[is_old] = problem.entries
+    bounds = np.concatenate([problem.low, [low]]), np.concatenate([problem.high, [high]])
+    return unchecked_problem(range(problem.n_items + 1), starts, entries, *bounds)

@@ -1,18 +1,18 @@
-"""Batch jobs in chunks, on the caller's thread or on any executor, with the same results."""
+"""The one runner of jobs: on the caller's thread, on threads or on any executor."""
 
 from __future__ import annotations
 
 import pickle
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
-from ubongo._base import limits
 from ubongo._base.control import Control
 from ubongo._base.errors import InvalidType
+from ubongo._base.wording import brief
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -20,38 +20,56 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-IN_FLIGHT = 64  # The most chunks that an executor has at one time.
+IN_FLIGHT = 64  # The most jobs that an executor has at one time.
 _POLL = 0.02  # seconds
 
 
-def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
-    """The values in lists of this size, read only as they are needed."""
-    iterator = iter(values)
-    while chunk := list(islice(iterator, size)):
-        yield chunk
+class Threads:
+    """Threads of our own. Unlike an executor's, their jobs need no pickling and can be stopped."""
+
+    def __init__(self, count: int) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._stop = threading.Event()
+        self.control = Control(cancel=self._stop)
+        self.pool = ThreadPoolExecutor(count)
+
+    def close(self) -> None:
+        self._stop.set()
+        self.pool.shutdown(cancel_futures=True)
 
 
-def run_chunks(
-    job: Callable[[T, Control], R], chunks: Iterable[T], executor: Executor | None, control: Control
+@contextmanager
+def threads(count: int) -> Iterator[Threads | None]:
+    """This many threads, which have all ended after the block; or None, if one is enough."""
+    if count <= 1:
+        yield None
+    else:
+        with closing(Threads(count)) as own:
+            yield own
+
+
+def run(
+    work: Callable[[T, Control], R],
+    jobs: Iterable[T],
+    executor: Executor | Threads | None,
+    control: Control,
 ) -> Generator[R, None, None]:
-    """The job's result for each chunk, in order. For an executor, both must be picklable.
+    """The result of the work on each job, in order. For an executor, both must be picklable.
 
-    On a time-out or cancellation the waiting chunks are withdrawn. Those that are running end by
-    themselves, at the time limit if there is one.
+    On a time-out or cancellation the waiting jobs are withdrawn. Those that an executor is running
+    end by themselves, at the time limit if there is one.
     """
     if executor is None:
-        for chunk in chunks:
+        for job in jobs:
             control.check()
-            yield job(chunk, control)
+            yield work(job, control)
         return
-    if not hasattr(executor, "submit"):
-        raise InvalidType(f"executor must be a futures.Executor, not {limits.brief(executor)}")
     pending: deque[Future[R]] = deque()
     try:
-        for chunk in chunks:
+        for job in jobs:
             control.check()
-            # As bytes: Dask would inspect every object, and its logs would keep them all alive.
-            pending.append(executor.submit(_run, job, pickle.dumps(chunk), control.remaining))
+            pending.append(_submit(work, job, executor, control))
             while len(pending) == IN_FLIGHT or (pending and pending[0].done()):
                 yield _next_result(pending, control)
         while pending:
@@ -61,26 +79,26 @@ def run_chunks(
             future.cancel()
 
 
-def run_on_threads(
-    job: Callable[[T, Control], R], chunks: Sequence[T], threads: int, control: Control
-) -> Generator[R, None, None]:
-    """The same on threads that share the control's workers. All have ended when this does."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    stop = threading.Event()
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            own = partial(Control, cancel=stop, workers=control.workers // threads)
-            pending = deque(pool.submit(job, chunk, own()) for chunk in chunks)
-            while pending:
-                yield _next_result(pending, control)
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
+def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    """The values in lists of this size, read only as they are needed."""
+    iterator = iter(values)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
 
 
-def _run(job: Callable[[T, Control], R], chunk: bytes, timeout: float) -> R:
-    return job(pickle.loads(chunk), Control(timeout=timeout))
+def _submit(
+    work: Callable[[T, Control], R], job: T, executor: Executor | Threads, control: Control
+) -> Future[R]:
+    if isinstance(executor, Threads):
+        return executor.pool.submit(work, job, executor.control)
+    if not hasattr(executor, "submit"):
+        raise InvalidType(f"executor must be a futures.Executor, not {brief(executor)}")
+    # As bytes: Dask would inspect every object, and its logs would keep them all alive.
+    return executor.submit(_unpickled, work, pickle.dumps(job), control.remaining)
+
+
+def _unpickled(work: Callable[[T, Control], R], job: bytes, timeout: float) -> R:
+    return work(pickle.loads(job), Control(timeout=timeout))
 
 
 def _next_result(pending: deque[Future[R]], control: Control) -> R:

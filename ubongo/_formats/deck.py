@@ -7,11 +7,12 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import split_words
 from ubongo._model import picture
 from ubongo._model.deck import Board, Deck
+from ubongo._model.shape import grid_of
 from ubongo._model.tile import TileSet
 
 from . import tiles as tile_files
@@ -29,7 +30,7 @@ def load_deck(path: PathLike | None = None) -> Deck:
     document = Document(path, ["name", "tiles", "moves", "boards"])
     name = document.top.get("name", "")
     with document.mistakes.at("name"):
-        limits.instance(name, str, "the deck's name")
+        checks.instance(name, str, "the deck's name")
     tiles, names = _tiles(document)
     tables = document.top.get("boards")
     if not isinstance(tables, dict) or not tables:
@@ -45,7 +46,7 @@ def load_deck(path: PathLike | None = None) -> Deck:
 
 def deck_or_built_in(deck: Deck | None) -> Deck:
     """A caller's deck, checked, or the built-in one for None."""
-    return load_deck() if deck is None else limits.instance(deck, Deck, "the deck")
+    return load_deck() if deck is None else checks.instance(deck, Deck, "the deck")
 
 
 @cache
@@ -110,7 +111,7 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
     import tomli_w
 
     content: dict[str, Any] = {"format": FORMAT}
-    if limits.instance(deck, Deck, "the deck").name:
+    if checks.instance(deck, Deck, "the deck").name:
         content["name"] = deck.name
     content["tiles"] = tile_files.to_table(deck.tiles)
     for name in deck.boards:
@@ -133,4 +134,5 @@ def _board_table(board: Board) -> dict[str, Any]:
         " ".join(row) if tuple(split_words(" ".join(row), board.tiles)) == row else list(row)
         for row in board.rolls
     ]
-    return {"region": picture.write(marks, (0,) * board.region.dimension) + "\n", "rolls": rows}
+    grid = grid_of(board.region)
+    return {"region": picture.write(marks, grid, (0,) * grid.dimension) + "\n", "rolls": rows}

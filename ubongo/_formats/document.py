@@ -10,8 +10,9 @@ from typing import Any
 from ubongo._base import limits
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import match_name, match_tiles, split_words
+from ubongo._base.wording import brief
 from ubongo._model import picture
-from ubongo._model.shape import Shape
+from ubongo._model.shape import Shape, unchecked_shape
 
 from .text import Mistakes, PathLike, read_text
 
@@ -43,13 +44,13 @@ class Document:
         top = self._parse()
         version = top.get("format", FORMAT)
         if type(version) is int and version > FORMAT:  # Its other keys may well be right.
-            cause = f"the file has format {limits.brief(version)}, newer than format {FORMAT}"
+            cause = f"the file has format {brief(version)}, newer than format {FORMAT}"
             self.mistakes.add("", f"{cause} that this release reads; upgrade ubongo")
             self.mistakes.raise_any()
         self.top = self.table(top, ["format", *keys], "")
         version = self.top.get("format", FORMAT)
         if type(version) is not int or version != FORMAT:
-            self.mistakes.add("format", f"must be the number {FORMAT}, not {limits.brief(version)}")
+            self.mistakes.add("format", f"must be the number {FORMAT}, not {brief(version)}")
 
     def _parse(self) -> dict[str, Any]:
         with self.mistakes.at("nesting"):
@@ -68,7 +69,7 @@ class Document:
     def table(self, value: object, keys: Collection[str], place: str) -> dict[str, Any]:
         """The entries of a table under their proper keys. Any other key is a mistake."""
         if not isinstance(value, dict):
-            self.mistakes.add(place, f"expected a table, not {limits.brief(value)}")
+            self.mistakes.add(place, f"expected a table, not {brief(value)}")
             return {}
         entries = {}
         for typed, entry in value.items():
@@ -91,12 +92,12 @@ class Document:
             value = "\n".join(value)
         with self.mistakes.at(place):
             if not isinstance(value, str):
-                raise InvalidValue(f"expected a picture in quotes, not {limits.brief(value)}")
+                raise InvalidValue(f"expected a picture in quotes, not {brief(value)}")
             cells, wrong = picture.read(value)
             for mistake in wrong:
                 self.mistakes.add(place, mistake.cause)
             if not wrong:
-                return Shape._of(cells)
+                return unchecked_shape(cells)
         return None
 
 
@@ -106,7 +107,7 @@ def tile_list(
     """The names in "A C E O", "A, C, E, O", "ACEO" or an array of such texts."""
     parts: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(part, str) for part in parts):
-        mistakes.add(place, f'expected tile names such as "A C E O", not {limits.brief(value)}')
+        mistakes.add(place, f'expected tile names such as "A C E O", not {brief(value)}')
         return ()
     words = [word for part in parts for word in split_words(part, tiles)]
     if not words:

@@ -8,11 +8,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import unknown
+from ubongo._base.wording import brief
+from ubongo._model.placement import Placement
 from ubongo._model.pose import Pose
-from ubongo._model.puzzle import Placement, Puzzle
+from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape
 from ubongo._model.tile import Tile
 
@@ -33,14 +35,14 @@ def from_data(kind: type[T], data: object) -> T:
             return cast(T, reader(data))
     raise InvalidType(
         "only a Shape, Tile, Puzzle, Pose, Placement or list[Placement] is read from data,"
-        f" not {limits.brief(kind)}"
+        f" not {brief(kind)}"
     )
 
 
 def parse(text: object) -> Any:
     """JSON text as data, within the limits on size and nesting."""
     if not isinstance(text, str | bytes | bytearray):
-        raise InvalidType(f"expected JSON text, not {limits.brief(text)}")
+        raise InvalidType(f"expected JSON text, not {brief(text)}")
     limits.at_most(len(text), limits.FILE_BYTES, "characters of JSON")
     try:
         source = text if isinstance(text, str) else text.decode(json.detect_encoding(text))
@@ -60,7 +62,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for key, value in pairs:
         if key in entries:
-            raise ValueError(f"the key {limits.brief(key)} is given twice")
+            raise ValueError(f"the key {brief(key)} is given twice")
         entries[key] = value
     return entries
 
@@ -80,7 +82,7 @@ def record(
     """A JSON object with these keys and no others."""
     if not isinstance(data, Mapping):
         keys = ", ".join(map(repr, needed or optional))
-        raise InvalidType(f"expected an object with the keys {keys}, not {limits.brief(data)}")
+        raise InvalidType(f"expected an object with the keys {keys}, not {brief(data)}")
     for key in data:
         if key not in needed and key not in optional:
             raise unknown("key", key, [*needed, *optional])
@@ -93,8 +95,8 @@ def record(
 def array(data: Any, limit: int, what: str) -> list[Any]:
     """A JSON array, or another iterable that is not an object."""
     if isinstance(data, Mapping):
-        raise InvalidType(f"the {what} must be a list, not {limits.brief(data)}")
-    return limits.listed(data, limit, what)
+        raise InvalidType(f"the {what} must be a list, not {brief(data)}")
+    return checks.listed(data, limit, what)
 
 
 def layout(data: object) -> list[Placement]:

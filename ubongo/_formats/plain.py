@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from ubongo._model import picture
-from ubongo._model.shape import Shape
+from ubongo._model.shape import Shape, unchecked_shape
 from ubongo._model.tile import Tile, as_tile_set
 
 from .document import tile_list
@@ -26,7 +26,7 @@ def load_region(path: PathLike) -> Shape:
     for mistake in wrong:
         mistakes.add(f"line {mistake.line}", mistake.cause)
     mistakes.raise_any()
-    return Shape._of(cells)
+    return unchecked_shape(cells)
 
 
 def load_problems(

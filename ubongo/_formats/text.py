@@ -21,7 +21,7 @@ from ubongo._base.errors import (
     LimitExceeded,
     MissingFile,
 )
-from ubongo._base.names import printable
+from ubongo._base.wording import brief, printable
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -41,7 +41,7 @@ def data_folder() -> Path:
 def shown(path: PathLike) -> str:
     """A path, for a message."""
     if not isinstance(path, str | os.PathLike):
-        raise InvalidType(f"a file's path must be text or a Path, not {limits.brief(path)}")
+        raise InvalidType(f"a file's path must be text or a Path, not {brief(path)}")
     return printable(os.fsdecode(path))
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import Any, cast
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue, UnknownName
 from ubongo._base.names import match_name
-from ubongo._grids import grid
-from ubongo._grids.grid import Moves
+from ubongo._grids.grid import MOVES, Moves
+from ubongo._model.shape import one_line
 from ubongo._model.tile import Tile, TileSet
 
 from .document import Document
@@ -59,7 +59,7 @@ def read_table(document: Document, table: object) -> TileSet:
     pieces: list[Tile] = []
     for name, value in table.items():
         place = f"tile {name[: limits.NAME_LENGTH]}"
-        if name == "moves" and value in grid.MOVES:
+        if name == "moves" and value in MOVES:
             document.mistakes.add("moves", "this line goes above [tiles]")
             continue
         entry = {"shape": value}
@@ -69,7 +69,7 @@ def read_table(document: Document, table: object) -> TileSet:
             if "shape" not in entry:
                 raise InvalidValue('it needs a shape, such as shape = "#./##"')
             shape = document.shape(entry["shape"], place)
-            copies = limits.integer(entry.get("copies", 1), "copies", 1)
+            copies = checks.integer(entry.get("copies", 1), "copies", 1)
             limits.at_most(len(pieces) + copies, limits.TILE_COPIES, "tiles")
             moves = _moves(entry.get("moves", usual))
             if shape:
@@ -78,7 +78,7 @@ def read_table(document: Document, table: object) -> TileSet:
 
 
 def _moves(value: object) -> Moves:
-    return cast(Moves, match_name("moves", limits.instance(value, str, "moves"), grid.MOVES))
+    return cast(Moves, match_name("moves", checks.instance(value, str, "moves"), MOVES))
 
 
 def to_table(tiles: TileSet) -> str | dict[str, Any]:
@@ -90,6 +90,6 @@ def to_table(tiles: TileSet) -> str | dict[str, Any]:
     for name, tile in tiles.items():
         entry = {"color": tile.color, "copies": tiles.copies[name], "moves": tile.moves}
         extras = {key: value for key, value in entry.items() if value not in (None, 1, "flip")}
-        shape = tile.shape._one_line()
+        shape = one_line(tile.shape)
         table[name] = {"shape": shape, **extras} if extras else shape
     return table

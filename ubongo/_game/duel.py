@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ubongo._base import limits
+from ubongo._base import checks
 from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Board, Deck
+from ubongo._model.event import Event
 from ubongo._model.puzzle import Puzzle
 
 from . import referee, saved
-from .referee import Claim, Event, IllegalMove, Phase
+from .referee import Claim, IllegalMove, Phase
 
 POINTS_TO_WIN = 5
 HANDICAP_FROM = 3
@@ -38,7 +39,7 @@ class GameState:
     @classmethod
     def start(cls, deck: Deck | None = None, side: str = "A", handicap: bool = False) -> GameState:
         """A new game on side "A" or "B" of a deck, by default the built-in one."""
-        return cls(referee.playable(deck, side), side, limits.instance(handicap, bool, "handicap"))
+        return cls(referee.playable(deck, side), side, checks.instance(handicap, bool, "handicap"))
 
     @property
     def winner(self) -> int | None:
@@ -154,4 +155,4 @@ class GameState:
 
 
 def _player(player: int) -> int:
-    return limits.integer(player, "the player", 0, 1)
+    return checks.integer(player, "the player", 0, 1)

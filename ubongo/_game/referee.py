@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue, LimitExceeded
-from ubongo._base.names import plural, unknown
+from ubongo._base.names import unknown
+from ubongo._base.wording import plural
 from ubongo._formats import json_read as read
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Deck
-from ubongo._model.puzzle import Placement, Puzzle
+from ubongo._model.event import Event
+from ubongo._model.placement import Placement
+from ubongo._model.puzzle import Puzzle
 from ubongo._model.verify import Verdict, verify
 
 Phase: TypeAlias = Literal["roll", "race", "over"]
@@ -48,31 +50,10 @@ class InvalidClaim(InvalidValue):
         return str(self.args[0])
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class Event:
-    """One move in a game's history. Its `kind` is the name of the method that made it.
-
-    A roll has `roll`. A claim has one of `layouts`, and `player` in a duel or `at` in a solo game.
-    A tie has both players' `layouts`.
-    """
-
-    kind: Literal["roll", "claim", "tie", "give_up", "time_up"]
-    roll: int | None = None
-    player: int | None = None
-    layouts: tuple[tuple[Placement, ...], ...] = ()
-    at: float | None = None
-
-    def __repr__(self) -> str:
-        details = {" ": self.roll, " by player ": self.player, " at ": self.at}
-        return (
-            f"<Event: {self.kind}{''.join(f'{k}{v}' for k, v in details.items() if v is not None)}>"
-        )
-
-
 def playable(deck: Deck | None, side: str) -> Deck:
     """The deck, if it has nine boards of 20 rolls on this side."""
     deck = deck_or_built_in(deck)
-    if limits.instance(side, str, "the side") not in SIDES:
+    if checks.instance(side, str, "the side") not in SIDES:
         raise unknown("side", side, SIDES)
     need = f"a game on side {side} needs boards {side}1 to {side}{BOARDS} with {FACES} rolls each"
     for name in (f"{side}{number}" for number in range(1, BOARDS + 1)):
@@ -90,7 +71,7 @@ def expect(phase: Phase, needed: Phase, move: str) -> None:
 
 
 def face(roll: int) -> int:
-    return limits.integer(roll, "a roll", 1, FACES)
+    return checks.integer(roll, "a roll", 1, FACES)
 
 
 def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Placement, ...]:

@@ -6,15 +6,17 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown
+from ubongo._base.wording import brief
 from ubongo._formats import json_read as read
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Deck
+from ubongo._model.event import Event
 
-from .referee import Event, IllegalMove, InvalidClaim
+from .referee import IllegalMove, InvalidClaim
 
 FORMAT = 1
 
@@ -65,19 +67,19 @@ def replay(
 
 def _checked(content: Any, game: str, deck: Deck) -> Mapping[str, Any]:
     if isinstance(content, dict) and "format" in content:  # First: a newer one has other keys.
-        version = limits.integer(content["format"], "the format", 1)
+        version = checks.integer(content["format"], "the format", 1)
         if version > FORMAT:
             raise InvalidValue(
-                f"it has format {limits.brief(version)}, newer than format {FORMAT} that this"
+                f"it has format {brief(version)}, newer than format {FORMAT} that this"
                 " release reads; upgrade ubongo"
             )
     entries = read.record(content, ["format", "game", "deck", "settings", "history"])
     if entries["game"] != game:
-        raise InvalidValue(f"it is a {limits.brief(entries['game'])} game, not a {game!r} game")
+        raise InvalidValue(f"it is a {brief(entries['game'])} game, not a {game!r} game")
     if entries["deck"] != deck.fingerprint:
         raise InvalidValue(
             f"it was played with another deck than {deck}: the fingerprint is"
-            f" {limits.brief(entries['deck'])}, not {limits.brief(deck.fingerprint)}"
+            f" {brief(entries['deck'])}, not {brief(deck.fingerprint)}"
         )
     return entries
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ubongo._base import limits
+from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
 from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Board, Deck
+from ubongo._model.event import Event
 from ubongo._model.puzzle import Puzzle
 
 from . import referee, saved
-from .referee import Claim, Event, IllegalMove, Phase
+from .referee import Claim, IllegalMove, Phase
 
 _MOVES = {"roll": ["roll"], "claim": ["placements", "at"], "give_up": [], "time_up": []}
 
@@ -38,7 +39,7 @@ class SoloState:
     @classmethod
     def start(cls, deck: Deck | None = None, side: str = "A", seconds: float = 900) -> SoloState:
         """A new game on side "A" or "B" of a deck, by default the built-in one."""
-        limit = limits.finite(seconds, "the time limit in seconds")
+        limit = checks.finite(seconds, "the time limit in seconds")
         if limit <= 0:
             raise InvalidValue(f"the time limit must be more than 0 seconds, not {limit:g}")
         return cls(referee.playable(deck, side), side, limit)
@@ -66,7 +67,7 @@ class SoloState:
         later one is not looked at, and only ends the game.
         """
         referee.expect(self.phase, "race", "claim")
-        at = limits.finite(at, "the time of a claim")
+        at = checks.finite(at, "the time of a claim")
         if at < self.elapsed:
             raise IllegalMove(f"cannot claim at {at} seconds: the clock has reached {self.elapsed}")
         if at > self.seconds:

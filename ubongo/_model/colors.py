@@ -1,6 +1,8 @@
 """The colours that a tile may have. Each is safe to write into SVG as it is."""
 
+import colorsys
 import re
+import zlib
 
 _HEX = re.compile("#[0-9a-fA-F]{3}|#[0-9a-fA-F]{6}")
 _CSS_NAMES = """
@@ -27,3 +29,10 @@ def is_color(value: object) -> bool:
     if not isinstance(value, str) or not value.isascii():
         return False
     return bool(_HEX.fullmatch(value)) or value.lower() in _CSS_NAMES.split()
+
+
+def default_color(name: str) -> str:
+    """A colour that depends only on the name. Letters are a golden angle of hue apart."""
+    key = ord(name) if len(name) == 1 else zlib.crc32(name.encode(errors="replace"))
+    rgb = colorsys.hls_to_rgb(key * 0.381966 % 1, (0.5, 0.6, 0.7)[key % 3], 0.62)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue, UnknownName
-from ubongo._base.names import NameMap, plural, printable, valid_name
+from ubongo._base.names import NameMap, valid_name
+from ubongo._base.wording import brief, plural, printable
 
-from .puzzle import Puzzle, check_region
+from .puzzle import Puzzle, check_region, unchecked_puzzle
 from .shape import Drawable, Shape
 from .tile import Tile, TileSet, as_tile_set
 
@@ -39,8 +40,8 @@ class Board(Drawable):
         what = f"board {valid_name(name, 'board')!r}"
         box = as_tile_set(tiles)
         rows = tuple(
-            tuple(limits.listed(row, limits.TILE_COPIES, f"tiles of a roll of {what}"))
-            for row in limits.listed(rolls, limits.ROLLS, f"rolls of {what}")
+            tuple(checks.listed(row, limits.TILE_COPIES, f"tiles of a roll of {what}"))
+            for row in checks.listed(rolls, limits.ROLLS, f"rolls of {what}")
         )
         if not rows:
             raise InvalidValue(f"{what} has no rolls")
@@ -57,14 +58,10 @@ class Board(Drawable):
 
     def puzzle(self, roll: int) -> Puzzle:
         """The task for a roll, counted from 1."""
-        roll = limits.integer(
+        roll = checks.integer(
             roll, f"the roll for board {printable(self.name)}", 1, len(self.rolls)
         )
-        return self._puzzle(roll)
-
-    def _puzzle(self, roll: int) -> Puzzle:
-        tiles = self.tiles._entries
-        return Puzzle._of(self.region, tuple([tiles[name] for name in self.rolls[roll - 1]]))
+        return unchecked_puzzle(self.region, [self.tiles[name] for name in self.rolls[roll - 1]])
 
     def __repr__(self) -> str:
         cells, rolls = plural(len(self.region), "cell"), plural(len(self.rolls), "roll")
@@ -88,15 +85,15 @@ class Deck:
         box = as_tile_set(tiles)
         named: dict[str, Board] = {}
         values = boards.values() if isinstance(boards, Mapping) else boards
-        for board in limits.listed(values, limits.BOARDS, "boards"):
-            if limits.instance(board, Board, "a board").name in named:
+        for board in checks.listed(values, limits.BOARDS, "boards"):
+            if checks.instance(board, Board, "a board").name in named:
                 raise InvalidValue(f"two boards are named {board.name!r}")
             if board.tiles is not box and board.tiles != box:
                 raise InvalidValue(f"board {board.name!r} has another tile set than its deck")
             named[board.name] = board
         if not named:
             raise InvalidValue("a deck needs at least one board")
-        title = limits.instance(name, str, "a deck's name")
+        title = checks.instance(name, str, "a deck's name")
         vars(self).update(tiles=box, boards=NameMap("board", named.items()), name=title)
 
     def puzzle(self, board: str, roll: int) -> Puzzle:
@@ -127,6 +124,6 @@ class Deck:
         return hashlib.sha256(text.encode()).hexdigest()
 
     def __repr__(self) -> str:
-        name = f" {limits.brief(self.name)}" if self.name else ""
+        name = f" {brief(self.name)}" if self.name else ""
         boards, tiles = plural(len(self.boards), "board"), plural(len(self.tiles), "tile")
         return f"<Deck{name}: {boards}, {tiles}>"

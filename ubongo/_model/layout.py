@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import add, sub
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import sub
 
-from ubongo._base import limits
+import numpy as np
+
+from ubongo._base import checks, limits
+from ubongo._base.arrays import Ints
+from ubongo._base.control import Cancel, Control, watched
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown, valid_name
-from ubongo._grids import grid
+from ubongo._base.wording import brief
 from ubongo._grids.grid import Cell
+from ubongo._grids.keys import keys_of, look_up, points_of
+from ubongo._grids.known import BY_DIMENSION
 
-from .puzzle import Placement, Puzzle, as_placements
-from .shape import as_cells
-from .tile import Tile
+from .cells import as_cells
+from .placement import Placement, as_placements, unchecked_placement
+from .puzzle import Puzzle, supplies_of
+from .shape import grid_of
+from .tile import Tile, forms_on, lies_on, steps_on
 
 _FAR = 2**500  # A longer step counts as this long, so that its length fits in a float.
 
@@ -26,21 +35,31 @@ def tile_at(placements: Iterable[Placement], cell: Sequence[int]) -> Placement |
 
 
 def legal_spots(
-    puzzle: Puzzle, placements: Iterable[Placement], tile: str | Tile
+    puzzle: Puzzle,
+    placements: Iterable[Placement],
+    tile: str | Tile,
+    *,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
 ) -> tuple[Placement, ...]:
     """Every way to add the tile to a layout, by orientation and then in reading order.
 
     There is none once all its copies are laid. A legal spot need not lead to a cover: that is the
-    question of `can_finish`.
+    question of `can_finish`. `timeout` and `cancel` are as for `solve`.
     """
+    control = Control(timeout=timeout, cancel=cancel)
     name = tile.name if isinstance(tile, Tile) else valid_name(tile, "tile")
     kind, free = _room_for(puzzle, placements, name)
-    starts = sorted(free)
+    grid = grid_of(puzzle.region)
+    keys = keys_of(points_of(free, grid.dimension))
     spots: list[Placement] = []
-    for shape in kind.orientations_in(puzzle.region.dimension) if free else ():
-        for cells in _fits(shape.cells, starts, free):
-            spots.append(Placement._of(name, cells))
-            limits.at_most(len(spots) * len(shape), limits.ENTRIES, "cells in a tile's spots")
+    for form, steps in zip(forms_on(kind, grid), steps_on(kind, grid), strict=True):
+        starts = _starts(steps, keys, control).tolist()
+        limits.at_most(
+            (len(spots) + len(starts)) * len(form), limits.ENTRIES, "cells in a tile's spots"
+        )
+        for start in watched(starts, control):
+            spots.append(unchecked_placement(name, grid.laid(form, free[start])))
     return tuple(spots)
 
 
@@ -51,57 +70,74 @@ def snap(
     offset: Sequence[float] | None = None,
     *,
     within: float | None = None,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
 ) -> Placement | None:
     """The nearest legal spot for a tile in the hand, without turning it, or None.
 
     The tile hovers over the cells of `held` plus `offset`, which may be fractional, such as
     `(0.4, -1.25)`. `placements` are the other tiles. A spot more than `within` cells away is
-    ignored, and of two that are equally near the first in reading order wins.
+    ignored, and of two that are equally near the first in reading order wins. `timeout` and
+    `cancel` are as for `solve`.
     """
-    cells = limits.instance(held, Placement, "the held tile").cells
+    control = Control(timeout=timeout, cancel=cancel)
+    cells = checks.instance(held, Placement, "the held tile").cells
     tile, free = _room_for(puzzle, placements, held.tile)
-    dimension = puzzle.region.dimension
-    drift = [0.0] * dimension if offset is None else _as_offset(offset, dimension)
-    reach = math.inf if within is None else limits.finite(within, "within")
+    grid = grid_of(puzzle.region)
+    drift = [0.0] * grid.dimension if offset is None else _as_offset(offset, grid.dimension)
+    reach = math.inf if within is None else checks.finite(within, "within")
     if reach < 0:
         raise InvalidValue(f"within must not be negative, and it is {reach}")
-    if not tile._lies_on(cells, dimension):
+    if not lies_on(tile, cells, grid):
         raise InvalidValue(f"{held} does not have the shape of tile {tile.name!r} in this puzzle")
     first = min(cells)
 
     def distance(start: Cell) -> float:
         return math.dist([min(max(step, -_FAR), _FAR) for step in map(sub, start, first)], drift)
 
-    starts = [start for far, start in sorted((distance(c), c) for c in free) if far <= reach]
-    return next((Placement._of(held.tile, spot) for spot in _fits(cells, starts, free)), None)
+    form = grid.form(cells)
+    steps, keys = (keys_of(points_of(some, grid.dimension)) for some in (form, free))
+    starts = (free[start] for start in watched(_starts(steps, keys, control).tolist(), control))
+    nearest = min(starts, key=distance, default=None)
+    if nearest is None or distance(nearest) > reach:
+        return None
+    return unchecked_placement(held.tile, grid.laid(form, nearest))
 
 
 def _as_offset(offset: Sequence[float], dimension: int) -> list[float]:
-    parts = limits.listed(offset, max(grid.DIMENSIONS), "coordinates of the offset")
+    parts = checks.listed(offset, max(BY_DIMENSION), "coordinates of the offset")
     if len(parts) != dimension:
-        raise InvalidValue(f"the offset {limits.brief(offset)} must have {dimension} coordinates")
-    return [limits.finite(part, "a coordinate of the offset") for part in parts]
+        raise InvalidValue(f"the offset {brief(offset)} must have {dimension} coordinates")
+    return [checks.finite(part, "a coordinate of the offset") for part in parts]
 
 
 def _room_for(
     puzzle: Puzzle, placements: Iterable[Placement], name: str
-) -> tuple[Tile, frozenset[Cell]]:
-    """The tile of this name, and the cells open to it: none if no copy is left."""
-    supplies = limits.instance(puzzle, Puzzle, "the puzzle")._supplies
+) -> tuple[Tile, list[Cell]]:
+    """The tile of this name, and the cells open to it in reading order: none if no copy is left."""
+    supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
     if name not in supplies:
         raise unknown("tile", name, supplies)
     laid = as_placements(placements)
-    tile, _, copies = supplies[name]
-    if sum(placement.tile == name for placement in laid) >= copies:
-        return tile, frozenset()
-    return tile, puzzle.region.cells.difference(*(p.cells for p in laid))
+    tile = supplies[name].tile
+    if sum(placement.tile == name for placement in laid) >= supplies[name].high:
+        return tile, []
+    return tile, sorted(puzzle.region.cells.difference(*(p.cells for p in laid)))
 
 
-def _fits(
-    cells: Collection[Cell], starts: Iterable[Cell], free: frozenset[Cell]
-) -> Iterator[frozenset[Cell]]:
-    """The cells slid so that their first is on each start in turn, wherever all are free."""
-    form = grid.anchored(cells)
-    for start in starts:
-        if all(tuple(map(add, cell, start)) in free for cell in form):
-            yield grid.moved(form, start)
+def _starts(steps: Ints, keys: Ints, control: Control) -> Ints:
+    """The numbers of the free cells on which a form's first cell can lie, given both as keys.
+
+    Keys that follow each other are a run of cells in a row, and a whole run is tested at once.
+    """
+    starts = np.arange(len(keys))
+    breaks = np.flatnonzero(np.diff(steps) != 1) + 1
+    for first, end in pairwise([0, *breaks.tolist(), len(steps)]):
+        control.check()
+        wanted, length = keys[starts] + steps[first], end - first
+        places, inside = look_up(keys, wanted)
+        last, last_inside = places + length - 1, places + length <= len(keys)
+        starts = starts[
+            inside & last_inside & (keys.take(last, mode="clip") == wanted + length - 1)
+        ]
+    return starts

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ubongo._base import limits
-from ubongo._grids.grid import Cell, bounding_box
+from ubongo._grids.grid import Cell, Grid, bounding_box
 
 _FILLED = "#Xx1"
 _GAPS = ".0-_"
@@ -111,21 +111,21 @@ def _wrong_marks(marks: str) -> str:
     )
 
 
-def grid_of(labels: Mapping[Cell, str], origin: Cell | None = None) -> list[list[list[str]]]:
+def by_layer(labels: Mapping[Cell, str], origin: Cell | None = None) -> list[list[list[str]]]:
     """Labels by layer, row and column over their bounding box, with "." in the gaps."""
     low, size = bounding_box(labels)
     origin = origin or low
     size = tuple(n + a - b for n, a, b in zip(size, low, origin, strict=True))
     limits.at_most(math.prod(size), limits.GRID_CELLS, "cells in a picture's bounding box")
     depth, height, width = (1, *size)[-3:]
-    grid = [[["."] * width for _ in range(height)] for _ in range(depth)]
+    layers = [[["."] * width for _ in range(height)] for _ in range(depth)]
     for cell, label in labels.items():
         layer, row, col = (0, *(x - o for x, o in zip(cell, origin, strict=True)))[-3:]
-        grid[layer][row][col] = label
-    return grid
+        layers[layer][row][col] = label
+    return layers
 
 
-def write(labels: Mapping[Cell, str], origin: Cell | None = None) -> str:
+def write(labels: Mapping[Cell, str], grid: Grid, origin: Cell | None = None) -> str:
     """A picture with a line of "=" between layers. Long labels are set in columns."""
     if not labels:
         return ""
@@ -133,9 +133,9 @@ def write(labels: Mapping[Cell, str], origin: Cell | None = None) -> str:
     gap = " " if width > 1 else ""
     layers = [
         [gap.join(label.ljust(width) for label in row).rstrip() for row in layer]
-        for layer in grid_of(labels, origin)
+        for layer in by_layer(labels, origin)
     ]
     rule = "=" * max(len(row) for layer in layers for row in layer)
     text = f"\n{rule}\n".join("\n".join(layer) for layer in layers)
-    one_solid_layer = len(layers) == 1 and len(next(iter(labels))) == 3
+    one_solid_layer = len(layers) == 1 and grid.is_solid
     return f"{text}\n{rule}" if one_solid_layer else text

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from ubongo._base import limits
+from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
 from ubongo._grids.grid import Cell, Moves
+from ubongo._grids.square import SQUARE
 
-from .puzzle import Placement
-from .shape import Shape, as_flat_cell
+from .cells import as_flat_cell
+from .placement import Placement, unchecked_placement
+from .shape import Shape, flat_grid_of
 from .tile import Tile
-
-# Each tile's pairs of turns and flipped, the simplest first.
-_ALLOWED: dict[Moves, list[tuple[int, bool]]] = {
-    "flip": [(turns, flipped) for flipped in (False, True) for turns in range(4)],
-    "rotate": [(turns, False) for turns in range(4)],
-    "slide": [(0, False)],
-}
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -34,8 +30,8 @@ class Pose:
     def __init__(
         self, turns: int = 0, flipped: bool = False, offset: Sequence[int] = (0, 0)
     ) -> None:
-        object.__setattr__(self, "turns", limits.integer(turns, "a pose's turns") % 4)
-        object.__setattr__(self, "flipped", limits.instance(flipped, bool, "a pose's flipped"))
+        object.__setattr__(self, "turns", checks.integer(turns, "a pose's turns") % SQUARE.turns)
+        object.__setattr__(self, "flipped", checks.instance(flipped, bool, "a pose's flipped"))
         object.__setattr__(self, "offset", as_flat_cell(offset, "a pose's offset"))
 
     @classmethod
@@ -44,32 +40,39 @@ class Pose:
 
         A symmetric tile has several: this is the one with no flip if possible, then fewest turns.
         """
-        shape = limits.instance(placement, Placement, "the placement").shape
-        shape._check_flat("has a pose")
+        shape = checks.instance(placement, Placement, "the placement").shape
+        flat_grid_of(shape, "has a pose")
         wanted = shape.normalized()
-        for turns, flipped in allowed_poses(tile):
-            if _oriented(tile, turns, flipped) == wanted:
-                return cls(turns, flipped, shape.origin)
+        for pose in allowed_poses(tile):
+            if _oriented(tile, pose) == wanted:
+                return cls(pose.turns, pose.flipped, shape.origin)
         raise InvalidValue(
             f"tile {tile.name!r}, with moves {tile.moves!r}, cannot lie as {placement}"
         )
 
     def place(self, tile: Tile) -> Placement:
         """The tile laid in this pose. A turn or flip that its `moves` forbid is an error."""
-        if (self.turns, self.flipped) not in allowed_poses(tile):
+        if Pose(self.turns, self.flipped) not in allowed_poses(tile):
             move = "flipped" if self.flipped else "turned"
             raise InvalidValue(
                 f"tile {tile.name!r} may not be {move}: its moves are {tile.moves!r}"
             )
-        shape = _oriented(tile, self.turns, self.flipped).moved(self.offset)
-        return Placement._of(tile.name, shape.cells)
+        shape = _oriented(tile, self).moved(self.offset)
+        return unchecked_placement(tile.name, shape.cells)
 
 
-def allowed_poses(tile: Tile) -> list[tuple[int, bool]]:
-    """The pairs of turns and flipped that a flat tile may take."""
-    limits.instance(tile, Tile, "the tile").shape._check_flat("has a pose")
-    return _ALLOWED[tile.moves]
+def allowed_poses(tile: Tile) -> tuple[Pose, ...]:
+    """The poses at the origin that a flat tile may take, the simplest first."""
+    grid = flat_grid_of(checks.instance(tile, Tile, "the tile").shape, "has a pose")
+    return _poses(tile.moves, grid.turns)
 
 
-def _oriented(tile: Tile, turns: int, flipped: bool) -> Shape:
-    return (tile.shape.flipped() if flipped else tile.shape).turned(turns)
+@cache
+def _poses(moves: Moves, full_turn: int) -> tuple[Pose, ...]:
+    flips = (False, True) if moves == "flip" else (False,)
+    turns = range(1 if moves == "slide" else full_turn)
+    return tuple(Pose(turn, flipped) for flipped in flips for turn in turns)
+
+
+def _oriented(tile: Tile, pose: Pose) -> Shape:
+    return (tile.shape.flipped() if pose.flipped else tile.shape).turned(pose.turns)

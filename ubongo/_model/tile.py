@@ -6,15 +6,24 @@ from collections import Counter
 from collections.abc import Iterable, KeysView, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 
-from ubongo._base import limits
+import numpy as np
+
+from ubongo._base import checks, limits
+from ubongo._base.arrays import Rows
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import NameMap, unknown, valid_name
-from ubongo._grids import grid
-from ubongo._grids.grid import Cell, Form, Moves
+from ubongo._base.wording import brief
+from ubongo._grids.cubic import lifted
+from ubongo._grids.grid import MOVES, Cell, Form, Grid, Moves
+from ubongo._grids.keys import keys_of
+from ubongo._grids.known import BY_DIMENSION
 
-from .colors import is_color
-from .shape import Drawable, Shape
+from .colors import default_color, is_color
+from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
+
+_KNOWN_CELLS = 1_000  # in the spots that a tile remembers
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,55 +41,41 @@ class Tile(Drawable):
 
     def __post_init__(self) -> None:
         what = f"tile {valid_name(self.name, 'tile')!r}"
-        limits.instance(self.shape, Shape, f"the shape of {what}")
+        checks.instance(self.shape, Shape, f"the shape of {what}")
         if not self.shape:
             raise InvalidValue(f"{what} is empty: it needs at least one cell")
         limits.at_most(len(self.shape), limits.TILE_CELLS, f"cells in {what}")
-        self.shape._check_extent(what)
-        if not isinstance(self.moves, str) or self.moves not in grid.MOVES:
-            raise unknown("moves", self.moves, grid.MOVES)
+        check_extent(self.shape, what)
+        if not isinstance(self.moves, str) or self.moves not in MOVES:
+            raise unknown("moves", self.moves, MOVES)
         if self.color is not None and not is_color(self.color):
             raise InvalidValue(
-                f"the colour of {what} must be like '#2c6dab' or 'teal',"
-                f" not {limits.brief(self.color)}"
+                f"the colour of {what} must be like '#2c6dab' or 'teal', not {brief(self.color)}"
             )
         object.__setattr__(self, "shape", self.shape.normalized())
 
     @cached_property
     def orientations(self) -> tuple[Shape, ...]:
         """The distinct ways the tile can lie in its own dimension, its own shape first."""
-        return _orientations(self.shape.cells, self.moves, self.shape.dimension)
+        return orientations_on(self, grid_of(self.shape))
 
     def orientations_in(self, dimension: int) -> tuple[Shape, ...]:
         """The distinct ways the tile can lie in the plane (2) or in space (3)."""
         own = self.shape.dimension
-        wanted = limits.integer(dimension, f"the dimension for tile {self.name!r}", own, 3)
-        return self.orientations if wanted == own else self._orientations_in_space
+        wanted = checks.integer(dimension, f"the dimension for tile {self.name!r}", own, 3)
+        return self.orientations if wanted == own else orientations_on(self, BY_DIMENSION[wanted])
 
     @cached_property
-    def _is_solid(self) -> bool:
-        return self.shape.dimension == 3
-
-    @cached_property
-    def _orientations_in_space(self) -> tuple[Shape, ...]:
-        return _orientations(frozenset(grid.lifted(self.shape.cells)), self.moves, 3)
-
-    @cached_property
-    def _anchored(self) -> dict[int, KeysView[Form]]:
+    def _forms(self) -> dict[Grid, KeysView[Form]]:
         return {}
 
-    def _forms(self, dimension: int) -> KeysView[Form]:
-        """The orientations as `grid.anchored` gives them: a set, in a fixed order."""
-        if dimension not in self._anchored:
-            shapes = () if self._is_solid and dimension == 2 else self.orientations_in(dimension)
-            forms = (grid.anchored(shape.cells) for shape in shapes)
-            self._anchored[dimension] = dict.fromkeys(forms).keys()
-        return self._anchored[dimension]
+    @cached_property
+    def _steps(self) -> dict[Grid, Rows]:
+        return {}
 
-    def _lies_on(self, cells: frozenset[Cell], dimension: int) -> bool:
-        """Whether the tile, moved as it is allowed, can lie on just these cells."""
-        forms = self._anchored.get(dimension) or self._forms(dimension)
-        return bool(cells) and grid.anchored(cells) in forms
+    @cached_property
+    def _known_spots(self) -> dict[frozenset[Cell], Grid]:
+        return {}
 
     def __reduce__(self) -> tuple[type[Tile], tuple[object, ...]]:
         return Tile, (self.name, self.shape, self.moves, self.color)  # Leave the caches behind.
@@ -90,9 +85,56 @@ class Tile(Drawable):
         return f"Tile({self.name!r}, {self.shape!r}{moves})"
 
 
-def _orientations(cells: frozenset[Cell], moves: Moves, dimension: int) -> tuple[Shape, ...]:
-    images = grid.images(cells, grid.allowed_by(moves, dimension))
-    return tuple(map(Shape._of, dict.fromkeys(map(frozenset, images))))
+def orientations_on(tile: Tile, grid: Grid) -> tuple[Shape, ...]:
+    """The distinct ways the tile can lie on a grid: none, if it is solid and the grid flat."""
+    distinct = dict.fromkeys(map(frozenset, _images(tile, grid)))
+    return tuple(unchecked_shape(cells, grid) for cells in distinct)
+
+
+def forms_on(tile: Tile, grid: Grid) -> KeysView[Form]:
+    """The same orientations, in the same order, as a set of what `Grid.form` gives."""
+    if (forms := tile._forms.get(grid)) is None:
+        forms = tile._forms[grid] = dict.fromkeys(map(grid.form, _images(tile, grid))).keys()
+    return forms
+
+
+def steps_on(tile: Tile, grid: Grid) -> Rows:
+    """The same forms as the rows of an array, with a key for each cell."""
+    if (steps := tile._steps.get(grid)) is None:
+        numbers = chain.from_iterable(chain.from_iterable(forms_on(tile, grid)))
+        points = np.fromiter(numbers, np.int64).reshape(-1, len(tile.shape), grid.dimension)
+        steps = tile._steps[grid] = keys_of(points)
+    return steps
+
+
+def lies_on(tile: Tile, cells: frozenset[Cell], grid: Grid) -> bool:
+    """Whether the tile, moved as it is allowed, can lie on just these cells of a grid."""
+    known = tile._known_spots  # Covers of one region have the same placements again and again.
+    if known.get(cells) is grid:
+        return True
+    if grid.form(cells) not in forms_on(tile, grid):
+        return False
+    if len(known) * len(cells) < _KNOWN_CELLS:
+        known[cells] = grid
+    return True
+
+
+def _images(tile: Tile, grid: Grid) -> Iterable[Form]:
+    own = grid_of(tile.shape)
+    if not grid.has_room_for(own):
+        return ()
+    cells = tile.shape.cells if own is grid else lifted(tile.shape.cells)
+    return grid.images(cells, grid.allowed_by(tile.moves))
+
+
+def fill_of(tile: Tile) -> str:
+    """The colour that the tile is shown in."""
+    return tile.color or default_color(tile.name)
+
+
+def any_solid(tiles: Mapping[str, Tile]) -> bool:
+    """Whether some of the tiles need a region with layers."""
+    return any(grid_of(tile.shape).is_solid for tile in tiles.values())
 
 
 def as_tiles(tiles: Iterable[Tile] | Mapping[str, Tile], what: str = "tiles") -> tuple[Tile, ...]:
@@ -100,10 +142,10 @@ def as_tiles(tiles: Iterable[Tile] | Mapping[str, Tile], what: str = "tiles") ->
     if isinstance(tiles, TileSet):
         return tiles.pieces
     values = tiles.values() if isinstance(tiles, Mapping) else tiles
-    result = tuple(limits.listed(values, limits.TILE_COPIES, what))
+    result = tuple(checks.listed(values, limits.TILE_COPIES, what))
     for tile in result:
         if not isinstance(tile, Tile):
-            raise InvalidType(f"the {what} must be Tile objects, not {limits.brief(tile)}")
+            raise InvalidType(f"the {what} must be Tile objects, not {brief(tile)}")
     return result
 
 
@@ -140,11 +182,7 @@ class TileSet(NameMap[Tile]):
     @property
     def pieces(self) -> tuple[Tile, ...]:
         """Every tile, repeated for each of its copies."""
-        return tuple(tile for name, tile in self.items() for _ in range(self._copies[name]))
-
-    @property
-    def _has_solids(self) -> bool:
-        return any(tile._is_solid for tile in self.values())
+        return tuple(chain.from_iterable(map(repeat, self.values(), self._copies.values())))
 
     def __eq__(self, other: object) -> bool:
         same_copies = not isinstance(other, TileSet) or self.copies == other.copies

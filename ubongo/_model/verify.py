@@ -6,11 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ubongo._base import limits
-from ubongo._base.names import plural, printable
+from ubongo._base import checks
+from ubongo._base.wording import plural, printable
 from ubongo._grids.grid import Cell
 
-from .puzzle import Placement, Puzzle, as_placements
+from .cover import Cover
+from .placement import Placement, as_placements
+from .puzzle import Puzzle, supplies_of
+from .shape import grid_of
+from .tile import lies_on
 
 FaultKind: TypeAlias = Literal[
     "unknown-tile", "extra-tile", "wrong-shape", "overhang", "overlap", "uncovered", "unused-tile"
@@ -78,20 +82,21 @@ _OK = Verdict(())
 
 def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
     """Check a layout, finished or not, and report every fault."""
-    supplies = limits.instance(puzzle, Puzzle, "the puzzle")._supplies
-    region, dimension = puzzle.region.cells, puzzle.region.dimension
+    supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
+    region, grid = puzzle.region.cells, grid_of(puzzle.region)
     faults = []
     used = dict.fromkeys(supplies, 0)
     uncovered = set(region)
     outside: set[Cell] = set()
-    for placement in as_placements(placements):
+    for placement in (
+        placements.placements if type(placements) is Cover else as_placements(placements)
+    ):
         name, cells = placement.tile, placement.cells
-        if name in supplies:
-            tile, _, high = supplies[name]
+        if supply := supplies.get(name):
             used[name] += 1
-            if used[name] > high:
+            if used[name] > supply.high:
                 faults.append(Fault("extra-tile", name, cells))
-            if not tile._lies_on(cells, dimension):
+            if not lies_on(supply.tile, cells, grid):
                 faults.append(Fault("wrong-shape", name, cells))
         else:
             faults.append(Fault("unknown-tile", name, cells))
@@ -104,7 +109,7 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
         uncovered -= cells
     if uncovered:
         faults.append(Fault("uncovered", None, frozenset(uncovered)))
-    for name, (_, low, _) in supplies.items():
-        if used[name] < low:
-            faults += [Fault("unused-tile", name, frozenset())] * (low - used[name])
+    for name, supply in supplies.items():
+        if used[name] < supply.low:
+            faults += [Fault("unused-tile", name, frozenset())] * (supply.low - used[name])
     return Verdict(tuple(faults)) if faults else _OK

@@ -1,4 +1,4 @@
-"""JSON forms that take a search: hints, and a whole deck with its covers."""
+"""A whole deck with its covers, as JSON."""
 
 from __future__ import annotations
 
@@ -6,23 +6,17 @@ from typing import Any
 
 from ubongo._base.control import Cancel, OnProgress
 from ubongo._base.errors import BackendError
-from ubongo._base.names import printable
+from ubongo._base.wording import printable
 from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.report import AuditReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in
-from ubongo._formats.json_write import form, to_data
+from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Deck
-from ubongo._solving.hints import Hint
 
 FORMAT = 1
-
-
-@form.register
-def _hint(hint: Hint) -> dict[str, Any]:
-    return {"remove": to_data(hint.remove), "place": to_data(hint.place)}
 
 
 def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:

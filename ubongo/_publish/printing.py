@@ -8,17 +8,19 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, OnProgress
 from ubongo._base.errors import InvalidValue
-from ubongo._base.names import match_name, plural, printable
+from ubongo._base.names import match_name
+from ubongo._base.wording import plural, printable
 from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in, load_deck
 from ubongo._model.deck import Board, Deck
-from ubongo._model.shape import Shape
+from ubongo._model.shape import Shape, grid_of
+from ubongo._model.tile import fill_of
 from ubongo._render import paint, values
 from ubongo._render.figure import Figure, lines, shortened, stacked, text
 from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper
@@ -53,8 +55,8 @@ def to_html(
     The other arguments are for the `audit` that finds the solutions.
     """
     deck = deck_or_built_in(deck)
-    sheet = Paper(match_name("paper", limits.instance(paper, str, "the paper"), PAPERS))
-    cell = limits.finite(cell_mm, "the cell size")
+    sheet = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
+    cell = checks.finite(cell_mm, "the cell size")
     _check_size(deck, sheet, cell)
     report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
     tasks = trusted_tasks(report)
@@ -93,7 +95,7 @@ def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
 
 def _largest_cell(shape: Shape, sheet: Paper) -> float:
     rows, cols = shape.size[-2:]
-    caption = 0.5 if shape.dimension == 3 else 0
+    caption = 0.5 if grid_of(shape).is_solid else 0
     return math.floor(10 * min(sheet.width / cols, sheet.height / (rows + caption)) / MM) / 10
 
 
@@ -121,7 +123,7 @@ def _instructions(
         f"This set has {boards}, {tiles} for each of two players, and the solutions. Print the"
         " board pages twice, so that each player has one. Glue the tile pages to card and cut the"
         f" tiles out. You also need {die}.",
-        any(board.region.dimension == 3 for board in deck.boards.values())
+        any(grid_of(board.region).is_solid for board in deck.boards.values())
         and "Solids are drawn layer by layer. Build the tiles from cubes of the size of a cell.",
         "Both players take the same board. Roll the die, take the tiles that the table shows for"
         " that number, and race to cover the region with no gap, overlap or overhang. Tiles may be"
@@ -139,7 +141,7 @@ def _instructions(
 
 def _board_pages(board: Board, sheet: Paper, cell: float) -> list[Page]:
     """The region at true size, then the table: shrunk a little if that saves a page."""
-    layers = (_sized(panel, cell) for panel in paint.panels([paint.region(board.region.cells)]))
+    layers = (_sized(panel, cell) for panel in paint.panels([paint.region(board.region)]))
     region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
     rows = [_sized(row, _SMALL_CELL) for row in values.table_rows(board, tint=_TINT)]
     columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
@@ -162,9 +164,10 @@ def _board_pages(board: Board, sheet: Paper, cell: float) -> list[Page]:
 def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
     """Every piece at true size, the tallest first so that little paper is wasted."""
     for tile in sorted(deck.tiles.pieces, key=lambda tile: -values.lying_flat(tile).size[-2]):
-        cells = values.lying_flat(tile).cells
-        coat = paint.tile(cells, tile.name, values.color_of(tile), inset=0, tint=_TINT)
-        layers = [_sized(panel, cell) for panel in paint.panels([coat])]
+        shape = values.lying_flat(tile)
+        grid = grid_of(shape).layer
+        patch = paint.tile(shape.cells, grid, tile.name, fill_of(tile), inset=0, tint=_TINT)
+        layers = [_sized(panel, cell) for panel in paint.panels([patch])]
         rule = {"flip": "", "rotate": "(do not flip)", "slide": "(only slide)"}[tile.moves]
         if note := values.caption(tile, rule):
             label = text(note, 3 * MM).within(sheet.width, GAP)

@@ -6,7 +6,7 @@ import html
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ubongo._base.names import printable
+from ubongo._base.wording import printable
 
 INK = "#23272e"
 FAINT_INK = "#666c75"

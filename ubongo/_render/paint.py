@@ -5,15 +5,16 @@ The work is in proportion to the cells, never to their bounding box.
 
 from __future__ import annotations
 
-import colorsys
-import zlib
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ubongo._grids import grid, outline
-from ubongo._grids.grid import Cell
+from ubongo._grids import outline
+from ubongo._grids.cubic import layer_of
+from ubongo._grids.grid import Cell, Corner, FlatGrid
+from ubongo._model.shape import Shape, grid_of
 
 from .figure import FAINT_INK, INK, Figure, escaped, number, shortened, stacked, text
 
@@ -23,79 +24,81 @@ LABEL_LENGTH = 3  # A longer name does not fit in a cell.
 _LONG_GAP, _SHORT_GAP = 64, 3  # A longer run of empty rows or columns is drawn this short.
 
 
-class Coat(NamedTuple):
+class Patch(NamedTuple):
     """Cells, and how to paint those of them that lie in one layer."""
 
     cells: Collection[Cell]
     paint: Callable[[set[Cell]], str]
 
 
-def default_color(name: str) -> str:
-    """A colour that depends only on the name. Letters are a golden angle of hue apart."""
-    key = ord(name) if len(name) == 1 else zlib.crc32(name.encode(errors="replace"))
-    rgb = colorsys.hls_to_rgb(key * 0.381966 % 1, (0.5, 0.6, 0.7)[key % 3], 0.62)
-    return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
+def region(shape: Shape) -> Patch:
+    """An empty region."""
+    cells, grid = shape.cells, grid_of(shape).layer
 
-
-def region(cells: Collection[Cell]) -> Coat:
-    def paint(flat: set[Cell]) -> str:
-        edge = _boundary(flat, 0)
+    def paint(layer: set[Cell]) -> str:
+        edge = _boundary(layer, grid, 0)
         return (
-            f'<path class="region" d="{edge}" fill="#f7f2e6"/>{_seams(flat, 0.3)}'
+            f'<path class="region" d="{edge}" fill="#f7f2e6"/>{_seams(layer, grid, 0.3)}'
             f'<path d="{edge}" fill="none" stroke="{INK}" stroke-width="2"/>'
         )
 
-    return Coat(cells, paint)
+    return Patch(cells, paint)
 
 
 def tile(
-    cells: Collection[Cell], name: str, color: str, *, inset: float = 2.5, tint: float = 1
-) -> Coat:
-    """A tile. It is drawn `inset` from its true edge, so that it stands apart from its like."""
+    cells: Collection[Cell],
+    grid: FlatGrid,
+    name: str,
+    color: str,
+    *,
+    inset: float = 2.5,
+    tint: float = 1,
+) -> Patch:
+    """A tile. It is drawn `inset` from its true edge, to stand apart from one of its colour."""
 
-    def paint(flat: set[Cell]) -> str:
+    def paint(layer: set[Cell]) -> str:
         pale = "" if tint == 1 else f' fill-opacity="{tint}"'
         return (
             f'<g class="tile"><title>{escaped(name)}</title>'
-            f'<path d="{_boundary(flat, inset)}" fill="{color}"{pale} stroke="{INK}"'
-            f' stroke-width="1.6"/>{_seams(flat, 0.25)}{_label(flat, name)}</g>'
+            f'<path d="{_boundary(layer, grid, inset)}" fill="{color}"{pale} stroke="{INK}"'
+            f' stroke-width="1.6"/>{_seams(layer, grid, 0.25)}{_label(layer, grid, name)}</g>'
         )
 
-    return Coat(cells, paint)
+    return Patch(cells, paint)
 
 
-def fault(cells: Collection[Cell], cause: str) -> Coat:
+def fault(cells: Collection[Cell], grid: FlatGrid, cause: str) -> Patch:
     """A cross on each cell."""
 
-    def paint(flat: set[Cell]) -> str:
-        crosses = "".join(
-            f"M{col * CELL + 9} {row * CELL + 9}l22 22m0-22l-22 22" for row, col in sorted(flat)
-        )
+    def paint(layer: set[Cell]) -> str:
+        centres = (_centre(cell, grid) for cell in sorted(layer))
+        crosses = "".join(f"M{x - 11} {y - 11}l22 22m0-22l-22 22" for x, y in centres)
         return (
             f'<g class="fault" stroke-linecap="round"><title>{escaped(cause)}</title>'
             f'<path d="{crosses}" stroke="#fff" stroke-width="7"/>'
             f'<path d="{crosses}" stroke="#b00020" stroke-width="3.5"/></g>'
         )
 
-    return Coat(cells, paint)
+    return Patch(cells, paint)
 
 
-def panels(coats: Sequence[Coat]) -> list[Figure]:
-    """The coats, one over another: a figure for each layer that holds a cell."""
-    cells = [cell for coat in coats for cell in coat.cells]
+def panels(patches: Sequence[Patch]) -> list[Figure]:
+    """The patches, one over another: a figure for each layer that holds a cell."""
+    cells = [cell for patch in patches for cell in patch.cells]
     if not cells:
         return [Figure(CELL, CELL)]
-    floor = min((cell[0] for cell in cells if len(cell) == 3), default=None)
+    first_layer = min((n for n in map(layer_of, cells) if n is not None), default=None)
     rows, cols = (_positions(cell[axis] for cell in cells) for axis in (-2, -1))
     bodies: dict[int, list[str]] = defaultdict(list)
-    for coat in coats:
+    for patch in patches:
         layers: dict[int, set[Cell]] = defaultdict(set)
-        for cell in coat.cells:  # A faulty layout may mix flat cells with solid ones.
-            layers[cell[0] if len(cell) == 3 else floor or 0].add((rows[cell[-2]], cols[cell[-1]]))
+        for cell in patch.cells:  # A faulty layout may mix flat cells with solid ones.
+            own = layer_of(cell)
+            layers[first_layer or 0 if own is None else own].add((rows[cell[-2]], cols[cell[-1]]))
         for layer, flat in layers.items():
-            bodies[layer].append(coat.paint(flat))
+            bodies[layer].append(patch.paint(flat))
     width, height = ((max(axis.values()) + 1) * CELL for axis in (cols, rows))
-    if floor is None:
+    if first_layer is None:
         return [Figure(width, height, "".join(bodies[0]))]
     frame = (
         f'<rect width="{width}" height="{height}" fill="none" stroke="{FAINT_INK}"'
@@ -123,34 +126,61 @@ def _positions(coordinates: Iterable[int]) -> dict[int, int]:
     return positions
 
 
-def _boundary(flat: set[Cell], inset: float) -> str:
-    """Path data for the edge. A corner moves in along the normals of both its sides."""
+def _boundary(layer: set[Cell], grid: FlatGrid, inset: float) -> str:
+    """Path data for the edge. A corner moves to where its two sides meet, once both are inset."""
     parts = []
-    for ring in outline.rings(flat, outline.RIGHT):
+    for ring in outline.rings(layer, grid, outline.RIGHT):
         corners = []
         for index, (x, y) in enumerate(ring):
-            (x0, y0), (x1, y1) = ring[index - 1], ring[(index + 1) % len(ring)]
-            dx, dy = (inset if y1 < y0 else -inset), (inset if x1 > x0 else -inset)
+            ax, ay = _heading(ring[index - 1], (x, y))
+            bx, by = _heading((x, y), ring[(index + 1) % len(ring)])
+            reach = inset / (1 + ax * bx + ay * by)
+            dx, dy = -(ay + by) * reach, (ax + bx) * reach
             corners.append(f"{number(x * CELL + dx)} {number(y * CELL + dy)}")
         parts.append(f"M{'L'.join(corners)}Z")
     return "".join(parts)
 
 
-def _seams(flat: set[Cell], opacity: float) -> str:
-    """The lines between cells."""
-    seams = "".join(
-        f"M{col * CELL + 3 * down} {row * CELL + 3 * across}{line}{CELL - 6}"
-        for row, col in sorted(flat)
-        for down, across, line in ((1, 0, "h"), (0, 1, "v"))
-        if (row - down, col - across) in flat
-    )
-    return f'<path d="{seams}" stroke="#000" stroke-opacity="{opacity}"/>' if seams else ""
+def _heading(start: Corner, end: Corner) -> tuple[float, float]:
+    (x0, y0), (x1, y1) = start, end
+    length = math.dist(start, end)
+    return (x1 - x0) / length, (y1 - y0) / length
 
 
-def _label(flat: set[Cell], name: str) -> str:
+def _seams(layer: set[Cell], grid: FlatGrid, opacity: float) -> str:
+    """The lines between cells. Each stops a little short of the corners."""
+    seen, seams = set(), []
+    for cell in sorted(layer):
+        for side in outline.sides(cell, grid):
+            start, end = sorted(side)
+            if (start, end) in seen:
+                (x, y), (dx, dy) = start, _heading(start, end)
+                length = CELL * math.dist(start, end) - 6
+                seams.append(
+                    f"M{number(x * CELL + 3 * dx)} {number(y * CELL + 3 * dy)}"
+                    + _line(dx * length, dy * length)
+                )
+            seen.add((start, end))
+    path = "".join(seams)
+    return f'<path d="{path}" stroke="#000" stroke-opacity="{opacity}"/>' if seams else ""
+
+
+def _line(dx: float, dy: float) -> str:
+    """The shortest path data for a straight step."""
+    if dx and dy:
+        return f"l{number(dx)} {number(dy)}"
+    return f"h{number(dx)}" if dx else f"v{number(dy)}"
+
+
+def _centre(cell: Cell, grid: FlatGrid) -> tuple[int, int]:
+    xs, ys = zip(*grid.corners(cell), strict=True)
+    return CELL * sum(xs) // len(xs), CELL * sum(ys) // len(ys)
+
+
+def _label(layer: set[Cell], grid: FlatGrid, name: str) -> str:
     """The name on a white disc, which reads on any colour, in the best connected cell."""
-    row, col = max(sorted(flat), key=lambda cell: len(flat.intersection(grid.neighbours(cell))))
-    x, y = col * CELL + CELL // 2, row * CELL + CELL // 2
+    best = max(sorted(layer), key=lambda cell: len(layer.intersection(grid.neighbours(cell))))
+    x, y = _centre(best, grid)
     shown = shortened(name, LABEL_LENGTH)
     size = (21, 14, 10)[len(shown) - 1]
     return (

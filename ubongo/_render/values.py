@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType
-from ubongo._base.names import printable
+from ubongo._base.wording import brief, printable
+from ubongo._model.cover import Cover
 from ubongo._model.deck import Board
-from ubongo._model.puzzle import Cover, Placement, Puzzle, as_placements
-from ubongo._model.shape import Shape
-from ubongo._model.tile import Tile
+from ubongo._model.placement import Placement, as_placements
+from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.shape import Shape, grid_of
+from ubongo._model.tile import Tile, fill_of
 from ubongo._model.verify import Verdict, verify
 
 from . import paint
@@ -32,10 +34,10 @@ def to_svg(
     columns is drawn as three.
     """
     if placements is not None:
-        limits.instance(value, Puzzle, "what placements are drawn on")
+        checks.instance(value, Puzzle, "what placements are drawn on")
     match value:
         case Shape():
-            figure = _layers([paint.region(value.cells)])
+            figure = _layers([paint.region(value)])
         case Tile():
             figure = tile_figure(value, value.shape)
         case Puzzle():
@@ -46,15 +48,11 @@ def to_svg(
             figure = _board(value)
         case _:
             raise InvalidType(
-                f"only a Shape, Tile, Puzzle, Cover or Board is drawn, not {limits.brief(value)}"
+                f"only a Shape, Tile, Puzzle, Cover or Board is drawn, not {brief(value)}"
             )
     card = figure.on("#fff", 12)  # A background of its own, for notebooks with a dark theme.
     title = f"Tile {value.name}" if isinstance(value, Tile) else repr(value).strip("<>")
     return card.svg(title, min(1, _LARGEST / max(card.width, card.height)))
-
-
-def color_of(tile: Tile) -> str:
-    return tile.color or paint.default_color(tile.name)
 
 
 def lying_flat(tile: Tile) -> Shape:
@@ -70,23 +68,25 @@ def caption(tile: Tile, note: str) -> str:
 
 def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) -> Figure:
     """A tile by itself, above its caption."""
-    figure = _layers([paint.tile(shape.cells, tile.name, color_of(tile), tint=tint)], gap=8)
+    patch = paint.tile(shape.cells, grid_of(shape).layer, tile.name, fill_of(tile), tint=tint)
+    figure = _layers([patch], gap=8)
     note = caption(tile, note)
     return stacked([figure, text(note, 20)], gap=4) if note else figure
 
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
     """The region, with the placements on it and their faults marked."""
-    colors = {name: color_of(tile) for name, (tile, _, _) in puzzle._supplies.items()}
+    grid = grid_of(puzzle.region).layer
+    colors = {name: fill_of(supply.tile) for name, supply in supplies_of(puzzle).items()}
     faults = [f for f in verify(puzzle, placements).faults if not Verdict((f,)).legal]
     return _layers(
         [
-            paint.region(puzzle.region.cells),
+            paint.region(puzzle.region),
             *(
-                paint.tile(p.cells, p.tile, colors.get(p.tile, "#ccc"), tint=tint)
+                paint.tile(p.cells, grid, p.tile, colors.get(p.tile, "#ccc"), tint=tint)
                 for p in placements
             ),
-            *(paint.fault(fault.cells, str(fault)) for fault in faults),
+            *(paint.fault(fault.cells, grid, str(fault)) for fault in faults),
         ]
     )
 
@@ -141,17 +141,18 @@ def _times(copies: int) -> str:
     return f"\N{MULTIPLICATION SIGN}{copies}" if copies > 1 else ""
 
 
-def _layers(coats: Sequence[paint.Coat], gap: float = CELL / 2) -> Figure:
-    return wrapped(paint.panels(coats), _LINE, gap)
+def _layers(patches: Sequence[paint.Patch], gap: float = CELL / 2) -> Figure:
+    return wrapped(paint.panels(patches), _LINE, gap)
 
 
 def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
     laid = Counter(placement.tile for placement in placements)
     needed, spare = [], []
-    for name, (tile, low, high) in puzzle._supplies.items():
-        if (left := low - laid[name]) > 0:
+    for name, supply in supplies_of(puzzle).items():
+        tile = supply.tile
+        if (left := supply.low - laid[name]) > 0:
             needed.append(tile_figure(tile, tile.shape, _times(left)))
-        if (left := high - max(low, laid[name])) > 0:
+        if (left := supply.high - max(supply.low, laid[name])) > 0:
             spare.append(tile_figure(tile, tile.shape, _times(left)))
     tray = [wrapped(needed, _LINE, 30)] if needed else []
     if spare:
@@ -162,6 +163,6 @@ def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
 
 def _board(board: Board) -> Figure:
     name = text(shortened(board.name, 24), 32, bold=True)
-    region = _layers([paint.region(board.region.cells)])
+    region = _layers([paint.region(board.region)])
     table = in_columns(table_rows(board), 2 if len(board.rolls) > 6 else 1, CELL).scaled(0.35)
     return beside([stacked([name, region], gap=12), table], gap=24, align=0)

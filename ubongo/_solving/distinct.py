@@ -8,58 +8,69 @@ covers are the solutions of a smaller problem, with an option for each cycle.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from hashlib import blake2b
-from itertools import product
+from functools import partial
+from itertools import chain, product
 
 import numpy as np
 
-from ubongo._base.control import Control
-from ubongo._exact.backends.protocol import Backend, count_of
-from ubongo._exact.problem import UNBOUNDED, ExactCover, Ints
+from ubongo._base.arrays import Ints, Rows, scrambled
+from ubongo._base.control import Control, watched
+from ubongo._exact import search
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.problem import ExactCover
+from ubongo._exact.reading import UNBOUNDED
 
-from .symmetry import Group, Part
+from .encode import assemble
+from .plan import plan
+from .stencils import PADDING
+from .symmetry import Group
 
 
 def count_orbits(
-    part: Part, group: Group, backend: Backend, control: Control, limit: int | None
+    problem: ExactCover, group: Group, engine: Engine, control: Control, limit: int | None
 ) -> int:
-    """The orbits of the part's solutions under its symmetries, or any number from `limit` up."""
-    enough = limit and limit * len(part.stabilizer)  # No orbit is larger than the group.
-    fixed = count_of(backend, part.problem(), control, enough)
-    for element in part.stabilizer[1:] if fixed and not (enough and fixed >= enough) else ():
-        for problem in _fixed_by(element, part, group, control):
-            fixed += count_of(backend, problem, control, None)
-    return fixed // len(part.stabilizer)
+    """The orbits of a puzzle's covers under its symmetries, or any number from `limit` up."""
+    enough = limit and limit * len(group)  # No orbit is larger than the group.
+    fixed = search.count(problem, engine, control, enough, partial(plan, group))
+    if fixed and not (enough and fixed >= enough):
+        _identity, *classes = group.classes()
+        for alike in classes:  # Symmetries that are alike leave equally many covers as they are.
+            for smaller in _fixed_by(alike[0], problem, group, control):
+                fixed += len(alike) * search.count(smaller, engine, control)
+    return fixed // len(group)
 
 
-def stands_for_its_orbit(options: list[int], part: Part, group: Group) -> bool:
-    """Whether a cover, as sorted options, is the chosen one of its orbit.
+def chosen_of_orbits(found: search.Found, group: Group) -> Rows:
+    """Of the covers that these stand for, those that are the chosen one of their orbit.
 
-    The choice is by a checksum, which spreads the chosen covers evenly through any search. If it
-    were simply the least, a search might meet none for years.
+    The choice is by a checksum first, which spreads the chosen covers evenly through any search. If
+    it were simply the least, a search might meet none for years.
     """
-    own = _rank(np.array(options, np.int64))
-    return all(own <= _rank(np.sort(group.images(g)[options])) for g in part.stabilizer[1:])
+    images = np.sort([group.images(g)[found.rows] for g in range(len(group))], axis=2)
+    checksums = scrambled(len(group.encoding.kinds))[images].sum(axis=2)
+    least = np.ones(checksums.shape, bool)  # By symmetry and cover.
+    for column in (checksums, *images.transpose(2, 0, 1)):
+        least &= column == np.where(least, column, np.iinfo(np.int64).max).min(axis=0)
+    chosen: Rows = images[list(found.images)][least[list(found.images)]]
+    return chosen
 
 
-def _rank(options: Ints) -> tuple[bytes, bytes]:
-    data = options.astype("<i8").tobytes()
-    return blake2b(data, digest_size=8).digest(), data
-
-
-def _fixed_by(element: int, part: Part, group: Group, control: Control) -> Iterator[ExactCover]:
+def _fixed_by(
+    element: int, problem: ExactCover, group: Group, control: Control
+) -> Iterator[ExactCover]:
     """Problems whose solutions, taken together, are those that the symmetry leaves as they are."""
-    encoding = part.encoding
-    cell_cycles, cell_lengths = _cycles(group.permutations[element])
+    encoding, cells = group.encoding, len(group.encoding.cells)
+    sizes, low, high = encoding.stencils.sizes, problem.low[cells:], problem.high[cells:]
+    cell_cycles, cell_lengths = _cycles(group.permutations[element][:cells])
     cycles, lengths = _cycles(group.images(element))
-    options = part.options[cycles[part.options] == part.options]
+    options = np.flatnonzero((cycles == np.arange(len(cycles))) & (lengths <= high[encoding.kinds]))
     # An item stands for a cycle of cells. A cycle of placements does not overlap itself just when
     # the cycles of cells that it meets have as many cells as it has.
-    spots = np.sort(np.where(encoding.spots[options] < 0, -1, cell_cycles[encoding.spots[options]]))
-    spots[:, 1:][spots[:, 1:] == spots[:, :-1]] = -1
+    firsts, cell_items = np.unique(cell_cycles, return_inverse=True)
+    spots = np.sort(np.append(cell_items, PADDING)[encoding.spots[options]])
+    spots[:, 1:][spots[:, 1:] == spots[:, :-1]] = PADDING
     kinds, lengths = encoding.kinds[options], lengths[options]
-    met = (cell_lengths[spots] * (spots >= 0)).sum(axis=1)
-    usable = (met == encoding.stencils.sizes[kinds] * lengths) & (lengths <= part.high[kinds])
+    usable = np.append(cell_lengths[firsts], 0)[spots].sum(axis=1) == sizes[kinds] * lengths
     spots, kinds, lengths = spots[usable], kinds[usable], lengths[usable]
 
     # A cycle uses several copies of its tile, so each length of cycle gets an item of its own,
@@ -67,14 +78,15 @@ def _fixed_by(element: int, part: Part, group: Group, control: Control) -> Itera
     base = int(lengths.max(initial=0)) + 1
     codes, items = np.unique(kinds * base + lengths, return_inverse=True)
     ways = []
-    for kind, (low, high) in enumerate(zip(part.low.tolist(), part.high.tolist(), strict=True)):
+    for kind, size in enumerate(sizes.tolist()):
         own = (codes[codes // base == kind] % base).tolist()
-        most = len(part.order) // int(encoding.stencils.sizes[kind])
-        ways.append(list(control._watch(_shares(own, low, high, most))))
-    cells = part.order[np.sort(np.unique(cell_cycles[part.order], return_index=True)[1])]
+        ways.append(
+            list(watched(_shares(own, low.item(kind), high.item(kind), cells // size), control))
+        )
     for way in product(*ways):
-        bounds = np.array([pair for pairs in way for pair in pairs], np.int64).reshape(-1, 2)
-        yield encoding.assemble(spots, items, cell_cycles[cells], *bounds.T)
+        bounds = list(chain.from_iterable(way))
+        least, most = [n for n, _ in bounds], [n for _, n in bounds]
+        yield assemble(spots, items, len(firsts), least, most, control)
 
 
 def _cycles(permutation: Ints) -> tuple[Ints, Ints]:
@@ -82,7 +94,7 @@ def _cycles(permutation: Ints) -> tuple[Ints, Ints]:
     start = np.arange(len(permutation))
     least, lengths, current = start, np.zeros_like(start), start
     for step in range(1, len(start) + 1):
-        current = permutation[current] % len(start)  # The padding, -1, is the last element.
+        current = permutation[current]
         least = np.minimum(least, current)
         lengths[(lengths == 0) & (current == start)] = step
         if lengths.all():

@@ -3,33 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from ubongo._base import limits
+from ubongo._base import checks
 from ubongo._base.control import Cancel, Control, OnProgress
 from ubongo._base.errors import Unsolvable
-from ubongo._exact.backends.protocol import Backend, first_of
+from ubongo._exact import search
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.problem import UNBOUNDED
-from ubongo._model.puzzle import Cover, Placement, Puzzle, as_placements
-from ubongo._model.shape import Shape
+from ubongo._exact.problem import with_item
+from ubongo._exact.reading import UNBOUNDED
+from ubongo._model.cover import Cover, unchecked_cover
+from ubongo._model.hint import Hint
+from ubongo._model.placement import Placement, as_placements
+from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.shape import unchecked_shape
 from ubongo._model.verify import verify
 
-from .encode import Encoding, area_mismatch, tile_bounds, why_none
+from .area import area_mismatch, why_none
+from .encode import Encoding
 from .search import find_cover
-
-
-@dataclass(frozen=True, slots=True)
-class Hint:
-    """The fewest placements to take back, and one that then leads to a cover.
-
-    `place` is None when what is left is a cover already.
-    """
-
-    remove: tuple[Placement, ...]
-    place: Placement | None
 
 
 def can_finish(
@@ -62,7 +57,7 @@ def hint(
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
-    limits.instance(puzzle, Puzzle, "the puzzle")
+    checks.instance(puzzle, Puzzle, "the puzzle")
     laid = as_placements(placements)
     rest = _completion(puzzle, laid, engine, control)
     if rest is not None:
@@ -82,37 +77,44 @@ def _first(placements: Iterable[Placement]) -> Placement | None:
 
 
 def _completion(
-    puzzle: Puzzle, laid: Sequence[Placement], backend: Backend, control: Control
+    puzzle: Puzzle, laid: Sequence[Placement], engine: Engine, control: Control
 ) -> Cover | None:
     """A cover of what the layout leaves, by the tiles that it leaves."""
     if not verify(puzzle, laid).legal:
         return None
-    used = dict.fromkeys(puzzle._supplies, 0)
+    used = dict.fromkeys(supplies_of(puzzle), 0)
     for placement in laid:
         used[placement.tile] += 1
     tiles, spares = [], []
-    for name, (tile, low, high) in puzzle._supplies.items():
-        tiles += [tile] * (low - used[name])
-        spares += [tile] * (high - max(low, used[name]))
-    region = Shape._of(puzzle.region.cells.difference(*(placement.cells for placement in laid)))
-    return find_cover(Puzzle(region, tiles, spares), backend, control)
+    for name, supply in supplies_of(puzzle).items():
+        tiles += [supply.tile] * (supply.low - used[name])
+        spares += [supply.tile] * (supply.high - max(supply.low, used[name]))
+    region = unchecked_shape(
+        puzzle.region.cells.difference(*(placement.cells for placement in laid))
+    )
+    return find_cover(Puzzle(region, tiles, spares), engine, control)
 
 
 def _closest_cover(
-    puzzle: Puzzle, laid: Sequence[Placement], backend: Backend, control: Control
+    puzzle: Puzzle, laid: Sequence[Placement], engine: Engine, control: Control
 ) -> Cover:
     """A cover that has as many of the placements as any, given that none has them all.
 
     The player's placements get one more item, whose lower bound is how many must stay.
     """
-    encoding = Encoding.of(puzzle, control)
-    problem = encoding.problem(*tile_bounds(puzzle))
-    best = None if area_mismatch(puzzle) else first_of(backend, problem, control)
+    encoding = Encoding.of_puzzle(puzzle, control)
+    problem = encoding.problem_of(puzzle)
+    best = None if area_mismatch(puzzle) else search.first(problem, engine, control)
     if best is None:
         raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
-    options = encoding.options_of(laid, control)
-    for kept in range(min(len(options), len(laid) - 1), len(options.intersection(best)), -1):
-        keeping = problem._with_item(np.array(sorted(options)), kept, UNBOUNDED)
-        if (found := first_of(backend, keeping, control)) is not None:
-            return encoding.cover(puzzle, found)
-    return encoding.cover(puzzle, best)
+    options = encoding.options_of(laid)
+    most, step = min(len(options), len(laid) - 1), 1
+    while (kept := len(set(best).intersection(options))) < most:
+        # Most layouts are nearly right, so come down from the top in growing steps, then bisect.
+        aim, step = max(most + 1 - step, (kept + most + 1) // 2), 2 * step
+        keeping = with_item(problem, np.array(options), aim, UNBOUNDED)
+        if (found := search.first(keeping, engine, control)) is None:
+            most = aim - 1
+        else:
+            best = found
+    return unchecked_cover(puzzle, encoding.placements(best))

@@ -1,30 +1,36 @@
-"""`solve`, `count` and `covers`: pick a backend, encode, use symmetry, and decode."""
+"""`solve`, `count` and `covers`: encode a puzzle, have it searched with a plan, and decode."""
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from functools import lru_cache
+from functools import partial
 from typing import TypeAlias, overload
 
-from ubongo._base import limits
-from ubongo._base.control import Cancel, Control, OnProgress
+import numpy as np
+
+from ubongo._base import checks
+from ubongo._base.control import Cancel, Control, OnProgress, clocked
 from ubongo._base.errors import InvalidType, InvalidValue
-from ubongo._exact.backends.protocol import Backend, count_of, first_of, prepare, solutions_of
+from ubongo._base.wording import brief
+from ubongo._exact import search
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.problem import ExactCover
-from ubongo._exact.runner import run_chunks, run_on_threads
-from ubongo._model.puzzle import Cover, Puzzle
+from ubongo._model.cover import Cover, unchecked_cover, unchecked_covers
+from ubongo._model.placement import Placement
+from ubongo._model.puzzle import Puzzle
 
-from . import symmetry
-from .distinct import count_orbits, stands_for_its_orbit
-from .encode import Encoding, area_mismatch, tile_bounds
-from .symmetry import Group, Part
+from .area import area_mismatch
+from .distinct import chosen_of_orbits, count_orbits
+from .encode import Encoding
+from .plan import plan
+from .symmetry import Group
 
 Solution: TypeAlias = tuple[int, ...]
 
-_PARTS_FOR_A_THREAD = 4
-_PLACEMENTS_KEPT = 2**14  # by one `covers` iterator, to be shared among its covers
+_DECODED_OPTIONS = 2**14  # in the solutions that are decoded at one time
 
 
 @overload
@@ -65,8 +71,8 @@ def solve(
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = _start(puzzle, backend, control)
     if isinstance(puzzle, ExactCover):
-        found = first_of(engine, puzzle, control)
-        return None if found is None else _as_solution(found)
+        found = search.first(puzzle, engine, control)
+        return None if found is None else tuple(found)
     return find_cover(puzzle, engine, control)
 
 
@@ -87,12 +93,12 @@ def count(
     tile's orientations onto themselves, turns one into the other. The rest is as for `solve`.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    limit = None if limit is None else limits.integer(limit, "limit", 0)
+    limit = None if limit is None else checks.integer(limit, "limit", 0)
     engine = _start(puzzle, backend, control, distinct)
     if limit == 0:
         return 0
     if isinstance(puzzle, ExactCover):
-        total = count_of(engine, puzzle, control, limit)
+        total = search.count(puzzle, engine, control, limit)
     else:
         total = _count_covers(puzzle, limit, distinct, engine, control)
     return total if limit is None else min(total, limit)
@@ -137,103 +143,79 @@ def covers(
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = _start(puzzle, backend, control, distinct)
     if isinstance(puzzle, ExactCover):
-        return control._clocked(_solutions(puzzle, engine, control))
-    return control._clocked(_covers(puzzle, distinct, engine, control))
+        return clocked(_solutions(puzzle, engine, control), control)
+    return clocked(_covers(puzzle, distinct, engine, control), control)
 
 
 def warm_up(backend: str | Backend = DEFAULT, *, progress: OnProgress | None = None) -> None:
     """Do a backend's one-time import and compile now, so that no later call waits for them."""
     control = Control(progress=progress)
-    prepare(resolve(backend, control), control)
+    resolve(backend, control).warm_up(control)
 
 
-def find_cover(puzzle: Puzzle, backend: Backend, control: Control) -> Cover | None:
+def find_cover(puzzle: Puzzle, engine: Engine, control: Control) -> Cover | None:
     """`solve`, for a job that has its own control."""
     if area_mismatch(puzzle):
         return None
-    whole = _whole(puzzle, control)
-    found = first_of(backend, whole.problem(), control)
-    return None if found is None else whole.encoding.cover(puzzle, found)
+    encoding = Encoding.of_puzzle(puzzle, control)
+    planner = partial(plan, Group(encoding, control))
+    found = search.first(encoding.problem_of(puzzle), engine, control, planner)
+    return None if found is None else unchecked_cover(puzzle, encoding.placements(found))
 
 
 def _start(
     puzzle: object, backend: str | Backend, control: Control, distinct: bool = False
-) -> Backend:
+) -> Engine:
     if not isinstance(puzzle, Puzzle | ExactCover):
-        raise InvalidType(f"expected a Puzzle or an ExactCover, not {limits.brief(puzzle)}")
+        raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(puzzle)}")
     if distinct and isinstance(puzzle, ExactCover):
         raise InvalidValue("distinct needs a Puzzle: an ExactCover has no region to turn")
     return resolve(backend, control)
 
 
-def _whole(puzzle: Puzzle, control: Control) -> Part:
-    return Part.whole(Encoding.of(puzzle, control), *tile_bounds(puzzle))
-
-
-def _parts(puzzle: Puzzle, distinct: bool, control: Control) -> tuple[list[Part], Group]:
-    whole = _whole(puzzle, control)
-    group = Group(whole.encoding, control)
-    if distinct or symmetry.pays(whole):
-        return symmetry.split(whole, group), group
-    return [whole], group
-
-
 def _count_covers(
-    puzzle: Puzzle, limit: int | None, distinct: bool, backend: Backend, control: Control
+    puzzle: Puzzle, limit: int | None, distinct: bool, engine: Engine, control: Control
 ) -> int:
     if area_mismatch(puzzle):
         return 0
-    parts, group = _parts(puzzle, distinct, control)
-    total = 0
-
-    def count_part(part: Part, control: Control) -> int:
-        wanted = limit and max(1, limit - total)
-        if distinct:
-            return count_orbits(part, group, backend, control, wanted)
-        needed = wanted and -(-wanted // part.weight)
-        return part.weight * count_of(backend, part.problem(), control, needed)
-
-    # Many parts keep threads busy by themselves. With few, the backend shares out each one.
-    if (threads := min(control.workers, len(parts) // _PARTS_FOR_A_THREAD)) > 1:
-        prepare(backend, control)
-        counts = run_on_threads(count_part, parts, threads, control)
-    else:
-        counts = run_chunks(count_part, parts, None, control)
-    with closing(counts):
-        for found in control._in_parts(counts, len(parts)):
-            total += found
-            if limit and total >= limit:
-                break
-    return total
+    encoding = Encoding.of_puzzle(puzzle, control)
+    problem, group = encoding.problem_of(puzzle), Group(encoding, control)
+    if distinct:
+        return count_orbits(problem, group, engine, control, limit)
+    return search.count(problem, engine, control, limit, partial(plan, group))
 
 
 def _covers(
-    puzzle: Puzzle, distinct: bool, backend: Backend, control: Control
-) -> Generator[Cover, None, None]:
+    puzzle: Puzzle, distinct: bool, engine: Engine, control: Control
+) -> Generator[list[Cover], None, None]:
     if area_mismatch(puzzle):
         return
-    parts, group = _parts(puzzle, distinct, control)
-    placement = lru_cache(_PLACEMENTS_KEPT)(group.encoding.placement)
-    for index, part in enumerate(parts):
-        solutions = solutions_of(backend, part.problem(), control)
-        with control._part(index, len(parts)), closing(solutions):
-            for solution in solutions:
-                options = sorted([*part.placed, *part.options[list(solution)].tolist()])
-                if not distinct:
-                    for image in part.images(options, group):
-                        yield Cover._of(puzzle, map(placement, image))
-                elif stands_for_its_orbit(options, part, group):
-                    yield Cover._of(puzzle, map(placement, options))
-                else:
-                    control.check()
+    encoding = Encoding.of_puzzle(puzzle, control)
+    problem, group = encoding.problem_of(puzzle), Group(encoding, control)
+    with closing(search.listing(problem, engine, control, None, partial(plan, group))) as every:
+        for found in _in_batches(every):
+            if distinct:
+                images = [chosen_of_orbits(found, group)]
+            else:
+                images = [np.sort(group.images(g)[found.rows]) for g in found.images]
+            for rows in images:
+                columns = encoding.shared_placements(rows.T).tolist()
+                layouts: list[tuple[Placement, ...]] = (
+                    list(zip(*columns, strict=True)) if columns else [()] * len(rows)
+                )
+                yield unchecked_covers(puzzle, layouts)
 
 
 def _solutions(
-    problem: ExactCover, backend: Backend, control: Control
-) -> Generator[Solution, None, None]:
-    with closing(solutions_of(backend, problem, control)) as solutions:
-        yield from map(_as_solution, solutions)
+    problem: ExactCover, engine: Engine, control: Control
+) -> Generator[Iterable[Solution], None, None]:
+    with closing(search.listing(problem, engine, control)) as every:
+        for found in _in_batches(every):
+            yield map(tuple, np.sort(found.rows).tolist())
 
 
-def _as_solution(options: Iterable[int]) -> Solution:
-    return tuple(sorted(map(int, options)))
+def _in_batches(every: Iterable[search.Found]) -> Iterator[search.Found]:
+    for found in every:
+        size = _DECODED_OPTIONS // (found.rows.shape[1] + 1) + 1
+        for first in range(0, len(found.rows), size):
+            yield found._replace(rows=found.rows[first : first + size])

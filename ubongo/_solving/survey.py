@@ -8,22 +8,26 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from functools import partial
 from itertools import tee
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ubongo._base import limits
-from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._base import checks, limits
+from ubongo._base.control import Cancel, Control, OnProgress, clocked
 from ubongo._base.errors import InvalidType, LimitExceeded
-from ubongo._exact.backends.protocol import Backend, rows_of
+from ubongo._base.wording import brief
+from ubongo._exact import runner, search
+from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.runner import chunked, run_chunks
+from ubongo._exact.problem import ExactCover, with_item
+from ubongo._exact.runner import chunked
+from ubongo._grids.grid import Grid
 from ubongo._model.puzzle import check_region
-from ubongo._model.shape import Shape
+from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile, TileSet, as_tile_set
 
-from .encode import Encoding, Stencils
+from .encode import Encoding
+from .stencils import Stencils
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -69,30 +73,36 @@ def survey_many(
     box = as_tile_set(tiles)
     surveyor = Surveyor(box, size, backend, control)  # Bad arguments are refused here and now.
     if not isinstance(regions, Iterable) or isinstance(regions, Shape):
-        raise InvalidType(f"regions must be an iterable of shapes, not {limits.brief(regions)}")
+        raise InvalidType(f"regions must be an iterable of shapes, not {brief(regions)}")
     if executor is None:
-        return control._clocked((region, surveyor.survey(region, control)) for region in regions)
-    shapes = (limits.instance(region, Shape, "a region") for region in regions)
+        return clocked(
+            ([(region, surveyor.survey(region, control))] for region in regions), control
+        )
+    shapes = (checks.instance(region, Shape, "a region") for region in regions)
     sent, kept = tee(chunked(shapes, _REGIONS_IN_A_CHUNK))  # Workers need not send regions back.
-    job = partial(_survey_chunk, size, backend)
-    results = run_chunks(job, ((box, chunk) for chunk in sent), executor, control)
-    return control._clocked(_paired(results, kept))
+    jobs = (_Chunk(box, chunk) for chunk in sent)
+    results = runner.run(partial(_survey_chunk, size, backend), jobs, executor, control)
+    return clocked(_paired(results, kept), control)
+
+
+class _Chunk(NamedTuple):
+    tiles: TileSet
+    regions: list[Shape]
 
 
 def _survey_chunk(
-    size: int, backend: str | Backend, chunk: tuple[TileSet, list[Shape]], control: Control
+    size: int, backend: str | Backend, chunk: _Chunk, control: Control
 ) -> list[Survey]:
-    tiles, regions = chunk
-    surveyor = Surveyor(tiles, size, backend, control)
-    return [surveyor.survey(region, control) for region in regions]
+    surveyor = Surveyor(chunk.tiles, size, backend, control)
+    return [surveyor.survey(region, control) for region in chunk.regions]
 
 
 def _paired(
     results: Generator[list[Survey], None, None], chunks: Iterable[list[Shape]]
-) -> Generator[tuple[Shape, Survey], None, None]:
+) -> Generator[Iterable[tuple[Shape, Survey]], None, None]:
     with closing(results):
         for surveys, regions in zip(results, chunks, strict=True):
-            yield from zip(regions, surveys, strict=True)
+            yield zip(regions, surveys, strict=True)
 
 
 class Surveyor:
@@ -106,28 +116,28 @@ class Surveyor:
         control: Control,
     ) -> None:
         box = as_tile_set(tiles)
-        self._size = limits.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
+        self._size = checks.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
         self._names = sorted(box)
         self._tiles = [box[name] for name in self._names]
-        self._copies = np.array([box.copies[name] for name in self._names], np.int64)
-        self._areas = sorted(len(tile.shape) for tile in box.pieces)
-        self._stencils: dict[int, Stencils] = {}
-        self._backend = resolve(backend, control)
+        self._copies = [box.copies[name] for name in self._names]
+        self._areas = sorted([len(tile.shape.cells) for tile in box.pieces])
+        self._stencils: dict[Grid, Stencils] = {}
+        self._engine = resolve(backend, control)
 
     def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
         """The region's survey. One with more than `most_covers` in all is refused."""
         check_region(region, self._tiles)
-        size, areas, dimension = self._size, self._areas, region.dimension
+        size, areas, grid = self._size, self._areas, grid_of(region)
         if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
             return {}
-        if dimension not in self._stencils:
-            self._stencils[dimension] = Stencils(self._tiles, dimension, control)
-        encoding = Encoding(region, self._stencils[dimension], control)
+        if grid not in self._stencils:
+            self._stencils[grid] = Stencils(self._tiles, grid, control)
+        encoding = Encoding(region, self._stencils[grid], control)
         problem = self._sized(encoding)
         names = np.array(self._names, object)
         sets: Counter[tuple[str, ...]] = Counter()
-        with closing(rows_of(self._backend, problem, size, control)) as solutions:
-            for rows in solutions:
+        with closing(search.listing(problem, self._engine, control)) as every:
+            for rows in (found.rows for found in every):
                 kinds = np.sort(encoding.kinds[rows], axis=1)
                 kinds = kinds[np.lexsort(kinds.T[::-1])]  # So that the last sort has little to do.
                 sets.update(zip(*names[kinds.T].tolist(), strict=True))
@@ -136,6 +146,11 @@ class Surveyor:
         return {key: sets[key] for key in sorted(sets)}
 
     def _sized(self, encoding: Encoding) -> ExactCover:
-        """The region's problem, with one more item in every option to count the tiles."""
-        plain = encoding.problem(self._copies * 0, self._copies)
-        return plain._with_item(np.arange(plain.n_options), self._size, self._size)
+        """The region's problem, with one more item to count the tiles, unless the area does."""
+        plain = encoding.problem([0] * len(self._copies), self._copies)
+        size, areas, area = self._size, self._areas, len(encoding.cells)
+        fewer = sum(areas[len(areas) - size + 1 :]) >= area
+        more = size < len(areas) and sum(areas[: size + 1]) <= area
+        if not fewer and not more:
+            return plain
+        return with_item(plain, np.arange(plain.n_options), size, size)

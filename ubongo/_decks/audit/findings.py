@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ubongo._base.names import plural, printable
-from ubongo._model.puzzle import Cover
+from ubongo._base.wording import plural, printable
+from ubongo._model.cover import Cover
 
 WarningKind: TypeAlias = Literal[
     "several-covers",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from ubongo._base.names import plural
+from ubongo._base.wording import plural
 from ubongo._model.deck import Deck
 
 from .findings import AuditWarning, TaskReport

@@ -7,13 +7,15 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._base.control import Cancel, Control, OnProgress, in_portions, portion, report_finished
+from ubongo._exact import runner
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, chosen, resolve
-from ubongo._exact.runner import chunked, run_chunks
+from ubongo._exact.runner import chunked
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._grids.grid import Cell
 from ubongo._model.deck import Board, Deck
+from ubongo._model.shape import unchecked_shape
 
 from .findings import TaskReport
 from .report import AuditReport
@@ -47,14 +49,14 @@ def audit(
     with control.paused():
         backends = chosen(backend)
     engines = [resolve(one, control) for one in backends]
-    quick = not difficulty and all(hasattr(engine, "batch") for engine in engines)
+    quick = not difficulty and all(engine.batch for engine in engines)
     chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK if quick else 1))
     tasks: list[TaskReport] = []
     job = partial(_audit_boards, backends, difficulty)
-    with closing(run_chunks(job, chunks, executor, control)) as results:
-        for reports in control._in_parts(results, len(chunks)):
+    with closing(runner.run(job, chunks, executor, control)) as results:
+        for reports in in_portions(results, [1] * len(chunks), control):
             tasks += reports
-    control._finish()
+    report_finished(control)
     return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines))
 
 
@@ -65,7 +67,7 @@ def _audit_boards(
     groups = list(_alike(boards))
     reports: list[TaskReport] = []
     for index, group in enumerate(groups):
-        with control._part(index, len(groups)):
+        with portion(index / len(groups), 1 / len(groups), control):
             reports += audit_group(group, engines, graded, control)
     return reports
 
@@ -76,9 +78,11 @@ def _alike(boards: list[Board]) -> Iterator[list[Board]]:
     cells: frozenset[Cell] = frozenset()
     for board in boards:
         region = board.region
+        both = cells | region.cells
         if group and (
             cells.isdisjoint(region.cells)
-            or len(cells | region.cells) > min(_SHARED_CELLS, 2 * len(region))
+            or len(both) > min(_SHARED_CELLS, 2 * len(region))
+            or max(unchecked_shape(both).size) > _SHARED_CELLS
         ):
             yield group
             group, cells = [], frozenset()

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ubongo._base.names import plural, printable
-from ubongo._grids import grid
+from ubongo._base.wording import plural, printable
 from ubongo._model.deck import Board, Deck
-from ubongo._model.shape import Shape
+from ubongo._model.shape import Shape, grid_of
 
 from .findings import AuditWarning, TaskReport, WarningKind
 
@@ -63,8 +62,8 @@ def _of_tiles(deck: Deck) -> Iterator[AuditWarning]:
     first_with: dict[Shape, str] = {}
     for name, tile in deck.tiles.items():
         first = first_with.setdefault(tile.shape.canonical(), name)
-        rotations = [g for g in grid.symmetries(tile.shape.dimension) if g.is_rotation]
-        turned = map(frozenset, grid.images(tile.shape.cells, rotations))
+        grid = grid_of(tile.shape)
+        turned = map(frozenset, grid.images(tile.shape.cells, grid.rotations))
         if deck.tiles[first].shape.cells not in turned:
             text = f"tile {name} is the mirror image of tile {first}"
             yield AuditWarning("mirror-tiles", printable(text))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ubongo._model.shape import Shape
 
-from .regions import Row, varied
+from .regions import Selection, varied
 
 SPREAD = 2  # The most that a board's rolls differ in difficulty, and a deck's tiles in use.
 
@@ -24,61 +24,68 @@ class Graded(NamedTuple):
     """A region, and the difficulty of some sets of tiles that cover it in one way."""
 
     region: Shape
-    rows: dict[Row, float]
+    selections: dict[Selection, float]
 
     @property
     def median(self) -> float:
-        return median(self.rows.values())
+        return median(self.selections.values())
 
     def between(self, low: float) -> Graded:
-        """The rows from this difficulty up to `SPREAD` times it."""
-        return self._replace(rows={r: d for r, d in self.rows.items() if low <= d <= SPREAD * low})
+        """The selections from this difficulty up to `SPREAD` times it."""
+        return self._replace(
+            selections={r: d for r, d in self.selections.items() if low <= d <= SPREAD * low}
+        )
 
 
 def choose_boards(pools: Sequence[Sequence[Graded]], boards: int, rolls: int) -> list[list[Graded]]:
-    """For each side, up to `boards` regions, with the rows that suit its rung of a ladder."""
+    """For each side, up to `boards` regions, with the selections that suit its rung of a ladder."""
     sides = []
     floor = 0.0
     taken: set[Shape] = set()
     for pool in pools:
-        ranked = sorted(d for graded in pool for d in graded.rows.values()) or [1.0]
+        ranked = sorted(d for graded in pool for d in graded.selections.values()) or [1.0]
         low = max(ranked[int(_EASIEST * len(ranked))], floor)
         high = max(ranked[int(_HARDEST * len(ranked))], low)
         floor = _NEXT_SIDE * high
-        bands = [(g.region.canonical(), band) for g in pool for band in _bands(g, rolls)]
+        canonical = {graded.region: graded.region.canonical() for graded in pool}
+        bands = [band for graded in pool for band in _bands(graded, rolls)]
         side = []
         # The ends of the ladder are the hardest to fill, so they choose first.
         for rung in sorted(range(boards), key=lambda rung: -abs(2 * rung - boards + 1)):
             aim = low * (high / low) ** (rung / (boards - 1) if boards > 1 else 0.5)
-            if free := [pair for pair in bands if pair[0] not in taken]:
-                key, band = min(free, key=lambda pair: _misfit(pair[1], aim, rolls))
-                taken.add(key)
+            if free := [band for band in bands if canonical[band.region] not in taken]:
+                band = min(free, key=lambda band: _misfit(band, aim, rolls))
+                taken.add(canonical[band.region])
                 side.append(band)
         sides.append(side)
     return sides
 
 
 def _bands(graded: Graded, rolls: int) -> list[Graded]:
-    lows = sorted(set(graded.rows.values()))
+    """The region with each range of its selections that are alike, and enough for a board."""
+    lows = sorted(set(graded.selections.values()))
     bands = (graded.between(low) for low in lows[:: len(lows) // 40 + 1])
-    return [band for band in bands if len(band.rows) >= rolls]
+    return [band for band in bands if len(band.selections) >= rolls]
 
 
 def _misfit(band: Graded, aim: float, rolls: int) -> float:
-    """Distance from the aim, with a penalty for leaving little choice of rows."""
-    return abs(math.log(band.median / aim)) + 0.3 * rolls / len(band.rows)
+    """Distance from the aim, with a penalty for leaving little choice of selections."""
+    return abs(math.log(band.median / aim)) + 0.3 * rolls / len(band.selections)
 
 
 def choose_rolls(sides: list[list[Graded]], rolls: int) -> list[list[Graded]]:
-    """Each board's rows, chosen over and over against the others' use of tiles; easiest first."""
+    """Each board's rolls, chosen over and over against the others' use of tiles; easiest first."""
     boards = [board for side in sides for board in side]
-    chosen: dict[Shape, list[Row]] = {board.region: [] for board in boards}
+    chosen: dict[Shape, list[Selection]] = {board.region: [] for board in boards}
     used: Counter[str] = Counter()
     for board in boards * _PASSES:
-        used.subtract(name for row in chosen[board.region] for name in row)
-        chosen[board.region] = varied(list(board.rows), rolls, used)
+        used.subtract(name for selection in chosen[board.region] for name in selection)
+        chosen[board.region] = varied(list(board.selections), rolls, used)
     narrowed = (
-        [Graded(region, {row: rows[row] for row in chosen[region]}) for region, rows in side]
+        [
+            Graded(region, {selection: selections[selection] for selection in chosen[region]})
+            for region, selections in side
+        ]
         for side in sides
     )
     return [sorted(side, key=lambda board: board.median) for side in narrowed]
@@ -89,7 +96,7 @@ def unfairness(sides: list[list[Graded]], names: Sequence[str]) -> str | None:
     boards = [board for side in sides for board in side]
     if any(a.median >= b.median for a, b in pairwise(boards)):
         return "the difficulty does not rise from board to board"
-    used = Counter(name for board in boards for row in board.rows for name in row)
+    used = Counter(name for board in boards for selection in board.selections for name in selection)
     if max(used.values()) > SPREAD * min(used[name] for name in names):
         return "the tiles are not used evenly"
     return None

@@ -10,30 +10,38 @@ from functools import partial
 from random import Random
 from statistics import median
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from ubongo._base import limits
-from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._base import checks
+from ubongo._base.control import Cancel, Control, OnProgress, in_portions, report_finished
 from ubongo._base.errors import GenerationFailed, InvalidValue
-from ubongo._base.names import plural
-from ubongo._exact.runner import run_chunks
+from ubongo._base.wording import plural
+from ubongo._exact import runner
 from ubongo._formats.tiles import load_tiles
 from ubongo._model.deck import Board, Deck
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.tile import Tile, TileSet
+from ubongo._model.tile import Tile, TileSet, any_solid
 
 from .arrange import SPREAD, Graded, choose_boards, choose_rolls, unfairness
-from .regions import Brief, varied
+from .regions import Recipe, varied
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 _LARGEST_TASK = 10  # tiles
-_TRIES = 120  # regions, by one scout
+_TRIES = 120  # regions, for one that is kept
 _PUZZLE_TRIES = 80
 _ROUNDS = 10
 _GRADED = 5  # sets on each region, for each roll
 _CLOSE_ENOUGH = 1.15  # A single puzzle's difficulty is within this factor of the request.
+
+
+class _Request(NamedTuple):
+    """A search for one region, for one side of the deck."""
+
+    side: int
+    recipe: Recipe
+    seed: str
 
 
 def generate_deck(
@@ -60,41 +68,45 @@ def generate_deck(
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     seed, box = _seed(seed), TileSet(load_tiles() if tiles is None else tiles)
-    boards = limits.integer(boards, "the number of boards on a side", 1, 1000)
-    rolls = limits.integer(rolls, "the number of rolls", 1, 1000)
-    listed = limits.listed(sizes, len(ascii_uppercase), "sizes of task")
+    boards = checks.integer(boards, "the number of boards on a side", 1, 1000)
+    rolls = checks.integer(rolls, "the number of rolls", 1, 1000)
+    listed = checks.listed(sizes, len(ascii_uppercase), "sizes of task")
     if not listed:
         raise InvalidValue("a deck needs at least one size of task")
-    briefs = [_brief(box, size, extent, layers) for size in listed]
-    for brief in briefs:
-        _check_enough_sets(brief, rolls)
+    recipes = [_recipe(box, size, extent, layers) for size in listed]
+    for recipe in recipes:
+        _check_enough_sets(recipe, rolls)
     is_duel = (listed, boards, rolls, extent, layers) == ([4, 5], 9, 20, None, None)
     must_be_fair = is_duel and box == load_tiles()
 
-    pools: list[list[Graded]] = [[] for _ in briefs]
+    pools: list[list[Graded]] = [[] for _ in recipes]
     reason = None
     for attempt in range(5 * _ROUNDS if must_be_fair else _ROUNDS):
-        orders = [
-            (side, brief, f"{seed}/{attempt}/{side}/{number}")
-            for side, brief in enumerate(briefs)
+        requests = [
+            _Request(side, recipe, f"{seed}/{attempt}/{side}/{number}")
+            for side, recipe in enumerate(recipes)
             for number in range(boards + 3 if attempt == 0 or not must_be_fair else 2)
         ]
-        with closing(run_chunks(partial(_scout, rolls), orders, executor, control)) as results:
-            for index, (side, _, _) in enumerate(orders):
-                with control._part(index, len(orders) + 1):
-                    pools[side] += next(results)
+        with closing(
+            runner.run(partial(_graded_region, rolls), requests, executor, control)
+        ) as results:
+            # With one portion to spare, progress stays short of the end until a deck is found.
+            portions = in_portions(results, [1] * (len(requests) + 1), control)
+            for request, graded in zip(requests, portions, strict=False):
+                pools[request.side] += graded
         sides = choose_boards(pools, boards, rolls)
         short = [
-            (b, len(side)) for b, side in zip(briefs, sides, strict=True) if len(side) < boards
+            (b, len(side)) for b, side in zip(recipes, sides, strict=True) if len(side) < boards
         ]
         if short:
-            reason = _shortage(*short[0], boards, rolls)
-            if attempt and not short[0][1]:
+            (recipe, found), *_ = short
+            reason = _shortage(recipe, found, boards, rolls)
+            if attempt and not found:
                 break
             continue
         sides = choose_rolls(sides, rolls)
         if not (reason := unfairness(sides, list(box)) if must_be_fair else None):
-            control._finish()
+            report_finished(control)
             return _deck(seed, box, sides)
     raise GenerationFailed(f"no deck was found: {reason}")
 
@@ -114,17 +126,17 @@ def generate_puzzle(
     """
     control = Control(timeout=timeout, cancel=cancel)
     random, box = Random(_seed(seed)), TileSet(load_tiles() if tiles is None else tiles)
-    if (aim := limits.finite(difficulty, "the difficulty")) < 1:
+    if (aim := checks.finite(difficulty, "the difficulty")) < 1:
         raise InvalidValue(f"the difficulty must be at least 1, not {aim:g}")
     largest = max(1, min(len(box.pieces), _LARGEST_TASK - 2))
     size, closest = min(4, largest), None
     for _ in range(_PUZZLE_TRIES):
-        brief = _brief(box, size, None, None)
-        region, rows = brief.find(1, 10, random, control)
-        graded = brief.grade(region, random.sample(rows, min(len(rows), 8)), control)
-        for row, grade in graded.items():
+        recipe = _recipe(box, size, None, None)
+        region, selections = recipe.find(1, 10, random, control)
+        graded = recipe.grade(region, random.sample(selections, min(len(selections), 8)), control)
+        for selection, grade in graded.items():
             if aim / _CLOSE_ENOUGH <= grade <= aim * _CLOSE_ENOUGH:
-                return Puzzle(region, [box[name] for name in row])
+                return Puzzle(region, [box[name] for name in selection])
         grades = list(graded.values())
         closest = min([*grades, *filter(None, [closest])], key=lambda d: abs(d - aim), default=None)
         if not grades or median(grades) > 1.5 * aim:
@@ -138,58 +150,57 @@ def generate_puzzle(
 def _seed(seed: object) -> str:
     if isinstance(seed, str):
         return ascii(seed)[1:-1]
-    return str(limits.integer(seed, "the seed", -(2**256), 2**256))
+    return str(checks.integer(seed, "the seed", -(2**256), 2**256))
 
 
-def _brief(tiles: TileSet, size: int, extent: int | None, layers: int | None) -> Brief:
-    size = limits.integer(size, "the number of tiles in a task", 1, _LARGEST_TASK)
+def _recipe(tiles: TileSet, size: int, extent: int | None, layers: int | None) -> Recipe:
+    size = checks.integer(size, "the number of tiles in a task", 1, _LARGEST_TASK)
     if size > len(tiles.pieces):
         raise InvalidValue(f"a task of {size} tiles needs more than the set's {len(tiles.pieces)}")
-    if layers is None and tiles._has_solids:
+    if layers is None and any_solid(tiles):
         layers = 2
-    layers = None if layers is None else limits.integer(layers, "the number of layers", 1, 100)
+    layers = None if layers is None else checks.integer(layers, "the number of layers", 1, 100)
     if extent is not None:
-        extent = limits.integer(extent, "the extent", 1, 100)
+        extent = checks.integer(extent, "the extent", 1, 100)
         area = sum(sorted(len(tile.shape) for tile in tiles.pieces)[:size])
         if area > extent * extent * (layers or 1):
             raise InvalidValue(
                 f"{size} tiles have {area} cells or more: too many for extent {extent}"
             )
-    return Brief(tiles, size, extent, layers)
+    return Recipe(tiles, size, extent, layers)
 
 
-def _check_enough_sets(brief: Brief, rolls: int) -> None:
-    if (sets := math.comb(len(brief.tiles.pieces), brief.size)) < rolls:
+def _check_enough_sets(recipe: Recipe, rolls: int) -> None:
+    if (sets := math.comb(len(recipe.tiles.pieces), recipe.size)) < rolls:
         raise InvalidValue(
-            f"{plural(rolls, 'roll')} need as many different sets of {plural(brief.size, 'tile')},"
+            f"{plural(rolls, 'roll')} need as many different sets of {plural(recipe.size, 'tile')},"
             f" but the tiles make at most {sets:,}"
         )
 
 
-def _scout(rolls: int, order: tuple[int, Brief, str], control: Control) -> list[Graded]:
+def _graded_region(rolls: int, request: _Request, control: Control) -> list[Graded]:
     """The first region with plenty of sets, or else the best, with a varied sample graded."""
-    _, brief, seed = order
-    random = Random(seed)
-    region, rows = brief.find(_GRADED * rolls, _TRIES, random, control)
-    if len(rows) < rolls:
+    recipe, random = request.recipe, Random(request.seed)
+    region, selections = recipe.find(_GRADED * rolls, _TRIES, random, control)
+    if len(selections) < rolls:
         return []
-    sample = random.sample(rows, min(len(rows), 4 * _GRADED * rolls))
+    sample = random.sample(selections, min(len(selections), 4 * _GRADED * rolls))
     chosen = varied(sample, _GRADED * rolls, Counter())
-    return [Graded(region, brief.grade(region, chosen, control))]
+    return [Graded(region, recipe.grade(region, chosen, control))]
 
 
-def _shortage(brief: Brief, found: int, boards: int, rolls: int) -> str:
+def _shortage(recipe: Recipe, found: int, boards: int, rolls: int) -> str:
     return (
         f"of the {plural(boards, 'region')} needed, {found} turned up with"
-        f" {plural(rolls, 'set')} of {plural(brief.size, 'tile')} that have one cover each and are"
+        f" {plural(rolls, 'set')} of {plural(recipe.size, 'tile')} that have one cover each and are"
         f" within a factor of {SPREAD} in difficulty; try fewer rolls or boards, or another size"
     )
 
 
 def _deck(seed: str, tiles: TileSet, sides: list[list[Graded]]) -> Deck:
     boards = [
-        Board(f"{letter}{number}", region, rows, tiles)
+        Board(f"{letter}{number}", region, selections, tiles)
         for letter, side in zip(ascii_uppercase, sides, strict=False)
-        for number, (region, rows) in enumerate(side, 1)
+        for number, (region, selections) in enumerate(side, 1)
     ]
     return Deck(tiles, boards, f"Generated from seed {seed}")

@@ -14,31 +14,31 @@ from ubongo._base.control import Control
 from ubongo._base.errors import LimitExceeded
 from ubongo._decks.difficulty import Grader
 from ubongo._exact.backends.registry import DEFAULT
-from ubongo._grids import grid
 from ubongo._grids.grid import Cell
-from ubongo._model.puzzle import Puzzle
-from ubongo._model.shape import Shape
-from ubongo._model.tile import Tile, TileSet
-from ubongo._solving.encode import Encoding, Stencils
+from ubongo._grids.square import SQUARE
+from ubongo._model.puzzle import unchecked_puzzles
+from ubongo._model.shape import Shape, unchecked_shape
+from ubongo._model.tile import Tile, TileSet, forms_on
+from ubongo._solving.encode import Encoding
 from ubongo._solving.survey import Surveyor
 
-Row: TypeAlias = tuple[str, ...]  # The sorted names of a task's tiles.
+Selection: TypeAlias = tuple[str, ...]  # The sorted names of a task's tiles.
 
-_SQUARE = Tile("square", Shape([(0, 0)]))
+_ONE_CELL = Tile("square", Shape([(0, 0)]))
 _SPOTS_TRIED = 60  # for each tile that is laid; more make rounder regions
 _MOST_COVERS = 500_000  # A region with more is too loose to have tasks with one cover.
 _MOST_SETS = 60_000  # of six tiles in one survey; each further tile divides it by four
 
 
-class Find(NamedTuple):
+class Candidate(NamedTuple):
     """A region, and the sets of tiles that cover it in one way."""
 
     region: Shape
-    rows: list[Row]
+    selections: list[Selection]
 
 
 @dataclass(frozen=True)
-class Brief:
+class Recipe:
     """What a region is to be like: its tiles, the tiles in a task, its extent and its layers."""
 
     tiles: TileSet
@@ -46,7 +46,7 @@ class Brief:
     extent: int | None = None
     layers: int | None = None
 
-    def find(self, wanted: int, tries: int, random: Random, control: Control) -> Find:
+    def find(self, wanted: int, tries: int, random: Random, control: Control) -> Candidate:
         """The first region with `wanted` sets that have one cover, or the best of some tries.
 
         Once fresh regions have had their chance, a try moves one cell of the best so far.
@@ -54,7 +54,7 @@ class Brief:
         pieces = self.tiles.pieces
         drawn = random.sample(pieces, min(len(pieces), self._surveyed_pieces()))
         surveyor = Surveyor(drawn, self.size, DEFAULT, control)
-        best, footprint = Find(Shape([]), []), None
+        best, footprint = Candidate(Shape([]), []), None
         for attempt in range(tries):
             control.check()
             nudged = _nudged(footprint, random) if footprint and attempt >= tries // 3 else None
@@ -68,21 +68,21 @@ class Brief:
             region = flat.stacked(self.layers) if self.layers else flat
             with suppress(LimitExceeded):
                 found = surveyor.survey(region, control, _MOST_COVERS)
-                rows = [row for row, covers in found.items() if covers == 1]
-                if rows and len(rows) >= len(best.rows):
-                    best, footprint = Find(region, rows), flat
-            if len(best.rows) >= wanted:
+                selections = [selection for selection, covers in found.items() if covers == 1]
+                if selections and len(selections) >= len(best.selections):
+                    best, footprint = Candidate(region, selections), flat
+            if len(best.selections) >= wanted:
                 break
         return best
 
-    def grade(self, region: Shape, rows: Sequence[Row], control: Control) -> dict[Row, float]:
-        """The difficulty of each row."""
-        tiles = [self.tiles[name] for name in sorted({name for row in rows for name in row})]
-        grader = Grader(
-            Encoding(region, Stencils(tiles, region.dimension, control), control), control
-        )
-        puzzles = (Puzzle._of(region, tuple(self.tiles[name] for name in row)) for row in rows)
-        return dict(zip(rows, map(grader.grade, puzzles), strict=True))
+    def grade(
+        self, region: Shape, selections: Sequence[Selection], control: Control
+    ) -> dict[Selection, float]:
+        """The difficulty of each selection."""
+        tiles = {name: self.tiles[name] for name in sorted(set().union(*selections))}
+        grader = Grader(Encoding.of(region, tiles.values(), control), control)
+        puzzles = unchecked_puzzles(region, tiles, selections)
+        return dict(zip(selections, map(grader.grade, puzzles), strict=True))
 
     def _surveyed_pieces(self) -> int:
         """A survey grows fast with the tiles, so for large tasks it takes only some of them."""
@@ -100,25 +100,28 @@ class Brief:
         """A footprint for just these tiles' cells, unless this try comes to nothing."""
         area, left_over = divmod(sum(len(tile.shape) for tile in tiles), self.layers or 1)
         if self.layers:
-            cells = _lay([_SQUARE] * area, self._extent(area), random, 2)
+            cells = _lay([_ONE_CELL] * area, self._extent(area), random, 2)
         else:
             cells = _lay(tiles, self._extent(area), random, _SPOTS_TRIED)
-        return None if left_over or len(cells) < area else Shape._of(cells).normalized()
+        return None if left_over or len(cells) < area else unchecked_shape(cells).normalized()
 
 
 def _nudged(region: Shape, random: Random) -> Shape:
     """The region with one cell of its edge moved."""
     cells = region.cells
-    pairs = [(c, near) for c in sorted(cells) for near in grid.neighbours(c) if near not in cells]
-    return Shape._of(cells ^ {random.choice(pairs)[0], random.choice(pairs)[1]}).normalized()
+    pairs = [(c, near) for c in sorted(cells) for near in SQUARE.neighbours(c) if near not in cells]
+    (taken, _), (_, added) = random.choice(pairs), random.choice(pairs)
+    return unchecked_shape(cells ^ {taken, added}).normalized()
 
 
 def _lay(tiles: Sequence[Tile], extent: int, random: Random, tries: int) -> set[Cell]:
     """Lay the tiles one by one, each at the snuggest of some random spots beside the others."""
     cells: set[Cell] = set()
     for tile in tiles:
-        rim = Counter(n for cell in sorted(cells) for n in grid.neighbours(cell) if n not in cells)
-        targets, forms = list(rim) or [(0, 0)], list(tile._forms(2))
+        rim = Counter(
+            n for cell in sorted(cells) for n in SQUARE.neighbours(cell) if n not in cells
+        )
+        targets, forms = list(rim) or [(0, 0)], list(forms_on(tile, SQUARE))
         spots = []
         for _ in range(tries):
             form, (row, col) = random.choice(forms), random.choice(targets)
@@ -127,7 +130,7 @@ def _lay(tiles: Sequence[Tile], extent: int, random: Random, tries: int) -> set[
             if cells.isdisjoint(spot):
                 spots.append(spot)
         spots.sort(key=lambda spot: -sum(rim[cell] for cell in spot))
-        fitting = (spot for spot in spots if max(grid.bounding_box([*cells, *spot])[1]) <= extent)
+        fitting = (spot for spot in spots if max(unchecked_shape([*cells, *spot]).size) <= extent)
         cells.update(next(fitting, []))
     return cells
 
@@ -135,22 +138,22 @@ def _lay(tiles: Sequence[Tile], extent: int, random: Random, tries: int) -> set[
 def _looks_like_a_board(region: Shape) -> bool:
     """In one piece with no holes, filling most of its box, and with few cells that stick out."""
     cells = region.cells
-    tips = sum(len(cells.intersection(grid.neighbours(cell))) < 2 for cell in cells)
-    (top, left), (height, width) = grid.bounding_box(cells)
+    tips = sum(len(cells.intersection(SQUARE.neighbours(cell))) < 2 for cell in cells)
+    (top, left), (height, width) = region.origin, region.size
     box = [
         (r, c) for r in range(top - 1, top + height + 1) for c in range(left - 1, left + width + 1)
     ]
     if tips > 3 or len(cells) < 0.6 * height * width or not region.is_connected:
         return False
-    return len(grid.components(cell for cell in box if cell not in cells)) == 1
+    return len(SQUARE.components(cell for cell in box if cell not in cells)) == 1
 
 
-def varied(rows: Sequence[Row], wanted: int, used: Counter[str]) -> list[Row]:
-    """Some of the rows, each in turn the one whose tiles have been used least. Updates `used`."""
-    left, chosen = list(rows), []
+def varied(selections: Sequence[Selection], wanted: int, used: Counter[str]) -> list[Selection]:
+    """Some selections, each in turn the one whose tiles have been used least. Updates `used`."""
+    left, chosen = list(selections), []
     for _ in range(min(wanted, len(left))):
-        row = min(left, key=lambda row: sum(map(used.__getitem__, row)))
-        left.remove(row)
-        chosen.append(row)
-        used.update(row)
+        selection = min(left, key=lambda selection: sum(map(used.__getitem__, selection)))
+        left.remove(selection)
+        chosen.append(selection)
+        used.update(selection)
     return chosen

@@ -12,29 +12,61 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ubongo._base.control import Control
+import numpy as np
+
+from ubongo._base.control import Control, watched
+from ubongo._exact import aids
 from ubongo._exact.problem import ExactCover
 
+from .engine import Engine
+from .protocol import Goal, Slice
 
-class AlgorithmX:
-    name = "algox"
+_NODE_WORK = 10_000
+_NODES_IN_A_SLICE = 50
 
-    def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
-        matrix = _Matrix(problem, control)
-        stack: list[_Choice] = []
-        while True:
-            if matrix.can_meet_demands():
-                if matrix.uncovered:
-                    item = matrix.item_with_fewest_options()
-                    options = sorted(matrix.options_of[item])
-                    stack.append(_Choice(options, matrix.hide(item)))
-                else:
-                    yield [choice.options[choice.tried - 1] for choice in stack]
-            control.check(_fraction_done(stack))
-            while stack and not stack[-1].take_next(matrix):
-                stack.pop()
-            if not stack:
-                return
+
+def _nodes(problem: ExactCover, stack: list[_Choice], control: Control) -> Iterator[bool]:
+    """Visit each node of the search, and say whether the choices on the stack are a solution."""
+    matrix = _Matrix(problem, control)
+    while True:
+        viable = matrix.can_meet_demands()
+        yield viable and not matrix.uncovered
+        if viable and matrix.uncovered:
+            item = matrix.item_with_fewest_options()
+            options = sorted(matrix.options_of[item])
+            stack.append(_Choice(options, matrix.hide(item)))
+        control.check(_fraction_done(stack))
+        while stack and not stack[-1].take_next(matrix):
+            stack.pop()
+        if not stack:
+            return
+
+
+def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
+    stack: list[_Choice] = []
+    for is_solution in _nodes(problem, stack, control):
+        if is_solution:
+            yield [choice.in_hand for choice in stack]
+
+
+def slices(problem: ExactCover, goal: Goal, control: Control) -> Iterator[Slice]:
+    stack: list[_Choice] = []
+    visited, total, found = 0, 0, []
+    for visited, is_solution in enumerate(_nodes(problem, stack, control), 1):
+        total += is_solution
+        if is_solution and goal.listing:
+            found.append(np.array([[choice.in_hand for choice in stack]], np.int64))
+        if goal.is_met_by(total):
+            break
+        if visited % _NODES_IN_A_SLICE == 0:
+            work, done = visited * _NODE_WORK, _fraction_done(stack, levels=100)
+            left = work * (1 - done) / max(done, 1e-6)
+            yield Slice(work, total, found, left, is_last=False)
+            found = []
+    yield Slice(visited * _NODE_WORK, total, found)
+
+
+ENGINE = Engine("algox", solutions, trusted=True, slices=slices, aids=(aids.PARITY,))
 
 
 class _Matrix:
@@ -49,9 +81,9 @@ class _Matrix:
         self.uncovered = {item for item, once in enumerate(self.once) if once}
         self.demands = [item for item, low in enumerate(self.low) if low and not self.once[item]]
         self.items_of: list[tuple[int, ...]] = []
-        self.options_of: list[set[int]] = [set() for _ in control._watch(self.low)]
+        self.options_of: list[set[int]] = [set() for _ in watched(self.low, control)]
         forbidden = {item for item, high in enumerate(self.high) if not high}
-        for option, items in enumerate(control._watch(problem.numbered_options())):
+        for option, items in enumerate(watched(problem.numbered_options(), control)):
             self.items_of.append(tuple(items))
             if forbidden.isdisjoint(items):
                 for item in items:
@@ -95,7 +127,7 @@ class _Matrix:
                 options_of[item].add(option)
 
     def _watched(self, options: Sequence[int]) -> Iterable[int]:
-        return options if len(options) < 4096 else self.control._watch(options)
+        return options if len(options) < 4096 else watched(options, self.control)
 
 
 @dataclass(slots=True)
@@ -107,11 +139,15 @@ class _Choice:
     hidden_by_option: Sequence[int] = ()
     tried: int = 0
 
+    @property
+    def in_hand(self) -> int:
+        return self.options[self.tried - 1]
+
     def take_next(self, matrix: _Matrix) -> bool:
         """Swap the option in hand for the next one. After the last, undo the whole level."""
         if self.tried:
             matrix.unhide(self.hidden_by_option)
-            matrix.take_back(self.options[self.tried - 1])
+            matrix.take_back(self.in_hand)
         if self.tried == len(self.options):
             matrix.unhide(self.hidden_by_item)
             return False
@@ -120,10 +156,10 @@ class _Choice:
         return True
 
 
-def _fraction_done(stack: list[_Choice]) -> float:
-    """An estimate from the top few levels, as if all branches were of one size."""
+def _fraction_done(stack: list[_Choice], levels: int = 3) -> float:
+    """An estimate from the top levels, as if all branches were of one size."""
     done, share = 0.0, 1.0
-    for choice in stack[:3]:
+    for choice in stack[:levels]:
         share /= len(choice.options) or 1
         done += share * max(choice.tried - 1, 0)
     return done

@@ -9,8 +9,8 @@ from __future__ import annotations
 import atexit
 import math
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
@@ -18,9 +18,12 @@ from typing import Any
 import numpy as np
 from ortools.sat.python import cp_model
 
-from ubongo._base.control import Control
+from ubongo._base.control import Control, watched
 from ubongo._base.errors import BackendError
 from ubongo._exact.problem import ExactCover
+
+from .engine import Engine
+from .protocol import WORK_IN_A_SECOND, Unsettled
 
 _POLL = 0.01  # seconds
 _PATIENCE = 0.12  # CP-SAT is deaf while it loads a huge model; its thread then ends by itself.
@@ -28,28 +31,45 @@ _PATIENCE = 0.12  # CP-SAT is deaf while it loads a huge model; its thread then 
 _running: set[_Run] = set()
 
 
-class CpSat:
-    name = "cpsat"
+# These gain nothing on tilings, and they delay the first solution.
+_PLAIN = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
+_FOR_ALL = _PLAIN | {"enumerate_all_solutions": True, "linearization_level": 0}
+_FOR_ONE = _PLAIN | {"linearization_level": 0}
 
-    def solutions(self, problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
-        model, options = _model(problem, control)
-        run = _Run(model)
-        try:
-            run.start()
-            while (chosen := run.next(control)) is not None:
-                yield [options[variable] for variable in chosen]
-        finally:
-            run.stop(_PATIENCE)
-        # Any other status means that the list of solutions may be short.
-        if run.outcome not in ("OPTIMAL", "INFEASIBLE"):
-            raise BackendError(f"CP-SAT stopped before the end of its search: {run.outcome}")
+
+def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
+    with closing(_Run(problem, _FOR_ALL, control)) as run:
+        yield from iter(run.next, None)
+    run.expect("OPTIMAL", "INFEASIBLE")  # Any other status means that the list may be short.
+
+
+def first(problem: ExactCover, control: Control) -> Sequence[int] | None:
+    outcome = first_within(problem, math.inf, control)
+    if isinstance(outcome, Unsettled):
+        raise BackendError("CP-SAT stopped before the end of its search")
+    return outcome
+
+
+def first_within(
+    problem: ExactCover, budget: float, control: Control
+) -> Sequence[int] | Unsettled | None:
+    """One solution, or None if there is none, unless that takes more than this much work."""
+    settings = _FOR_ONE | {"max_deterministic_time": budget / WORK_IN_A_SECOND}
+    with closing(_Run(problem, settings, control)) as run:
+        if (solution := run.next()) is not None:
+            return solution
+    run.expect("INFEASIBLE", "UNKNOWN")
+    return None if run.outcome == "INFEASIBLE" else Unsettled.OUT_OF_BUDGET
+
+
+ENGINE = Engine("cpsat", solutions, trusted=True, first=first)
 
 
 @atexit.register
 def _stop_all() -> None:
     """A thread that is inside CP-SAT when Python ends would abort the process."""
     for run in list(_running):
-        run.stop(math.inf)
+        run.close(math.inf)
 
 
 def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
@@ -62,7 +82,7 @@ def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
     model = cp_model.CpModel()
     options: list[int] = []
     holders: list[list[int]] = [[] for _ in low]
-    for option, items in enumerate(control._watch(problem.numbered_options())):
+    for option, items in enumerate(watched(problem.numbered_options(), control)):
         if forbidden.isdisjoint(items):
             for item in items:
                 holders[item].append(len(options))
@@ -83,39 +103,42 @@ def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
 
 
 class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
-    """One enumeration, on its own thread."""
+    """One search, on its own thread."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(
+        self, problem: ExactCover, settings: Mapping[str, object], control: Control
+    ) -> None:
         super().__init__()
+        model, self._options = _model(problem, control)
+        self._control = control
         self.outcome = "not started"
         self._found: SimpleQueue[list[int] | None] = SimpleQueue()
         self._go_on: SimpleQueue[None] = SimpleQueue()
         self._stopping = False
         self._thread = threading.Thread(target=self._solve, args=[model], daemon=True)
         self._solver = cp_model.CpSolver()
-        settings = self._solver.parameters
-        settings.enumerate_all_solutions = True
-        settings.num_workers = 1  # More would lose and repeat solutions, and still say OPTIMAL.
-        settings.catch_sigint_signal = False  # It would keep Ctrl-C for good.
-        # These four gain nothing on tilings, and they delay the first solution.
-        settings.cp_model_presolve = False
-        settings.cp_model_probing_level = 0
-        settings.symmetry_level = 0
-        settings.linearization_level = 0
+        parameters = self._solver.parameters
+        parameters.num_workers = 1  # More would lose and repeat solutions, and still say OPTIMAL.
+        parameters.catch_sigint_signal = False  # It would keep Ctrl-C for good.
+        for name, value in settings.items():
+            setattr(parameters, name, value)
 
-    def start(self) -> None:
-        _running.add(self)
-        self._thread.start()
-
-    def next(self, control: Control) -> list[int] | None:
-        """The variables of the next solution, or None at the end."""
+    def next(self) -> list[int] | None:
+        """The options of the next solution, or None at the end."""
+        if self._thread.ident is None:
+            _running.add(self)
+            self._thread.start()
         self._go_on.put(None)
         while True:
-            control.check()
+            self._control.check()
             with suppress(Empty):
                 return self._found.get(timeout=_POLL)
 
-    def stop(self, patience: float) -> None:
+    def expect(self, *outcomes: str) -> None:
+        if self.outcome not in outcomes:
+            raise BackendError(f"CP-SAT stopped before the end of its search: {self.outcome}")
+
+    def close(self, patience: float = _PATIENCE) -> None:
         self._stopping = True
         self._go_on.put(None)
         deadline = monotonic() + patience
@@ -127,7 +150,8 @@ class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
 
     def on_solution_callback(self) -> None:
         if not self._stopping:
-            self._found.put(np.flatnonzero(list(self.response_proto.solution)).tolist())
+            chosen = np.flatnonzero(list(self.response_proto.solution)).tolist()
+            self._found.put([self._options[variable] for variable in chosen])
             self._go_on.get()
 
     def _solve(self, model: Any) -> None:

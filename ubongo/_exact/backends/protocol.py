@@ -1,20 +1,21 @@
-"""What a backend must have, and the fallbacks for the faster ways that it may have."""
+"""What a backend must have, and the values that pass between one and the library."""
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from itertools import islice
-from typing import Protocol, TypeAlias, runtime_checkable
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
+from ubongo._base.arrays import Rows
 from ubongo._base.control import Control
-from ubongo._base.errors import BackendError
-from ubongo._base.limits import brief
-from ubongo._exact.problem import ExactCover, Ints
+from ubongo._exact.problem import ExactCover
 
-Tally: TypeAlias = tuple[int, Sequence[int] | None]  # A count, and one solution if there is any.
+# Effort is measured in work and never in time, so that every run takes the same course. A unit is
+# about one option tried by the fastest kernel.
+WORK_IN_A_SECOND = 100_000_000
+ENDLESS = 1e30  # No guess at work is larger.
 
 
 @runtime_checkable
@@ -38,95 +39,39 @@ class Backend(Protocol):
         """Yield each solution's option numbers once, and call `control.check()` often."""
 
 
-def prepare(backend: Backend, control: Control) -> None:
-    """Let the backend do any one-time work now, off the clock."""
-    if hasattr(backend, "prepare"):
-        with control.paused():
-            backend.prepare(control)
+class Goal(NamedTuple):
+    """What a search is for: to list solutions or only to count them, and how many are enough."""
+
+    listing: bool
+    limit: int | None = None
+
+    def is_met_by(self, total: int) -> bool:
+        return self.limit is not None and total >= self.limit
 
 
-def solutions_of(
-    backend: Backend, problem: ExactCover, control: Control, *, raw: bool = False
-) -> Generator[Sequence[int], None, None]:
-    """The backend's solutions. Closing this closes the backend's own iterator too.
+class Slice(NamedTuple):
+    """How a search stands after a few milliseconds more."""
 
-    Those of another package's backend are checked, unless the caller wants to judge them `raw`.
-    """
-    control.check()
-    if raw or type(backend).__module__.startswith("ubongo."):
-        yield from backend.solutions(problem, control)
-        return
-    with closing(solutions_of(backend, problem, control, raw=True)) as solutions:
-        for solution in solutions:
-            if not problem.is_solution(solution):
-                raise BackendError(
-                    f"backend {backend.name!r} gave a wrong solution: {brief(solution)}"
-                )
-            yield solution
+    work: int  # So far.
+    total: int  # The solutions so far, or at least that many.
+    solutions: Sequence[Rows] = ()  # If listing, the new ones, in arrays of one length each.
+    divisible: float = 0.0  # The work left, if that is known and would not grow by being split up.
+    is_last: bool = True
+
+    @classmethod
+    def of_one(cls, work: int, total: int, solution: Sequence[int]) -> Slice:
+        return cls(work, total, [np.array([list(solution)], np.int64)])
 
 
-def rows_of(
-    backend: Backend, problem: ExactCover, length: int, control: Control
-) -> Generator[Ints, None, None]:
-    """Solutions that all have this many options, as the rows of arrays."""
-    control.check()
-    if hasattr(backend, "_solution_rows"):
-        yield from backend._solution_rows(problem, control)
-        return
-    with closing(solutions_of(backend, problem, control)) as solutions:
-        while some := [list(found) for found in islice(control._watch(solutions), 256)]:
-            yield np.array(some, np.int64).reshape(len(some), length)
+class Tally(NamedTuple):
+    """A count, and one solution if there is any."""
+
+    total: int
+    solution: Sequence[int] | None
 
 
-def first_of(backend: Backend, problem: ExactCover, control: Control) -> Sequence[int] | None:
-    """One solution, or None if there is none."""
-    with closing(solutions_of(backend, problem, control)) as solutions:
-        return next(solutions, None)
+class Unsettled(Enum):
+    """Why an attempt ended with neither a solution nor a proof that there is none."""
 
-
-def count_of(backend: Backend, problem: ExactCover, control: Control, limit: int | None) -> int:
-    """The number of solutions, or any number from `limit` up."""
-    control.check()
-    if hasattr(backend, "count"):
-        return int(backend.count(problem, control, limit))
-    return _tally(solutions_of(backend, problem, control), control, limit)[0]
-
-
-def batch_of(
-    backend: Backend, problem: ExactCover, low: Ints, high: Ints, control: Control
-) -> list[Tally]:
-    """A tally for each row of bounds."""
-    control.check()
-    if hasattr(backend, "batch"):
-        return list(backend.batch(problem, low, high, control))
-    return [tally_of(backend, problem, *pair, control) for pair in zip(low, high, strict=True)]
-
-
-def tally_of(
-    backend: Backend, problem: ExactCover, low: Ints, high: Ints, control: Control
-) -> Tally:
-    """The number of solutions under these bounds, and one of them."""
-    task, options = problem._bounded(low, high)
-    solutions = solutions_of(backend, task, control, raw=True)
-    if hasattr(backend, "count"):
-        total = count_of(backend, task, control, None)
-        first = _tally(solutions, control, 1)[1] if total else None
-    else:
-        total, first = _tally(solutions, control, None)
-    if first is None or not all(0 <= option < len(options) for option in first):
-        return total, None
-    return total, options[list(first)].tolist()
-
-
-def _tally(
-    solutions: Generator[Sequence[int], None, None], control: Control, limit: int | None
-) -> Tally:
-    total, first = 0, None
-    with closing(solutions):
-        for total, solution in enumerate(solutions, 1):
-            if first is None:
-                first = tuple(solution)
-            if total == limit:
-                break
-            control.check()
-    return total, first
+    OUT_OF_BUDGET = auto()
+    NO_USE = auto()

@@ -1,40 +1,61 @@
-"""Backends by name: the three built-in ones, and those that other packages add."""
+"""Backends by name: the built-in ones, "auto", and those that other packages add."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from dataclasses import replace
 from importlib import import_module
+from typing import NamedTuple
 
-from ubongo._base import limits
+from ubongo._base import checks
 from ubongo._base.control import Control
 from ubongo._base.errors import BackendError, InvalidType, InvalidValue
-from ubongo._base.names import printable, unknown
+from ubongo._base.names import unknown
+from ubongo._base.wording import brief, printable
+from ubongo._exact import aids
 
+from .engine import Engine
 from .protocol import Backend
 
-DEFAULT = "bitboard"
-BUILT_IN = {"algox": "AlgorithmX", "bitboard": "Bitboard", "cpsat": "CpSat"}
+
+class BuiltIn(NamedTuple):
+    module: str  # In this package. It has an `ENGINE`.
+    needs: str | None  # The package without which it cannot run.
+
+
+DEFAULT = "auto"
+BUILT_IN = {
+    "algox": BuiltIn("algox", None),
+    "bitboard": BuiltIn("bitboard.backend", "numba"),
+    "cpsat": BuiltIn("cpsat", "ortools"),
+}
 
 _ENTRY_POINT_GROUP = "ubongo.backends"
 
 
 def available_backends() -> tuple[str, ...]:
-    """The names of the built-in backends, then those of plug-ins. None is imported to find out."""
-    return (*BUILT_IN, *sorted(_plug_ins()))
+    """The names of the built-in backends that can run here, then those of plug-ins.
+
+    None is imported to find out. The default, "auto", is a choice among them, and is not listed.
+    """
+    return (*filter(_is_installed, BUILT_IN), *sorted(_plug_ins()))
 
 
-def resolve(backend: str | Backend, control: Control) -> Backend:
-    """The backend of this name, imported off the clock; or the given object."""
+def resolve(backend: str | Backend, control: Control) -> Engine:
+    """The adapter for a backend's name, imported off the clock, or for the given object."""
     if isinstance(backend, str):
-        with control.paused():
-            return _load(backend)
+        if backend not in _loaded:
+            with control.paused():
+                _loaded[backend] = _load(backend)
+        return _loaded[backend]
+    if isinstance(backend, Engine):
+        return backend
     if isinstance(backend, type) or not isinstance(backend, Backend):
         raise InvalidType(
             "a backend is a name, or an object with a name and a solutions method,"
-            f" not {limits.brief(backend)}"
+            f" not {brief(backend)}"
         )
-    return backend
+    return Engine.of(backend)
 
 
 def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Backend]:
@@ -43,14 +64,27 @@ def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Back
         return [name for name in available_backends() if name in BUILT_IN or _loads(name)]
     if isinstance(backends, str | Backend) or not isinstance(backends, Iterable):
         return [backends]
-    if several := limits.listed(backends, 100, "backends"):
+    if several := checks.listed(backends, 100, "backends"):
         return several
     raise InvalidValue("name at least one backend")
 
 
+_loaded: dict[str, Engine] = {}
+
+
+def _is_installed(name: str) -> bool:
+    from importlib.util import find_spec
+
+    needs = BUILT_IN[name].needs
+    try:
+        return needs is None or find_spec(needs) is not None
+    except (ImportError, ValueError):  # Something on the way has hidden it.
+        return False
+
+
 def _loads(name: str) -> bool:
     try:
-        _load(name)
+        resolve(name, Control())
     except BackendError:
         return False
     return True
@@ -60,25 +94,26 @@ def _plug_ins() -> dict[str, Callable[[], object]]:
     from importlib.metadata import entry_points
 
     found = entry_points(group=_ENTRY_POINT_GROUP)
-    return {entry.name: entry.load for entry in found if entry.name not in BUILT_IN}
+    return {entry.name: entry.load for entry in found if entry.name not in (*BUILT_IN, DEFAULT)}
 
 
-def _built_in(name: str) -> object:
-    return getattr(import_module(f".{name}", __package__), BUILT_IN[name])
-
-
-@cache
-def _load(name: str) -> Backend:
-    load = partial(_built_in, name) if name in BUILT_IN else _plug_ins().get(name)
-    if load is None:
-        raise unknown("backend", name, available_backends())
+def _load(name: str) -> Engine:
+    if name == DEFAULT:
+        engine = resolve("bitboard" if _loads("bitboard") else "algox", Control())
+        return replace(engine, aids=aids.ALL if _is_installed("cpsat") else engine.aids)
+    if name not in BUILT_IN and name not in _plug_ins():
+        raise unknown("backend", name, [*available_backends(), DEFAULT])
     try:
-        backend = load()
+        if name in BUILT_IN:
+            built_in: Engine = import_module(f".{BUILT_IN[name].module}", __package__).ENGINE
+            return built_in
+        backend = _plug_ins()[name]()
         if callable(backend) and (isinstance(backend, type) or not isinstance(backend, Backend)):
             backend = backend()
     except (Exception, SystemExit) as error:  # Another package's import can fail in any way.
         cause = printable(f"{type(error).__name__}: {error}")
-        raise BackendError(f"backend {name!r} cannot be loaded: {cause}") from error
+        advice = "; 'algox' runs everywhere, and 'auto' falls back on it" * (name in BUILT_IN)
+        raise BackendError(f"backend {name!r} cannot be loaded: {cause}{advice}") from error
     if not isinstance(backend, Backend):
         raise BackendError(f"backend {name!r} needs a name and a solutions method")
-    return backend
+    return Engine.of(backend)

@@ -7,18 +7,13 @@ float. These are the few operations that must treat such a word as plain bits.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def inlined(function: F) -> F:
-    """A helper of the kernels. It is compiled and cached as part of each one that calls it."""
-    return cast(F, njit(inline="always")(function))
+from .compiler import inlined
 
 
 def _unary(emit: Callable[[Any, Any], Any], result: Any = types.int64) -> Callable[[Any], int]:
@@ -41,6 +36,11 @@ lowest = _unary(lambda code, x: code.cttz(x, ir.IntType(1)(1)))
 
 without_lowest = _unary(lambda code, x: code.and_(x, code.sub(x, x.type(1))))
 
+ones = _unary(lambda code, x: code.ctpop(x))
+"""How many bits are set."""
+
+_bit_length = _unary(lambda code, x: code.sub(x.type(64), code.ctlz(x, ir.IntType(1)(0))))
+
 shifted = _binary(lambda code, x, places: code.lshr(x, places))
 """A shift to the right by 0 to 63 places that brings in zeros."""
 
@@ -49,3 +49,16 @@ times = _binary(lambda code, x, y: code.mul(x, y))
 
 ix = _unary(lambda _, x: x, types.uint64)
 """An index that is never negative, which spares numba's test for counting from the end."""
+
+
+@inlined
+def mixed(digest: int, word: int) -> int:
+    """A hash with one more word in it. Its top bits are the best."""
+    product = times(digest ^ word, 0x2545F4914F6CDD1D)
+    return times(product ^ shifted(product, 29), 0x5851F42D4C957F2D)
+
+
+@inlined
+def counter_width(most: int) -> int:
+    """The bits of a counter that can be started so that `most` additions reach its top bit."""
+    return _bit_length(max(most - 1, 0)) + 1

@@ -14,26 +14,41 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
 
-from ubongo._base.control import Control
-from ubongo._base.errors import BackendError
+from ubongo._base.arrays import Ints
+from ubongo._base.control import Control, report_compile
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_TYPES = {  # By annotation. `Ints` and `Rows` are read-only, and accept writable arrays too.
+F = TypeVar("F", bound=Callable[..., Any])
+
+# A kernel is compiled for the types in its annotations: these, or named tuples of them.
+IntsOut: TypeAlias = Ints  # Unlike `Ints` and `Rows`, these three may be written to.
+RowsOut: TypeAlias = Ints
+FloatsOut: TypeAlias = NDArray[np.float64]
+
+_TYPES = {
     "int": numba.int64,
     "Ints": numba.types.Array(numba.int64, 1, "C", readonly=True),
     "Rows": numba.types.Array(numba.int64, 2, "C", readonly=True),
     "IntsOut": numba.types.Array(numba.int64, 1, "C"),
     "RowsOut": numba.types.Array(numba.int64, 2, "C"),
+    "FloatsOut": numba.types.Array(numba.float64, 1, "C"),
 }
 
 # No kernel allocates, so none needs numba's reference counts, which would double a node's cost.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_HELPER_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, **_HELPER_OPTIONS}
+
+if numba.config.DISABLE_JIT:
+    raise ImportError("it needs numba's compiler: unset NUMBA_DISABLE_JIT")
 
 _lock = threading.Lock()
 
@@ -45,6 +60,16 @@ def _renew_lock() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_lock)
+
+
+def inlined(function: F) -> F:
+    """A step of a kernel, whose code is put in place of each call."""
+    return cast(F, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
+
+
+def shared(function: F) -> F:
+    """A larger step, which is called. It too is cached as part of each kernel that uses it."""
+    return cast(F, register_jitable(**_HELPER_OPTIONS)(function))
 
 
 class Kernel(Generic[P, R]):
@@ -62,10 +87,21 @@ class Kernel(Generic[P, R]):
         return self._compiled
 
 
+def _types_of(annotated: Any) -> tuple[Any, ...]:
+    """numba's types for a function's parameters, or for a named tuple's fields."""
+    names, types = vars(sys.modules[annotated.__module__]), []
+    for name, annotation in annotated.__annotations__.items():
+        text = annotation.__forward_arg__ if isinstance(annotation, ForwardRef) else annotation
+        if name != "return":
+            plain = _TYPES.get(text)
+            types.append(
+                plain or numba.types.BaseTuple.from_types(_types_of(names[text]), names[text])
+            )
+    return tuple(types)
+
+
 def _compile(function: Callable[..., Any], control: Control) -> Any:
-    if numba.config.DISABLE_JIT:
-        raise BackendError("backend 'bitboard' needs numba's compiler: unset NUMBA_DISABLE_JIT")
-    types = tuple(_TYPES[t] for name, t in function.__annotations__.items() if name != "return")
+    types = _types_of(function)
     try:
         kernel = numba.njit(cache=True, **_OPTIONS)(function)
         cache = _Cache(Path(kernel.stats.cache_path), function)
@@ -75,7 +111,7 @@ def _compile(function: Callable[..., Any], control: Control) -> Any:
     except (OSError, RuntimeError):  # There is no folder that we may write to.
         kernel, cache, sealed = None, None, False
     if not sealed:
-        control._report("compile")
+        report_compile(control)
     if kernel is not None and cache is not None:
         # A full disk, or files that another process is just replacing, can fail in many ways.
         with suppress(Exception):

@@ -1,132 +1,175 @@
-"""Which kernel runs next, and on how many threads.
+"""Which kernel runs next.
 
-The scan is by far the faster for each node, but a fixed order is exponentially bad when the tight
-spot comes late. No cheap test tells the two cases apart, so both kernels run. Each slice goes to
-the one that looks closer to finishing, while the other keeps a small share of the work in case
-that estimate is wrong. The first to finish has the answer.
+No kernel is best for every problem, and no cheap test tells which is. So several take part, and
+the first to finish has the answer. Two rules settle everything:
+
+- Set-up is paid for only once the search has proved worth it. The kernel with the least set-up
+  starts, and most problems end there. Each further step has a price, in work, and is taken when as
+  much has been spent on searching, or far more is expected.
+- A slice goes to the kernel that expects the least work. The others keep a small share, in case
+  that guess is wrong.
 """
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import numpy as np
-
+from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._exact.problem import ExactCover, Ints
+from ubongo._exact.backends.protocol import Goal, Slice
+from ubongo._exact.problem import ExactCover, with_options
 
-from . import tables
-from .fewest import Fewest
-from .prune import useful_options
+from . import dense, tables
+from .order import Orders
 from .scan import Scan
-from .search import Rows, Search, fraction_done
+from .search import Search
+from .sparse import Sparse
+from .sweep import Sweep, expected_work
 
-FIRST_SLICE = 50_000
-LONGEST_SLICE = 3_000_000
-SOLO_WORK = 400_000  # A search shorter than this is not worth threads.
-SHARD_NODES = 1_000  # for each thread, at the depth where they part
+ORDER_PRICE = 120_000  # Some times the cost of ordering, which may well be of no use.
+ORDER_PRICE_OF_AN_ENTRY = 4
+SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
+MEMO_PATIENCE = 300_000
+SHORTEST_SLICE = 8_000
+LONGEST_SLICE = 2_000_000
 
-_LEAST_SHARE = 32  # The kernel that is behind gets one part in this many.
-_HANDICAP = 4  # The estimates are rough, and blind to the memo, so the scan wins a close call.
+_LEAST_SHARE = 64  # A kernel that is behind gets one part in this many...
+_HUNTING_SHARE = 6  # ...or in this many, when one lucky find may end the search.
+_TRUST = 24  # Expected work counts as work done, at one part in this many.
+_ORDER_SHARE = 48  # Looking for a better order gets one part in this many of the expected work.
+_LEAST_SAMPLE = 32  # nodes at each depth
+_BETTER = 1.0  # An order is worth a fresh start if it has this many bits less of spread.
+
+
+@dataclass
+class _Entrant:
+    search: Search
+    numbers: Ints | None = None  # Of its options in the whole problem, if some were pruned.
+    held: list[Rows] = field(default_factory=list)  # Solutions that wait until it is the only one.
+
+
+class _Pruned(NamedTuple):
+    """What the scan and the sweep work on."""
+
+    problem: ExactCover
+    orders: Orders
 
 
 class Race:
-    """The searches of one problem."""
+    def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
+        self._problem, self._goal, self._control = problem, goal, control
+        kernel = dense.Dense if dense.suits(problem) else Sparse
+        self._fewest = kernel(problem, goal.listing, control)
+        self._entrants = [_Entrant(self._fewest)]
+        self._work = 0
+        self._first_find = math.inf  # The work at which there first was a solution.
+        self._settled = False  # On one kernel, for good.
+        self._pruned: _Pruned | None = None
+        self._next_order = ORDER_PRICE + ORDER_PRICE_OF_AN_ENTRY * len(problem.entries)
+        self._spread = math.inf  # Of the order in use.
+        self._waiting: set[type[Search]] = {Scan, Sweep}  # They have not yet had that order.
 
-    def __init__(self, problem: ExactCover, listing: bool, control: Control) -> None:
-        self._control = control
-        self._problem, self._listing = problem, listing
-        self._kept = np.arange(problem.n_options)
-        self._searches: list[Search] = []
-        if tables.may_fit(problem, control):
-            control.check()
-            self._kept = useful_options(problem, control)
-            control.check()
-            bounds = problem.low[None], problem.high[None]
-            if built := tables.build(problem, self._kept, *bounds, control):
-                self._searches.append(Scan(built, listing, control))
-        self._fractions = [0.0, 0.0]
-        self._has_fewest = False  # It enters late: most puzzles are over within the first slice.
-        self._threaded = control.workers == 1
-        self.last: Search | None = None
-        self.settled = False
+    def slices(self) -> Iterator[Slice]:
+        while True:
+            entrant = self._run_next()
+            search = entrant.search
+            if (search.done or self._goal.is_met_by(search.total)) and self._answers(search):
+                yield Slice(self._work, search.total, entrant.held)
+                return
+            if search.done or search.remaining == math.inf:
+                self._entrants.remove(entrant)
+            total = max(one.search.total for one in self._entrants)
+            if self._goal.listing and total:
+                self._choose_lister()
+            leader, solutions = self._leader(), []
+            if self._settled:
+                solutions, leader.held = leader.held, []
+            self._control.check(leader.search.fraction)
+            yield Slice(self._work, total, solutions, self._divisible(), is_last=False)
+            if not self._settled:
+                self._invest()
 
-    def step(self) -> list[Rows]:
-        """Run one slice of the search that is then `last`, and return the solutions it listed."""
-        if self.last is not None:
-            self._fractions[self._searches.index(self.last)] = fraction_done(self.last)
-        self._control.check(max(self._fractions))
-        if not self._has_fewest and (not self._searches or self._searches[0].work >= FIRST_SLICE):
-            self._searches.append(Fewest(self._problem, self._kept, self._listing, self._control))
-            self._has_fewest = True
-            self._control.check()
-        work = sum(search.work for search in self._searches)
-        if work >= SOLO_WORK:
-            self._use_threads()
-        behind = min(self._searches, key=lambda search: search.work)
-        budget = min(FIRST_SLICE + 2 * work, LONGEST_SLICE)
-        if len(self._searches) > 1 and behind.work * _LEAST_SHARE < work:
-            self.last, budget = behind, max(1, budget // 16)
-        else:
-            self.last = self._leader()
-        self.last.tidy()
-        return self.last.run(budget)
+    def _answers(self, finished: Search) -> bool:
+        """The sweep lists nothing, so it settles a listing only by counting no solution."""
+        return not (self._goal.listing and finished.total and isinstance(finished, Sweep))
 
-    def settle(self) -> None:
-        """Go on with the leader alone."""
-        self._use_threads()
-        self._searches, self._fractions = [self._leader()], [0.0]
-        self._has_fewest, self.settled, self.last = True, True, None
+    def _leader(self) -> _Entrant:
+        return min(self._entrants, key=lambda entrant: entrant.search.remaining)
 
-    def _leader(self) -> Search:
-        rates = [f / (s.work + 1) for f, s in zip(self._fractions, self._searches, strict=False)]
-        return self._searches[-1 if rates[-1] > _HANDICAP * rates[0] else 0]
+    def _divisible(self) -> float:
+        """The leader's guess, once the scan has had a turn; but parts could not share a memo."""
+        if self._pruned is None or (Scan in self._waiting and not self._settled):
+            return 0.0
+        if self._work < MEMO_PATIENCE and not self._pruned.orders.has_hubs:
+            return 0.0  # With no single tiles to tell states apart, they may yet prove to recur.
+        remembers = any(entrant.search.remembers for entrant in self._entrants)
+        return 0.0 if remembers else self._leader().search.remaining
 
-    def _use_threads(self) -> None:
-        if not self._threaded:
-            self._threaded = True
-            self._searches = [Team(search, self._control.workers) for search in self._searches]
+    def _run_next(self) -> _Entrant:
+        hunting = self._goal.limit or (self._goal.listing and self._first_find == math.inf)
+        share = _HUNTING_SHARE if hunting else _LEAST_SHARE
+        entrant = min(self._entrants, key=lambda other: other.search.work)
+        is_behind = entrant.search.work * share < self._work
+        entrant = entrant if is_behind else self._leader()
+        search, before = entrant.search, entrant.search.work
+        budget = before // 2 if is_behind else 2 * before
+        found = search.run(min(max(budget, SHORTEST_SLICE), LONGEST_SLICE))
+        entrant.held += found if entrant.numbers is None else map(entrant.numbers.take, found)
+        self._work += search.work - before
+        if search.total and not search.done:
+            self._first_find = min(self._first_find, self._work)
+        return entrant
 
+    def _choose_lister(self) -> None:
+        """Settle soon on one kernel, so that no solution comes twice; if possible, on the best."""
+        self._entrants = [one for one in self._entrants if not isinstance(one.search, Sweep)]
+        leader = self._leader()
+        if self._work > 4 * self._first_find + ORDER_PRICE and not leader.held:
+            leader = max(self._entrants, key=lambda entrant: entrant.search.total)
+        elif not leader.held or (
+            Scan in self._waiting and self._work < self._first_find + ORDER_PRICE
+        ):
+            return
+        self._entrants, self._settled = [leader], True
 
-class Team:
-    """One search, begun again in shards that run each slice side by side.
+    def _invest(self) -> None:
+        """Take the next step of set-up, if the search has earned it."""
+        # On a large problem a wild first guess must not buy what costs more than all so far.
+        guess = min(self._fewest.remaining, _TRUST * self._work) if self._pruned is None else 0
+        if self._work + guess >= self._next_order:
+            self._reorder()
+        if self._pruned is None:
+            return
+        problem, orders = self._pruned
+        # Where the scan is at work, its memo tells for nothing whether states recur.
+        recur = any(one.search.remembers for one in self._entrants)
+        if Sweep in self._waiting and (
+            recur or self._earned(min(SWEEP_PRICE, expected_work(orders)))
+        ):
+            self._waiting.remove(Sweep)
+            self._entrants.append(_Entrant(Sweep(problem, orders, self._control)))
+        if Scan in self._waiting and self._earned(tables.price(orders.best)):
+            self._waiting.remove(Scan)
+            if built := tables.build(problem, orders.best, self._control):
+                scan = Scan(built, problem.n_options, self._goal.listing, self._control)
+                self._entrants.append(_Entrant(scan, self._fewest.useful))
 
-    The threads end with the slice, so none is ever left behind, and the order of the solutions
-    does not depend on their timing.
-    """
+    def _earned(self, price: float) -> bool:
+        return self._work + self._leader().search.remaining / _TRUST >= price
 
-    def __init__(self, search: Search, size: int) -> None:
-        fans = search.branches()[1]
-        nodes = np.log(fans).cumsum()  # Estimated, level by level, from the path it was on.
-        depth = int(np.searchsorted(nodes, np.log(SHARD_NODES * size)))
-        self._members = search.shards(max(1, min(depth, 3 * len(fans) // 4)), size)
-        self._work_before = search.work
-
-    @property
-    def done(self) -> bool:
-        return all(member.done for member in self._members)
-
-    @property
-    def work(self) -> int:
-        return self._work_before + sum(member.work for member in self._members)
-
-    @property
-    def total(self) -> int:
-        return sum(member.total for member in self._members)
-
-    def run(self, budget: int) -> list[Rows]:
-        first, *others = (member for member in self._members if not member.done)
-        budget = min(budget, 4 * LONGEST_SLICE // len(self._members))  # There may be few cores.
-        with ThreadPoolExecutor(len(others) or 1) as pool:
-            running = [pool.submit(member.run, budget) for member in others]
-            return first.run(budget) + [found for future in running for found in future.result()]
-
-    def tidy(self) -> None:
-        for member in self._members:
-            member.tidy()
-
-    def branches(self) -> tuple[Ints, Ints]:
-        return next((m for m in self._members if not m.done), self._members[0]).branches()
-
-    def shards(self, depth: int, count: int) -> list[Search]:
-        return self._members[0].shards(depth, count)
+    def _reorder(self) -> None:
+        """Look for a better order, and start the scan and the sweep again if there is one."""
+        if self._pruned is None:
+            problem = with_options(self._problem, self._fewest.useful)
+            self._pruned = _Pruned(problem, Orders(problem, self._control))
+        problem, orders = self._pruned
+        self._fewest.estimate(problem, min(_LEAST_SAMPLE + self._work // 50_000, 8 * _LEAST_SAMPLE))
+        expected = min(self._leader().search.remaining, _TRUST * self._work)
+        orders.improve(int(expected + self._work) // _ORDER_SHARE - orders.work)
+        if orders.spread < self._spread - _BETTER:
+            self._spread, self._waiting = orders.spread, {Scan, Sweep}
+            del self._entrants[1:]
+        self._next_order = 4 * (self._work + ORDER_PRICE)

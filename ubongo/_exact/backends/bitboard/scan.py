@@ -9,269 +9,353 @@ A row that comes off is dealt with in one of two ways:
 - Depth first, with the memo. Each child is written on top of the stack, and kept only if it has
   candidates of its own: an addition, where a branch would mostly be guessed wrong. The row stays
   beneath its children with no candidates, and goes in the memo when it comes to the top again.
-- In a burst: its whole subtree is counted breadth first, through a queue. That loop has no branch
+- In a burst: its whole subtree is searched breadth first, through a queue. That loop has no branch
   to guess and no step waits for the one before, so it is several times as fast. It is given up if
-  the queue fills, or if it meets a solution whose options are wanted.
+  the queue fills.
 
-The memo turns a count with many copies of a tile from exponential to polynomial, but is a burden
-where states seldom recur. So each block has credit: a look-up costs some, a hit earns the work that
-it saves, and a block with none left uses bursts until its next allowance.
+The memo has the number of solutions below a state; when listing, only of states with none. It is a
+hash table with one entry to a slot, which holds its whole key, so a full memo costs time and never
+a wrong count:
+
+    | window | side | block + 1, and the work that a hit saves | solutions |
+
+It is a burden where states seldom recur. So each block has credit: a look-up costs some, a hit
+earns the work that it saves, and a block with none left uses bursts until its next allowance.
 """
 
 from __future__ import annotations
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
+from ubongo._base.arrays import Rows
 from ubongo._base.control import Control
-from ubongo._exact.problem import Ints
+from ubongo._exact.backends.protocol import ENDLESS
 
-from . import memo as memos
-from .bits import ix, lowest, without_lowest
-from .compiler import Kernel
-from .memo import BLOCK_BITS, LIMB_BITS, LIMBS, mixed, slot_of
-from .search import IntsOut, Rows, RowsOut, Search, Shard, solution_buffer, unpack
-from .tables import NUMBER, Tables, child, free_options, meets_floors
+from .bits import ix, lowest, mixed, ones, shifted, without_lowest
+from .compiler import IntsOut, Kernel, RowsOut, inlined, shared
+from .search import Search, solution_buffer, unpack
+from .tables import NUMBER, Tables, child, free_by_width, free_options, meets_lower_bounds
+
+MEMO_BYTES = 128 * 2**20
+FIRST_SLOTS = 512
 
 _BLOCK, _WINDOW, _SIDE, _CANDIDATES, _DEPTH, _OPTION = range(6)  # A row of the stack.
+_ROW = 4  # A row of the queue has only the first four.
 _TAKEN, _FAN, _WORK_BEFORE, _TOTAL_BEFORE = range(4)  # A row of `levels`, by depth.
-_TOP, _WORK, _SAVED, _FOUND, _STORED = range(5)  # The registers.
+_KEY_WINDOW, _KEY_SIDE, _TAG, _BELOW = range(4)  # A row of the memo.
+_TOP, _WORK, _SAVED, _TOTAL, _FOUND, _STORED = range(6)  # The registers.
 
 _NOT_STARTED = -1
+_UNKNOWN = -1
+_BLOCK_BITS = 32
 _LOOKUP_WORK = 8
 _LOOKUP_COST = 30
 _ALLOWANCE = 1000
 _QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
-_LIMB = (1 << LIMB_BITS) - 1
+_MOST_TOTAL = 2**61  # One more hit could double it. Such a count is left to the sweep.
+_MOVE_SLOTS = 2**17  # in one call
+_SAMPLE = 128  # states at each depth
 
 
-class Scan:
-    """A scan of one problem. If not `listing`, it only counts."""
+class _State(NamedTuple):
+    stack: RowsOut
+    queue: IntsOut
+    ways: IntsOut  # When listing, by row of the queue: | the row before | the option from there |
+    ends: IntsOut  # When listing: the rows of the queue that are solutions.
+    credit: IntsOut
+    levels: RowsOut
+    registers: IntsOut
+    found: RowsOut
 
-    def __init__(
-        self, tables: Tables, listing: bool, control: Control, shard: Shard | None = None
-    ) -> None:
-        self._tables, self._listing, self._control = tables, listing, control
-        self._shard = shard or Shard()
-        self._kernel = scan.load(control)
-        depth = tables.blocks
-        self._stack = np.empty((tables.slots + depth + 1, 6), np.int64)
-        self._queue = np.empty(4 * _QUEUE_ROWS, np.int64)
-        self._credit = np.zeros(tables.blocks, np.int64)
-        self._found = solution_buffer(depth)[: None if listing else 0]
-        self._levels = np.zeros((depth + 2, _TOTAL_BEFORE + 1), np.int64)
-        self._registers = np.zeros(5, np.int64)
-        self._total = np.zeros(1, np.int64)
-        self._memo = np.zeros((memos.FIRST_SLOTS, LIMBS + 1), np.int64)
-        self._registers[_TOP] = _NOT_STARTED
 
-    @property
-    def done(self) -> bool:
-        return self._registers.item(_TOP) == 0
-
-    @property
-    def work(self) -> int:
-        return self._registers.item(_WORK)
-
-    @property
-    def total(self) -> int:
-        return sum([limb << (LIMB_BITS * k) for k, limb in enumerate(self._total.tolist())])
+class Scan(Search):
+    def __init__(self, tables: Tables, options: int, listing: bool, control: Control) -> None:
+        self._tables, self._control = tables, control
+        self._state = _State(
+            stack=np.empty((options + 2 * tables.blocks + 1, _OPTION + 1), np.int64),
+            queue=np.empty(_ROW * (_QUEUE_ROWS + 3), np.int64),
+            ways=np.empty(_QUEUE_ROWS + 3, np.int64),
+            ends=np.empty(_QUEUE_ROWS + 3, np.int64),
+            credit=np.zeros(tables.blocks, np.int64),
+            levels=np.zeros((tables.blocks + 2, _TOTAL_BEFORE + 1), np.int64),
+            registers=np.array([_NOT_STARTED, 0, 0, 0, 0, 0], np.int64),
+            found=solution_buffer(tables.blocks, listing),
+        )
+        self._memo = np.zeros((FIRST_SLOTS, _BELOW + 1), np.int64)
+        generations = np.empty((2, _SAMPLE, _CANDIDATES + 1), np.int64)
+        self._expected = self.remaining = sample.load(control)(tables, *generations)
 
     def run(self, budget: int) -> list[Rows]:
-        tables = self._tables
-        self._kernel(
-            *tables[:6],
-            tables.minimums[0],
-            tables.beginnings[0, 1],
-            *self._shard,
-            budget,
-            self._stack,
-            self._queue,
-            self._credit,
-            self._levels,
-            self._registers,
-            self._total,
-            self._memo,
-            self._found,
-        )
-        return unpack(self._found[: self._registers[_FOUND]])
+        state = self._state
+        np.maximum(state.credit, _ALLOWANCE, out=state.credit)
+        scan.load(self._control)(self._tables, state, self._memo, budget)
+        top, self.work, saved, self.total, found, stored = state.registers.tolist()
+        self.done, self.remembers = top == 0, saved > 3 * self.work
+        if not self.done:
+            self._grow_memo(stored, saved)
+            self._locate(*self._branches(top), self._expected * self.work / (self.work + saved))
+        if self.total >= _MOST_TOTAL:
+            self.remaining = math.inf
+        return unpack(state.found[:found])
 
-    def tidy(self) -> None:
-        """Widen the counts before they can overflow, grow the memo, and renew its credit."""
-        slots, limbs = len(self._memo), len(self._total)
-        if self._total[-1] >> (LIMB_BITS - 1):
-            self._total = np.pad(self._total, (0, limbs))
-            self._levels = np.pad(self._levels, ((0, 0), (0, limbs)))
-        row_bytes = 8 * (LIMBS + len(self._total))
-        most = memos.MOST_BYTES // self._shard.of // row_bytes
-        if self._listing and self.total:
-            most = min(most, max(slots, memos.LISTING_BYTES // row_bytes))
-        if 2 * self._registers[_STORED] > slots:
-            slots = max(4 * slots, 4 * self._registers.item(_STORED))
-        slots = max(1, min(slots, most))
-        if (slots, len(self._total)) != (len(self._memo), limbs):
-            self._memo = memos.resized(self._memo, slots, len(self._total), self._control)
-        np.maximum(self._credit, _ALLOWANCE, out=self._credit)
+    def _grow_memo(self, stored: int, saved: int) -> None:
+        """A larger memo is a slower one, so it grows only while it earns its keep."""
+        old = self._memo
+        slots = min(4 * max(len(old), stored), MEMO_BYTES // old[0].nbytes)
+        if 2 * stored > len(old) and slots > len(old) and saved > len(old) + self.work // 4:
+            self._memo = np.zeros((slots, _BELOW + 1), np.int64)
+            for first in range(0, len(old), _MOVE_SLOTS):
+                self._control.check()
+                move.load(self._control)(old[first : first + _MOVE_SLOTS], self._memo)
 
-    def branches(self) -> tuple[Ints, Ints]:
-        rows = self._stack[: max(0, self._registers.item(_TOP))]
-        depths = rows[rows[:, _CANDIDATES] != 0, _DEPTH]
-        waiting = np.bincount(depths)
-        fans = self._levels[: len(waiting), _FAN]
+    def _branches(self, top: int) -> tuple[IntsOut, IntsOut]:
+        rows = self._state.stack[:top]
+        waiting = np.bincount(rows[rows[:, _CANDIDATES] != 0, _DEPTH])
+        fans = self._state.levels[: len(waiting), _FAN]
         finished = fans - waiting - 1  # One branch of each level is under way...
         finished[-1:] += 1  # ...except at the deepest.
         return finished, fans
 
-    def shards(self, depth: int, count: int) -> list[Search]:
-        return [
-            Scan(self._tables, self._listing, self._control, Shard(depth, number, count))
-            for number in range(count)
-        ]
+
+@inlined
+def _slot(block: int, window: int, side: int, slots: int) -> int:
+    """By the top bits of a hash, so that moving to a larger memo runs through it in order."""
+    return (shifted(mixed(window * 0x9E3779B1, side ^ (block << 40)), 32) * slots) >> 32
+
+
+@inlined
+def _remember(state: _State, memo: RowsOut, row: IntsOut, total: int, progress: int) -> None:
+    """All below a state is searched: store how much the total has grown."""
+    level = state.levels[ix(row[_DEPTH])]
+    below = total - level[_TOTAL_BEFORE]
+    if not below or not len(state.found):
+        entry = memo[ix(_slot(row[_BLOCK], row[_WINDOW], row[_SIDE], len(memo)))]
+        state.registers[_STORED] += entry[_TAG] == 0
+        worth = min(progress - level[_WORK_BEFORE], _MOST_SAVED)
+        entry[_KEY_WINDOW], entry[_KEY_SIDE] = row[_WINDOW], row[_SIDE]
+        entry[_TAG], entry[_BELOW] = (worth << _BLOCK_BITS) | (row[_BLOCK] + 1), below
+
+
+@inlined
+def _recall(memo: RowsOut, block: int, window: int, side: int) -> tuple[int, int]:
+    """The solutions below a state, if they are known, and the work that this saves."""
+    entry = memo[ix(_slot(block, window, side, len(memo)))]
+    differs = (entry[_KEY_WINDOW] ^ window) | (entry[_KEY_SIDE] ^ side)
+    if differs or entry[_TAG] & ((1 << _BLOCK_BITS) - 1) != block + 1:
+        return _UNKNOWN, 0
+    return entry[_BELOW], entry[_TAG] >> _BLOCK_BITS
+
+
+@inlined
+def _record(tables: Tables, state: _State, depth: int, at: int, row: int) -> None:
+    """Write down a solution: the path on the stack, and that to a row of the queue."""
+    solution, length = state.found[ix(row)], 0
+    for level in range(1, depth + 1):
+        solution[ix(length + 1)] = tables.options[ix(4 * state.levels[ix(level), _TAKEN] + NUMBER)]
+        length += solution[ix(length + 1)] >= 0
+    while at:
+        at, option = divmod(state.ways[ix(at >> 2)], 1 << 32)
+        solution[ix(length + 1)] = tables.options[ix(4 * option + NUMBER)]
+        length += solution[ix(length + 1)] >= 0
+    solution[0] = length
+
+
+@inlined
+def _enqueue(queue: IntsOut, at: int, block: int, window: int, side: int, candidates: int) -> None:
+    queue[ix(at + _BLOCK)], queue[ix(at + _WINDOW)] = block, window
+    queue[ix(at + _SIDE)], queue[ix(at + _CANDIDATES)] = side, candidates
+
+
+@inlined
+def _burst(
+    tables: Tables, state: _State, row: IntsOut, wide: int, sides: int, listing: bool
+) -> tuple[int, int]:
+    """The solutions below a state, unless its subtree does not fit; and the work done."""
+    queue, ways, end, room = state.queue, state.ways, tables.blocks - 1, len(state.queue) - 3 * _ROW
+    _enqueue(queue, 0, row[_BLOCK], row[_WINDOW], row[_SIDE], row[_CANDIDATES])
+    head, tail, below = 0, _ROW, 0
+    while head < tail < room:
+        block, window = queue[ix(head + _BLOCK)], queue[ix(head + _WINDOW)]
+        side, left = queue[ix(head + _SIDE)], queue[ix(head + _CANDIDATES)]
+        here, head = head, head + _ROW
+        if block == end:
+            if meets_lower_bounds(tables, side):
+                if listing:
+                    state.ends[ix(below)] = here
+                below += 1
+            continue
+        # Take one candidate. The others go to the back of the queue, as does the child.
+        option, left = 64 * block + lowest(left), without_lowest(left)
+        _enqueue(queue, tail, block, window, side, left)
+        if listing:
+            ways[ix(tail >> 2)] = here << 32 | 64 * end  # The last block's option is no option.
+        tail += _ROW * (left != 0)
+        block, window, side = child(tables, option, window, side)
+        left = free_by_width(tables.free, wide, sides, block, window, side)
+        _enqueue(queue, tail, block, window, side, left)
+        if listing:
+            ways[ix(tail >> 2)] = here << 32 | option
+        tail += _ROW * (left != 0)
+    return below if tail < room else _UNKNOWN, head // _ROW
+
+
+# The three functions below only turn the widths in `tables` into constants. Each call becomes a
+# copy of the burst's loop with no test of them left in it, which makes it faster by a sixth.
+
+
+@inlined
+def _burst_by_mode(
+    tables: Tables, state: _State, row: IntsOut, wide: int, sides: int
+) -> tuple[int, int]:
+    if len(state.found):
+        return _burst(tables, state, row, wide, sides, True)
+    return _burst(tables, state, row, wide, sides, False)
+
+
+@inlined
+def _burst_by_side(tables: Tables, state: _State, row: IntsOut, wide: int) -> tuple[int, int]:
+    if tables.side_bytes == 2:
+        return _burst_by_mode(tables, state, row, wide, 2)
+    if tables.side_bytes == 0:
+        return _burst_by_mode(tables, state, row, wide, 0)
+    if tables.side_bytes == 4:
+        return _burst_by_mode(tables, state, row, wide, 4)
+    return _burst_by_mode(tables, state, row, wide, 8)
+
+
+@shared
+def _burst_by_window(tables: Tables, state: _State, row: IntsOut) -> tuple[int, int]:
+    if tables.window_bytes == 1:
+        return _burst_by_side(tables, state, row, 1)
+    if tables.window_bytes == 3:
+        return _burst_by_side(tables, state, row, 3)
+    if tables.window_bytes == 4:
+        return _burst_by_side(tables, state, row, 4)
+    if tables.window_bytes == 6:
+        return _burst_by_side(tables, state, row, 6)
+    return _burst_by_side(tables, state, row, 8)
+
+
+@inlined
+def _expand(tables: Tables, stack: RowsOut, row: IntsOut, candidates: int, top: int) -> int:
+    """Push a state's children, and return the new top. The first may overwrite the row itself."""
+    block, window, side, depth = row[_BLOCK], row[_WINDOW], row[_SIDE], row[_DEPTH]
+    while candidates:
+        option, candidates = 64 * block + lowest(candidates), without_lowest(candidates)
+        new = stack[ix(top)]
+        new[_BLOCK], new[_WINDOW], new[_SIDE] = b, w, s = child(tables, option, window, side)
+        new[_CANDIDATES] = left = free_options(tables, b, w, s)
+        new[_DEPTH], new[_OPTION] = depth + 1, option
+        top += left != 0
+    return top
 
 
 @Kernel
-def scan(
-    jumps: Ints,
-    options: Ints,
-    free: Ints,
-    wide: int,
-    sides: int,
-    floors: Rows,
-    minimums: Ints,
-    first_side: int,
-    shard_depth: int,
-    shard: int,
-    shards: int,
-    budget: int,
-    stack: RowsOut,
-    queue: IntsOut,
-    credit: IntsOut,
-    levels: RowsOut,
-    registers: IntsOut,
-    total: IntsOut,
-    memo: RowsOut,
-    found: RowsOut,
-) -> None:
-    """Run until the budget is spent, `found` is full or `total` is nearly so."""
-    top, work, saved = registers[_TOP], registers[_WORK], registers[_SAVED]
-    recorded, listing = 0, len(found) > 0
-    stop, end, limbs = work + budget, len(credit) - 1, len(total)
-
+def scan(tables: Tables, state: _State, memo: RowsOut, budget: int) -> None:
+    """Run until the budget is spent, `found` is full or the total is nearly so."""
+    stack, credit, levels, registers = state.stack, state.credit, state.levels, state.registers
+    top, work, saved, total = (
+        registers[_TOP],
+        registers[_WORK],
+        registers[_SAVED],
+        registers[_TOTAL],
+    )
+    stop, recorded, listing = work + budget, 0, len(state.found) > 0
     if top == _NOT_STARTED:
-        left = free_options(free, 0, 0, first_side, wide, sides)
-        stack[0, _BLOCK] = stack[0, _WINDOW] = stack[0, _DEPTH] = stack[0, _OPTION] = 0
-        stack[0, _SIDE], stack[0, _CANDIDATES] = first_side, left
-        top = levels[0, _FAN] = int(left != 0)
+        row = stack[0]
+        row[_BLOCK] = row[_WINDOW] = row[_DEPTH] = row[_OPTION] = 0
+        row[_SIDE], row[_CANDIDATES] = (
+            tables.side.start,
+            free_options(tables, 0, 0, tables.side.start),
+        )
+        top = levels[0, _FAN] = int(row[_CANDIDATES] != 0)
 
-    while top and work < stop:
+    while top and work < stop and total < _MOST_TOTAL:
         top -= 1
-        row = ix(top)
-        block, window, side = stack[row, _BLOCK], stack[row, _WINDOW], stack[row, _SIDE]
-        candidates, depth = stack[row, _CANDIDATES], stack[row, _DEPTH]
-        level = ix(depth)
-        levels[level, _TAKEN] = stack[row, _OPTION]
+        row = stack[ix(top)]
+        block, candidates, depth = row[_BLOCK], row[_CANDIDATES], row[_DEPTH]
+        level = levels[ix(depth)]
+        level[_TAKEN] = row[_OPTION]
         work += 2
-
-        if not candidates:  # All below it is searched: store how much the total has grown.
-            slot = ix(slot_of(block, window, side, len(memo)))
-            if not listing or total[0] == levels[level, _TOTAL_BEFORE]:
-                registers[_STORED] += memo[slot, 2] == 0
-                worth = min(work + saved - levels[level, _WORK_BEFORE], _MOST_SAVED)
-                memo[slot, 0], memo[slot, 1] = window, side
-                memo[slot, 2] = (worth << BLOCK_BITS) | (block + 1)
-                carry = 0
-                for k in range(limbs):
-                    carry += total[k] - levels[level, _TOTAL_BEFORE + k]
-                    memo[slot, LIMBS + k] = carry & _LIMB
-                    carry >>= LIMB_BITS
+        if not candidates:
+            _remember(state, memo, row, total, work + saved)
             continue
-
-        ours = depth >= shard_depth  # Higher up, the threads share each subtree.
-        parting = shards > 1 and (depth == shard_depth or (block == end and not ours))
-        if parting and mixed(block, window, side) % shards != shard:
-            continue
-
-        gained, hit = (
-            -1,
-            -1,
-        )  # The solutions below, if known: a small number, or a slot of the memo.
-        if block == end:
-            gained = meets_floors(floors, minimums, side)
-            if gained and listing:
-                length = 0
-                for k in range(1, depth + 1):
-                    found[recorded, length + 1] = number = options[4 * levels[k, _TAKEN] + NUMBER]
-                    length += number >= 0
-                found[recorded, 0] = length
-                recorded += 1
-                work += depth
-                if recorded == len(found):
-                    stop = 0
-        elif ours and credit[ix(block)] > 0:
-            work += _LOOKUP_WORK + limbs
-            credit[ix(block)] -= _LOOKUP_COST
-            hit = slot_of(block, window, side, len(memo))
-            tag = memo[ix(hit), 2]
-            differs = (memo[ix(hit), 0] ^ window) | (memo[ix(hit), 1] ^ side)
-            if not differs and tag & ((1 << BLOCK_BITS) - 1) == block + 1:
-                saved += tag >> BLOCK_BITS
-                credit[ix(block)] += tag >> BLOCK_BITS
-                gained = 0
-            else:
-                levels[level, _WORK_BEFORE] = work + saved
-                for k in range(limbs):
-                    levels[level, _TOTAL_BEFORE + k] = total[k]
-                stack[row, _CANDIDATES] = 0
+        if credit[ix(block)] > 0 and block < tables.blocks - 1:
+            below, worth = _recall(memo, block, row[_WINDOW], row[_SIDE])
+            work, saved = work + _LOOKUP_WORK, saved + worth
+            credit[ix(block)] += worth - _LOOKUP_COST
+            if below == _UNKNOWN:
+                level[_WORK_BEFORE], level[_TOTAL_BEFORE] = work + saved, total
+                row[_CANDIDATES] = 0
                 top += 1
-        elif ours:
-            queue[0], queue[1], queue[2], queue[3] = block, window, side, candidates
-            head, tail, room, gained = 0, 4, len(queue) - 8, 0
-            while head < tail < room:
-                b, w = queue[ix(head)], queue[ix(head + 1)]
-                s, left = queue[ix(head + 2)], queue[ix(head + 3)]
-                head += 4
-                if b == end:
-                    gained += meets_floors(floors, minimums, s)
-                    if gained and listing:
-                        room = 0
-                    continue
-                # Take one candidate. The others go to the back of the queue, as does the child.
-                option, left = 64 * b + lowest(left), without_lowest(left)
-                queue[ix(tail)], queue[ix(tail + 1)] = b, w
-                queue[ix(tail + 2)], queue[ix(tail + 3)] = s, left
-                tail += 4 * (left != 0)
-                b, w, s = child(jumps, options, option, w, s)
-                left = free_options(free, b, w, s, wide, sides)
-                queue[ix(tail)], queue[ix(tail + 1)] = b, w
-                queue[ix(tail + 2)], queue[ix(tail + 3)] = s, left
-                tail += 4 * (left != 0)
-            work += head >> 2
-            if tail >= room:
-                credit[ix(block)] += head
-                gained = -1
+        else:
+            below, spent = _burst_by_window(tables, state, row)
+            work += spent
+            if below == _UNKNOWN or (listing and recorded + below > len(state.found)):
+                below = _UNKNOWN
+                credit[ix(block)] += 4 * spent
+        if below == _UNKNOWN:
+            before, top = top, _expand(tables, stack, row, candidates, top)
+            levels[ix(depth + 1), _FAN] = top - before
+            work += 2 * ones(candidates)
+        else:
+            total += below
+            if listing and below:
+                for k in range(below):  # The memo has no state with solutions, so a burst did this.
+                    _record(tables, state, depth, state.ends[k], recorded + k)
+                recorded, work = recorded + below, work + below * depth
+                if 2 * recorded >= len(state.found):
+                    break
 
-        if gained >= 0:
-            for k in range(limbs):
-                gained += total[k] + (memo[ix(hit), LIMBS + k] if hit >= 0 else 0)
-                total[k] = gained & _LIMB
-                gained >>= LIMB_BITS
-            if total[limbs - 1] >> (LIMB_BITS - 1):  # One more hit could double it.
-                stop = 0
-            continue
-
-        before = top
-        while candidates:
-            option = 64 * block + lowest(candidates)
-            candidates = without_lowest(candidates)
-            row = ix(top)
-            b, w, s = child(jumps, options, option, window, side)
-            left = free_options(free, b, w, s, wide, sides)
-            stack[row, _BLOCK], stack[row, _WINDOW], stack[row, _SIDE] = b, w, s
-            stack[row, _CANDIDATES], stack[row, _DEPTH] = left, depth + 1
-            stack[row, _OPTION] = option
-            top += left != 0
-            work += 2
-        levels[ix(depth + 1), _FAN] = top - before
-
-    registers[_TOP], registers[_WORK], registers[_SAVED] = top, work, saved
+    registers[_TOP], registers[_WORK], registers[_SAVED], registers[_TOTAL] = (
+        top,
+        work,
+        saved,
+        total,
+    )
     registers[_FOUND] = recorded
+
+
+@Kernel
+def move(old: Rows, new: RowsOut) -> None:
+    """Copy a memo's entries to a larger one."""
+    for row in range(len(old)):
+        block = (old[row, _TAG] & ((1 << _BLOCK_BITS) - 1)) - 1
+        if block >= 0:
+            slot = _slot(block, old[row, _KEY_WINDOW], old[row, _KEY_SIDE], len(new))
+            for column in range(_BELOW + 1):
+                new[slot, column] = old[row, column]
+
+
+@Kernel
+def sample(tables: Tables, parents: RowsOut, children: RowsOut) -> float:
+    """The work of a whole scan without its memo, judged by a random sample of each depth."""
+    start = tables.side.start
+    parents[0, _BLOCK], parents[0, _WINDOW], parents[0, _SIDE] = 0, 0, start
+    parents[0, _CANDIDATES] = free_options(tables, 0, 0, start)
+    size, weight, work, luck = 1, 1.0, 0.0, 0
+    while size and work < ENDLESS:
+        born = 0
+        for k in range(size):
+            block, candidates = parents[k, _BLOCK], parents[k, _CANDIDATES]
+            while candidates and block < tables.blocks - 1:
+                option, candidates = 64 * block + lowest(candidates), without_lowest(candidates)
+                b, w, s = child(tables, option, parents[k, _WINDOW], parents[k, _SIDE])
+                left = free_options(tables, b, w, s)
+                work += weight
+                if left:  # Each child so far has the same chance to be in the sample.
+                    born, luck = born + 1, mixed(luck, born + 1)
+                    at = born - 1 if born <= len(children) else (shifted(luck, 32) * born) >> 32
+                    if at < len(children):
+                        children[at, _BLOCK], children[at, _WINDOW], children[at, _SIDE] = b, w, s
+                        children[at, _CANDIDATES] = left
+        size = min(born, len(children))
+        parents, children, weight = children, parents, weight * born / max(size, 1)
+    return min(work, ENDLESS)
+
+
+KERNELS = (scan, move, sample)

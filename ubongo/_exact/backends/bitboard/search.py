@@ -1,72 +1,63 @@
-"""What the two search kernels share: they run in slices and keep their state in arrays.
+"""What the kernels have in common: they run in slices, and keep their state in arrays.
 
 Returning to Python every few milliseconds is what gives time limits, Ctrl-C, progress and lazy
-iteration. A slice is measured in work, not in time, so that every run takes the same course. One
-unit of work is about the cost of trying one option in the scan.
+iteration. A slice is measured in work, not in time, so that every run takes the same course.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol, TypeAlias
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ubongo._exact.problem import Ints
+from ubongo._base.arrays import Ints, Rows
+from ubongo._exact.backends.protocol import ENDLESS
 
-Rows: TypeAlias = Ints  # Two dimensions.
-IntsOut: TypeAlias = Ints  # A kernel writes to these two.
-RowsOut: TypeAlias = Ints
+from .compiler import RowsOut
 
 _BUFFER_WORDS = 2**15
 
 
-class Shard(NamedTuple):
-    """One thread's part of a search: of the nodes at `depth`, those dealt to `number`."""
+class Search(ABC):
+    """One kernel at work on one problem. `run` brings these figures up to date."""
 
-    depth: int = 0
-    number: int = 0
-    of: int = 1
+    done = False
+    work = 0
+    total = 0  # The solutions found so far.
+    fraction = 0.0  # A guess at how much is done...
+    remaining = ENDLESS  # ...and at the work that is left. Infinite if the search has given up.
+    remembers = False  # Whether it gains much from meeting the same state again.
 
-
-class Search(Protocol):
-    """A search that can be run a slice at a time."""
-
-    @property
-    def done(self) -> bool: ...
-
-    @property
-    def work(self) -> int:
-        """The work done so far."""
-
-    @property
-    def total(self) -> int:
-        """The solutions found so far."""
-
+    @abstractmethod
     def run(self, budget: int) -> list[Rows]:
-        """Do about this much work. If listing, return the solutions found, as `unpack` does."""
+        """Do about this much work. If listing, return the solutions, as `unpack` does."""
 
-    def tidy(self) -> None:
-        """Get ready for the next slice. Unlike `run`, this is on the caller's thread."""
+    def _locate(self, finished: Ints, fans: Ints, expected: float | None) -> None:
+        """Guess how far a tree search is, from each level's finished branches and all of them.
 
-    def branches(self) -> tuple[Ints, Ints]:
-        """At each level of the current path: the branches that are finished, and all of them."""
+        Knuth's estimate takes the branches of a node to be of one size. That is wild early on, so
+        the work that a sample led us to expect is trusted until the search has outgrown it.
+        """
+        shares = np.cumprod(1.0 / fans)
+        self.fraction = float((finished * shares).sum())  # Not `@`, which wakes BLAS's threads.
+        if expected is None:
+            least = float(shares[-1]) if len(shares) else 1.0
+            expected = self.work / max(self.fraction, least, 1 / ENDLESS)
+        seen = self.work / max(self.fraction, 1 / 4)
+        self.remaining = min((1 - self.fraction) * max(expected, seen), ENDLESS)
 
-    def shards(self, depth: int, count: int) -> list[Search]:
-        """New searches that do the whole of this one between them."""
 
-
-def fraction_done(search: Search) -> float:
-    """Knuth's estimate: as if the branches of each node were all of one size."""
-    finished, fans = search.branches()
-    return 1.0 if search.done else float(finished @ np.cumprod(1.0 / fans))
-
-
-def solution_buffer(depth: int) -> RowsOut:
+def solution_buffer(depth: int, listing: bool) -> RowsOut:
     """Room for solutions of up to `depth` options. A row is a length, then option numbers."""
-    return np.empty((max(1, _BUFFER_WORDS // (depth + 1)), depth + 1), np.int64)
+    return np.empty((max(1, _BUFFER_WORDS // (depth + 1)) * listing, depth + 1), np.int64)
 
 
 def unpack(rows: Rows) -> list[Rows]:
     """The solutions in the filled rows of a buffer, as one array for each length."""
+    if not len(rows):
+        return []
     lengths = rows[:, 0]
-    return [rows[lengths == length, 1 : length + 1] for length in sorted(set(lengths.tolist()))]
+    different = sorted(set(lengths.tolist()))
+    if len(different) == 1:
+        return [rows[:, 1 : different[0] + 1].copy()]
+    return [rows[lengths == length, 1 : length + 1] for length in different]

@@ -26,14 +26,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
-from ubongo._exact.problem import ExactCover, Ints
+from ubongo._exact.problem import ExactCover
 
-from .bits import inlined, ix, lowest, shifted, without_lowest
-from .compiler import Kernel
-from .search import IntsOut, Rows, RowsOut
+from .bits import counter_width, ix, lowest, shifted, without_lowest
+from .compiler import IntsOut, Kernel, inlined
+from .order import Schedule
 
 WORD_BITS = 63  # One short of a word, so that no shift is by 64 and no sum reaches the sign.
 BLOCK_OPTIONS = 63
@@ -42,27 +42,96 @@ MOST_BYTES = 128 * 2**20
 # `Tables.options` has these words for each option. The next block is `jumps[JUMP + items passed]`.
 COVERS, ADDS, JUMP, NUMBER = range(4)
 
-_SIZE, _REACH, _LAST = range(3)  # The facts about each item.
-_ONE, _TOP, _DUE = range(3)  # Each side item's bits.
+_WINDOW_BYTES = (1, 3, 4, 6, 8)  # The widths that `free_by_width` can read.
+_SIDE_BYTES = (0, 2, 4, 8)
 _FILL_BLOCKS = 1024  # in one call
 
 
+class SideWord(NamedTuple):
+    """The side word as a whole. Each counter starts so that `high` additions reach its top bit."""
+
+    bits: int
+    start: int
+    slack: int  # Adding this to the word at the end...
+    needed: int  # ...sets all these top bits just when every item has reached its lower bound.
+
+
 class Tables(NamedTuple):
-    jumps: Ints
-    options: Ints  # Four words to an option, 64 options to a block.
-    free: Ints
+    jumps: IntsOut  # By scanned item, its first block; and then by block, itself.
+    options: IntsOut  # Four words to an option, 64 options to a block.
+    free: IntsOut
     window_bytes: int
     side_bytes: int
-    floors: Rows  # The shift and mask of each counter whose lower bound is tested at the end.
-    minimums: Rows  # By task: the least that each of those counters may end at.
-    beginnings: Rows  # By task: the window and the side word at the start.
+    side: SideWord
     blocks: int
-    slots: int  # The options in all blocks.
+
+
+class _Items(NamedTuple):
+    """By item, what is worked out on the way."""
+
+    place: IntsOut  # In the order; for one that is not in it, after them all.
+    size: IntsOut  # Its options.
+    reach: IntsOut  # How far it is from the first item of any of its options.
+    last: IntsOut  # The last group that holds it.
+    one: IntsOut  # The lowest bit of its counter, if it has one...
+    top: IntsOut  # ...and the highest.
+
+
+class _Blocks(NamedTuple):
+    """What `deal` leaves for `fill`."""
+
+    present: IntsOut  # By block: its options, as bits.
+    due: IntsOut  # By block: the side bits that must be set by then.
+    blockers: IntsOut  # By option: the side bits that rule it out.
+
+
+def price(schedule: Schedule) -> int:
+    """About the work of building the tables."""
+    return 15_000 + 100 * len(schedule.items) + len(schedule.options)
+
+
+def build(problem: ExactCover, schedule: Schedule, control: Control) -> Tables | None:
+    """The tables for a problem with no forbidden option, or None if it does not fit them."""
+    items = _Items(*np.zeros((len(_Items._fields), problem.n_items), np.int64))
+    scanned, reach = measure.load(control)(problem.starts, problem.entries, schedule, items)
+    if reach >= WORD_BITS:
+        return None
+    side = SideWord(*place_counters.load(control)(problem.low, problem.high, scanned, items))
+    if side.bits > WORD_BITS:
+        return None
+    tables = _empty_tables(np.diff(schedule.starts[: scanned + 1]), reach, side)
+    if tables is not None:
+        blocks = _Blocks(*(np.zeros(tables.blocks * n, np.int64) for n in (1, 1, 64)))
+        deal.load(control)(problem.starts, problem.entries, schedule, items, tables, blocks)
+        for first in range(0, tables.blocks, _FILL_BLOCKS):
+            control.check()
+            fill.load(control)(tables, blocks, first, min(tables.blocks, first + _FILL_BLOCKS))
+    return tables
+
+
+def _empty_tables(groups: Ints, reach: int, side: SideWord) -> Tables | None:
+    """Room for groups of these sizes and for the last block, unless that is too much."""
+    ends = np.maximum(-(-groups // BLOCK_OPTIONS), 1).cumsum()
+    blocks = int(ends[-1]) + 1 if len(ends) else 1
+    window_bytes = next(n for n in _WINDOW_BYTES if 8 * n >= reach)
+    side_bytes = next(n for n in _SIDE_BYTES if 8 * n >= side.bits)
+    if blocks * (window_bytes + side_bytes + 2) * 256 * 8 > MOST_BYTES:
+        return None
+    jumps = np.concatenate([[0], ends, np.arange(blocks)])
+    options = np.empty(blocks * 64 * 4, np.int64)
+    free = np.empty(blocks * (window_bytes + side_bytes) * 256, np.int64)
+    return Tables(jumps, options, free, window_bytes, side_bytes, side, blocks)
 
 
 @inlined
-def free_options(free: Ints, block: int, window: int, side: int, wide: int, sides: int) -> int:
-    """A state's candidates. The tests go the same way every time, so they beat a loop."""
+def free_options(tables: Tables, block: int, window: int, side: int) -> int:
+    """A state's candidates."""
+    return free_by_width(tables.free, tables.window_bytes, tables.side_bytes, block, window, side)
+
+
+@inlined
+def free_by_width(free: Ints, wide: int, sides: int, block: int, window: int, side: int) -> int:
+    """The tests go the same way every time, so they beat a loop; and vanish for known widths."""
     at = block * ((wide + sides) << 8)
     left = free[ix(at + ((window >> 1) & 255))]
     if wide > 1:
@@ -92,204 +161,113 @@ def free_options(free: Ints, block: int, window: int, side: int, wide: int, side
 
 
 @inlined
-def child(jumps: Ints, options: Ints, option: int, window: int, side: int) -> tuple[int, int, int]:
+def child(tables: Tables, option: int, window: int, side: int) -> tuple[int, int, int]:
     """The block, window and side word after an option is taken."""
+    options = tables.options
     covered = window | options[ix(4 * option + COVERS)]
     passed = lowest(~covered)
-    block = jumps[ix(options[ix(4 * option + JUMP)] + passed)]
+    block = tables.jumps[ix(options[ix(4 * option + JUMP)] + passed)]
     return block, covered >> passed, side + options[ix(4 * option + ADDS)]
 
 
 @inlined
-def meets_floors(floors: Rows, minimums: Ints, side: int) -> int:
-    """1 if, at the end of the scan, the counters have reached their lower bounds; otherwise 0."""
-    met = 1
-    for k in range(len(floors)):
-        met &= ((side >> floors[k, 0]) & floors[k, 1]) >= minimums[k]
-    return met
-
-
-_WINDOW_BYTES = (1, 3, 4, 6, 8)  # The widths that `free_options` can read.
-_SIDE_BYTES = (0, 2, 4, 8)
-
-
-def may_fit(problem: ExactCover, control: Control) -> bool:
-    """A quick test, before any effort is spent on pruning the problem for a scan."""
-    once = (problem.low == 1) & (problem.high == 1)
-    *_, facts, scanned, reach = _measured(problem, np.arange(problem.n_options), once, control)
-    binding = (problem.low > 0) | (problem.high < facts[_SIZE])
-    return max(reach, int(np.count_nonzero(binding)) - scanned) <= 2 * WORD_BITS
-
-
-def _measured(
-    problem: ExactCover, kept: Ints, scannable: NDArray[np.bool_], control: Control
-) -> tuple[Ints, Ints, Rows, int, int]:
-    ranks = np.where(scannable, scannable.cumsum() - 1, problem.n_items)
-    firsts = np.empty(len(kept), np.int64)
-    facts = np.zeros((3, problem.n_items), np.int64)
-    sizes = measure.load(control)(problem.starts, problem.entries, kept, ranks, firsts, facts)
-    return ranks, firsts, facts, *sizes
-
-
-def build(
-    problem: ExactCover, kept: Ints, low: Rows, high: Rows, control: Control
-) -> Tables | None:
-    """Tables for the kept options under each row of bounds, or None if the problem does not fit.
-
-    A scanned item that a task forbids is simply covered at its start.
-    """
-    scannable = (low == high).all(axis=0) & (high.max(axis=0) == 1)
-    ranks, firsts, facts, scanned, reach = _measured(problem, kept, scannable, control)
-    forbidden = 1 - high[:, ranks < scanned]
-    if reach >= WORD_BITS or forbidden[:, WORD_BITS - 1 :].any():
-        return None
-    windows = forbidden[:, : WORD_BITS - 1] @ (1 << np.arange(min(scanned, WORD_BITS - 1)))
-
-    sizes = facts[_SIZE]
-    side = np.flatnonzero((ranks >= scanned) & ((low > 0) | (high < sizes)).any(axis=0))
-    low = low[:, side]
-    high = np.minimum(high[:, side], np.maximum(sizes[side], low))
-    widths = np.frexp(np.maximum(high.max(axis=0) - 1, 0))[1].astype(np.int64) + 1
-    side_bits = int(widths.sum())
-    if side_bits > WORD_BITS:
-        return None
-    shifts = widths.cumsum() - widths
-    biases = (1 << (widths - 1)) - high  # So `high` additions reach the top bit.
-    exact = (low == high).all(axis=0)
-    floored = ~exact & (low > 0).any(axis=0)
-    fields = np.zeros((3, problem.n_items), np.int64)
-    fields[_ONE, side] = 1 << shifts
-    fields[_TOP, side] = tops = 1 << (shifts + widths - 1)
-    fields[_DUE, side] = tops * exact
-
-    groups = np.bincount(firsts, minlength=scanned + 1)
-    ends = np.maximum(-(-groups // BLOCK_OPTIONS), 1).cumsum()
-    blocks = int(ends[-1])
-    window_bytes = next(n for n in _WINDOW_BYTES if 8 * n >= reach)
-    side_bytes = next(n for n in _SIDE_BYTES if 8 * n >= side_bits)
-    if blocks * (window_bytes + side_bytes + 2) * 256 * 8 > MOST_BYTES:
-        return None
-
-    control.check()
-    jumps = np.concatenate([[0], ends[:-1], np.arange(blocks)])  # By scanned item, then by block.
-    options = np.empty(blocks * 64 * 4, np.int64)
-    blockers = np.empty(blocks * 64, np.int64)
-    headers = np.zeros((blocks, 2), np.int64)
-    dealt = np.zeros(scanned + 1, np.int64)
-    layout = problem.starts, problem.entries, kept, ranks, firsts
-    deal.load(control)(*layout, facts[_LAST], fields, jumps, dealt, options, blockers, headers)
-    free = np.empty(blocks * (window_bytes + side_bytes) * 256, np.int64)
-    for first in range(0, blocks, _FILL_BLOCKS):
-        control.check()
-        span = first, min(blocks, first + _FILL_BLOCKS)
-        fill.load(control)(options, blockers, headers, *span, window_bytes, side_bytes, free)
-    return Tables(
-        jumps,
-        options,
-        free,
-        window_bytes,
-        side_bytes,
-        floors=np.ascontiguousarray(np.array([shifts, (1 << widths) - 1]).T[floored]),
-        minimums=np.ascontiguousarray((biases + low)[:, floored]),
-        beginnings=np.column_stack([windows, (biases << shifts).sum(axis=1)]).copy(),
-        blocks=blocks,
-        slots=len(kept) + blocks,
-    )
+def meets_lower_bounds(tables: Tables, side: int) -> bool:
+    """Whether a state at the end of the scan is a solution."""
+    return (side + tables.side.slack) & tables.side.needed == tables.side.needed
 
 
 @Kernel
-def measure(
-    starts: Ints, entries: Ints, kept: Ints, ranks: Ints, firsts: IntsOut, facts: RowsOut
-) -> tuple[int, int]:
-    """Find each option's first item. Return how many items to scan, and how far options reach."""
-    items, scanned = len(ranks), 0
-    for item in range(items):
-        facts[_LAST, item] = -1
-    for k in range(len(kept)):
-        first, at, end = items, starts[kept[k]], starts[kept[k] + 1]
-        while at < end:
-            first = min(first, ranks[ix(entries[ix(at)])])
-            at += 1
-        if first == items:
-            return 0, WORD_BITS
-        firsts[k] = first
-        scanned = max(scanned, first + 1)
-        for at in range(starts[kept[k]], end):
-            item = ix(entries[ix(at)])
-            facts[_SIZE, item] += 1
-            facts[_REACH, item] = max(facts[_REACH, item], ranks[item] - first)
-            facts[_LAST, item] = max(facts[_LAST, item], first)
+def measure(starts: Ints, entries: Ints, schedule: Schedule, items: _Items) -> tuple[int, int]:
+    """Return how many items of the order to scan, and how far options reach among those."""
+    levels, scanned, reach = len(schedule.items), 0, 0
+    for item in range(len(items.place)):
+        items.place[item], items.last[item] = levels, -1
+    for place in range(levels):
+        items.place[schedule.items[place]] = place
+    for place in range(levels):
+        for k in range(schedule.starts[place], schedule.starts[place + 1]):
+            option, scanned = schedule.options[ix(k)], place + 1
+            for at in range(starts[ix(option)], starts[ix(option + 1)]):
+                item = ix(entries[ix(at)])
+                items.size[item] += 1
+                items.reach[item] = max(items.reach[item], items.place[item] - place)
+                items.last[item] = place
     # Each option's first item must be scanned. Those after come along while the window holds them.
-    reach = 0
-    for item in range(items):
-        room = min(WORD_BITS - 1, max(8, (reach + 7) // 8 * 8))
-        if ranks[item] == scanned and ranks[item] < items and facts[_REACH, item] <= room:
+    for place in range(levels):
+        own = items.reach[schedule.items[place]]
+        if place == scanned and own <= min(WORD_BITS - 1, max(8, (reach + 7) // 8 * 8)):
             scanned += 1
-        if ranks[item] < scanned:
-            reach = max(reach, facts[_REACH, item])
+        if place < scanned:
+            reach = max(reach, own)
     return scanned, reach
 
 
 @Kernel
-def deal(
-    starts: Ints,
-    entries: Ints,
-    kept: Ints,
-    ranks: Ints,
-    firsts: Ints,
-    lasts: Ints,
-    fields: Rows,
-    jumps: Ints,
-    dealt: IntsOut,
-    options: IntsOut,
-    blockers: IntsOut,
-    headers: RowsOut,
+def place_counters(low: Ints, high: Ints, scanned: int, items: _Items) -> tuple[int, int, int, int]:
+    """Give a counter to each other item whose bounds matter. Return the fields of `SideWord`."""
+    bits = start = slack = needed = 0
+    for item in range(len(low)):
+        if items.place[item] >= scanned and (low[item] or high[item] < items.size[item]):
+            most = max(min(high[item], items.size[item]), low[item])
+            width = counter_width(most)
+            if bits + width <= WORD_BITS:
+                items.one[item], items.top[item] = 1 << bits, 1 << (bits + width - 1)
+                start += items.top[item] - (most << bits)
+                if low[item]:
+                    slack += (most - low[item]) << bits
+                    needed += items.top[item]
+                if low[item] < most:
+                    items.last[item] = scanned  # It need not be full, so it is never due.
+            bits += width
+    return bits, start, slack, needed
+
+
+@inlined
+def _put(
+    tables: Tables, blocks: _Blocks, slot: int, covers: int, adds: int, jump: int, number: int
 ) -> None:
-    """Put each option in its block. A block's header is its options and the side bits now due."""
-    scanned = len(dealt) - 1
-
-    def put(slot: int, covers: int, adds: int, blocked_by: int, jump: int, number: int) -> None:
-        headers[slot >> 6, 0] |= 1 << (slot & 63)
-        blockers[slot] = blocked_by
-        options[4 * slot + COVERS], options[4 * slot + ADDS] = covers, adds
-        options[4 * slot + JUMP], options[4 * slot + NUMBER] = jump, number
-
-    for k in range(len(kept)):
-        first, covers, adds, blocked_by = firsts[k], 0, 0, 0
-        for at in range(starts[kept[k]], starts[kept[k] + 1]):
-            item = ix(entries[ix(at)])
-            if ranks[item] < scanned:
-                covers |= 1 << (ranks[item] - first)
-            adds += fields[_ONE, item]
-            blocked_by |= fields[_TOP, item]
-        slot = 64 * jumps[first] + dealt[first]
-        if slot & 63 == BLOCK_OPTIONS:
-            put(slot, 0, 0, 0, scanned + 1 + (slot >> 6) + 1, -1)
-            slot += 1
-        put(slot, covers, adds, blocked_by, first, kept[k])
-        dealt[first] = slot + 1 - 64 * jumps[first]
-    put(64 * jumps[scanned], 0, 0, 0, 0, -1)
-    for item in range(len(ranks)):
-        headers[jumps[lasts[item] + 1], 1] |= fields[_DUE, item]
-    for block in range(1, len(headers)):
-        headers[block, 1] |= headers[block - 1, 1]
+    blocks.present[slot >> 6] |= 1 << (slot & 63)
+    tables.options[4 * slot + COVERS], tables.options[4 * slot + ADDS] = covers, adds
+    tables.options[4 * slot + JUMP], tables.options[4 * slot + NUMBER] = jump, number
 
 
 @Kernel
-def fill(
-    options: Ints,
-    blockers: Ints,
-    headers: Rows,
-    first: int,
-    last: int,
-    window_bytes: int,
-    side_bytes: int,
-    free: IntsOut,
+def deal(
+    starts: Ints, entries: Ints, schedule: Schedule, items: _Items, tables: Tables, blocks: _Blocks
 ) -> None:
+    """Put each option in its block."""
+    jumps = tables.jumps
+    scanned = len(jumps) - tables.blocks - 1
+    for place in range(scanned):
+        slot = 64 * jumps[place]
+        for k in range(schedule.starts[place], schedule.starts[place + 1]):
+            if slot & 63 == BLOCK_OPTIONS:
+                _put(tables, blocks, slot, 0, 0, scanned + 1 + (slot >> 6) + 1, -1)
+                slot += 1
+            option, covers, adds = schedule.options[ix(k)], 0, 0
+            for at in range(starts[ix(option)], starts[ix(option + 1)]):
+                item = ix(entries[ix(at)])
+                if items.place[item] < scanned:
+                    covers |= 1 << (items.place[item] - place)
+                adds += items.one[item]
+                blocks.blockers[ix(slot)] |= items.top[item]
+            _put(tables, blocks, slot, covers, adds, place, option)
+            slot += 1
+    _put(tables, blocks, 64 * jumps[scanned], 0, 0, 0, -1)
+    for item in range(len(items.last)):
+        if items.last[item] < scanned:
+            blocks.due[jumps[items.last[item] + 1]] |= items.top[item]
+    for block in range(1, tables.blocks):
+        blocks.due[block] |= blocks.due[block - 1]
+
+
+@Kernel
+def fill(tables: Tables, blocks: _Blocks, first: int, last: int) -> None:
     """Fill the tables of some blocks."""
-    width = window_bytes + side_bytes
+    free, window_bytes = tables.free, tables.window_bytes
+    width = window_bytes + tables.side_bytes
     for block in range(first, last):
-        present, base = headers[block, 0], block * width * 256
+        present, base = blocks.present[block], block * width * 256
         # First the entries for no bit and for one bit...
         for bit in range(8 * width):
             at = base + 256 * (bit >> 3)
@@ -297,13 +275,13 @@ def fill(
         while present:
             slot = lowest(present)
             present = without_lowest(present)
-            bits, offset = options[4 * (64 * block + slot) + COVERS] >> 1, 0
+            bits, offset = tables.options[4 * (64 * block + slot) + COVERS] >> 1, 0
             for _ in range(2):
                 while bits:
                     bit = lowest(bits) + offset
                     bits = without_lowest(bits)
                     free[ix(base + 256 * (bit >> 3) + (1 << (bit & 7)))] &= ~(1 << slot)
-                bits, offset = blockers[64 * block + slot], 8 * window_bytes
+                bits, offset = blocks.blockers[64 * block + slot], 8 * window_bytes
         # ...then each further bit doubles the table.
         for byte in range(width):
             at, size = base + 256 * byte, 2
@@ -313,6 +291,9 @@ def fill(
                     free[ix(at + size + value)] = free[ix(at + value)] & own
                 size *= 2
             if byte >= window_bytes:
-                due = shifted(headers[block, 1], 8 * (byte - window_bytes)) & 255
+                due = shifted(blocks.due[block], 8 * (byte - window_bytes)) & 255
                 for value in range(256 if due else 0):
                     free[ix(at + value)] &= -((value & due) == due)
+
+
+KERNELS = (measure, place_counters, deal, fill)

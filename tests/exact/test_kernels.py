@@ -1,0 +1,171 @@
+"""Plain problems against brute force, on each backend and down each path of `bitboard`."""
+
+from itertools import combinations
+from random import Random
+from unittest import mock
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from paths import BITBOARD, KERNEL_PATHS, taking, watching
+from samples import box, dominoes, fibonacci, pentominoes, problems
+
+import ubongo
+from ubongo import ExactCover, Puzzle, Tile, count, covers, solve
+from ubongo._exact import batch
+from ubongo._exact.backends.registry import resolve
+
+
+def check(options, bounds, expected=None, **how):
+    problem = ExactCover(options, items=list(bounds), bounds=bounds)
+    expected = oracle.solutions(options, bounds) if expected is None else expected
+    assert sorted(covers(problem, **how)) == sorted(expected)
+    assert count(problem, **how) == len(expected)
+    assert count(problem, limit=2, **how) == min(2, len(expected))
+    assert solve(problem, **how) in (expected or [None])
+
+
+def roomy(seed):
+    """A random problem with more options than trying every subset could bear."""
+    random = Random(seed)
+    once = list(range(random.randint(5, 9)))
+    options = [
+        random.sample(once, random.choice([1, 2, 2, 3]))
+        + random.sample("xyz", random.randint(0, 1))
+        for _ in range(random.randint(12, 26))
+    ]
+    bounds = dict.fromkeys(once, (1, 1))
+    for item in "xyz":
+        low = random.choice([0, 0, 0, 1, 2])
+        bounds[item] = (low, low + random.choice([0, 1, 1, 2, 10**30]))
+    return options, dict(random.sample(list(bounds.items()), len(bounds)))
+
+
+@settings(max_examples=60)
+@given(drawn=problems())
+def test_each_backend_honours_any_bounds(backend, drawn):
+    check(*drawn, backend=backend)
+
+
+@pytest.mark.parametrize("path", KERNEL_PATHS)
+def test_each_path_honours_any_bounds(path):
+    @settings(max_examples=15)
+    @given(problems())
+    def small(drawn):
+        check(*drawn, **how)
+
+    with taking(path) as how:
+        small()
+        for options, bounds in map(roomy, range(30)):
+            check(options, bounds, oracle.solutions_by_item(options, bounds), **how)
+
+
+@pytest.mark.parametrize(("path", "sign"), [("scan", "Scan finished"), ("sweep", "wide state")])
+def test_any_number_of_items_may_be_in_play(path, sign):
+    """Idle items, all in the same options, take up bits."""
+    with taking(path, {sign}) as how:
+        for seed, idle in enumerate([7, 15, 16, 31, 32, 47, 48, 55, 61, 62, 63, 64, 126, 130]):
+            options, bounds = roomy(seed)
+            extra = [("idle", n) for n in range(idle)]
+            options = [option + extra * (0 in option or seed % 2 in option) for option in options]
+            bounds |= dict.fromkeys(extra, (0, 1))
+            check(options, bounds, oracle.solutions_by_item(options, bounds), **how)
+
+
+@pytest.mark.parametrize("reach", [1, 8, 9, 24, 25, 32, 33, 48, 49, 61, 62, 63, 64, 130])
+@pytest.mark.parametrize("path", ["bursts", "sweep"])
+def test_an_option_may_reach_any_distance(path, reach):
+    """A row of cells, covered by single ones and at most one bar."""
+    length = reach + 9
+    bars = [[*range(start, start + reach + 1), "bar"] for start in range(length - reach)]
+    problem = ExactCover([[cell] for cell in range(length)] + bars, secondary=["bar"])
+    fits = path == "sweep" or reach < 63
+    with taking(path, {f"{'Sweep' if path == 'sweep' else 'Scan' if fits else 'Dense'} finished"}):
+        assert count(problem) == len(set(covers(problem))) == 1 + len(bars)
+
+
+@pytest.mark.parametrize("path", ["dense", "scan", "bursts that overflow"])
+@pytest.mark.parametrize("alike", [62, 63, 64, 126, 127, 200])
+def test_an_item_may_have_any_number_of_options(path, alike):
+    problem = ExactCover([["a"]] * alike + [["b"]] * 3 + [["a", "b"]])
+    with taking(path, {"Dense finished" if path == "dense" else "Scan finished"}):
+        assert count(problem) == len(set(covers(problem))) == 3 * alike + 1
+
+
+def test_the_dense_kernel_copies_its_table_as_options_run_out():
+    with mock.patch(f"{BITBOARD}.tables.MOST_BYTES", 0), watching() as seen:
+        found = list(covers(pentominoes(4, 15)))
+    assert len(set(found)) == len(found) == 4 * 368
+    assert all(ubongo.verify(cover.puzzle, cover) for cover in found)
+    assert seen["table copied"]
+
+
+def test_the_scans_memo_grows_while_it_pays():
+    with mock.patch(f"{BITBOARD}.sweep.MOST_BYTES", 0), watching() as seen:
+        assert count(dominoes(10, 10)) == 258_584_046_368  # OEIS A004003
+    assert seen["memo grew"]
+    assert seen["Scan finished"]
+
+
+@settings(max_examples=40)
+@given(drawn=problems(), data=st.data())
+def test_a_batch_gives_each_task_its_own_answer(drawn, data):
+    options, bounds = drawn
+    problem = ExactCover(options, items=list(bounds), bounds=bounds)
+    others = st.sampled_from([(0, 0), (1, 1), (0, 1), (1, 3), (2, 2)])
+    once = st.sampled_from([(1, 1), (1, 1), (0, 0)])
+    tasks = [{i: data.draw(others if i in "xyz" else once) for i in bounds} for _ in range(3)]
+    low, high = np.array([list(task.values()) for task in tasks]).transpose(2, 0, 1)
+    control = ubongo.Control()
+    for name, work in [("bitboard", 1), ("bitboard", 9999), ("algox", 0)]:
+        with mock.patch(f"{BITBOARD}.dense.SHORT_TASK", work):
+            tallies = batch.tallies(problem, low, high, resolve(name, control), control)
+        for task, (total, first) in zip(tasks, tallies, strict=True):
+            expected = oracle.solutions(options, task)
+            assert total == len(expected)
+            assert tuple(sorted(first)) in expected if expected else first is None
+
+
+@pytest.mark.parametrize("length", [25, 26, 27, 28, 88, 89, 90, 91, 92, 93, 180, 2000, 20_000])
+def test_counts_never_wrap(length):
+    assert count(dominoes(2, length)) == fibonacci(length + 1)
+
+
+def test_a_count_too_large_for_the_scan_is_left_to_the_sweep():
+    with taking("scan", {"Scan gave up"}), pytest.raises(ubongo.SearchTimeout):
+        count(dominoes(2, 100), timeout=0.3)  # With no sweep, it must not answer at all.
+    assert count(dominoes(2, 3000), workers=3) == fibonacci(3001)
+
+
+def test_a_count_keeps_its_memo_however_far_tiles_reach():
+    bar, domino = Tile("I", box(1, 70)), Tile("D", box(1, 2))
+    assert count(Puzzle(box(1, 200), [bar] * 2, [domino] * 100)) == 32 * 31 // 2
+    wide = Puzzle(box(3, 34), [Tile("I", box(1, 24))] * 2, [domino] * 50)
+    with watching() as seen:
+        total = count(wide)
+    assert seen["Sweep finished"]
+    assert total == oracle.count_by_profile(wide)
+
+
+def test_set_partitions_are_counted_by_the_bell_numbers():
+    subsets = [some for k in range(1, 13) for some in combinations(range(12), k)]
+    assert count(ExactCover(subsets)) == 4_213_597  # OEIS A000110
+
+
+def test_the_order_of_items_and_options_does_not_matter():
+    """Taken in the order given, this count would never end."""
+    cells, random = sorted(box(12, 12).cells), Random(1)
+    pairs = [(a, b) for a, b in combinations(cells, 2) if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
+    problem = ExactCover(random.sample(pairs, len(pairs)), random.sample(cells, len(cells)))
+    assert count(problem, timeout=60) == 53_060_477_521_960_000  # OEIS A004003
+
+
+def test_progress_is_roughly_true_where_states_merge():
+    fractions = []
+    with mock.patch("ubongo._base.control._REPORT_EVERY", 0):
+        count(dominoes(16, 16), progress=lambda progress: fractions.append(progress.fraction))
+    steps = sorted(set(fractions))
+    assert steps[-1] > 0.8
+    assert max(np.diff(steps)) < 0.3

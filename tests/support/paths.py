@@ -1,0 +1,113 @@
+"""Lowers the solver's prices, so that small problems take the paths of large ones, and watches."""
+
+from collections import Counter
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+from unittest import mock
+
+from ubongo._exact import jobs, runner
+from ubongo._exact.backends.bitboard import dense, scan, sparse, sweep
+
+BITBOARD = "ubongo._exact.backends.bitboard"
+
+TINY_SLICES = {f"{BITBOARD}.race.SHORTEST_SLICE": 2, f"{BITBOARD}.race.LONGEST_SLICE": 12}
+FREE_SET_UP = TINY_SLICES | {
+    f"{BITBOARD}.race.ORDER_PRICE": 0,
+    f"{BITBOARD}.race.ORDER_PRICE_OF_AN_ENTRY": 0,
+    f"{BITBOARD}.race.MEMO_PATIENCE": 0,
+    f"{BITBOARD}.tables.price": lambda _: 0,
+}
+SLOW_DENSE = {f"{BITBOARD}.dense._CAUTION": 1e9}
+NO_SWEEP = {f"{BITBOARD}.sweep.MOST_BYTES": 0}
+SCAN = FREE_SET_UP | SLOW_DENSE | NO_SWEEP
+SWEEP = FREE_SET_UP | SLOW_DENSE | {f"{BITBOARD}.tables.MOST_BYTES": 0}
+FREE_JOBS = {"ubongo._exact.jobs.JOB_WORK": 0, "ubongo._exact.search._WORTH_A_PLAN": 0}
+PLAN = FREE_SET_UP | NO_SWEEP | FREE_JOBS
+
+
+class Path(NamedTuple):
+    changes: dict
+    signs: set  # What must be seen to happen.
+    workers: int = 1
+
+
+KERNEL_PATHS = {
+    "dense": Path(TINY_SLICES, {"Dense finished", "pruned"}),
+    "sparse": Path(TINY_SLICES | {f"{BITBOARD}.dense.MOST_WORDS": 0}, {"Sparse finished"}),
+    "scan": Path(SCAN, {"Scan finished", "Scan listed", "Sweep gave up"}),
+    "scan with a full memo": Path(SCAN | {f"{BITBOARD}.scan.FIRST_SLOTS": 2}, {"Scan finished"}),
+    "bursts": Path(SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0}, {"Scan listed without its memo"}),
+    "bursts that overflow": Path(
+        SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0, f"{BITBOARD}.scan._QUEUE_ROWS": 4},
+        {"burst overflowed"},
+    ),
+    "sweep": Path(SWEEP | {f"{BITBOARD}.race.SWEEP_PRICE": 0}, {"Sweep finished"}),
+    "race": Path(
+        FREE_SET_UP | {f"{BITBOARD}.race._LEAST_SHARE": 3},
+        {"Dense finished", "Scan finished", "Dense listed", "Scan listed"},
+    ),
+    "threads": Path(PLAN, {"branched", "threads"}, workers=3),
+}
+PLAN_PATHS = {
+    "plan": Path(PLAN, {"weighted job", "branched"}),
+    "plan on threads": Path(PLAN, {"weighted job", "threads"}, workers=3),
+}
+PATHS = KERNEL_PATHS | PLAN_PATHS
+
+
+def after(owner, name, note):
+    """A patch that shows each call's object and result to `note`."""
+    original = getattr(owner, name)
+
+    def watched(self, *arguments):
+        result = original(self, *arguments)
+        note(self, result)
+        return result
+
+    return mock.patch.object(owner, name, watched)
+
+
+@contextmanager
+def watching():
+    """Counts the signs of each path."""
+    seen = Counter()
+
+    def ran(kernel, solutions):
+        name = type(kernel).__name__
+        seen[f"{name} finished"] += kernel.done
+        seen[f"{name} listed"] += bool(solutions)
+        seen[f"{name} gave up"] += kernel.remaining == float("inf")
+        if isinstance(kernel, scan.Scan):
+            unused = not kernel._memo.any()
+            seen["Scan listed without its memo"] += bool(solutions) and unused
+            seen["burst overflowed"] += scan._ALLOWANCE == 0 and not unused
+            seen["memo grew"] += len(kernel._memo) > scan.FIRST_SLOTS
+        if isinstance(kernel, dense.Dense):
+            seen["pruned"] += len(kernel.useful) < kernel._state.tables.rows[1, 3]
+            seen["table copied"] += not kernel.done and kernel._state.frames[1, 0] > 1
+        if isinstance(kernel, sweep.Sweep):
+            seen["wide state"] += kernel._words > 1
+
+    kernels = dense.Dense, sparse.Sparse, scan.Scan, sweep.Sweep
+    patches = [
+        *(after(kernel, "run", ran) for kernel in kernels),
+        after(jobs.Job, "problem", lambda job, _: seen.update({"weighted job": job.weight > 1})),
+        after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),
+        after(runner.Threads, "close", lambda *_: seen.update(["threads"])),
+    ]
+    with ExitStack() as stack:
+        for patch in patches:
+            stack.enter_context(patch)
+        yield seen
+
+
+@contextmanager
+def taking(name, signs=None):
+    """Arguments for the calls in the block, which must be seen to take the path between them."""
+    path = PATHS[name]
+    with ExitStack() as stack:
+        for target, value in path.changes.items():
+            stack.enter_context(mock.patch(target, value))
+        seen = stack.enter_context(watching())
+        yield {"workers": path.workers}
+    assert (signs or path.signs) <= set(+seen)

@@ -1,0 +1,44 @@
+"""The arrays that the layers pass to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InvalidValue
+from .wording import brief
+
+Ints: TypeAlias = NDArray[np.int64]
+Rows: TypeAlias = Ints  # With two dimensions.
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def as_bits(matrix: ArrayLike, dimensions: Sequence[int]) -> Flags:
+    """A matrix of zeros and ones from outside, checked."""
+    try:
+        array = np.asarray(matrix)
+    except ValueError:
+        raise InvalidValue("the rows of the matrix differ in length") from None
+    if array.shape == (0,):
+        array = array.reshape(0, 0)
+    if array.ndim not in dimensions:
+        wanted = " or ".join(map(str, dimensions))
+        raise InvalidValue(f"the matrix must have {wanted} dimensions, not {array.ndim}")
+    ones: Flags = array == 1
+    wrong = ~ones & (array != 0)
+    if wrong.any():
+        at = tuple(map(int, np.unravel_index(wrong.argmax(), array.shape)))
+        found = brief(array.item(at))
+        raise InvalidValue(f"the matrix must hold only zeros and ones, but has {found} at {at}")
+    return ones
+
+
+def scrambled(count: int, salt: int = 0) -> Ints:
+    """Numbers that look random and are the same everywhere. A thousand add up without overflow."""
+    numbers = np.arange(salt * count + 1, (salt + 1) * count + 1, dtype=np.uint64)
+    for _ in range(2):
+        numbers = (numbers ^ numbers >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+    return (numbers >> np.uint64(11)).astype(np.int64)

@@ -1,0 +1,253 @@
+"""An order of the items in which few are in play at a time, whatever order the caller gave.
+
+The scan and the sweep cover the exactly-once items one after another. An item is in play from its
+first option to its last, and their cost grows exponentially with the items that are. So the order
+is greedy: next comes the item with the least share of its options left. That fills in corners, and
+follows the short side of a board, a corridor or a ring.
+
+Each further trial has other luck, and starts elsewhere or keeps the beginning of the best so far.
+Orders are compared by their spread. An item with a share p of its options left is about
+4p(1 - p) bits of doubt, and the spread adds up 2 ** bits over the steps: roughly, the states met.
+
+A hub is an item whose options lie all over the problem, such as a puzzle's tile. It is in play
+throughout in any case, and covering it early would touch everything, so hubs come last.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ubongo._base.arrays import Ints
+from ubongo._base.control import Control
+from ubongo._exact.problem import ExactCover, exactly_once
+
+from .bits import ix, mixed, shifted
+from .compiler import FloatsOut, IntsOut, Kernel, inlined
+
+_LOCAL, _HUB, _OTHER, _PLACED = range(4)  # An item's role.
+_HUB_CLOSENESS = 0.6  # of the median closeness, at most
+_SAMPLE = 48  # options of each item, to measure its closeness
+_TIE_SAMPLE = 8  # options of an item, to break a tie
+_STEPS_IN_A_CALL = 2_000_000
+_STEPS_PER_WORK = 5
+_GIVEN = 0  # The trial that keeps the caller's order.
+
+
+class Schedule(NamedTuple):
+    """The exactly-once items in order, and the options grouped by the first of them that they hold.
+
+    The group of `items[k]` is `options[starts[k]:starts[k + 1]]`.
+    """
+
+    items: IntsOut
+    starts: IntsOut
+    options: IntsOut
+
+
+class _Index(NamedTuple):
+    """Item i is held by the options `holders[firsts[i]:firsts[i + 1]]`."""
+
+    firsts: IntsOut
+    holders: IntsOut
+
+
+class _Trial(NamedTuple):
+    """One order in the making."""
+
+    schedule: Schedule
+    roles: IntsOut
+    left: IntsOut  # By item: its options that are in no group yet.
+    since: IntsOut  # By item: the step at which it came into play, from 1.
+    in_play: IntsOut  # The local items that are, and perhaps some that have been placed.
+    grouped: IntsOut  # By option: 1 once it is in a group.
+    registers: IntsOut
+    figures: FloatsOut
+
+
+_STEP, _IN_PLAY, _CURSOR, _STEPS = range(4)  # The registers.
+_BITS, _SPREAD, _TO_BEAT = range(3)  # The figures.
+
+
+class Orders:
+    """The best order found so far for a problem, and the means to look for a better one."""
+
+    def __init__(self, problem: ExactCover, control: Control) -> None:
+        self._control = control
+        items, once = problem.n_items, exactly_once(problem)
+        by_item = _Index(np.zeros(items + 2, np.int64), np.empty_like(problem.entries))
+        self._inputs = problem.starts, problem.entries, by_item
+        closeness = np.zeros(items)
+        index.load(control)(*self._inputs, np.zeros(items, np.int64), closeness)
+        ranked = np.sort(closeness[once])
+        usual = ranked[len(ranked) // 2] if len(ranked) else 0
+        self._roles = np.where(once, closeness < _HUB_CLOSENESS * usual, _OTHER)
+        self.has_hubs = bool((self._roles == _HUB).any())
+
+        def zeros(*sizes: int) -> list[IntsOut]:
+            return [np.zeros(size, np.int64) for size in sizes]
+
+        self.best = Schedule(*zeros(len(ranked), len(ranked) + 1, problem.n_options))
+        self.spread = math.inf  # As a logarithm to base 2.
+        self.work = self._trials = 0
+        draft = Schedule(*map(np.copy, self.best))
+        scratch = zeros(items, items, items, items, problem.n_options, _STEPS + 1)
+        self._trial = _Trial._make([draft, *scratch, np.zeros(_TO_BEAT + 1)])
+
+    def improve(self, budget: int) -> None:
+        """Try more orders, for about this much work: at first the given one and one other."""
+        stop, trial, kernel = self.work + budget, self._trial, arrange.load(self._control)
+        while self.work < stop or self._trials < 2:
+            trial.registers[_STEP], trial.figures[_TO_BEAT] = 0, self.spread
+            going = True
+            while going:
+                self._control.check()
+                going = kernel(*self._inputs, self._roles, self.best.items, self._trials, trial)
+            self._trials += 1
+            self.work += 500 + trial.registers.item(_STEPS) // _STEPS_PER_WORK
+            if (spread := trial.figures.item(_SPREAD)) < self.spread:
+                self.best, self.spread = Schedule(*map(np.copy, trial.schedule)), spread
+
+
+@Kernel
+def index(starts: Ints, entries: Ints, by_item: _Index, met: IntsOut, closeness: FloatsOut) -> None:
+    """List each item's options, and find the greatest share of them that one other item has."""
+    firsts, holders = by_item
+    for item in entries:
+        firsts[ix(item + 2)] += 1
+    for item in range(len(met)):
+        firsts[item + 2] += firsts[item + 1]
+    for option in range(len(starts) - 1):
+        for at in range(starts[option], starts[option + 1]):
+            holders[ix(firsts[ix(entries[ix(at)] + 1)])] = option
+            firsts[ix(entries[ix(at)] + 1)] += 1
+    for item in range(len(met)):
+        size = firsts[item + 1] - firsts[item]
+        sample, base, most = min(size, _SAMPLE), item * _SAMPLE, 0
+        for k in range(sample):
+            option = holders[firsts[item] + k * size // sample]
+            for at in range(starts[ix(option)], starts[ix(option + 1)]):
+                other = ix(entries[ix(at)])
+                met[other] = max(met[other], base) + 1  # Counts from `base`, so none is cleared.
+                everywhere = firsts[other + 1] - firsts[other] == len(starts) - 1
+                if other != item and not everywhere:
+                    most = max(most, met[other] - base)
+        closeness[item] = most / sample if most else 1.0
+
+
+@inlined
+def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item: int) -> int:
+    """How often some of an item's options would bring another item into play."""
+    count, first = 0, by_item.firsts[ix(item)]
+    for k in range(first, min(by_item.firsts[ix(item + 1)], first + _TIE_SAMPLE)):
+        option = by_item.holders[ix(k)]
+        for at in range(starts[ix(option)], starts[ix(option + 1)]):
+            count += trial.since[ix(entries[ix(at)])] == 0
+            trial.registers[_STEPS] += 1
+    return count
+
+
+@inlined
+def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, trial: _Trial) -> int:
+    """The local item in play with the least share of its options left, or -1 if none is."""
+    salt, best, least, kept = mixed(0, seed), -1, math.inf, 0
+    patience = (0.0, 0.01, 0.0, 0.05)[(seed - 1) & 3]  # How much an item gains by waiting a step.
+    for k in range(trial.registers[_IN_PLAY]):
+        item = trial.in_play[ix(k)]
+        if trial.roles[ix(item)] == _LOCAL:
+            trial.in_play[ix(kept)], kept = item, kept + 1
+            size = by_item.firsts[ix(item + 1)] - by_item.firsts[ix(item)]
+            key = trial.left[ix(item)] * (1 / size + 1e-4) + patience * trial.since[ix(item)]
+            if key < least:
+                key += 1e-6 * _newcomers(starts, entries, by_item, trial, item)
+                key += 1e-12 * shifted(mixed(salt, item), 45)
+                if key < least:
+                    best, least = item, key
+    trial.registers[_IN_PLAY] = kept
+    trial.registers[_STEPS] += 3 * kept
+    return best
+
+
+@inlined
+def _start(by_item: _Index, seed: int, roles: Ints) -> int:
+    """A local item with few options: at first the best of all, and later the best of a few."""
+    best, least = -1, len(by_item.holders) + 1
+    for k in range(len(roles) if seed == 1 else 1 + seed % 16):
+        item = k if seed == 1 else shifted(mixed(mixed(0, seed), k), 32) % len(roles)
+        size = by_item.firsts[item + 1] - by_item.firsts[item]
+        if roles[item] == _LOCAL and size < least:
+            best, least = item, size
+    return best
+
+
+@inlined
+def _first_unplaced(trial: _Trial) -> int:
+    """In the given order. The cursor goes once through the items for _LOCAL, and again for _HUB."""
+    roles, cursor = trial.roles, trial.registers[_CURSOR]
+    while roles[cursor % len(roles)] != cursor // len(roles):
+        cursor += 1
+    trial.registers[_CURSOR] = cursor
+    return int(cursor % len(roles))
+
+
+@inlined
+def _place(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, chosen: int) -> None:
+    """Put an item next in the order, with the options that are in no group yet."""
+    registers, schedule, firsts = trial.registers, trial.schedule, by_item.firsts
+    step, bits = registers[_STEP], trial.figures[_BITS]
+    schedule.items[step], trial.roles[chosen], end = chosen, _PLACED, schedule.starts[step]
+    for k in range(firsts[chosen], firsts[chosen + 1]):
+        option = by_item.holders[ix(k)]
+        if not trial.grouped[ix(option)]:
+            trial.grouped[ix(option)], schedule.options[ix(end)] = 1, option
+            end += 1
+            for at in range(starts[ix(option)], starts[ix(option + 1)]):
+                item = entries[ix(at)]
+                size = firsts[ix(item + 1)] - firsts[ix(item)]
+                if not trial.since[ix(item)]:
+                    trial.since[ix(item)], trial.left[ix(item)] = step + 1, size
+                    trial.in_play[registers[_IN_PLAY]] = item
+                    registers[_IN_PLAY] += 1
+                trial.left[ix(item)] = left = trial.left[ix(item)] - 1
+                bits += 4 * (2 * left + 1 - size) / (size * size)  # The change in 4p(1 - p).
+            registers[_STEPS] += 2 * (starts[ix(option + 1)] - starts[ix(option)])
+    registers[_STEP], schedule.starts[step + 1] = step + 1, end
+    spread = trial.figures[_SPREAD]
+    trial.figures[_SPREAD] = max(bits, spread) + math.log2(1 + 2.0 ** -abs(bits - spread))
+    trial.figures[_BITS] = bits
+    registers[_STEPS] += 20
+
+
+@Kernel
+def arrange(
+    starts: Ints, entries: Ints, by_item: _Index, roles: Ints, best: Ints, seed: int, trial: _Trial
+) -> bool:
+    """Go on with one trial, until it is whole or beaten. Return whether there is more to do."""
+    registers, figures = trial.registers, trial.figures
+    if not registers[_STEP]:
+        registers[_IN_PLAY] = registers[_CURSOR] = registers[_STEPS] = 0
+        figures[_BITS] = figures[_SPREAD] = 0.0
+        for item in range(len(roles)):
+            trial.roles[item], trial.since[item] = roles[item], 0
+        for option in range(len(trial.grouped)):
+            trial.grouped[option] = 0
+    kept = (shifted(mixed(1, seed), 32) * len(best)) >> 33 if seed > 8 and seed % 3 == 0 else 0
+    stop = registers[_STEPS] + _STEPS_IN_A_CALL
+    while registers[_STEP] < len(best) and figures[_SPREAD] < figures[_TO_BEAT]:
+        if registers[_STEPS] >= stop:
+            return True
+        if seed == _GIVEN:
+            item = -1
+        elif registers[_STEP] < kept:
+            item = best[registers[_STEP]]
+        elif registers[_STEP]:
+            item = _greedy_choice(starts, entries, by_item, seed, trial)
+        else:
+            item = _start(by_item, seed, roles)
+        _place(starts, entries, by_item, trial, item if item >= 0 else _first_unplaced(trial))
+    return False
+
+
+KERNELS = (index, arrange)

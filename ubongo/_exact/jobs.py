@@ -1,0 +1,94 @@
+"""Jobs: the plain, weighted problems that a long search is split into."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ubongo._base.arrays import Ints, Rows
+
+from .problem import ExactCover, allowed_options, exactly_once, holders_of, with_options
+
+JOB_WORK = 100_000  # About the cost of setting up a job.
+
+_MOST_OPTIONS = 2**23  # in all the jobs of a plan
+
+
+@dataclass(frozen=True)
+class Job:
+    """Some of a problem's options, after others have been taken. It can go to any process.
+
+    Each of its solutions stands for `weight` of the whole problem's: its images under the
+    symmetries that are numbered in `images`. What those are is the planner's business.
+    """
+
+    whole: ExactCover
+    options: Ints
+    expected: float  # A guess at its work.
+    taken: tuple[int, ...] = ()
+    images: tuple[int, ...] = (0,)
+
+    @classmethod
+    def of(cls, problem: ExactCover, expected: float) -> Job:
+        return cls(problem, np.arange(problem.n_options), expected)
+
+    @property
+    def weight(self) -> int:
+        return len(self.images)
+
+    def bounds(self) -> tuple[Ints, Ints]:
+        """The lower and upper bounds that the options taken leave."""
+        whole = self.whole
+        covered = np.zeros(whole.n_items, np.int64)
+        for option in self.taken:
+            covered[whole.entries[whole.starts[option] : whole.starts[option + 1]]] += 1
+        return np.maximum(whole.low - covered, 0), whole.high - covered
+
+    def problem(self) -> ExactCover:
+        return with_options(self.whole, self.options, self.bounds())
+
+    def completed(self, solutions: Rows) -> Rows:
+        """Solutions of `problem()` as solutions of the whole."""
+        rows = np.empty((len(solutions), len(self.taken) + solutions.shape[1]), np.int64)
+        rows[:, : len(self.taken)], rows[:, len(self.taken) :] = self.taken, self.options[solutions]
+        return rows
+
+    def can_afford(self, parts: int, gain: float = 1) -> bool:
+        """Whether a split into this many, which saves that share of the work, pays and fits."""
+        return (
+            gain * self.expected >= parts * JOB_WORK and parts * len(self.options) <= _MOST_OPTIONS
+        )
+
+    def branches(self, choices: Sequence[int], shares: Sequence[float]) -> list[Job]:
+        """A job for each option of an exactly-once item, with its share of the expected work."""
+        problem, jobs = self.problem(), []
+        for choice, share in zip(choices, shares, strict=True):
+            job = replace(self, taken=(*self.taken, choice))
+            _, high = job.bounds()
+            options = self.options[allowed_options(problem, high)]
+            jobs.append(replace(job, options=options, expected=self.expected * share))
+        return jobs
+
+
+def at_least(count: int, jobs: list[Job]) -> list[Job]:
+    """The same work in this many jobs, as far as that can be afforded: the longest is branched."""
+    jobs = list(jobs)
+    while 0 < len(jobs) < count:
+        longest = max(range(len(jobs)), key=lambda index: jobs[index].expected)
+        job, choices = jobs[longest], _fewest_choices(jobs[longest])
+        if choices is None or not job.can_afford(max(len(choices), 2)) or len(job.taken) > count:
+            break
+        jobs[longest : longest + 1] = job.branches(choices, [1 / len(choices) for _ in choices])
+    return jobs
+
+
+def _fewest_choices(job: Job) -> list[int] | None:
+    """The options of the exactly-once item that has the fewest, if there is such an item."""
+    problem = job.problem()
+    if not len(items := np.flatnonzero(exactly_once(problem))):
+        return None
+    sizes = np.bincount(problem.entries, minlength=problem.n_items)
+    choices: list[int] = job.options[holders_of(problem, items[sizes[items].argmin()])].tolist()
+    return choices

@@ -1,0 +1,76 @@
+"""What squares and cubes share: any shift is allowed, and a symmetry rearranges the axes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import combinations, permutations, product
+from operator import add, sub
+from typing import NamedTuple
+
+import numpy as np
+
+from ubongo._base.arrays import Ints, Rows
+
+from .grid import Cell, Form, Grid, Symmetry, bounding_box
+
+
+class AxisMap(NamedTuple):
+    """A rotation or reflection: new axis k is old axis `axes[k]`, times `signs[k]`."""
+
+    axes: tuple[int, ...]
+    signs: tuple[int, ...]
+
+    @property
+    def is_rotation(self) -> bool:
+        swaps = sum(a > b for a, b in combinations(self.axes, 2))
+        return (swaps + self.signs.count(-1)) % 2 == 0
+
+
+class BoxGrid(Grid):
+    def __init__(self) -> None:
+        self.maps = [
+            AxisMap(axes, signs)
+            for axes in permutations(range(self.dimension))
+            for signs in product((1, -1), repeat=self.dimension)
+        ]
+        axes, signs = np.array(self.maps).transpose(1, 0, 2)
+        self._sources = axes + self.dimension * (signs < 0)
+        self.symmetries = tuple(range(len(self.maps)))
+        self.rotations = tuple(g for g in self.symmetries if self.maps[g].is_rotation)
+
+    def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
+        columns: list[dict[int, list[int]]] = []
+        for column in zip(*cells, strict=True):
+            low, high = min(column), max(column)
+            columns.append({1: [x - low for x in column], -1: [high - x for x in column]})
+        for axes, signs in map(self.maps.__getitem__, symmetries):
+            moved = [columns[axis][sign] for axis, sign in zip(axes, signs, strict=True)]
+            yield tuple(zip(*moved, strict=True))
+
+    def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
+        columns = np.ascontiguousarray(points.T)
+        both = np.concatenate([columns, -columns])  # Each axis, and then each one reversed.
+        both -= both.min(axis=1, keepdims=True)
+        image: Ints = both[self._sources[list(symmetries)]].transpose(0, 2, 1)
+        return image
+
+    def shifted(self, cells: Iterable[Cell], offset: Cell) -> frozenset[Cell]:
+        return frozenset([tuple(map(add, cell, offset)) for cell in cells])
+
+    def normalized(self, cells: frozenset[Cell]) -> frozenset[Cell]:
+        origin, _ = bounding_box(cells)
+        return self.shifted(cells, tuple(-x for x in origin)) if any(origin) else cells
+
+    def form(self, cells: Collection[Cell]) -> Form:
+        ordered = sorted(cells)
+        if not ordered or len(ordered[0]) != self.dimension:
+            return ()
+        return tuple([tuple(map(sub, cell, ordered[0])) for cell in ordered])
+
+    def laid(self, form: Form, start: Cell) -> Iterator[Cell]:
+        return (tuple(map(add, step, start)) for step in form)
+
+    def neighbours(self, cell: Cell) -> Iterator[Cell]:
+        for axis, x in enumerate(cell):
+            for step in (-1, 1):
+                yield (*cell[:axis], x + step, *cell[axis + 1 :])

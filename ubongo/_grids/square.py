@@ -1,0 +1,38 @@
+"""The square grid. Cell `(row, col)` is the unit square whose top left corner is `(col, row)`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from .box import BoxGrid
+from .grid import Cell, Corner, FlatGrid, Form, Moves, Symmetry
+
+
+class Square(BoxGrid, FlatGrid):
+    turns = 4
+
+    def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
+        return {"flip": self.symmetries, "rotate": self.rotations, "slide": (0,)}[moves]
+
+    def form(self, cells: Collection[Cell]) -> Form:
+        """Twice as fast as the general way, and every verification passes through here."""
+        ordered = sorted(cells)
+        if not ordered or len(ordered[0]) != self.dimension:
+            return ()
+        top, left = ordered[0]
+        return tuple([(row - top, col - left) for row, col in ordered])
+
+    def turned(self, cell: Cell, turns: int) -> Cell:
+        row, col = cell
+        return ((row, col), (col, -row), (-row, -col), (-col, row))[turns % self.turns]
+
+    def flipped(self, cell: Cell) -> Cell:
+        row, col = cell
+        return row, -col
+
+    def corners(self, cell: Cell) -> tuple[Corner, ...]:
+        y, x = cell
+        return (x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)
+
+
+SQUARE = Square()

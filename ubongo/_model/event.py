@@ -1,0 +1,29 @@
+"""The moves in a game's history, as values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .placement import Placement
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Event:
+    """One move in a game's history. Its `kind` is the name of the method that made it.
+
+    A roll has `roll`. A claim has one of `layouts`, and `player` in a duel or `at` in a solo game.
+    A tie has both players' `layouts`.
+    """
+
+    kind: Literal["roll", "claim", "tie", "give_up", "time_up"]
+    roll: int | None = None
+    player: int | None = None
+    layouts: tuple[tuple[Placement, ...], ...] = ()
+    at: float | None = None
+
+    def __repr__(self) -> str:
+        details = {" ": self.roll, " by player ": self.player, " at ": self.at}
+        return (
+            f"<Event: {self.kind}{''.join(f'{k}{v}' for k, v in details.items() if v is not None)}>"
+        )
