@@ -13,7 +13,8 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -61,6 +62,18 @@ class Version:
         print(name, file=self.process.stdin, flush=True)
         return Timing(*json.loads(self.process.stdout.readline()))
 
+    def close(self) -> None:
+        self.process.communicate()
+
+
+@contextmanager
+def release() -> Iterator[Version]:
+    with TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "ubongo", "data"], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        with closing(Version(folder)) as version:
+            yield version
+
 
 def serve() -> None:
     from workloads import WORK
@@ -91,13 +104,9 @@ def main(names: list[str]) -> None:
     from workloads import WORK
 
     one_core()
-    with TemporaryDirectory() as folder, ExitStack() as stack:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "ubongo", "data"], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        old, new = Version(folder), Version(ROOT)
+    with release() as old, closing(Version(ROOT)) as new:
         for version in (old, new):
-            stack.enter_context(version.process)
-            version.time("audit")
+            version.time("audit")  # It is warm by now.
         for name in names or WORK:
             compare(name, old, new)
     finish()

@@ -120,7 +120,7 @@ def test_a_batch_gives_each_task_its_own_answer(drawn, data):
     low, high = np.array([list(task.values()) for task in tasks]).transpose(2, 0, 1)
     control = ubongo.Control()
     for name, work in [("bitboard", 1), ("bitboard", 9999), ("algox", 0)]:
-        with mock.patch(f"{BITBOARD}.dense.SHORT_TASK", work):
+        with mock.patch(f"{BITBOARD}.dense.SHORT_TASK", work), watching():
             tallies = batch.tallies(problem, low, high, resolve(name, control), control)
         for task, (total, first) in zip(tasks, tallies, strict=True):
             expected = oracle.solutions(options, task)
@@ -142,11 +142,10 @@ def test_a_count_too_large_for_the_scan_is_left_to_the_sweep():
 def test_a_count_keeps_its_memo_however_far_tiles_reach():
     bar, domino = Tile("I", box(1, 70)), Tile("D", box(1, 2))
     assert count(Puzzle(box(1, 200), [bar] * 2, [domino] * 100)) == 32 * 31 // 2
-    wide = Puzzle(box(3, 34), [Tile("I", box(1, 24))] * 2, [domino] * 50)
+    wide = Puzzle(box(4, 36), [Tile("I", box(1, 20))] * 2, [domino] * 60)
     with watching() as seen:
-        total = count(wide)
+        assert count(wide, timeout=60) == oracle.count_by_profile(wide)
     assert seen["Sweep finished"]
-    assert total == oracle.count_by_profile(wide)
 
 
 def test_set_partitions_are_counted_by_the_bell_numbers():

@@ -4,11 +4,12 @@ import itertools
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from processes import python
+from processes import SUPPORT, python
 from samples import DOMINO, box
 
 import ubongo
@@ -292,7 +293,15 @@ def test_past_a_limit_comes_a_refusal_under_a_cap_on_memory_and_time(tmp_path):
             except ubongo.LimitExceeded as error:
                 print("limit" in str(error))
     """
-    assert python(code, tmp_path, OPENBLAS_NUM_THREADS=1).split() == ["True"] * 16
+    assert (
+        python(
+            code,
+            tmp_path,
+            PYTHONPATH=f"{SUPPORT}{os.pathsep}{Path(__file__).parent}",
+            OPENBLAS_NUM_THREADS=1,
+        ).split()
+        == ["True"] * 16
+    )
 
 
 def test_a_sparse_region_needs_no_grid():

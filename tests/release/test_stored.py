@@ -55,8 +55,8 @@ def test_pickled_values_still_work(path):
     loaded, reports = everything["values"], everything["reports"]
     assert ubongo.solve(loaded["puzzle"]) == loaded["cover"]
     assert ubongo.verify(loaded["cover"].puzzle, loaded["cover"])
-    assert ubongo.count(loaded["puzzle with spares"]) == 2  # Upright dominoes may not tip over.
-    assert ubongo.count(loaded["problem"]) == 4
+    assert len(ubongo.legal_spots(loaded["puzzle with spares"], [], "D")) == 4  # Two on each layer.
+    assert ubongo.count(loaded["problem"]) == 2
     assert len(loaded["solid tile"].orientations) == 12
     assert loaded["duel"].claim(1, ubongo.solve(loaded["duel"].puzzle(1))).scores == (0, 4)
     assert ubongo.audit(loaded["deck"]).warnings == reports["audit"].warnings

@@ -116,7 +116,7 @@ def test_the_kernels_let_other_threads_run():
     from ubongo._exact.backends.bitboard import dense, scan, sparse, sweep
 
     for kernel in (dense.tally, dense.advance, sparse.search, scan.scan, sweep.sweep):
-        assert kernel.load(ubongo.Control()).targetoptions["nogil"]
+        assert kernel.checked(ubongo.Control()).targetoptions["nogil"]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count, [pentominoes(6, 10)] * 8)) == [9356] * 8
 

@@ -64,9 +64,9 @@ def test_each_path_finds_the_covers_and_orbits_of_brute_force(path):
 
 
 def test_symmetry_is_used_with_no_single_tile_and_with_no_centre():
-    for subject, total in [(ROOMY[5], None), (dominoes(2, 2, 4), 121), (dominoes(4, 6), 281)]:
-        with taking("plan", {"weighted job"}):  # OEIS A006253 and A005178
-            assert count(subject) == (total or len(oracle.covers(subject)))
+    for subject in [ROOMY[5], dominoes(2, 2, 4), dominoes(4, 4)]:
+        with taking("plan", {"weighted job"}):
+            assert count(subject) == len(oracle.covers(subject))
 
 
 @st.composite

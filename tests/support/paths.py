@@ -7,14 +7,15 @@ from unittest import mock
 
 from ubongo._exact import jobs, runner
 from ubongo._exact.backends.bitboard import dense, scan, sparse, sweep
+from ubongo._exact.backends.bitboard.compiler import Kernel
 
 BITBOARD = "ubongo._exact.backends.bitboard"
 
 TINY_SLICES = {f"{BITBOARD}.race.SHORTEST_SLICE": 2, f"{BITBOARD}.race.LONGEST_SLICE": 12}
 FREE_SET_UP = TINY_SLICES | {
-    f"{BITBOARD}.race.ORDER_PRICE": 0,
-    f"{BITBOARD}.race.ORDER_PRICE_OF_AN_ENTRY": 0,
-    f"{BITBOARD}.race.MEMO_PATIENCE": 0,
+    f"{BITBOARD}.entrants.ORDER_PRICE": 0,
+    f"{BITBOARD}.entrants.ORDER_PRICE_OF_AN_ENTRY": 0,
+    f"{BITBOARD}.entrants.MEMO_PATIENCE": 0,
     f"{BITBOARD}.tables.price": lambda _: 0,
 }
 SLOW_DENSE = {f"{BITBOARD}.dense._CAUTION": 1e9}
@@ -41,7 +42,7 @@ KERNEL_PATHS = {
         SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0, f"{BITBOARD}.scan._QUEUE_ROWS": 4},
         {"burst overflowed"},
     ),
-    "sweep": Path(SWEEP | {f"{BITBOARD}.race.SWEEP_PRICE": 0}, {"Sweep finished"}),
+    "sweep": Path(SWEEP | {f"{BITBOARD}.entrants.SWEEP_PRICE": 0}, {"Sweep finished"}),
     "race": Path(
         FREE_SET_UP | {f"{BITBOARD}.race._LEAST_SHARE": 3},
         {"Dense finished", "Scan finished", "Dense listed", "Scan listed"},
@@ -90,6 +91,7 @@ def watching():
 
     kernels = dense.Dense, sparse.Sparse, scan.Scan, sweep.Sweep
     patches = [
+        mock.patch.object(Kernel, "load", Kernel.checked),  # Have numba check the arguments.
         *(after(kernel, "run", ran) for kernel in kernels),
         after(jobs.Job, "problem", lambda job, _: seen.update({"weighted job": job.weight > 1})),
         after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),

@@ -16,7 +16,7 @@ JOB_WORK = 100_000  # About the cost of setting up a job.
 _MOST_OPTIONS = 2**23  # in all the jobs of a plan
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """Some of a problem's options, after others have been taken. It can go to any process.
 
@@ -32,7 +32,7 @@ class Job:
 
     @classmethod
     def of(cls, problem: ExactCover, expected: float) -> Job:
-        return cls(problem, np.arange(problem.n_options), expected)
+        return cls(problem, allowed_options(problem, problem.high), expected)
 
     @property
     def weight(self) -> int:

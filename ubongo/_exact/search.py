@@ -84,8 +84,8 @@ def _try_whole(
     """The slices of the whole problem's search; or, in place of the rest, the jobs of a plan."""
     due: float = _WORTH_A_PLAN * JOB_WORK if planner or control.workers > 1 else math.inf
     if planner and not engine.slices and goal.limit != 1:  # It will never say how it is getting on.
-        jobs = planner(Job.of(problem, _UNKNOWN_WORK), branching=control.workers > 1)
-        if not _is_whole(jobs, problem):
+        whole = Job.of(problem, _UNKNOWN_WORK)
+        if (jobs := planner(whole, branching=control.workers > 1)) != [whole]:
             yield jobs
             return
     with closing(engine.search(problem, goal, control)) as slices:
@@ -95,7 +95,7 @@ def _try_whole(
                 jobs = planner(whole, branching=True) if planner else [whole]
                 if control.workers > 1:
                     jobs = at_least(_JOBS_FOR_A_THREAD * control.workers, jobs)
-                if not _is_whole(jobs, problem):
+                if jobs != [whole]:
                     break
                 due = _WORTH_A_PLAN * latest.divisible
             if latest.solutions:  # They would come again.
@@ -104,10 +104,6 @@ def _try_whole(
         else:
             return
     yield jobs
-
-
-def _is_whole(jobs: list[Job], problem: ExactCover) -> bool:
-    return [len(job.options) for job in jobs] == [problem.n_options]
 
 
 def _threads_for(jobs: list[Job], engine: Engine, control: Control) -> int:

@@ -137,7 +137,7 @@ class _Planner:
     def _orbits(self, options: Ints, symmetries: Subgroup) -> _Orbits:
         # The first of an orbit is the one nearest to where the cells' numbers start.
         options = options[self._encoding.spots[options].sum(axis=1).argsort(kind="stable")]
-        table = np.array([self._group.images_of(g, options) for g in symmetries])
+        table = self._group.images_of(symmetries, options)
         seen: set[int] = set()
         firsts: dict[Subgroup, list[int]] = {}
         for option, images in zip(options.tolist(), table.T.tolist(), strict=True):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 
@@ -88,17 +88,19 @@ class Group:
     def images(self, element: int) -> Ints:
         """For each option, the option that a symmetry maps it to."""
         if element not in self._images:
-            self._images[element] = self.images_of(element, np.arange(len(self.encoding.kinds)))
+            options = np.arange(len(self.encoding.kinds))
+            self._images[element] = self.images_of([element], options)[0] if element else options
         return self._images[element]
 
-    def images_of(self, element: int, options: Ints) -> Ints:
-        """The same for some options. An image is known to be an option, so its sum tells which."""
-        if not element:
-            return options
-        self._control.check()
+    def images_of(self, elements: Sequence[int], options: Ints) -> Rows:
+        """The same by symmetry, for some options. An image is an option, so its sum tells which."""
         codes, sums, by_sum = self._sums
-        moved = self._sum(codes, self.permutations[element][self.encoding.spots[options]], options)
-        return by_sum[sums.searchsorted(moved)]
+        spots, images = self.encoding.spots[options], []
+        for some in chunked(elements, max(1, CHUNK // max(spots.size, 1))):
+            self._control.check()
+            moved = self._sum(codes, self.permutations[some].take(spots, 1), options)
+            images.append(by_sum[sums.searchsorted(moved)])
+        return np.concatenate(images)
 
     @cached_property
     def _sums(self) -> tuple[Ints, Ints, Ints]:
@@ -113,5 +115,5 @@ class Group:
 
     def _sum(self, codes: Ints, spots: Rows, options: Ints | slice) -> Ints:
         tiles = len(self.encoding.cells) + self.encoding.kinds[options]
-        sums: Ints = codes[spots].sum(axis=1) + codes[tiles]
+        sums: Ints = codes[spots].sum(axis=-1) + codes[tiles]
         return sums

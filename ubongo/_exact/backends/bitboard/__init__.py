@@ -2,6 +2,7 @@
 
 backend    the backend itself
 race       which kernel runs next
+entrants   when each kernel is set up
 search     what the kernels have in common
 
 dense      kernel: branch on the item with the fewest options, in a small problem

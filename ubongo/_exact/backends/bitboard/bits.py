@@ -15,6 +15,8 @@ from numba.extending import intrinsic
 
 from .compiler import inlined
 
+WORD_BITS = 63  # One short of a word, so that no shift is by 64 and no sum reaches the sign.
+
 
 def _unary(emit: Callable[[Any, Any], Any], result: Any = types.int64) -> Callable[[Any], int]:
     def typed(context: Any, word: Any) -> Any:

@@ -77,14 +77,25 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
+        self._dispatcher: Any = None
         self._compiled: Callable[P, R] | None = None
 
     def load(self, control: Control) -> Callable[P, R]:
-        """The compiled function. The clock stands still while it is compiled or read from disk."""
+        """The compiled function, which takes the types of its arguments on trust.
+
+        numba's check of named tuples would cost more than a small search. The tests make it.
+        """
         if self._compiled is None:
-            with control.paused(), _lock:
-                self._compiled = self._compiled or _compile(self._function, control)
+            (compiled,) = self.checked(control).overloads.values()
+            self._compiled = compiled.entry_point
         return self._compiled
+
+    def checked(self, control: Control) -> Any:
+        """numba's dispatcher. The clock stands still while it is compiled or read from disk."""
+        if self._dispatcher is None:
+            with control.paused(), _lock:
+                self._dispatcher = self._dispatcher or _compile(self._function, control)
+        return self._dispatcher
 
 
 def _types_of(annotated: Any) -> tuple[Any, ...]:

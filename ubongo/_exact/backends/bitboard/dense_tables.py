@@ -70,7 +70,8 @@ def empty_tables(problem: ExactCover) -> Tables:
     """Room for a problem's tables. Memory that is never touched costs nothing."""
     count = 2 + ((problem.n_options + 63) // WORTH_A_TABLE).bit_length()
     arena = np.empty(count * table_words(problem), np.int64)
-    aligned = -(arena.ctypes.data // 8) % LANES  # A vector across two cache lines loads slowly.
+    address, _ = arena.__array_interface__["data"]
+    aligned = -(address // 8) % LANES  # A vector across two cache lines loads slowly.
     rows = np.empty((count, _STARTS + 1), np.int64)
     return Tables(arena[aligned:], rows, np.empty(problem.n_items, np.int64))
 

@@ -24,12 +24,13 @@ from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
 from ubongo._exact.problem import ExactCover, exactly_once
 
-from .bits import ix, mixed, shifted
+from .bits import WORD_BITS, ix, mixed, shifted
 from .compiler import FloatsOut, IntsOut, Kernel, inlined
 
 _LOCAL, _HUB, _OTHER, _PLACED = range(4)  # An item's role.
 _HUB_CLOSENESS = 0.6  # of the median closeness, at most
 _SAMPLE = 48  # options of each item, to measure its closeness
+_WEIGHINGS = 3
 _TIE_SAMPLE = 8  # options of an item, to break a tie
 _STEPS_IN_A_CALL = 2_000_000
 _STEPS_PER_WORK = 5
@@ -47,11 +48,18 @@ class Schedule(NamedTuple):
     options: IntsOut
 
 
+class Order(NamedTuple):
+    schedule: Schedule
+    spread: float  # As a logarithm to base 2.
+
+
 class _Index(NamedTuple):
     """Item i is held by the options `holders[firsts[i]:firsts[i + 1]]`."""
 
     firsts: IntsOut
     holders: IntsOut
+    chances: FloatsOut  # By option: a guess at its chance to be in a solution.
+    totals: FloatsOut  # By item: the chances of its options, added up.
 
 
 class _Trial(NamedTuple):
@@ -59,7 +67,7 @@ class _Trial(NamedTuple):
 
     schedule: Schedule
     roles: IntsOut
-    left: IntsOut  # By item: its options that are in no group yet.
+    left: FloatsOut  # By item: the share of its options, by chance, that are in no group yet.
     since: IntsOut  # By item: the step at which it came into play, from 1.
     in_play: IntsOut  # The local items that are, and perhaps some that have been placed.
     grouped: IntsOut  # By option: 1 once it is in a group.
@@ -67,7 +75,7 @@ class _Trial(NamedTuple):
     figures: FloatsOut
 
 
-_STEP, _IN_PLAY, _CURSOR, _STEPS = range(4)  # The registers.
+_STEP, _IN_PLAY, _CURSOR, _REACH, _STEPS = range(5)  # The registers.
 _BITS, _SPREAD, _TO_BEAT = range(3)  # The figures.
 
 
@@ -77,44 +85,59 @@ class Orders:
     def __init__(self, problem: ExactCover, control: Control) -> None:
         self._control = control
         items, once = problem.n_items, exactly_once(problem)
-        by_item = _Index(np.zeros(items + 2, np.int64), np.empty_like(problem.entries))
+        by_item = _Index(
+            np.zeros(items + 2, np.int64),
+            np.empty_like(problem.entries),
+            np.ones(problem.n_options),
+            np.zeros(items),
+        )
         self._inputs = problem.starts, problem.entries, by_item
         closeness = np.zeros(items)
+        sizes = problem.starts[1:] - problem.starts[:-1]
+        uneven = sizes.max(initial=0) >= 2 * sizes.min(initial=problem.n_items)
+        weigh.load(control)(*self._inputs, problem.high, _WEIGHINGS if uneven else 0)
         index.load(control)(*self._inputs, np.zeros(items, np.int64), closeness)
         ranked = np.sort(closeness[once])
         usual = ranked[len(ranked) // 2] if len(ranked) else 0
-        self._roles = np.where(once, closeness < _HUB_CLOSENESS * usual, _OTHER)
+        self._roles = np.where(once, closeness < _HUB_CLOSENESS * min(usual, 0.5), _OTHER)
         self.has_hubs = bool((self._roles == _HUB).any())
 
         def zeros(*sizes: int) -> list[IntsOut]:
             return [np.zeros(size, np.int64) for size in sizes]
 
-        self.best = Schedule(*zeros(len(ranked), len(ranked) + 1, problem.n_options))
-        self.spread = math.inf  # As a logarithm to base 2.
+        draft = Schedule(*zeros(len(ranked), len(ranked) + 1, problem.n_options))
+        roles, *others = zeros(items, items, items, problem.n_options, _STEPS + 1)
+        self._trial = _Trial._make([draft, roles, np.zeros(items), *others, np.zeros(_TO_BEAT + 1)])
         self.work = self._trials = 0
-        draft = Schedule(*map(np.copy, self.best))
-        scratch = zeros(items, items, items, items, problem.n_options, _STEPS + 1)
-        self._trial = _Trial._make([draft, *scratch, np.zeros(_TO_BEAT + 1)])
+        self.best = Order(draft, math.inf)
+        self._try()
+        self.given = self.best
 
     def improve(self, budget: int) -> None:
-        """Try more orders, for about this much work: at first the given one and one other."""
-        stop, trial, kernel = self.work + budget, self._trial, arrange.load(self._control)
+        """Try more orders, for about this much work; at least one, the first time."""
+        stop = self.work + budget
         while self.work < stop or self._trials < 2:
-            trial.registers[_STEP], trial.figures[_TO_BEAT] = 0, self.spread
-            going = True
-            while going:
-                self._control.check()
-                going = kernel(*self._inputs, self._roles, self.best.items, self._trials, trial)
-            self._trials += 1
-            self.work += 500 + trial.registers.item(_STEPS) // _STEPS_PER_WORK
-            if (spread := trial.figures.item(_SPREAD)) < self.spread:
-                self.best, self.spread = Schedule(*map(np.copy, trial.schedule)), spread
+            self._try()
+
+    def _try(self) -> None:
+        trial, kernel = self._trial, arrange.load(self._control)
+        trial.registers[_STEP], trial.figures[_TO_BEAT] = 0, self.best.spread
+        while kernel(*self._inputs, self._roles, self.best.schedule.items, self._trials, trial):
+            self._control.check()
+        self._control.check()
+        self._trials += 1
+        self.work += 500 + trial.registers.item(_STEPS) // _STEPS_PER_WORK
+        # The scan slows as options reach further, until they do not fit its window at all.
+        reach = trial.registers.item(_REACH)
+        penalty = 0.6 * reach / WORD_BITS if reach < WORD_BITS else 1.5
+        if (spread := trial.figures.item(_SPREAD) + penalty) < self.best.spread:
+            self.best = Order(Schedule(*map(np.copy, trial.schedule)), spread)
 
 
 @Kernel
 def index(starts: Ints, entries: Ints, by_item: _Index, met: IntsOut, closeness: FloatsOut) -> None:
     """List each item's options, and find the greatest share of them that one other item has."""
-    firsts, holders = by_item
+    firsts, holders = by_item.firsts, by_item.holders
     for item in entries:
         firsts[ix(item + 2)] += 1
     for item in range(len(met)):
@@ -137,6 +160,29 @@ def index(starts: Ints, entries: Ints, by_item: _Index, met: IntsOut, closeness:
         closeness[item] = most / sample if most else 1.0
 
 
+@Kernel
+def weigh(starts: Ints, entries: Ints, by_item: _Index, high: Ints, turns: int) -> None:
+    """Scale each option's chance to its most overbooked item, a few times over.
+
+    Otherwise a long tile with few copies would count for as much as the many small ones beside it.
+    Among options of much the same size, equal chances give better orders.
+    """
+    chances, totals = by_item.chances, by_item.totals
+    for turn in range(turns + 1):
+        for item in range(len(totals)):
+            totals[item] = 0.0
+        for option in range(len(chances)):
+            for at in range(starts[option], starts[option + 1]):
+                totals[ix(entries[ix(at)])] += chances[option]
+        for item in range(len(totals) if turn < turns else 0):
+            totals[item] = high[item] / totals[item]
+        for option in range(len(chances) if turn < turns else 0):
+            room = math.inf
+            for at in range(starts[option], starts[option + 1]):
+                room = min(room, totals[ix(entries[ix(at)])])
+            chances[option] *= room
+
+
 @inlined
 def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item: int) -> int:
     """How often some of an item's options would bring another item into play."""
@@ -153,13 +199,13 @@ def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item
 def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, trial: _Trial) -> int:
     """The local item in play with the least share of its options left, or -1 if none is."""
     salt, best, least, kept = mixed(0, seed), -1, math.inf, 0
-    patience = (0.0, 0.01, 0.0, 0.05)[(seed - 1) & 3]  # How much an item gains by waiting a step.
+    patience = (0.005, 0.0, 0.05, 0.0)[(seed - 1) & 3]  # How much an item gains by waiting a step.
     for k in range(trial.registers[_IN_PLAY]):
         item = trial.in_play[ix(k)]
         if trial.roles[ix(item)] == _LOCAL:
             trial.in_play[ix(kept)], kept = item, kept + 1
             size = by_item.firsts[ix(item + 1)] - by_item.firsts[ix(item)]
-            key = trial.left[ix(item)] * (1 / size + 1e-4) + patience * trial.since[ix(item)]
+            key = trial.left[ix(item)] * (1 + 1e-4 * size) + patience * trial.since[ix(item)]
             if key < least:
                 key += 1e-6 * _newcomers(starts, entries, by_item, trial, item)
                 key += 1e-12 * shifted(mixed(salt, item), 45)
@@ -197,6 +243,8 @@ def _place(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, chosen: 
     """Put an item next in the order, with the options that are in no group yet."""
     registers, schedule, firsts = trial.registers, trial.schedule, by_item.firsts
     step, bits = registers[_STEP], trial.figures[_BITS]
+    if trial.roles[chosen] == _LOCAL and trial.since[chosen]:
+        registers[_REACH] = max(registers[_REACH], step + 1 - trial.since[chosen])
     schedule.items[step], trial.roles[chosen], end = chosen, _PLACED, schedule.starts[step]
     for k in range(firsts[chosen], firsts[chosen + 1]):
         option = by_item.holders[ix(k)]
@@ -205,13 +253,13 @@ def _place(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, chosen: 
             end += 1
             for at in range(starts[ix(option)], starts[ix(option + 1)]):
                 item = entries[ix(at)]
-                size = firsts[ix(item + 1)] - firsts[ix(item)]
                 if not trial.since[ix(item)]:
-                    trial.since[ix(item)], trial.left[ix(item)] = step + 1, size
+                    trial.since[ix(item)], trial.left[ix(item)] = step + 1, 1.0
                     trial.in_play[registers[_IN_PLAY]] = item
                     registers[_IN_PLAY] += 1
-                trial.left[ix(item)] = left = trial.left[ix(item)] - 1
-                bits += 4 * (2 * left + 1 - size) / (size * size)  # The change in 4p(1 - p).
+                share = by_item.chances[ix(option)] / by_item.totals[ix(item)]
+                trial.left[ix(item)] = left = trial.left[ix(item)] - share
+                bits += 4 * share * (2 * left + share - 1)  # The change in 4p(1 - p).
             registers[_STEPS] += 2 * (starts[ix(option + 1)] - starts[ix(option)])
     registers[_STEP], schedule.starts[step + 1] = step + 1, end
     spread = trial.figures[_SPREAD]
@@ -227,7 +275,7 @@ def arrange(
     """Go on with one trial, until it is whole or beaten. Return whether there is more to do."""
     registers, figures = trial.registers, trial.figures
     if not registers[_STEP]:
-        registers[_IN_PLAY] = registers[_CURSOR] = registers[_STEPS] = 0
+        registers[_IN_PLAY] = registers[_CURSOR] = registers[_REACH] = registers[_STEPS] = 0
         figures[_BITS] = figures[_SPREAD] = 0.0
         for item in range(len(roles)):
             trial.roles[item], trial.since[item] = roles[item], 0
@@ -250,4 +298,4 @@ def arrange(
     return False
 
 
-KERNELS = (index, arrange)
+KERNELS = (index, weigh, arrange)

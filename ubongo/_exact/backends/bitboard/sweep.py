@@ -22,16 +22,15 @@ from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
 from ubongo._exact.problem import ExactCover
 
-from .bits import counter_width, ix, mixed, shifted
+from .bits import WORD_BITS, counter_width, ix, mixed, shifted
 from .compiler import IntsOut, Kernel, RowsOut, inlined
-from .order import Orders, Schedule
+from .order import Order, Schedule
 from .search import Search
 
 MOST_BYTES = 128 * 2**20  # for each of the two levels
 
 _WORK_OF_A_STATE = 4
 _CACHED_SLOTS = 2**15  # A larger table is slow to reach.
-_WORD_BITS = 63
 _IN_USE = -(2**63)
 _LIMB_BITS = 62
 _TOP_LIMB_BITS = 18  # Past this a count gets another limb: a level has under 2 ** 44 additions.
@@ -65,17 +64,17 @@ class _State(NamedTuple):
     odd: IntsOut
 
 
-def expected_work(orders: Orders) -> float:
-    """What the best order's spread suggests. It is far too much where few states can be reached."""
-    return _WORK_OF_A_STATE * 2 ** min(orders.spread, 90)
+def expected_work(order: Order) -> float:
+    """What an order's spread suggests. It is far too much where few states can be reached."""
+    return _WORK_OF_A_STATE * 2 ** min(order.spread, 90)
 
 
 class Sweep(Search):
     """A count of a problem with no forbidden option."""
 
-    def __init__(self, problem: ExactCover, orders: Orders, control: Control) -> None:
-        self._control, schedule = control, orders.best
-        self._expected = expected_work(orders)
+    def __init__(self, problem: ExactCover, order: Order, control: Control) -> None:
+        self._control, schedule = control, order.schedule
+        self._expected = expected_work(order)
         used = np.flatnonzero(np.diff(schedule.starts))  # A level with no options changes nothing.
         starts = np.append(schedule.starts[used], problem.n_options)
         schedule = Schedule(schedule.items[used], starts, schedule.options)
@@ -182,7 +181,7 @@ def lay_out(
                         counters.word[item] = counters.word[spare]
                         counters.shift[item] = counters.shift[spare]
                     elif counters.word[item] < 0:
-                        if bits + width[item] > _WORD_BITS:
+                        if bits + width[item] > WORD_BITS:
                             words, bits = words + 1, 0
                         counters.word[item], counters.shift[item] = words - 1, bits
                         bits += width[item]

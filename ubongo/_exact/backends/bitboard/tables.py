@@ -31,11 +31,10 @@ from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
 from ubongo._exact.problem import ExactCover
 
-from .bits import counter_width, ix, lowest, shifted, without_lowest
+from .bits import WORD_BITS, counter_width, ix, lowest, shifted, without_lowest
 from .compiler import IntsOut, Kernel, inlined
 from .order import Schedule
 
-WORD_BITS = 63  # One short of a word, so that no shift is by 64 and no sum reaches the sign.
 BLOCK_OPTIONS = 63
 MOST_BYTES = 128 * 2**20
 

@@ -1,0 +1,120 @@
+"""The kernels that are at work on a problem, and when another is worth setting up.
+
+The one with the least set-up starts, and most problems end there. Each further step has a price, in
+work. It is taken when as much has been spent on searching, or far more is expected, so set-up never
+costs much beside the search that it serves.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from ubongo._base.arrays import Ints, Rows
+from ubongo._base.control import Control
+from ubongo._exact.problem import ExactCover, with_options
+
+from . import dense, tables
+from .order import Order, Orders
+from .scan import Scan
+from .search import Search
+from .sparse import Sparse
+from .sweep import Sweep, expected_work
+
+ORDER_PRICE = 120_000  # Some times the cost of ordering, which may well be of no use.
+ORDER_PRICE_OF_AN_ENTRY = 4
+SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
+MEMO_PATIENCE = 100_000  # The work that it may take for such a sign to show.
+
+_TRUST = 24  # Expected work counts as work done, at one part in this many.
+_ORDER_SHARE = 48  # Looking for a better order gets one part in this many of the expected work.
+_LEAST_SAMPLE = 32  # nodes at each depth
+_BETTER = 1.0  # An order is worth a fresh start if it has this many bits less of spread.
+
+
+@dataclass(eq=False)
+class Entrant:
+    search: Search
+    order: Order | None = None
+    numbers: Ints | None = None  # Of its options in the whole problem, if some were pruned.
+    held: list[Rows] = field(default_factory=list)  # Solutions that wait until it is the only one.
+
+
+class Entrants:
+    def __init__(self, problem: ExactCover, listing: bool, control: Control) -> None:
+        self._problem, self._listing, self._control = problem, listing, control
+        self._fewest = (dense.Dense if dense.suits(problem) else Sparse)(problem, listing, control)
+        self.running = [Entrant(self._fewest)]
+        self.work = 0  # Of them all, past and present.
+        self._next_order = ORDER_PRICE + ORDER_PRICE_OF_AN_ENTRY * len(problem.entries)
+        self._orders: Orders | None = None  # From then on, `_problem` is the pruned one.
+        self._order: Order | None = None  # The one in use.
+        self.scan_is_due = self._sweep_is_due = self._given_is_due = True
+
+    @property
+    def leader(self) -> Entrant:
+        """The one that expects the least work."""
+        return min(self.running, key=lambda entrant: entrant.search.remaining)
+
+    def is_divisible(self) -> bool:
+        """Whether the leader's guess is a fair one, and parts would not miss a shared memo."""
+        if self._orders is None or self.scan_is_due or isinstance(self.leader.search, Sweep):
+            return False
+        # With no single tiles to tell states apart, they are likely to recur.
+        patience = 0 if self._orders.has_hubs else MEMO_PATIENCE
+        return self.work >= patience and not self._states_recur()
+
+    def invest(self) -> None:
+        """Take the steps of set-up that the search has earned."""
+        # On a large problem a wild first guess must not buy what costs more than all so far.
+        guess = 0 if self._orders else min(self._fewest.remaining, _TRUST * self.work)
+        far_to_go = not self._orders or self.leader.search.remaining > 2 * self.work
+        if self.work + guess >= self._next_order and (
+            far_to_go or self.work > 8 * self._next_order
+        ):
+            self._reorder()
+        if self._orders is None or (order := self._order) is None:
+            return
+        sweep_price = min(SWEEP_PRICE, expected_work(order))
+        if self._sweep_is_due and (self._states_recur() or self._has_earned(sweep_price)):
+            self._sweep_is_due = False
+            self._start_sweep(order)
+        if self.scan_is_due and self._has_earned(tables.price(order.schedule)):
+            self.scan_is_due = False
+            self._start_scan(order)
+        # A spread is only a guess, and the caller may have known better.
+        sweeps = (one.search.work for one in self.running if isinstance(one.search, Sweep))
+        if self._given_is_due and max(sweeps, default=-1) >= 4 * MEMO_PATIENCE:
+            self._start_sweep(self._orders.given)
+
+    def _states_recur(self) -> bool:
+        return any(entrant.search.remembers for entrant in self.running)
+
+    def _has_earned(self, price: float) -> bool:
+        return self.work + self.leader.search.remaining / _TRUST >= price
+
+    def _reorder(self) -> None:
+        """Look for a better order. If there is one, the scan and the sweep are due again."""
+        if self._orders is None:
+            self._problem = with_options(self._problem, self._fewest.useful)
+            self._orders = Orders(self._problem, self._control)
+        orders, sample = self._orders, _LEAST_SAMPLE + self.work // 50_000
+        self._fewest.estimate(self._problem, min(sample, 8 * _LEAST_SAMPLE))
+        expected = min(self.leader.search.remaining, _TRUST * self.work)
+        orders.improve(int(expected + self.work) // _ORDER_SHARE - orders.work)
+        if orders.best.spread < (self._order.spread if self._order else math.inf) - _BETTER:
+            self._order, self.scan_is_due, self._sweep_is_due = orders.best, True, True
+            self.running = [
+                one for one in self.running if not one.order or one.order is orders.given
+            ]
+        self._next_order = 4 * (self.work + ORDER_PRICE)
+
+    def _start_scan(self, order: Order) -> None:
+        if built := tables.build(self._problem, order.schedule, self._control):
+            scan = Scan(built, self._problem.n_options, self._listing, self._control)
+            self.running.append(Entrant(scan, order, self._fewest.useful))
+
+    def _start_sweep(self, order: Order) -> None:
+        if self._orders and order is self._orders.given:
+            self._given_is_due = False
+        self.running.append(Entrant(Sweep(self._problem, order, self._control), order))
