@@ -20,7 +20,7 @@ from workloads import TETROMINOES, box, filled, holed_board, tile, without
 import ubongo
 from ubongo import ExactCover, Placement, Puzzle, Shape, Tile
 
-TIME_LIMIT = 20  # seconds
+TIME_LIMIT = 8  # seconds
 
 Check = Callable[[], bool]
 
@@ -94,8 +94,6 @@ def cases() -> Iterator[tuple[str, list[Check]]]:
     )
     bars = Puzzle(box(5, 42), [tile("#" * 14)] * 2, [tile("##")] * 105)
     yield "1x14 bars on 5x42, twice", [partial(counts_alike_turned, bars)]
-    alike = ExactCover([[option // 45] for option in range(900_000)])
-    yield "20,000 items of 45 options", [partial(has_count, alike, 45**20_000)]
     for name, puzzle in impossible().items():
         yield name, [partial(has_none, puzzle), partial(has_count, puzzle, 0)]
     holed = (filled(holed_board(40, 40, seed), "##") for seed in range(20))

@@ -33,6 +33,10 @@ square, domino = u.Shape.parse("##/##"), u.Shape.parse("##")
 puzzles = (u.Puzzle(square.moved((n, n)), [u.Tile(str(n), domino)] * 2) for n in range({}))
 print(sum(map(u.count, puzzles)))
 """
+LONG_COUNT = """
+import ubongo as u
+print(u.count(u.ExactCover([[option // 45] for option in range(900_000)])) == 45**20_000)
+"""
 
 
 def box(*sides: int) -> Shape:
@@ -63,6 +67,9 @@ def memory() -> None:
     few, many = (run("-c", PUZZLES.format(n)) for n in (1_000, 100_000))
     require(many.output == "200000", "different puzzles")
     report("peak memory, 100,000 puzzles / 1,000", many.megabytes / few.megabytes, high=1.05)
+    long_count = run("-c", LONG_COUNT)
+    require(long_count.output == "True", "a count of 33,000 digits")
+    report("peak MB, 900,000 options and a count of 33,000 digits", long_count.megabytes, high=600)
 
 
 def large_decks() -> None:

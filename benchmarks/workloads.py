@@ -72,8 +72,15 @@ def known(name: str) -> Puzzle:
 
 
 def read_boards(path: Path) -> list[dict[str, Any]]:
-    """The `cases` of a JSON file, each in that same form, with an `id`."""
+    """The `cases` of a JSON file, each in that same form."""
     return list(json.loads(path.read_text("utf-8"))["cases"])
+
+
+def encoded(puzzle: Puzzle) -> ExactCover:
+    """The plain problem, with no symmetry taken out. Only this needs the current version."""
+    from ubongo._solving.encode import Encoding
+
+    return Encoding.of_puzzle(puzzle, ubongo.Control()).problem_of(puzzle)
 
 
 def holed_board(side: int, holes: int, seed: int) -> Shape:
@@ -84,15 +91,13 @@ def holed_board(side: int, holes: int, seed: int) -> Shape:
 
 
 def ragged_region(cells: int, seed: int) -> Shape:
-    """Grown at random within 7x7."""
-    random, grown = Random(seed), {(3, 3)}
-    while len(grown) < cells:
-        (row, col), (down, right) = (
-            random.choice(sorted(grown)),
-            random.choice([(0, 1), (1, 0), (0, -1), (-1, 0)]),
-        )
-        grown |= {(row + down, col + right)} & box(7, 7).cells
-    return Shape(grown)
+    """The cells of a random walk within 8x8. With the Duel's tiles most have few covers."""
+    random, (row, col), walked = Random(seed), (4, 4), set()
+    while len(walked) < cells:
+        down, right = random.choice([(0, 1), (1, 0), (0, -1), (-1, 0)])
+        row, col = min(max(row + down, 0), 7), min(max(col + right, 0), 7)
+        walked.add((row, col))
+    return Shape(walked)
 
 
 def cubic_graph(vertices: int, seed: int) -> list[tuple[int, int]]:

@@ -34,7 +34,7 @@ _running: set[_Run] = set()
 # These gain nothing on tilings, and they delay the first solution.
 _PLAIN = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
 _FOR_ALL = _PLAIN | {"enumerate_all_solutions": True, "linearization_level": 0}
-_FOR_ONE = _PLAIN | {"linearization_level": 0}
+_FOR_ONE = _PLAIN | {"linearization_level": 1}  # Level 2 proves more, but finds far less.
 
 
 def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:

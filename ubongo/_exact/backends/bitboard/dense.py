@@ -50,7 +50,7 @@ _DEPTH, _WORK, _TOTAL, _FOUND = range(4)  # The registers.
 
 _TASKS_IN_A_CALL = 100
 _UNFINISHED = -1
-_CAUTION = 1.5  # A small sample mostly misses the largest subtrees.
+_CAUTION = 2.0  # A small sample mostly misses the largest subtrees.
 
 
 class _State(NamedTuple):

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
+from ubongo._exact.backends.protocol import Goal
 from ubongo._exact.problem import ExactCover, with_options
 
 from . import dense, tables
@@ -27,7 +28,6 @@ SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that st
 MEMO_PATIENCE = 100_000  # The work that it may take for such a sign to show.
 
 _TRUST = 24  # Expected work counts as work done, at one part in this many.
-_ORDER_SHARE = 48  # Looking for a better order gets one part in this many of the expected work.
 _LEAST_SAMPLE = 32  # nodes at each depth
 _BETTER = 1.0  # An order is worth a fresh start if it has this many bits less of spread.
 
@@ -41,9 +41,11 @@ class Entrant:
 
 
 class Entrants:
-    def __init__(self, problem: ExactCover, listing: bool, control: Control) -> None:
-        self._problem, self._listing, self._control = problem, listing, control
-        self._fewest = (dense.Dense if dense.suits(problem) else Sparse)(problem, listing, control)
+    def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
+        self._problem, self._goal, self._control = problem, goal, control
+        self._fewest = (dense.Dense if dense.suits(problem) else Sparse)(
+            problem, goal.listing, control
+        )
         self.running = [Entrant(self._fewest)]
         self.work = 0  # Of them all, past and present.
         self._next_order = ORDER_PRICE + ORDER_PRICE_OF_AN_ENTRY * len(problem.entries)
@@ -53,8 +55,11 @@ class Entrants:
 
     @property
     def leader(self) -> Entrant:
-        """The one that expects the least work."""
-        return min(self.running, key=lambda entrant: entrant.search.remaining)
+        """The one that expects the least work. The sweep finds nothing before its very end."""
+        able = self.running
+        if self._goal.listing or self._goal.limit:
+            able = [one for one in able if not isinstance(one.search, Sweep)]
+        return min(able, key=lambda entrant: entrant.search.remaining)
 
     def is_divisible(self) -> bool:
         """Whether the leader's guess is a fair one, and parts would not miss a shared memo."""
@@ -100,18 +105,18 @@ class Entrants:
             self._orders = Orders(self._problem, self._control)
         orders, sample = self._orders, _LEAST_SAMPLE + self.work // 50_000
         self._fewest.estimate(self._problem, min(sample, 8 * _LEAST_SAMPLE))
-        expected = min(self.leader.search.remaining, _TRUST * self.work)
-        orders.improve(int(expected + self.work) // _ORDER_SHARE - orders.work)
+        expected = min(self.leader.search.remaining, expected_work(orders.best), _TRUST * self.work)
+        orders.improve(self.work + expected)
         if orders.best.spread < (self._order.spread if self._order else math.inf) - _BETTER:
             self._order, self.scan_is_due, self._sweep_is_due = orders.best, True, True
             self.running = [
                 one for one in self.running if not one.order or one.order is orders.given
             ]
-        self._next_order = 4 * (self.work + ORDER_PRICE)
+        self._next_order = 4 * self.work + (4 * ORDER_PRICE if orders.has_hubs else 0)
 
     def _start_scan(self, order: Order) -> None:
         if built := tables.build(self._problem, order.schedule, self._control):
-            scan = Scan(built, self._problem.n_options, self._listing, self._control)
+            scan = Scan(built, self._problem.n_options, self._goal.listing, self._control)
             self.running.append(Entrant(scan, order, self._fewest.useful))
 
     def _start_sweep(self, order: Order) -> None:

@@ -28,13 +28,17 @@ from .bits import WORD_BITS, ix, mixed, shifted
 from .compiler import FloatsOut, IntsOut, Kernel, inlined
 
 _LOCAL, _HUB, _OTHER, _PLACED = range(4)  # An item's role.
-_HUB_CLOSENESS = 0.6  # of the median closeness, at most
-_SAMPLE = 48  # options of each item, to measure its closeness
+_HUB_CLOSENESS = 0.7  # of the median closeness, at most...
+_CLOSE = 1.5  # ...or of this: beside very long tiles, all other items would seem hubs
+_SAMPLE = 24  # options of each item, to measure its closeness
+_LEAST_SHARE, _MOST_SHARE = 48, 5  # One part in this many of a search goes to its order.
+_PATIENCE = 30  # times the work that led to the best order so far
+_REACH_PENALTY = 1.5  # bits of spread for a full window
 _WEIGHINGS = 3
 _TIE_SAMPLE = 8  # options of an item, to break a tie
 _STEPS_IN_A_CALL = 2_000_000
 _STEPS_PER_WORK = 5
-_GIVEN = 0  # The trial that keeps the caller's order.
+_GIVEN, _REVERSED, _FIRST_GREEDY = range(3)  # The first trials.
 
 
 class Schedule(NamedTuple):
@@ -99,7 +103,7 @@ class Orders:
         index.load(control)(*self._inputs, np.zeros(items, np.int64), closeness)
         ranked = np.sort(closeness[once])
         usual = ranked[len(ranked) // 2] if len(ranked) else 0
-        self._roles = np.where(once, closeness < _HUB_CLOSENESS * min(usual, 0.5), _OTHER)
+        self._roles = np.where(once, closeness < _HUB_CLOSENESS * min(usual, _CLOSE), _OTHER)
         self.has_hubs = bool((self._roles == _HUB).any())
 
         def zeros(*sizes: int) -> list[IntsOut]:
@@ -108,15 +112,20 @@ class Orders:
         draft = Schedule(*zeros(len(ranked), len(ranked) + 1, problem.n_options))
         roles, *others = zeros(items, items, items, problem.n_options, _STEPS + 1)
         self._trial = _Trial._make([draft, roles, np.zeros(items), *others, np.zeros(_TO_BEAT + 1)])
-        self.work = self._trials = 0
+        self.work = self._trials = self._last_gain = 0
         self.best = Order(draft, math.inf)
         self._try()
         self.given = self.best
 
-    def improve(self, budget: int) -> None:
-        """Try more orders, for about this much work; at least one, the first time."""
-        stop = self.work + budget
-        while self.work < stop or self._trials < 2:
+    def improve(self, at_stake: float) -> None:
+        """Try more orders, for a small share of the work at stake; for more while that pays.
+
+        Without hubs the order decides how many states merge, so there is far more to gain.
+        """
+        least, most = at_stake / _LEAST_SHARE, 0 if self.has_hubs else at_stake / _MOST_SHARE
+        while self._trials <= _FIRST_GREEDY or self.work < max(
+            least, min(most, _PATIENCE * self._last_gain)
+        ):
             self._try()
 
     def _try(self) -> None:
@@ -129,14 +138,16 @@ class Orders:
         self.work += 500 + trial.registers.item(_STEPS) // _STEPS_PER_WORK
         # The scan slows as options reach further, until they do not fit its window at all.
         reach = trial.registers.item(_REACH)
-        penalty = 0.6 * reach / WORD_BITS if reach < WORD_BITS else 1.5
+        penalty = min(reach / WORD_BITS, 1) + (reach >= WORD_BITS)
+        penalty *= _REACH_PENALTY if self.has_hubs else _REACH_PENALTY / 3
         if (spread := trial.figures.item(_SPREAD) + penalty) < self.best.spread:
             self.best = Order(Schedule(*map(np.copy, trial.schedule)), spread)
+            self._last_gain = self.work
 
 
 @Kernel
 def index(starts: Ints, entries: Ints, by_item: _Index, met: IntsOut, closeness: FloatsOut) -> None:
-    """List each item's options, and find the greatest share of them that one other item has."""
+    """List each item's options, and find its closeness: how many items two of them share."""
     firsts, holders = by_item.firsts, by_item.holders
     for item in entries:
         firsts[ix(item + 2)] += 1
@@ -148,7 +159,7 @@ def index(starts: Ints, entries: Ints, by_item: _Index, met: IntsOut, closeness:
             firsts[ix(entries[ix(at)] + 1)] += 1
     for item in range(len(met)):
         size = firsts[item + 1] - firsts[item]
-        sample, base, most = min(size, _SAMPLE), item * _SAMPLE, 0
+        sample, base, others, again = min(size, _SAMPLE), item * _SAMPLE, 0, 0
         for k in range(sample):
             option = holders[firsts[item] + k * size // sample]
             for at in range(starts[ix(option)], starts[ix(option + 1)]):
@@ -156,8 +167,10 @@ def index(starts: Ints, entries: Ints, by_item: _Index, met: IntsOut, closeness:
                 met[other] = max(met[other], base) + 1  # Counts from `base`, so none is cleared.
                 everywhere = firsts[other + 1] - firsts[other] == len(starts) - 1
                 if other != item and not everywhere:
-                    most = max(most, met[other] - base)
-        closeness[item] = most / sample if most else 1.0
+                    others, again = others + 1, again + met[other] - base - 1
+        # Two different options, and then the chance of drawing the same one twice.
+        pairs = max(sample * (sample - 1) // 2, 1)
+        closeness[item] = again / pairs + others / (sample * size) if others else _CLOSE
 
 
 @Kernel
@@ -199,7 +212,9 @@ def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item
 def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, trial: _Trial) -> int:
     """The local item in play with the least share of its options left, or -1 if none is."""
     salt, best, least, kept = mixed(0, seed), -1, math.inf, 0
-    patience = (0.005, 0.0, 0.05, 0.0)[(seed - 1) & 3]  # How much an item gains by waiting a step.
+    patience = (0.0, 0.01, 0.0, 0.05)[
+        (seed - _FIRST_GREEDY) & 3
+    ]  # How much an item gains by waiting a step.
     for k in range(trial.registers[_IN_PLAY]):
         item = trial.in_play[ix(k)]
         if trial.roles[ix(item)] == _LOCAL:
@@ -220,8 +235,8 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, tria
 def _start(by_item: _Index, seed: int, roles: Ints) -> int:
     """A local item with few options: at first the best of all, and later the best of a few."""
     best, least = -1, len(by_item.holders) + 1
-    for k in range(len(roles) if seed == 1 else 1 + seed % 16):
-        item = k if seed == 1 else shifted(mixed(mixed(0, seed), k), 32) % len(roles)
+    for k in range(len(roles) if seed == _FIRST_GREEDY else 1 + seed % 16):
+        item = k if seed == _FIRST_GREEDY else shifted(mixed(mixed(0, seed), k), 32) % len(roles)
         size = by_item.firsts[item + 1] - by_item.firsts[item]
         if roles[item] == _LOCAL and size < least:
             best, least = item, size
@@ -229,13 +244,16 @@ def _start(by_item: _Index, seed: int, roles: Ints) -> int:
 
 
 @inlined
-def _first_unplaced(trial: _Trial) -> int:
+def _first_unplaced(trial: _Trial, backwards: bool) -> int:
     """In the given order. The cursor goes once through the items for _LOCAL, and again for _HUB."""
     roles, cursor = trial.roles, trial.registers[_CURSOR]
-    while roles[cursor % len(roles)] != cursor // len(roles):
+    while True:
+        role, item = divmod(cursor, len(roles))
+        item = len(roles) - 1 - item if backwards else item
+        if roles[item] == role:
+            trial.registers[_CURSOR] = cursor
+            return int(item)
         cursor += 1
-    trial.registers[_CURSOR] = cursor
-    return int(cursor % len(roles))
 
 
 @inlined
@@ -286,7 +304,7 @@ def arrange(
     while registers[_STEP] < len(best) and figures[_SPREAD] < figures[_TO_BEAT]:
         if registers[_STEPS] >= stop:
             return True
-        if seed == _GIVEN:
+        if seed < _FIRST_GREEDY:
             item = -1
         elif registers[_STEP] < kept:
             item = best[registers[_STEP]]
@@ -294,7 +312,8 @@ def arrange(
             item = _greedy_choice(starts, entries, by_item, seed, trial)
         else:
             item = _start(by_item, seed, roles)
-        _place(starts, entries, by_item, trial, item if item >= 0 else _first_unplaced(trial))
+        item = item if item >= 0 else _first_unplaced(trial, seed == _REVERSED)
+        _place(starts, entries, by_item, trial, item)
     return False
 
 

@@ -23,13 +23,13 @@ LONGEST_SLICE = 2_000_000
 HOLDING_WORK = 120_000  # The first solutions wait about this long for a better kernel to list them.
 
 _LEAST_SHARE = 64  # A kernel that is behind gets one part in this many...
-_HUNTING_SHARE = 6  # ...or in this many, when one lucky find may end the search.
+_HUNTING_SHARE = 5  # ...or in this many, when one lucky find may end the search.
 
 
 class Race:
     def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
         self._goal, self._control = goal, control
-        self._entrants = Entrants(problem, goal.listing, control)
+        self._entrants = Entrants(problem, goal, control)
         self._first_find = math.inf  # The work at which there first was a solution.
 
     def slices(self) -> Iterator[Slice]:

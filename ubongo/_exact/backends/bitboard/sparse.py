@@ -31,6 +31,7 @@ _DEPTH, _HEIGHT, _WORK, _TOTAL, _FOUND = range(5)  # The registers.
 
 _OPTION = 1 << 28  # One live option, in a key.
 _CLOSED = 1 << 56  # Not an item to branch on.
+_COMPARED = 64
 _STEPS_PER_WORK = 8  # A step is one update of a key.
 
 
@@ -142,6 +143,27 @@ def _hide(starts: Ints, entries: Ints, state: _State, item: int, height: int) ->
     return height
 
 
+@inlined
+def _use_evenly(
+    starts: Ints, entries: Ints, low: Ints, high: Ints, state: _State, first: int, end: int
+) -> int:
+    """Of these options on the trail, move the one whose items are most behind to the front.
+
+    Taking options as they come would use up one kind of tile, and leave the awkward ones for the
+    last corner. Return the steps.
+    """
+    trail, best, most, steps = state.trail, first, 0.0, 0
+    for place in range(first, min(end, first + _COMPARED)):
+        for at in range(starts[ix(trail[place])], starts[ix(trail[place] + 1)]):
+            item, steps = entries[ix(at)], steps + 1
+            if low[item] > 1:
+                lacking = 1 - (high[item] - state.room[item]) / low[item]
+                if lacking > most:
+                    best, most = place, lacking
+    trail[first], trail[best] = trail[best], trail[first]
+    return steps
+
+
 @Kernel
 def search(starts: Ints, entries: Ints, low: Ints, high: Ints, state: _State, budget: int) -> None:
     """Run until the budget is spent or `found` is full. Each turn of the loop visits one node."""
@@ -193,6 +215,8 @@ def search(starts: Ints, entries: Ints, low: Ints, high: Ints, state: _State, bu
             state.live[ix(option >> 6)] |= 1 << (option & 63)
             work += 2 * _recount(starts, entries, keys, option, _OPTION)
 
+        if len(found) and len(state.demands):
+            work += _use_evenly(starts, entries, low, high, state, following, end)
         option = trail[ix(following)]
         frames[depth, _NEXT] += 1
         depth += 1

@@ -113,9 +113,8 @@ class Sweep(Search):
             left = each * (self._levels - level)
             self.fraction = min(self.work / (self.work + left), level / self._levels)
             # Until states merge it is still widening, though not far past what its order allows.
-            self.remaining = (
-                left if self.remembers else min(16 * left, max(self._expected, self.work))
-            )
+            widened = left if self.remembers else 16 * left
+            self.remaining = min(widened, max(self._expected, self.work))
         return []
 
     def _make_room(self) -> bool:
