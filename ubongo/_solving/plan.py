@@ -29,7 +29,7 @@ Subgroup: TypeAlias = tuple[int, ...]
 
 _ITEMS_COMPARED = 2
 _GAIN_OF_A_TILE = 0.5  # The share of the work that laying one is counted on to save...
-_LEAST_GAIN = 0.13  # ...and the same after any symmetry.
+_LEAST_GAIN = 0.08  # ...and the same after any symmetry.
 _MOST_LEVELS = 30  # Deeper than this, the weights would all round to nothing.
 
 

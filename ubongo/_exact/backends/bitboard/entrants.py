@@ -106,13 +106,14 @@ class Entrants:
         orders, sample = self._orders, _LEAST_SAMPLE + self.work // 50_000
         self._fewest.estimate(self._problem, min(sample, 8 * _LEAST_SAMPLE))
         expected = min(self.leader.search.remaining, expected_work(orders.best), _TRUST * self.work)
-        orders.improve(self.work + expected)
+        merging = self._states_recur() or isinstance(self.leader.search, Sweep)
+        orders.improve(self.work + expected, merging)
         if orders.best.spread < (self._order.spread if self._order else math.inf) - _BETTER:
             self._order, self.scan_is_due, self._sweep_is_due = orders.best, True, True
             self.running = [
                 one for one in self.running if not one.order or one.order is orders.given
             ]
-        self._next_order = 4 * self.work + (4 * ORDER_PRICE if orders.has_hubs else 0)
+        self._next_order = 4 * self.work + (ORDER_PRICE * (4 if orders.has_hubs else 1))
 
     def _start_scan(self, order: Order) -> None:
         if built := tables.build(self._problem, order.schedule, self._control):

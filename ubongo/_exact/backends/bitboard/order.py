@@ -117,12 +117,12 @@ class Orders:
         self._try()
         self.given = self.best
 
-    def improve(self, at_stake: float) -> None:
+    def improve(self, at_stake: float, merging: bool) -> None:
         """Try more orders, for a small share of the work at stake; for more while that pays.
 
-        Without hubs the order decides how many states merge, so there is far more to gain.
+        Where states are `merging`, the order decides how many do, so there is far more to gain.
         """
-        least, most = at_stake / _LEAST_SHARE, 0 if self.has_hubs else at_stake / _MOST_SHARE
+        least, most = at_stake / _LEAST_SHARE, at_stake / _MOST_SHARE * merging
         while self._trials <= _FIRST_GREEDY or self.work < max(
             least, min(most, _PATIENCE * self._last_gain)
         ):

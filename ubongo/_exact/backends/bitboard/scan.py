@@ -53,7 +53,8 @@ _UNKNOWN = -1
 _BLOCK_BITS = 32
 _LOOKUP_WORK = 8
 _LOOKUP_COST = 30
-_ALLOWANCE = 100
+_ALLOWANCE = 1000
+_CACHED_SLOTS = 2**13
 _QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
 _MOST_TOTAL = 2**61  # One more hit could double it. Such a count is left to the sweep.
@@ -103,10 +104,12 @@ class Scan(Search):
         return unpack(state.found[:found])
 
     def _grow_memo(self, stored: int, saved: int) -> None:
-        """A larger memo is a slower one, so it grows only while it earns its keep."""
+        """Beyond the processor's cache a memo is slow, so it grows that far only while it pays."""
         old = self._memo
         slots = min(4 * max(len(old), stored), MEMO_BYTES // old[0].nbytes)
-        if 2 * stored > len(old) and slots > len(old) and saved > len(old) + self.work // 4:
+        if saved < self.work:
+            slots = min(slots, _CACHED_SLOTS)
+        if 2 * stored > len(old) and slots > len(old):
             self._memo = np.zeros((slots, _BELOW + 1), np.int64)
             for first in range(0, len(old), _MOVE_SLOTS):
                 self._control.check()
@@ -204,7 +207,7 @@ def _burst(
 
 
 # The three functions below only turn the widths in `tables` into constants. Each call becomes a
-# copy of the burst's loop with no test of them left in it, which makes it faster by a sixth.
+# copy of the burst's loop with no test of them left in it, which makes it about a tenth faster.
 
 
 @inlined
