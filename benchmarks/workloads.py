@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, product
 from pathlib import Path
 from random import Random
@@ -91,7 +91,7 @@ def holed_board(side: int, holes: int, seed: int) -> Shape:
 
 
 def ragged_region(cells: int, seed: int) -> Shape:
-    """The cells of a random walk within 8x8. With the Duel's tiles most have few covers."""
+    """The cells of a random walk within 8x8."""
     random, (row, col), walked = Random(seed), (4, 4), set()
     while len(walked) < cells:
         down, right = random.choice([(0, 1), (1, 0), (0, -1), (-1, 0)])
@@ -162,6 +162,13 @@ def surveys(regions: Sequence[tuple[Shape, int]]) -> Call:
     return lambda: [sum(ubongo.survey(region, tiles, size).values()) for region, size in regions]
 
 
+@cache
+def ragged_regions() -> list[tuple[Shape, int]]:
+    """Those of 200 that five of the Duel's tiles cover in 1 to 150 ways."""
+    regions = [(ragged_region(27, seed), 5) for seed in range(200)]
+    return [one for one in regions if 0 < sum(surveys([one])()) <= 150]
+
+
 def audit() -> Call:
     deck = fresh_deck()
     return lambda: ubongo.audit(deck).ok
@@ -175,7 +182,7 @@ WORK: dict[str, Callable[[], Call]] = {
     "set_partitions_12": lambda: counting(ExactCover(subsets(12))),
     "cubic_matchings": lambda: counting(*(ExactCover(cubic_graph(100, s)) for s in range(10))),
     "solve_tasks": solve_tasks,
-    "survey_ragged": lambda: surveys([(ragged_region(27, seed), 5) for seed in range(100)]),
+    "survey_ragged": lambda: surveys(ragged_regions()),
     "audit": audit,
     "survey": lambda: surveys([(b.region, len(b.rolls[0])) for b in fresh_deck().boards.values()]),
     "queens_12": lambda: counting(queens(12)),

@@ -16,9 +16,10 @@ FREE_SET_UP = TINY_SLICES | {
     f"{BITBOARD}.entrants.ORDER_PRICE": 0,
     f"{BITBOARD}.entrants.ORDER_PRICE_OF_AN_ENTRY": 0,
     f"{BITBOARD}.entrants.MEMO_PATIENCE": 0,
+    f"{BITBOARD}.entrants.ESTIMATE_PRICE": 0,
     f"{BITBOARD}.tables.price": lambda _: 0,
 }
-SLOW_DENSE = {f"{BITBOARD}.dense._CAUTION": 1e9}
+SLOW_DENSE = {f"{BITBOARD}.dense._CAUTION": 1e9, f"{BITBOARD}.entrants._USUAL_LEAD": 1e9}
 NO_SWEEP = {f"{BITBOARD}.sweep.MOST_BYTES": 0}
 SCAN = FREE_SET_UP | SLOW_DENSE | NO_SWEEP
 SWEEP = FREE_SET_UP | SLOW_DENSE | {f"{BITBOARD}.tables.MOST_BYTES": 0}

@@ -23,7 +23,9 @@ def tallies(
     control.check()
     quick = engine.batch(problem, low, high, control) if engine.batch else [None] * len(low)
     return [
-        _tally(problem, low[task], high[task], engine, control) if tally is None else Tally(*tally)
+        _tally(problem, low[task], high[task], engine, control)
+        if tally is None
+        else Tally._make(tally)
         for task, tally in enumerate(quick)
     ]
 

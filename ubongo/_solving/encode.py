@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +36,10 @@ class Encoding:
     is filled up with `PADDING`.
     """
 
-    def __init__(self, region: Shape, stencils: Stencils, control: Control) -> None:
-        self.stencils, self._control = stencils, control
+    def __init__(self, region: Shape, tiles: Iterable[Tile], control: Control) -> None:
+        grid = grid_of(region) if region.cells else CUBIC  # An empty region may have any tiles.
+        self.stencils = stencils = Stencils.of(tiles, grid, control)
+        self._control = control
         cells = list(region.cells)
         points = points_of(cells, stencils.grid.dimension)
         control.check()
@@ -51,16 +54,9 @@ class Encoding:
         self.kinds, self.spots = stencils.place(keys.take(numbers), numbers, control)
 
     @classmethod
-    def of(cls, region: Shape, tiles: Iterable[Tile], control: Control) -> Encoding:
-        grid = grid_of(region) if region.cells else CUBIC  # An empty region may have any tiles.
-        return cls(region, Stencils(tiles, grid, control), control)
-
-    @classmethod
     def of_puzzle(cls, puzzle: Puzzle, control: Control) -> Encoding:
         """The encoding of a puzzle, with its tiles in the order of their names."""
-        return cls.of(
-            puzzle.region, [supply.tile for supply in supplies_of(puzzle).values()], control
-        )
+        return cls(puzzle.region, [supply.tile for supply in supplies_of(puzzle).values()], control)
 
     def problem(self, low: Sequence[int], high: Sequence[int]) -> ExactCover:
         """The problem of covering every cell, with these bounds for each tile."""
@@ -78,8 +74,10 @@ class Encoding:
 
     def bounds_of(self, puzzles: Sequence[Puzzle]) -> Rows:
         """How often each item is covered in puzzles that use some of these cells and tiles."""
-        regions = {region: k for k, region in enumerate(dict.fromkeys([p.region for p in puzzles]))}
-        inside = np.array([[cell in region.cells for cell in self.cells] for region in regions])
+        runs = [
+            (cells, len(list(run))) for cells, run in groupby([p.region.cells for p in puzzles])
+        ]
+        inside = np.array([[cell in cells for cell in self.cells] for cells, _ in runs])
         kinds = {name: kind for kind, name in enumerate(self.stencils.names)}
         uses = [
             row * len(kinds) + kinds[tile.name]
@@ -87,7 +85,7 @@ class Encoding:
             for tile in puzzle.tiles
         ]
         copies = np.bincount(np.array(uses, np.int64), minlength=len(puzzles) * len(kinds))
-        cells = inside[[regions[puzzle.region] for puzzle in puzzles]]
+        cells = inside.repeat([length for _, length in runs], axis=0)
         return np.hstack([cells, copies.reshape(len(puzzles), len(kinds))])
 
     def placements(self, numbers: Ints | Sequence[int]) -> list[Placement]:

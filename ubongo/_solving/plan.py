@@ -28,8 +28,8 @@ from .symmetry import Group
 Subgroup: TypeAlias = tuple[int, ...]
 
 _ITEMS_COMPARED = 2
-_GAIN_OF_A_TILE = 0.5  # The share of the work that laying one is counted on to save...
-_LEAST_GAIN = 0.08  # ...and the same after any symmetry.
+_GAIN_OF_A_TILE = 0.6  # The share of the work that laying one is counted on to save...
+_LEAST_GAIN = 0.06  # ...and the same after any symmetry.
 _MOST_LEVELS = 30  # Deeper than this, the weights would all round to nothing.
 
 
@@ -93,7 +93,7 @@ class _Planner:
         for item in self._tiles_by_promise(job)[:1]:
             options = self._holders(job, item)
             # Symmetry has already kept a tile to one side, which gives most of the gain.
-            if job.can_afford(len(options), max(_GAIN_OF_A_TILE / job.weight, _LEAST_GAIN)):
+            if job.can_afford(len(options), max(_GAIN_OF_A_TILE / job.weight**2, _LEAST_GAIN)):
                 below = self._below[options]
                 return job.branches(options.tolist(), (below / below.sum()).tolist())
         return [job]

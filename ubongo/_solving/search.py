@@ -19,7 +19,6 @@ from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.problem import ExactCover
 from ubongo._model.cover import Cover, unchecked_cover, unchecked_covers
-from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle
 
 from .area import area_mismatch
@@ -30,7 +29,7 @@ from .symmetry import Group
 
 Solution: TypeAlias = tuple[int, ...]
 
-_DECODED_OPTIONS = 2**14  # in the solutions that are decoded at one time
+_DECODED_OPTIONS = 2**12  # in the solutions that are decoded at one time
 
 
 @overload
@@ -195,15 +194,12 @@ def _covers(
     with closing(search.listing(problem, engine, control, None, partial(plan, group))) as every:
         for found in _in_batches(every):
             if distinct:
-                images = [chosen_of_orbits(found, group)]
+                rows = chosen_of_orbits(found, group)
             else:
-                images = [np.sort(group.images(g)[found.rows]) for g in found.images]
-            for rows in images:
-                columns = encoding.shared_placements(rows.T).tolist()
-                layouts: list[tuple[Placement, ...]] = (
-                    list(zip(*columns, strict=True)) if columns else [()] * len(rows)
-                )
-                yield unchecked_covers(puzzle, layouts)
+                rows = np.sort(np.concatenate([group.images(g)[found.rows] for g in found.images]))
+            columns = encoding.shared_placements(rows.T).tolist()
+            layouts = list(zip(*columns, strict=True)) if columns else [tuple(columns)] * len(rows)
+            yield unchecked_covers(puzzle, layouts)
 
 
 def _solutions(
@@ -216,6 +212,6 @@ def _solutions(
 
 def _in_batches(every: Iterable[search.Found]) -> Iterator[search.Found]:
     for found in every:
-        size = _DECODED_OPTIONS // (found.rows.shape[1] + 1) + 1
+        size = _DECODED_OPTIONS // (found.rows.shape[1] * len(found.images) + 1) + 1
         for first in range(0, len(found.rows), size):
             yield found._replace(rows=found.rows[first : first + size])

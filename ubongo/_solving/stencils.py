@@ -26,6 +26,8 @@ class Stencils:
     different `steps`, which are keys. A smaller tile is padded with a last number, for no step.
     """
 
+    _latest: Stencils | None = None
+
     def __init__(self, tiles: Iterable[Tile], grid: Grid, control: Control) -> None:
         self.tiles, self.grid = tuple(tiles), grid
         self.names = [tile.name for tile in self.tiles]
@@ -51,6 +53,14 @@ class Stencils:
             self.steps.searchsorted(keys[1:])
         )
         self.which = which.T
+
+    @classmethod
+    def of(cls, tiles: Iterable[Tile], grid: Grid, control: Control) -> Stencils:
+        """The stencils of these tiles. The latest are kept, as one call often follows another."""
+        tiles, latest = tuple(tiles), cls._latest
+        if not latest or latest.grid is not grid or [*map(id, latest.tiles)] != [*map(id, tiles)]:
+            latest = cls._latest = cls(tiles, grid, control)
+        return latest
 
     def place(self, keys: Ints, numbers: Ints, control: Control) -> tuple[Ints, Rows]:
         """Try each stencil's first cell on each cell of a region, given by its sorted keys.

@@ -21,13 +21,11 @@ from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.problem import ExactCover, with_item
 from ubongo._exact.runner import chunked
-from ubongo._grids.grid import Grid
 from ubongo._model.puzzle import check_region
-from ubongo._model.shape import Shape, grid_of
+from ubongo._model.shape import Shape
 from ubongo._model.tile import Tile, TileSet, as_tile_set
 
 from .encode import Encoding
-from .stencils import Stencils
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -118,21 +116,18 @@ class Surveyor:
         box = as_tile_set(tiles)
         self._size = checks.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
         self._names = sorted(box)
-        self._tiles = [box[name] for name in self._names]
-        self._copies = [box.copies[name] for name in self._names]
+        self._tiles = [tile for _, tile in sorted(box.items())]
+        self._copies = [copies for _, copies in sorted(box.copies.items())]
         self._areas = sorted([len(tile.shape.cells) for tile in box.pieces])
-        self._stencils: dict[Grid, Stencils] = {}
         self._engine = resolve(backend, control)
 
     def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
         """The region's survey. One with more than `most_covers` in all is refused."""
         check_region(region, self._tiles)
-        size, areas, grid = self._size, self._areas, grid_of(region)
+        size, areas = self._size, self._areas
         if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
             return {}
-        if grid not in self._stencils:
-            self._stencils[grid] = Stencils(self._tiles, grid, control)
-        encoding = Encoding(region, self._stencils[grid], control)
+        encoding = Encoding(region, self._tiles, control)
         problem = self._sized(encoding)
         names = np.array(self._names, object)
         sets: Counter[tuple[str, ...]] = Counter()
@@ -143,7 +138,7 @@ class Surveyor:
                 sets.update(zip(*names[kinds.T].tolist(), strict=True))
                 if (most_covers := most_covers - len(rows)) < 0:
                     raise LimitExceeded("the region has too many covers to survey")
-        return {key: sets[key] for key in sorted(sets)}
+        return dict(sorted(sets.items()))
 
     def _sized(self, encoding: Encoding) -> ExactCover:
         """The region's problem, with one more item to count the tiles, unless the area does."""

@@ -51,7 +51,7 @@ def audit_group(
     region = unchecked_shape(cells, grid_of(boards[0].region))
     names = sorted({name for board in boards for selection in board.rolls for name in selection})
     tiles = {name: boards[0].tiles[name] for name in names}
-    encoding = Encoding.of(region, tiles.values(), control)
+    encoding = Encoding(region, tiles.values(), control)
     grader = Grader(encoding, control) if graded else None
     tasks = (
         _Task(board, roll, puzzle)

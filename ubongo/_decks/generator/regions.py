@@ -80,7 +80,7 @@ class Recipe:
     ) -> dict[Selection, float]:
         """The difficulty of each selection."""
         tiles = {name: self.tiles[name] for name in sorted(set().union(*selections))}
-        grader = Grader(Encoding.of(region, tiles.values(), control), control)
+        grader = Grader(Encoding(region, tiles.values(), control), control)
         puzzles = unchecked_puzzles(region, tiles, selections)
         return dict(zip(selections, map(grader.grade, puzzles), strict=True))
 

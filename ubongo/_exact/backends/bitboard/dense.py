@@ -81,7 +81,6 @@ class Dense(Search):
         arrays = problem.starts, problem.entries, problem.low, problem.high
         self._state = _new_state(problem)
         self._found = solution_buffer(problem.n_items, listing)
-        self._expected: float | None = None
         kept = np.empty(problem.n_options, np.int64)
         self.useful = kept[: start.load(control)(*arrays, self._state, kept)]
 
@@ -92,7 +91,7 @@ class Dense(Search):
         self.done = depth < 0
         if not self.done:
             frames = state.frames[:depth]
-            self._locate(frames[:, _TRIED] - 1, frames[:, _FAN], self._expected)
+            self._locate(frames[:, _TRIED] - 1, frames[:, _FAN])
         return unpack(self._found[:found])
 
     def estimate(self, pruned: ExactCover, size: int) -> None:
@@ -100,8 +99,7 @@ class Dense(Search):
         arrays = pruned.starts, pruned.entries, pruned.low, pruned.high
         generations = np.empty((2, size, node_words(pruned) + 2), np.int64)
         sampled = sample.load(self._control)(*arrays, empty_tables(pruned), *generations)
-        self._expected = min(_CAUTION * sampled, ENDLESS)
-        self.remaining = (1 - self.fraction) * self._expected
+        self.expect(_CAUTION * sampled)
 
 
 def short_tallies(

@@ -25,9 +25,11 @@ from .sweep import Sweep, expected_work
 ORDER_PRICE = 120_000  # Some times the cost of ordering, which may well be of no use.
 ORDER_PRICE_OF_AN_ENTRY = 4
 SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
-MEMO_PATIENCE = 100_000  # The work that it may take for such a sign to show.
+ESTIMATE_PRICE = 80_000  # Of a sample, to see whether the first kernel beats the scan after all.
+MEMO_PATIENCE = 60_000  # The work that it may take for such a sign to show.
 
 _TRUST = 24  # Expected work counts as work done, at one part in this many.
+_USUAL_LEAD = 3  # of the scan over the first kernel, until a sample says otherwise
 _LEAST_SAMPLE = 32  # nodes at each depth
 _BETTER = 1.0  # An order is worth a fresh start if it has this many bits less of spread.
 
@@ -51,7 +53,7 @@ class Entrants:
         self._next_order = ORDER_PRICE + ORDER_PRICE_OF_AN_ENTRY * len(problem.entries)
         self._orders: Orders | None = None  # From then on, `_problem` is the pruned one.
         self._order: Order | None = None  # The one in use.
-        self.scan_is_due = self._sweep_is_due = self._given_is_due = True
+        self.scan_is_due = self._sweep_is_due = self._given_is_due = self._estimate_is_due = True
 
     @property
     def leader(self) -> Entrant:
@@ -87,9 +89,12 @@ class Entrants:
         if self.scan_is_due and self._has_earned(tables.price(order.schedule)):
             self.scan_is_due = False
             self._start_scan(order)
+        if self._estimate_is_due and self._has_earned(ESTIMATE_PRICE):
+            self._estimate_is_due, sample = False, _LEAST_SAMPLE + self.work // 50_000
+            self._fewest.estimate(self._problem, min(sample, 8 * _LEAST_SAMPLE))
         # A spread is only a guess, and the caller may have known better.
         sweeps = (one.search.work for one in self.running if isinstance(one.search, Sweep))
-        if self._given_is_due and max(sweeps, default=-1) >= 4 * MEMO_PATIENCE:
+        if self._given_is_due and max(sweeps, default=-1) >= 6 * MEMO_PATIENCE:
             self._start_sweep(self._orders.given)
 
     def _states_recur(self) -> bool:
@@ -103,8 +108,7 @@ class Entrants:
         if self._orders is None:
             self._problem = with_options(self._problem, self._fewest.useful)
             self._orders = Orders(self._problem, self._control)
-        orders, sample = self._orders, _LEAST_SAMPLE + self.work // 50_000
-        self._fewest.estimate(self._problem, min(sample, 8 * _LEAST_SAMPLE))
+        orders = self._orders
         expected = min(self.leader.search.remaining, expected_work(orders.best), _TRUST * self.work)
         merging = self._states_recur() or isinstance(self.leader.search, Sweep)
         orders.improve(self.work + expected, merging)
@@ -113,12 +117,14 @@ class Entrants:
             self.running = [
                 one for one in self.running if not one.order or one.order is orders.given
             ]
-        self._next_order = 4 * self.work + (ORDER_PRICE * (4 if orders.has_hubs else 1))
+        self._estimate_is_due = True
+        self._next_order = 4 * self.work + (ORDER_PRICE * (16 if orders.has_hubs else 2))
 
     def _start_scan(self, order: Order) -> None:
         if built := tables.build(self._problem, order.schedule, self._control):
             scan = Scan(built, self._problem.n_options, self._goal.listing, self._control)
             self.running.append(Entrant(scan, order, self._fewest.useful))
+            self._fewest.expect(_USUAL_LEAD * scan.remaining)
 
     def _start_sweep(self, order: Order) -> None:
         if self._orders and order is self._orders.given:

@@ -29,6 +29,7 @@ from .compiler import FloatsOut, IntsOut, Kernel, inlined
 
 _LOCAL, _HUB, _OTHER, _PLACED = range(4)  # An item's role.
 _HUB_CLOSENESS = 0.7  # of the median closeness, at most...
+_FEW_HUBS = 3
 _CLOSE = 1.5  # ...or of this: beside very long tiles, all other items would seem hubs
 _SAMPLE = 24  # options of each item, to measure its closeness
 _LEAST_SHARE, _MOST_SHARE = 48, 5  # One part in this many of a search goes to its order.
@@ -104,7 +105,7 @@ class Orders:
         ranked = np.sort(closeness[once])
         usual = ranked[len(ranked) // 2] if len(ranked) else 0
         self._roles = np.where(once, closeness < _HUB_CLOSENESS * min(usual, _CLOSE), _OTHER)
-        self.has_hubs = bool((self._roles == _HUB).any())
+        self.has_hubs = np.count_nonzero(self._roles == _HUB) >= _FEW_HUBS
 
         def zeros(*sizes: int) -> list[IntsOut]:
             return [np.zeros(size, np.int64) for size in sizes]

@@ -40,7 +40,7 @@ from .search import Search, solution_buffer, unpack
 from .tables import NUMBER, Tables, child, free_by_width, free_options, meets_lower_bounds
 
 MEMO_BYTES = 128 * 2**20
-FIRST_SLOTS = 512
+FIRST_SLOTS = 2048
 
 _BLOCK, _WINDOW, _SIDE, _CANDIDATES, _DEPTH, _OPTION = range(6)  # A row of the stack.
 _ROW = 4  # A row of the queue has only the first four.
@@ -54,7 +54,7 @@ _BLOCK_BITS = 32
 _LOOKUP_WORK = 8
 _LOOKUP_COST = 30
 _ALLOWANCE = 1000
-_CACHED_SLOTS = 2**13
+_CACHED_SLOTS = 2**15
 _QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
 _MOST_TOTAL = 2**61  # One more hit could double it. Such a count is left to the sweep.
@@ -88,7 +88,7 @@ class Scan(Search):
         )
         self._memo = np.zeros((FIRST_SLOTS, _BELOW + 1), np.int64)
         generations = np.empty((2, _SAMPLE, _CANDIDATES + 1), np.int64)
-        self._expected = self.remaining = sample.load(control)(tables, *generations)
+        self._sampled = self.remaining = sample.load(control)(tables, *generations)
 
     def run(self, budget: int) -> list[Rows]:
         state = self._state
@@ -98,7 +98,8 @@ class Scan(Search):
         self.done, self.remembers = top == 0, saved > 3 * self.work
         if not self.done:
             self._grow_memo(stored, saved)
-            self._locate(*self._branches(top), self._expected * self.work / (self.work + saved))
+            self._expected = self._sampled * self.work / (self.work + saved)
+            self._locate(*self._branches(top))
         if self.total >= _MOST_TOTAL:
             self.remaining = math.inf
         return unpack(state.found[:found])

@@ -27,12 +27,18 @@ class Search(ABC):
     fraction = 0.0  # A guess at how much is done...
     remaining = ENDLESS  # ...and at the work that is left. Infinite if the search has given up.
     remembers = False  # Whether it gains much from meeting the same state again.
+    _expected: float | None = None
 
     @abstractmethod
     def run(self, budget: int) -> list[Rows]:
         """Do about this much work. If listing, return the solutions, as `unpack` does."""
 
-    def _locate(self, finished: Ints, fans: Ints, expected: float | None) -> None:
+    def expect(self, work: float) -> None:
+        """Take this as the work of the whole search, until it has been outgrown."""
+        self._expected = min(work, ENDLESS)
+        self.remaining = max((1 - self.fraction) * self._expected, self.work)
+
+    def _locate(self, finished: Ints, fans: Ints) -> None:
         """Guess how far a tree search is, from each level's finished branches and all of them.
 
         Knuth's estimate takes the branches of a node to be of one size. That is wild early on, so
@@ -40,7 +46,7 @@ class Search(ABC):
         """
         shares = np.cumprod(1.0 / fans)
         self.fraction = float((finished * shares).sum())  # Not `@`, which wakes BLAS's threads.
-        if expected is None:
+        if (expected := self._expected) is None:
             least = float(shares[-1]) if len(shares) else 1.0
             expected = self.work / max(self.fraction, least, 1 / ENDLESS)
         seen = self.work / max(self.fraction, 1 / 4)

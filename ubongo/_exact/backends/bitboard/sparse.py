@@ -76,7 +76,7 @@ class Sparse(Search):
         self.done, self.work = depth < 0, steps // _STEPS_PER_WORK
         if not self.done:
             first, following, end = state.frames[:depth].T
-            self._locate(following - first - 1, end - first, None)
+            self._locate(following - first - 1, end - first)
         return unpack(state.found[:found])
 
     @cached_property
@@ -86,6 +86,7 @@ class Sparse(Search):
 
     def estimate(self, pruned: ExactCover, size: int) -> None:
         """In a large problem, the path that it is on is all the sample that can be had."""
+        self._expected = None
 
 
 @Kernel
