@@ -29,3 +29,9 @@ def run(capsys, tmp_path, monkeypatch):
         return (stop.value.code, *capsys.readouterr())
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)

@@ -106,6 +106,7 @@ def test_local_processes_give_the_same_output(run):
         assert run(f"{line} --jobs 2") == run(line)
 
 
+@pytest.mark.slow
 def test_generate_gives_the_same_bytes_in_every_process_and_spares_a_file(run):
     line = "generate --seed 7 --boards 2 --rolls 4 -o"
     assert run(f"{line} one.toml")[0] == 0
@@ -179,6 +180,7 @@ ENDLESS = [*COMMAND, "solve", "big.txt", "D" * 50, "--tiles", "dominoes.toml", "
 
 @posix
 @pytest.mark.parametrize("ending", ["pipe", "ctrl-c"])
+@pytest.mark.slow
 def test_a_closed_pipe_and_ctrl_c_leave_no_traceback(tmp_path, ending):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
@@ -222,6 +224,7 @@ def on_a_terminal(line, folder, **changes):
 
 
 @posix
+@pytest.mark.slow
 def test_a_terminal_gets_colours_and_progress(tmp_path):
     assert b"48;2;44;109;171m" in on_a_terminal("solve board.txt CLR", tmp_path)  # C is #2c6dab.
     slow = f"solve big.txt {'D' * 50} --tiles dominoes.toml --count --backend algox --timeout 0.5"

@@ -10,6 +10,7 @@ import ubongo
 from ubongo import Board, Deck, Mend, Shape, Tile, audit, load_deck, verify
 
 
+@pytest.mark.slow
 def test_all_360_tasks_have_one_cover_on_which_the_backends_agree():
     deck = load_deck()
     report = audit(deck, backend=["bitboard", "algox", "cpsat"])

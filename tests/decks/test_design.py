@@ -22,6 +22,7 @@ def test_the_built_in_deck_never_changes():
 @pytest.mark.parametrize(
     "make", [load_deck, lambda: generate_deck(2027), lambda: generate_deck("x")]
 )
+@pytest.mark.slow
 def test_a_duel_deck_is_graded_and_fair(make):
     deck = make()
     assert list(deck.boards) == [side + str(n) for side in "AB" for n in range(1, 10)]

@@ -165,3 +165,21 @@ def test_a_backend_by_name_is_alone_and_auto_falls_back_on_algox():
             print("'algox' runs everywhere" in str(error))
     """
     assert python(code).split() == ["algox", "algox", "True"]
+
+
+def test_weights_may_be_of_any_size():
+    """Brickwork cannot be kept beyond a point, for a reason that needs a slope of weights."""
+    cells = sorted(box(6, 6).cells)
+    pairs = [
+        (a, b) for a, b in product(cells, cells) if (b[0] - a[0], b[1] - a[1]) in [(0, 1), (1, 0)]
+    ]
+    bricks = [(a, b) for a, b in pairs if a[0] == b[0] and sum(a) % 2 == 0]
+    options = [[*pair, "kept"] if pair in bricks else pair for pair in pairs]
+    most = max(
+        k
+        for k in range(16)
+        if solve(ExactCover(options, bounds={"kept": (k, 99)}), backend="cpsat")
+    )
+    assert (
+        weights.refute(ExactCover(options, bounds={"kept": (most + 1, 99)}), 1e8, Control()) is None
+    )

@@ -71,6 +71,7 @@ class Mortal:
         return ubongo.covers(problem)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_serial_result_even_if_a_worker_dies(tmp_path, run):
     from distributed import Client, LocalCluster
 
@@ -93,6 +94,7 @@ def test_a_dask_cluster_gives_the_serial_result_even_if_a_worker_dies(tmp_path, 
     assert found == list(survey_many(REGIONS, DECK.tiles, 4)) * 25
 
 
+@pytest.mark.slow
 def test_a_plug_in_works_everywhere_and_a_broken_one_breaks_only_itself(tmp_path):
     source, site = SUPPORT / "plug_in", tmp_path / "site"
     install = ["install", "--quiet", "--no-index", "--no-build-isolation", "--target", site, source]
@@ -120,3 +122,17 @@ def test_a_plug_in_works_everywhere_and_a_broken_one_breaks_only_itself(tmp_path
         "ubongo: left out, as they cannot be loaded: broken\n",
     )
     assert json.loads(done.stdout)["backends"] == ["algox", "bitboard", "cpsat", "tiny"]
+
+
+def test_a_plug_in_gets_the_whole_task_with_the_workers_and_the_deadline():
+    calls = []
+
+    class Parallel:
+        name = "parallel"
+
+        def solutions(self, problem, control):
+            calls.append((control.workers, control.remaining <= 60))
+            return ubongo.covers(problem)
+
+    assert ubongo.count(DECK.puzzle("A1", 1), backend=Parallel(), workers=4, timeout=60) == 1
+    assert calls == [(4, True)]

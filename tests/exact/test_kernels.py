@@ -168,3 +168,9 @@ def test_progress_is_roughly_true_where_states_merge():
     steps = sorted(set(fractions))
     assert steps[-1] > 0.8
     assert max(np.diff(steps)) < 0.3
+
+
+def test_a_sweep_with_no_room_for_its_masks_stays_out_of_the_race():
+    with mock.patch(f"{BITBOARD}.sweep.MASK_BYTES", 0), watching() as seen:
+        assert count(dominoes(8, 8)) == 12_988_816
+    assert "Sweep finished" not in seen

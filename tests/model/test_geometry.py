@@ -178,3 +178,14 @@ def test_bad_questions_are_refused():
         snap(puzzle, [], held, (0,))
     with pytest.raises(InvalidValue, match="negative"):
         snap(puzzle, [], held, within=-1)
+
+
+def test_spots_for_a_huge_tile_are_found_or_time_out():
+    tile = Tile("B", Shape([*itertools.product(range(31), repeat=2), (31, 0)]))
+    holes = set(itertools.product(range(31, 200, 32), repeat=2))
+    region = Shape(set(itertools.product(range(200), repeat=2)) - holes)
+    puzzle, held = Puzzle(region, [], [tile]), Placement(tile, tile.shape.cells)
+    assert snap(puzzle, [], held, (0.2, 0.2)) == held
+    for ask in (legal_spots, snap):
+        with pytest.raises(TimeoutError):
+            ask(puzzle, [], held if ask is snap else tile, timeout=0)

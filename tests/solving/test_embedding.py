@@ -22,6 +22,7 @@ from ubongo import Puzzle, count, covers, solve
 from ubongo._formats.text import data_folder
 
 
+@pytest.mark.slow
 def test_importing_refereeing_and_drawing_load_nothing_heavy_and_say_nothing():
     code = """
         import logging, sys, ubongo
@@ -74,6 +75,7 @@ def test_a_search_reports_progress_and_is_cancelled_from_another_thread(backend)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.slow
 def test_ctrl_c_reaches_the_host_during_and_after_a_search():
     code = """
         import os, signal, threading, time, samples, ubongo
@@ -131,12 +133,14 @@ def counts(_):
 @pytest.mark.parametrize(
     "method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
 )
+@pytest.mark.slow
 def test_a_child_process_gets_right_results(method):
     assert counts(None) == [36] * 3
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
         assert pool.submit(counts, None).result(120) == [36] * 3
 
 
+@pytest.mark.slow
 def test_the_same_call_gives_the_same_result_in_every_process():
     code = """
         import itertools, samples, ubongo
@@ -186,6 +190,7 @@ def audits(processes, **changes):
     return [process.communicate(timeout=200)[0].splitlines()[-1][:14] for process in running]
 
 
+@pytest.mark.slow
 def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path):
     assert audits(2, NUMBA_CACHE_DIR=tmp_path) == ["OK: 360 of 360"] * 2
     code = """
@@ -204,6 +209,7 @@ def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path)
     assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
 
 
+@pytest.mark.slow
 def test_nowhere_to_write_only_costs_a_compile(tmp_path):
     """Files stand where the cache folders would go, which stops the superuser too."""
     package = shutil.copytree(

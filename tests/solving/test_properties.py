@@ -157,3 +157,13 @@ def test_a_hint_says_when_there_is_no_cover():
         ubongo.hint(Puzzle(box(1, 3), [DOMINO]), [])
     with pytest.raises(ubongo.Unsolvable, match="do not fit"):
         ubongo.hint(Puzzle(Shape.parse("#.#"), [DOMINO]), [])
+
+
+@pytest.mark.slow
+def test_a_hint_mends_brickwork():
+    starts = [(row, col) for row in range(12) for col in range(row % 2, 11, 2)]
+    layout = [Placement("D", [(row, col), (row, col + 1)]) for row, col in starts]
+    hint = ubongo.hint(dominoes(12, 12), layout, timeout=120)
+    kept = set(layout).difference(hint.remove)
+    assert ubongo.can_finish(dominoes(12, 12), [*kept, hint.place])
+    assert len(hint.remove) == 30  # Those in the short rows; the first release found the same.

@@ -114,6 +114,7 @@ PRACTICAL = {
 
 
 @pytest.mark.parametrize(("engine", "name"), [(e, n) for e in PRACTICAL for n in PRACTICAL[e]])
+@pytest.mark.slow
 def test_known_counts(engine, name):
     facts = KNOWN[name]
     assert count(known_puzzle(facts), backend=engine) == int(facts["count"])
@@ -198,3 +199,8 @@ def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(ubongo.UbongoError, match=cause) as caught:
         call()
     assert isinstance(caught.value, ValueError)
+
+
+@pytest.mark.parametrize("name", [name for name in KNOWN if KNOWN[name]["suite"] != "long"])
+def test_known_counts_by_default(name):
+    assert count(known_puzzle(KNOWN[name])) == int(KNOWN[name]["count"])

@@ -117,7 +117,7 @@ class Control:
 
     def _report(self, stage: Stage) -> None:
         if self._progress is not None:
-            self._progress(Progress(self._fraction, self._seconds, stage))
+            self._progress(Progress(float(self._fraction), self._seconds, stage))
 
 
 def watched(values: Iterable[T], control: Control) -> Iterator[T]:

@@ -99,8 +99,8 @@ class _Person:
                 limits.at_most(len(known), _MOST_LAYOUTS, "layouts to weigh for a difficulty")
                 stack.pop()
             else:
+                self._control.check()
                 if (answer := known.get(child)) is None:
-                    self._control.check()
                     stack.append((child, self._from(child)))
         return known[start]
 

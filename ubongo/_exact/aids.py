@@ -36,7 +36,9 @@ class Aid(NamedTuple):
 def _ask_cpsat(problem: ExactCover, budget: float, control: Control) -> Outcome:
     with control.paused():
         from .backends import cpsat
-    return cpsat.first_within(problem, budget, control)
+    return cpsat.first_within(
+        problem, budget / 4, control
+    )  # Its clock runs slow, and it looks twice.
 
 
 PARITY = Aid(parity.refute, 100_000, 5)

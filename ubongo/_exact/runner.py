@@ -27,11 +27,11 @@ _POLL = 0.02  # seconds
 class Threads:
     """Threads of our own. Unlike an executor's, their jobs need no pickling and can be stopped."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, timeout: float | None) -> None:
         from concurrent.futures import ThreadPoolExecutor
 
         self._stop = threading.Event()
-        self.control = Control(cancel=self._stop)
+        self.control = Control(timeout=timeout, cancel=self._stop)
         self.pool = ThreadPoolExecutor(count)
 
     def close(self) -> None:
@@ -40,12 +40,12 @@ class Threads:
 
 
 @contextmanager
-def threads(count: int) -> Iterator[Threads | None]:
+def threads(count: int, timeout: float | None = None) -> Iterator[Threads | None]:
     """This many threads, which have all ended after the block; or None, if one is enough."""
     if count <= 1:
         yield None
     else:
-        with closing(Threads(count)) as own:
+        with closing(Threads(count, timeout)) as own:
             yield own
 
 

@@ -85,7 +85,9 @@ def _try_whole(
     due: float = _WORTH_A_PLAN * JOB_WORK if planner or control.workers > 1 else math.inf
     if planner and not engine.slices and goal.limit != 1:  # It will never say how it is getting on.
         whole = Job.of(problem, _UNKNOWN_WORK)
-        if (jobs := planner(whole, branching=control.workers > 1)) != [whole]:
+        # Another package's backend is told of the workers, and may have a better use for them.
+        for_threads = control.workers > 1 and engine.trusted and not goal.listing
+        if (jobs := planner(whole, branching=for_threads)) != [whole]:
             yield jobs
             return
     with closing(engine.search(problem, goal, control)) as slices:
@@ -117,7 +119,7 @@ def _threads_for(jobs: list[Job], engine: Engine, control: Control) -> int:
 def _add_up(jobs: list[Job], limit: int | None, engine: Engine, control: Control) -> int:
     total = 0
     with (
-        runner.threads(_threads_for(jobs, engine, control)) as threads,
+        runner.threads(_threads_for(jobs, engine, control), control.remaining) as threads,
         closing(runner.run(partial(_count_job, engine, limit), jobs, threads, control)) as counts,
     ):
         for found in in_portions(counts, [job.expected for job in jobs], control):

@@ -29,7 +29,8 @@ def refute(problem: ExactCover, budget: float, control: Control) -> Unsettled | 
     suggested = _suggest(problem, budget, control)
     if isinstance(suggested, Unsettled):
         return suggested
-    weights = np.rint(np.clip(np.nan_to_num(suggested), -1, 1) * _SCALE).astype(np.int64)
+    finite = np.nan_to_num(suggested)
+    weights = np.rint(finite / np.abs(finite).max(initial=1) * _SCALE).astype(np.int64)
     # Rounding may leave an option a little short. Each holds an exactly-once item to make that up.
     weights -= exactly_once(problem) * _option_weights(problem, weights).min(initial=0)
     return None if is_proof(problem, weights) else Unsettled.NO_USE

@@ -33,25 +33,29 @@ class BoxGrid(Grid):
             for axes in permutations(range(self.dimension))
             for signs in product((1, -1), repeat=self.dimension)
         ]
-        axes, signs = np.array(self.maps).transpose(1, 0, 2)
-        self._sources = axes + self.dimension * (signs < 0)
+        # By symmetry and new axis: its number among the old axes, followed by them all reversed.
+        self._sources = [
+            [axis + self.dimension * (sign < 0) for axis, sign in zip(axes, signs, strict=True)]
+            for axes, signs in self.maps
+        ]
         self.symmetries = tuple(range(len(self.maps)))
         self.rotations = tuple(g for g in self.symmetries if self.maps[g].is_rotation)
 
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
-        columns: list[dict[int, list[int]]] = []
+        forwards, backwards = [], []
         for column in zip(*cells, strict=True):
             low, high = min(column), max(column)
-            columns.append({1: [x - low for x in column], -1: [high - x for x in column]})
-        for axes, signs in map(self.maps.__getitem__, symmetries):
-            moved = [columns[axis][sign] for axis, sign in zip(axes, signs, strict=True)]
-            yield tuple(zip(*moved, strict=True))
+            forwards.append([x - low for x in column])
+            backwards.append([high - x for x in column])
+        both = forwards + backwards
+        for symmetry in symmetries:
+            yield tuple(zip(*map(both.__getitem__, self._sources[symmetry]), strict=True))
 
     def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
         columns = np.ascontiguousarray(points.T)
-        both = np.concatenate([columns, -columns])  # Each axis, and then each one reversed.
+        both = np.concatenate([columns, -columns])
         both -= both.min(axis=1, keepdims=True)
-        image: Ints = both[self._sources[list(symmetries)]].transpose(0, 2, 1)
+        image: Ints = both[np.array([self._sources[g] for g in symmetries])].transpose(0, 2, 1)
         return image
 
     def shifted(self, cells: Iterable[Cell], offset: Cell) -> frozenset[Cell]:

@@ -16,6 +16,7 @@ from . import picture
 from .placement import Placement, as_placements
 from .puzzle import Puzzle
 from .shape import Drawable, grid_of
+from .slots import slot_setters
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False, eq=False)
@@ -63,7 +64,7 @@ class Cover(Drawable, Sequence[Placement]):
         return f"<Cover: {plural(len(self), 'tile')} on {plural(len(self.puzzle.region), 'cell')}>"
 
 
-_set_puzzle, _set_placements = vars(Cover)["puzzle"].__set__, vars(Cover)["placements"].__set__
+_set_puzzle, _set_placements = slot_setters(Cover, "puzzle", "placements")
 
 
 def unchecked_cover(puzzle: Puzzle, placements: Iterable[Placement]) -> Cover:

@@ -15,6 +15,7 @@ from ubongo._grids.grid import Cell
 
 from .cells import as_cells
 from .shape import Shape, unchecked_shape
+from .slots import slot_setters
 from .tile import Tile
 
 
@@ -52,8 +53,7 @@ class Placement:
         return f"Placement({self.tile!r}, [{shown}{', ...' if len(self.cells) > 8 else ''}])"
 
 
-# Results hold many placements, and the slots' setters are twice as fast as `object.__setattr__`.
-_set_tile, _set_cells = vars(Placement)["tile"].__set__, vars(Placement)["cells"].__set__
+_set_tile, _set_cells = slot_setters(Placement, "tile", "cells")
 
 
 def unchecked_placement(tile: str, cells: Iterable[Cell]) -> Placement:

@@ -12,6 +12,7 @@ from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import plural, printable
 
 from .shape import Drawable, Shape, check_extent, grid_of
+from .slots import slot_setters
 from .tile import Tile, as_tiles, by_name
 
 
@@ -66,10 +67,10 @@ class Puzzle(Drawable):
         spares: tuple[Tile, ...],
         supplies: dict[str, Supply] | None = None,
     ) -> None:
-        object.__setattr__(self, "region", region)
-        object.__setattr__(self, "tiles", tiles)
-        object.__setattr__(self, "spares", spares)
-        object.__setattr__(self, "_supplies", supplies or _supplies(tiles, spares))
+        _set_region(self, region)
+        _set_tiles(self, tiles)
+        _set_spares(self, spares)
+        _set_supplies(self, supplies or _supplies(tiles, spares))
 
     def __getstate__(self) -> list[Any]:
         return [self.region, self.tiles, self.spares]
@@ -91,6 +92,11 @@ class Puzzle(Drawable):
         return f"<Puzzle: {plural(len(self.region), 'cell')}; tiles {_names(self.tiles)}{spares}>"
 
 
+_set_region, _set_tiles, _set_spares, _set_supplies = slot_setters(
+    Puzzle, "region", "tiles", "spares", "_supplies"
+)
+
+
 def unchecked_puzzle(region: Shape, tiles: Iterable[Tile]) -> Puzzle:
     """A puzzle without spares, from parts that are known to be sound."""
     puzzle = object.__new__(Puzzle)
@@ -108,7 +114,7 @@ def unchecked_puzzles(
         all_single = len(supplies) == len(names)
         puzzle._fill(
             region,
-            tuple([single[name].tile for name in names]),
+            tuple(map(tiles.__getitem__, names)),
             (),
             supplies if all_single else None,
         )

@@ -112,7 +112,7 @@ def lies_on(tile: Tile, cells: frozenset[Cell], grid: Grid) -> bool:
     known = tile._known_spots  # Covers of one region have the same placements again and again.
     if known.get(cells) is grid:
         return True
-    if grid.form(cells) not in forms_on(tile, grid):
+    if grid.form(cells) not in (tile._forms.get(grid) or forms_on(tile, grid)):
         return False
     if len(known) * len(cells) < _KNOWN_CELLS:
         known[cells] = grid

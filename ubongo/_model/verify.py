@@ -86,14 +86,13 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
     region, grid = puzzle.region.cells, grid_of(puzzle.region)
     faults = []
     used = dict.fromkeys(supplies, 0)
+    laid = placements.placements if type(placements) is Cover else as_placements(placements)
     uncovered = set(region)
     outside: set[Cell] = set()
-    for placement in (
-        placements.placements if type(placements) is Cover else as_placements(placements)
-    ):
+    for placement in laid:
         name, cells = placement.tile, placement.cells
-        if supply := supplies.get(name):
-            used[name] += 1
+        if name in supplies:
+            supply, used[name] = supplies[name], used[name] + 1
             if used[name] > supply.high:
                 faults.append(Fault("extra-tile", name, cells))
             if not lies_on(supply.tile, cells, grid):

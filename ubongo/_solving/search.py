@@ -29,7 +29,7 @@ from .symmetry import Group
 
 Solution: TypeAlias = tuple[int, ...]
 
-_DECODED_OPTIONS = 2**12  # in the solutions that are decoded at one time
+_DECODED_OPTIONS = 2**13  # in the solutions that are decoded at one time
 
 
 @overload

@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ubongo._base import limits
 from ubongo._base.control import Cancel, Control, OnProgress, in_portions, portion, report_finished
 from ubongo._exact import runner
 from ubongo._exact.backends.protocol import Backend
@@ -82,7 +83,7 @@ def _alike(boards: list[Board]) -> Iterator[list[Board]]:
         if group and (
             cells.isdisjoint(region.cells)
             or len(both) > min(_SHARED_CELLS, 2 * len(region))
-            or max(unchecked_shape(both).size) > _SHARED_CELLS
+            or (len(both) > len(cells) and max(unchecked_shape(both).size) > limits.EXTENT)
         ):
             yield group
             group, cells = [], frozenset()

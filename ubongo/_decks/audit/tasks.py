@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, compress, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Tally
 from ubongo._exact.problem import ExactCover, allowed_options, with_options
 from ubongo._exact.runner import chunked
-from ubongo._model.cover import unchecked_cover
+from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.deck import Board
 from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle, unchecked_puzzles
@@ -31,18 +30,6 @@ from .mends import find_mends
 _BOUNDS_IN_A_BATCH = 2**16
 
 
-class _Task(NamedTuple):
-    board: Board
-    roll: int
-    puzzle: Puzzle
-
-
-class _Outcome(NamedTuple):
-    total: int = 0
-    layout: Sequence[Placement] = ()  # What the backend gave as a cover.
-    doubt: str | None = None  # How the backends disagree, if they do.
-
-
 def audit_group(
     boards: list[Board], engines: list[Engine], graded: bool, control: Control
 ) -> Iterator[TaskReport]:
@@ -53,40 +40,53 @@ def audit_group(
     tiles = {name: boards[0].tiles[name] for name in names}
     encoding = Encoding(region, tiles.values(), control)
     grader = Grader(encoding, control) if graded else None
-    tasks = (
-        _Task(board, roll, puzzle)
-        for board in boards
-        for roll, puzzle in enumerate(unchecked_puzzles(board.region, tiles, board.rolls), 1)
-    )
-    for some in chunked(tasks, max(1, _BOUNDS_IN_A_BATCH // (len(region) + len(names)))):
-        possible = [not area_mismatch(task.puzzle) for task in some]
-        puzzles = [task.puzzle for task in compress(some, possible)]
-        outcomes = iter(_search(puzzles, encoding, engines, control) if puzzles else ())
-        for task, is_possible in zip(some, possible, strict=True):
+    places = ((board, roll) for board in boards for roll in range(1, len(board.rolls) + 1))
+    every = chain.from_iterable(unchecked_puzzles(b.region, tiles, b.rolls) for b in boards)
+    for puzzles in chunked(every, max(1, _BOUNDS_IN_A_BATCH // (len(region) + len(names)))):
+        outcomes = _search(puzzles, encoding, engines, control)
+        for puzzle, (total, cover, doubt), (board, roll) in zip(
+            puzzles, outcomes, places, strict=False
+        ):
             control.check()
-            outcome = next(outcomes) if is_possible else _Outcome()
-            yield _report(task, outcome, grader, engines[0], control)
+            if not total and not doubt:
+                mends = tuple(find_mends(board, board.rolls[roll - 1], engines[0], control))
+                yield TaskReport(board.name, roll, 0, None, why_none(puzzle), mends)
+            elif (verdict := verify(puzzle, cover)).faults:
+                reason = doubt or f"the backend's cover is wrong: {verdict}"
+                yield TaskReport(board.name, roll, total, None, reason)
+            else:
+                grade = grader.grade(puzzle) if grader else None
+                yield TaskReport(board.name, roll, total, cover, doubt, (), grade)
 
 
 def _search(
     puzzles: list[Puzzle], encoding: Encoding, engines: list[Engine], control: Control
-) -> list[_Outcome]:
-    ones = [1] * len(encoding.stencils.tiles)
-    problem, bounds = encoding.problem(ones, ones), encoding.bounds_of(puzzles)
-    by_engine = [batch.tallies(problem, bounds, bounds, engine, control) for engine in engines]
+) -> Iterator[tuple[int, Cover, str | None]]:
+    """For each puzzle: its count, what the backend gave as a cover, and any disagreement."""
+    tallies = [Tally(0, None)] * len(puzzles)
     doubts: list[str | None] = [None] * len(puzzles)
-    for task, times in enumerate(bounds if len(engines) > 1 else ()):
-        own = with_options(problem, allowed_options(problem, times), (times, times))
-        counts = [tallies[task].total for tallies in by_engine]
-        doubts[task] = _disagreement(engines, own, counts, control)
-    totals = [tally.total for tally in by_engine[0]]
-    return list(map(_Outcome, totals, _layouts(encoding, by_engine[0]), doubts))
+    if searched := [task for task, puzzle in enumerate(puzzles) if not area_mismatch(puzzle)]:
+        ones = [1] * len(encoding.stencils.tiles)
+        problem, bounds = (
+            encoding.problem(ones, ones),
+            encoding.bounds_of([puzzles[task] for task in searched]),
+        )
+        first, *others = (batch.tallies(problem, bounds, bounds, one, control) for one in engines)
+        for row, task in enumerate(searched):
+            tallies[task] = first[row]
+            if others:
+                times = bounds[row]
+                own = with_options(problem, allowed_options(problem, times), (times, times))
+                counts = [each[row].total for each in (first, *others)]
+                doubts[task] = _disagreement(engines, own, counts, control)
+    covers = map(unchecked_cover, puzzles, _layouts(encoding, tallies))
+    return zip([tally.total for tally in tallies], covers, doubts, strict=True)
 
 
 def _layouts(encoding: Encoding, tallies: list[Tally]) -> list[list[Placement]]:
     """Each solution's placements. One with a number that is no option's is left empty."""
     options = len(encoding.kinds)
-    solutions = [[] if tally.solution is None else sorted(tally.solution) for tally in tallies]
+    solutions = [[] if solution is None else sorted(solution) for _, solution in tallies]
     solutions = [s if s and s[0] >= 0 and s[-1] < options else [] for s in solutions]
     every = np.fromiter(chain.from_iterable(solutions), np.int64)
     placements = encoding.shared_placements(every).tolist()
@@ -106,18 +106,3 @@ def _disagreement(
     each = zip(engines, counts, found, strict=True)
     details = (f"{e.name} counts {total} and lists {listed.total()}" for e, total, listed in each)
     return f"the backends disagree on the covers: {', '.join(details)}"
-
-
-def _report(
-    task: _Task, outcome: _Outcome, grader: Grader | None, engine: Engine, control: Control
-) -> TaskReport:
-    board, roll, puzzle = task.board, task.roll, task.puzzle
-    if not outcome.total and not outcome.doubt:
-        mends = tuple(find_mends(board, board.rolls[roll - 1], engine, control))
-        return TaskReport(board.name, roll, 0, None, why_none(puzzle), mends)
-    cover = unchecked_cover(puzzle, outcome.layout)
-    if (verdict := verify(puzzle, cover)).faults:
-        reason = outcome.doubt or f"the backend's cover is wrong: {verdict}"
-        return TaskReport(board.name, roll, outcome.total, None, reason)
-    grade = grader.grade(puzzle) if grader else None
-    return TaskReport(board.name, roll, outcome.total, cover, outcome.doubt, (), grade)

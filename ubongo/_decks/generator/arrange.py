@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from ubongo._base.control import Control
 from ubongo._model.shape import Shape
 
 from .regions import Selection, varied
@@ -37,7 +38,9 @@ class Graded(NamedTuple):
         )
 
 
-def choose_boards(pools: Sequence[Sequence[Graded]], boards: int, rolls: int) -> list[list[Graded]]:
+def choose_boards(
+    pools: Sequence[Sequence[Graded]], boards: int, rolls: int, control: Control
+) -> list[list[Graded]]:
     """For each side, up to `boards` regions, with the selections that suit its rung of a ladder."""
     sides = []
     floor = 0.0
@@ -48,10 +51,11 @@ def choose_boards(pools: Sequence[Sequence[Graded]], boards: int, rolls: int) ->
         high = max(ranked[int(_HARDEST * len(ranked))], low)
         floor = _NEXT_SIDE * high
         canonical = {graded.region: graded.region.canonical() for graded in pool}
-        bands = [band for graded in pool for band in _bands(graded, rolls)]
+        bands = [band for graded in pool for band in _bands(graded, rolls, control)]
         side = []
         # The ends of the ladder are the hardest to fill, so they choose first.
         for rung in sorted(range(boards), key=lambda rung: -abs(2 * rung - boards + 1)):
+            control.check()
             aim = low * (high / low) ** (rung / (boards - 1) if boards > 1 else 0.5)
             if free := [band for band in bands if canonical[band.region] not in taken]:
                 band = min(free, key=lambda band: _misfit(band, aim, rolls))
@@ -61,8 +65,9 @@ def choose_boards(pools: Sequence[Sequence[Graded]], boards: int, rolls: int) ->
     return sides
 
 
-def _bands(graded: Graded, rolls: int) -> list[Graded]:
+def _bands(graded: Graded, rolls: int, control: Control) -> list[Graded]:
     """The region with each range of its selections that are alike, and enough for a board."""
+    control.check()
     lows = sorted(set(graded.selections.values()))
     bands = (graded.between(low) for low in lows[:: len(lows) // 40 + 1])
     return [band for band in bands if len(band.selections) >= rolls]
@@ -73,14 +78,14 @@ def _misfit(band: Graded, aim: float, rolls: int) -> float:
     return abs(math.log(band.median / aim)) + 0.3 * rolls / len(band.selections)
 
 
-def choose_rolls(sides: list[list[Graded]], rolls: int) -> list[list[Graded]]:
+def choose_rolls(sides: list[list[Graded]], rolls: int, control: Control) -> list[list[Graded]]:
     """Each board's rolls, chosen over and over against the others' use of tiles; easiest first."""
     boards = [board for side in sides for board in side]
     chosen: dict[Shape, list[Selection]] = {board.region: [] for board in boards}
     used: Counter[str] = Counter()
     for board in boards * _PASSES:
         used.subtract(name for selection in chosen[board.region] for name in selection)
-        chosen[board.region] = varied(list(board.selections), rolls, used)
+        chosen[board.region] = varied(list(board.selections), rolls, used, control)
     narrowed = (
         [
             Graded(region, {selection: selections[selection] for selection in chosen[region]})

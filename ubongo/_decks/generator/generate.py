@@ -94,7 +94,7 @@ def generate_deck(
             portions = in_portions(results, [1] * (len(requests) + 1), control)
             for request, graded in zip(requests, portions, strict=False):
                 pools[request.side] += graded
-        sides = choose_boards(pools, boards, rolls)
+        sides = choose_boards(pools, boards, rolls, control)
         short = [
             (b, len(side)) for b, side in zip(recipes, sides, strict=True) if len(side) < boards
         ]
@@ -104,7 +104,7 @@ def generate_deck(
             if attempt and not found:
                 break
             continue
-        sides = choose_rolls(sides, rolls)
+        sides = choose_rolls(sides, rolls, control)
         if not (reason := unfairness(sides, list(box)) if must_be_fair else None):
             report_finished(control)
             return _deck(seed, box, sides)
@@ -185,7 +185,7 @@ def _graded_region(rolls: int, request: _Request, control: Control) -> list[Grad
     if len(selections) < rolls:
         return []
     sample = random.sample(selections, min(len(selections), 4 * _GRADED * rolls))
-    chosen = varied(sample, _GRADED * rolls, Counter())
+    chosen = varied(sample, _GRADED * rolls, Counter(), control)
     return [Graded(region, recipe.grade(region, chosen, control))]
 
 

@@ -148,10 +148,13 @@ def _looks_like_a_board(region: Shape) -> bool:
     return len(SQUARE.components(cell for cell in box if cell not in cells)) == 1
 
 
-def varied(selections: Sequence[Selection], wanted: int, used: Counter[str]) -> list[Selection]:
+def varied(
+    selections: Sequence[Selection], wanted: int, used: Counter[str], control: Control
+) -> list[Selection]:
     """Some selections, each in turn the one whose tiles have been used least. Updates `used`."""
     left, chosen = list(selections), []
     for _ in range(min(wanted, len(left))):
+        control.check()
         selection = min(left, key=lambda selection: sum(map(used.__getitem__, selection)))
         left.remove(selection)
         chosen.append(selection)

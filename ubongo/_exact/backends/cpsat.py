@@ -34,7 +34,9 @@ _running: set[_Run] = set()
 # These gain nothing on tilings, and they delay the first solution.
 _PLAIN = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
 _FOR_ALL = _PLAIN | {"enumerate_all_solutions": True, "linearization_level": 0}
-_FOR_ONE = _PLAIN | {"linearization_level": 1}  # Level 2 proves more, but finds far less.
+# Without a linear programme it finds most covers sooner. With one it proves more.
+_FOR_ONE = [_PLAIN | {"linearization_level": level} for level in (0, 2)]
+_FIRST_BUDGET = WORK_IN_A_SECOND
 
 
 def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
@@ -44,22 +46,25 @@ def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
 
 
 def first(problem: ExactCover, control: Control) -> Sequence[int] | None:
-    outcome = first_within(problem, math.inf, control)
-    if isinstance(outcome, Unsettled):
-        raise BackendError("CP-SAT stopped before the end of its search")
+    budget = _FIRST_BUDGET
+    while isinstance(outcome := first_within(problem, budget, control), Unsettled):
+        budget *= 8
     return outcome
 
 
 def first_within(
     problem: ExactCover, budget: float, control: Control
 ) -> Sequence[int] | Unsettled | None:
-    """One solution, or None if there is none, unless that takes more than this much work."""
-    settings = _FOR_ONE | {"max_deterministic_time": budget / WORK_IN_A_SECOND}
-    with closing(_Run(problem, settings, control)) as run:
-        if (solution := run.next()) is not None:
-            return solution
-    run.expect("INFEASIBLE", "UNKNOWN")
-    return None if run.outcome == "INFEASIBLE" else Unsettled.OUT_OF_BUDGET
+    """One solution, or None if there is none, unless each way to look takes more than this work."""
+    for settings in _FOR_ONE:
+        limit = {"max_deterministic_time": budget / WORK_IN_A_SECOND}
+        with closing(_Run(problem, settings | limit, control)) as run:
+            if (solution := run.next()) is not None:
+                return solution
+        run.expect("INFEASIBLE", "UNKNOWN")
+        if run.outcome == "INFEASIBLE":
+            return None
+    return Unsettled.OUT_OF_BUDGET
 
 
 ENGINE = Engine("cpsat", solutions, trusted=True, first=first)

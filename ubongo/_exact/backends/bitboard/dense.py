@@ -12,7 +12,7 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._exact.backends.protocol import ENDLESS, Tally
+from ubongo._exact.backends.protocol import ENDLESS
 from ubongo._exact.problem import ExactCover
 
 from .bits import ix, mixed, shifted
@@ -104,7 +104,7 @@ class Dense(Search):
 
 def short_tallies(
     problem: ExactCover, low: Rows, high: Rows, control: Control
-) -> list[Tally | None]:
+) -> list[tuple[int, list[int] | None] | None]:
     """For each row of bounds, the count and the first solution; or None if that takes long."""
     if table_words(problem) > MOST_WORDS:
         return [None] * len(low)
@@ -118,10 +118,11 @@ def short_tallies(
         tally.load(control)(
             problem.starts, problem.entries, *bounds, state, SHORT_TASK, totals, found
         )
-        rows = found[:, : found[:, 0].max() + 1].tolist()
+        lengths = found[:, 0].tolist()
+        rows = found[:, 1 : max(lengths) + 1].tolist()
         tallies += [
-            None if total == _UNFINISHED else Tally(total, options[:length] if total else None)
-            for total, (length, *options) in zip(totals.tolist(), rows, strict=True)
+            None if total == _UNFINISHED else (total, options[:length] if total else None)
+            for total, length, options in zip(totals.tolist(), lengths, rows, strict=True)
         ]
     return tallies
 

@@ -129,4 +129,5 @@ class Entrants:
     def _start_sweep(self, order: Order) -> None:
         if self._orders and order is self._orders.given:
             self._given_is_due = False
-        self.running.append(Entrant(Sweep(self._problem, order, self._control), order))
+        if (sweep := Sweep(self._problem, order, self._control)).remaining < math.inf:
+            self.running.append(Entrant(sweep, order))

@@ -30,6 +30,7 @@ from .search import Search
 MOST_BYTES = 128 * 2**20  # for each of the two levels
 
 _WORK_OF_A_STATE = 4
+MASK_BYTES = 32 * 2**20
 _CACHED_SLOTS = 2**15  # A larger table is slow to reach.
 _IN_USE = -(2**63)
 _LIMB_BITS = 62
@@ -70,7 +71,10 @@ def expected_work(order: Order) -> float:
 
 
 class Sweep(Search):
-    """A count of a problem with no forbidden option."""
+    """A count of a problem with no forbidden option.
+
+    If one level's masks would not fit, it has given up from the start, and must not be run.
+    """
 
     def __init__(self, problem: ExactCover, order: Order, control: Control) -> None:
         self._control, schedule = control, order.schedule
@@ -85,7 +89,7 @@ class Sweep(Search):
         )
         self._levels = len(used)
         rows = _WAYS + 2 * (int(np.diff(starts).max(initial=0)) + 1)
-        fits = rows * self._words * 8 <= MOST_BYTES
+        fits = rows * self._words * 8 <= MASK_BYTES
         self.remaining = self._bound if fits else math.inf
         first = np.zeros(self._words + 1, np.int64)
         # An item with too few options may never come into play, so no level would notice.
