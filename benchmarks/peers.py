@@ -4,8 +4,8 @@
 
 ubongo's time runs from a fresh Puzzle or Deck to the checked result. A peer gets its best case:
 its options are built, in its own form, outside its time; it only searches and counts. Each peer
-runs in a process of its own, on one core, and is stopped after two minutes. Its answers must match
-ours.
+runs in a process of its own, on one core. It is stopped after two seconds, or once it cannot be the
+fastest peer, whichever is later. Its answers must match ours.
 """
 
 from __future__ import annotations
@@ -13,10 +13,10 @@ from __future__ import annotations
 import argparse
 import json
 import multiprocessing
-import os
 import resource
 import warnings
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
@@ -24,18 +24,18 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
-from ubongo._encode import Encoding, tile_bounds
+from measuring import one_core
+from workloads import encoded
 
 import ubongo
 from ubongo._bench.cases import Case
 from ubongo._bench.report import describe_machine, duration
 from ubongo._bench.run import select
 
-CAP = 120  # seconds
+QUICK, CAP = 2, 120  # seconds
 MEMORY = 12 * 2**30
-REPEAT_FOR = 3  # seconds; a longer piece of work gets one run
-SUITES = ["audit", "survey", "counts", "awkward"]
-YARDSTICK, BEYOND_PEERS = "pentominoes_6x10", ["dominoes_14x14", "y_pentomino_15x15"]
+REPEAT_FOR = 1  # seconds; a longer piece of work gets one run
+SUITES = ["audit", "survey", "counts", "awkward", "plain", "dominoes_14x14"]
 
 Search = Callable[[], int]
 
@@ -59,17 +59,15 @@ def plain(problem: ubongo.ExactCover) -> Plain:
     return Plain(options, len(once), len(number))
 
 
-def encoded(puzzle: ubongo.Puzzle) -> ubongo.ExactCover:
-    return Encoding.of(puzzle, ubongo.Control()).problem(*tile_bounds(puzzle))
-
-
 def problems(case: Case) -> list[ubongo.ExactCover]:
     subject = case.subject
     if isinstance(subject, ubongo.ExactCover):
         return [subject]
     if isinstance(subject, ubongo.Puzzle):
         return [encoded(subject)]
-    if case.name == "audit":
+    if isinstance(subject, tuple):
+        return [encoded(one) if isinstance(one, ubongo.Puzzle) else one for one in subject]
+    if case.name in ("audit", "solve_tasks"):
         return [encoded(subject.puzzle(*task)) for task in subject.tasks()]
     regions = (board.region for board in subject.boards.values())
     return [encoded(ubongo.Puzzle(region, spares=subject.tiles)) for region in regions]
@@ -131,7 +129,31 @@ def xcover(problem: Plain) -> Search:
     return lambda: sum(1 for _ in algorithm_c(*arrays))
 
 
-PEERS = {"exact-cover": exact_cover, "miniexact": miniexact, "pyxcc": pyxcc, "xcover": xcover}
+def xcover_diagram(heuristic: str, problem: Plain) -> Search:
+    """Its decision diagram, with the memo. A node's count is the sum of its two children's."""
+    from xcover.dancing_cells_zdd import algorithm_z
+    from xcover.solvers import input_as_arrays
+
+    items = list(range(problem.items))
+    arrays = input_as_arrays(problem.options, items[: problem.primary], items[problem.primary :])
+
+    def search() -> int:
+        counts = [0, 1]
+        for _, _, without, with_it in algorithm_z(*arrays, True, heuristic):
+            counts.append(counts[without] + counts[with_it])
+        return counts[-1] if len(counts) > 2 else 0
+
+    return search
+
+
+PEERS = {
+    "xcover": xcover,
+    "xcover ZDD, leftmost": partial(xcover_diagram, "leftmost"),
+    "xcover ZDD, MRV": partial(xcover_diagram, "MRV"),
+    "miniexact": miniexact,
+    "pyxcc": pyxcc,
+    "exact-cover": exact_cover,
+}
 
 
 def serve(name: str, work: list[Plain], pipe: Connection) -> None:
@@ -147,7 +169,7 @@ def serve(name: str, work: list[Plain], pipe: Connection) -> None:
         pipe.send((perf_counter() - started, answers))
 
 
-def time_peer(name: str, work: list[Plain], expected: list[int]) -> float | str:
+def time_peer(name: str, work: list[Plain], expected: list[int], cap: float) -> float | str:
     """The median seconds, or why there is no time."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -158,8 +180,8 @@ def time_peer(name: str, work: list[Plain], expected: list[int]) -> float | str:
     try:
         while len(times) < 9 and sum(times) < REPEAT_FOR:
             ours.recv()
-            if not ours.poll(CAP):
-                return "timeout"
+            if not ours.poll(cap):
+                return f"over {cap:.2g} s" if cap < 10 else f"over {cap:.0f} s"
             seconds, answers = ours.recv()
             if answers != expected:
                 return "wrong"
@@ -175,15 +197,20 @@ def time_peer(name: str, work: list[Plain], expected: list[int]) -> float | str:
 def compare(case: Case) -> dict[str, Any]:
     work = problems(case)
     expected = [ubongo.count(problem) for problem in work]
-    peers = {name: time_peer(name, list(map(plain, work)), expected) for name in PEERS}
+    plains = list(map(plain, work))
+    peers = {name: time_peer(name, plains, expected, QUICK) for name in PEERS}
+    if not any(isinstance(seconds, float) for seconds in peers.values()):
+        cap = CAP
+        for name in PEERS:
+            peers[name] = seconds = time_peer(name, plains, expected, cap)
+            cap = min(cap, seconds) if isinstance(seconds, float) else cap
     (result,) = ubongo.bench("bitboard", case.name, repeats=9, timeout=CAP).results
     if result.median is None:
         raise SystemExit(f"{case.name}: {result.status}: {result.message}")
     times = [seconds for seconds in peers.values() if isinstance(seconds, float)]
     ratio = (min(times) if times else CAP) / result.median
-    bounded = not times and "timeout" in peers.values()
     figure = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-    shown = figure if times else f"over {figure}" if bounded else "no peer answered"
+    shown = figure if times else "no peer answered"
     return {"case": case.name, "ubongo": result.median, **peers, "times faster": shown}
 
 
@@ -192,8 +219,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", default=SUITES, metavar="SUITE_OR_CASE")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results there")
     arguments = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    one_core()
     machine, rows = describe_machine(), []
     print(", ".join(f"{key} {value}" for key, value in machine.items()), end="\n\n")
     heads = ["case", "ubongo", *PEERS, "times faster"]
@@ -202,14 +228,6 @@ def main() -> None:
         rows.append(compare(case))
         cells = (duration(x) if isinstance(x, float) else x for x in rows[-1].values())
         print(f"| {' | '.join(cells)} |", flush=True)
-    yardstick = next((row for row in rows if row["case"] == YARDSTICK), None)
-    if yardstick:
-        fastest = min(yardstick[name] for name in PEERS if isinstance(yardstick[name], float))
-        print(f"\nAgainst the fastest peer's time for {YARDSTICK}:")
-        for result in ubongo.bench("bitboard", BEYOND_PEERS, timeout=CAP).results:
-            seconds = result.median
-            figures = f"{duration(seconds)}, {seconds / fastest:.2g} of it" if seconds else ""
-            print(f"- {result.case}: {figures or result.status}")
     if arguments.json:
         arguments.json.write_text(json.dumps({"machine": machine, "rows": rows}, indent=2))
 

@@ -7,12 +7,14 @@ answer which does not depend on the order of a search.
 from __future__ import annotations
 
 import json
+import runpy
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 from typing import Any
 
 import ubongo
@@ -20,16 +22,12 @@ from ubongo import ExactCover, Puzzle, Shape, Tile
 
 Call = Callable[[], object]
 
-KNOWN = tomllib.loads(
-    (Path(__file__).parent.parent / "data" / "known-counts.toml").read_text("utf-8")
-)
+ROOT = Path(__file__).parent.parent
+KNOWN = tomllib.loads((ROOT / "data" / "known-counts.toml").read_text("utf-8"))
 TETROMINOES = ["####", "###/#..", "##/##", ".##/##.", "###/.#."]
-SUDOKUS = {
-    "sudoku_inkala_2012": "8..........36......7..9.2...5...7.......457....."
-    "1...3...1....68..85...1..9....4..",
-    "sudoku_easter_monster": "1.......2.9.4...5...6...7...5.9.3.......7......."
-    "85..4.7.....6...3...9.8...2.....1",
-}
+# Loaded by its path, since the version that is imported may be older than this file.
+inputs = SimpleNamespace(**runpy.run_path(str(ROOT / "ubongo" / "_bench" / "inputs.py")))
+SUDOKUS, cubic_graph, subsets = inputs.SUDOKUS, inputs.cubic_graph, inputs.subsets
 
 
 def box(*sides: int) -> Shape:
@@ -90,43 +88,12 @@ def holed_board(side: int, holes: int, seed: int) -> Shape:
     return without(box(side, side), [c for one in colours for c in random.sample(one, holes // 2)])
 
 
-def ragged_region(cells: int, seed: int) -> Shape:
-    """The cells of a random walk within 8x8."""
-    random, (row, col), walked = Random(seed), (4, 4), set()
-    while len(walked) < cells:
-        down, right = random.choice([(0, 1), (1, 0), (0, -1), (-1, 0)])
-        row, col = min(max(row + down, 0), 7), min(max(col + right, 0), 7)
-        walked.add((row, col))
-    return Shape(walked)
-
-
-def cubic_graph(vertices: int, seed: int) -> list[tuple[int, int]]:
-    """The edges of a random graph with three at each vertex."""
-    random, ends = Random(seed), list(range(vertices)) * 3
-    while True:
-        random.shuffle(ends)
-        edges = {(min(pair), max(pair)) for pair in zip(ends[::2], ends[1::2], strict=True)}
-        if 2 * len(edges) == len(ends) and all(a != b for a, b in edges):
-            return sorted(edges)
-
-
-def subsets(size: int) -> list[Sequence[int]]:
-    return [some for k in range(1, size + 1) for some in combinations(range(size), k)]
-
-
 def sudoku(givens: str) -> ExactCover:
-    return ExactCover(
-        [("cell", r, c), ("row", r, digit), ("col", c, digit), ("box", r // 3, c // 3, digit)]
-        for r, c, digit in product(range(9), range(9), "123456789")
-        if givens[9 * r + c] in (".", digit)
-    )
+    return ExactCover(inputs.sudoku_options(givens))
 
 
 def queens(size: int) -> ExactCover:
-    squares = product(range(size), repeat=2)
-    options = [[("row", r), ("col", c), ("up", r + c), ("down", r - c)] for r, c in squares]
-    lines = [(line, k) for line in ("row", "col") for k in range(size)]
-    return ExactCover(options, lines, {item for option in options for item in option[2:]})
+    return ExactCover(*inputs.queens(size))
 
 
 def counting(*subjects: Puzzle | ExactCover) -> Call:
@@ -139,16 +106,12 @@ def listing(puzzle: Puzzle) -> Call:
 
 def calendar() -> Call:
     tiles = known("a_puzzle_a_day_01_25").tiles
-    months = list(product(range(2), range(6)))
-    days = list(product(range(2, 7), range(7)))[:31]
-    lengths = zip(months, [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], strict=True)
-    regions = [without(Shape(months + days), [m, day]) for m, n in lengths for day in days[:n]]
-    return counting(*(Puzzle(region, tiles) for region in regions))
+    return counting(*(Puzzle(Shape(cells), tiles) for cells in inputs.calendar_regions()))
 
 
 def fresh_deck() -> ubongo.Deck:
     """The built-in deck, with nothing worked out yet."""
-    return ubongo.load_deck(Path(__file__).parent.parent / "data" / "deck.toml")
+    return ubongo.load_deck(ROOT / "data" / "deck.toml")
 
 
 def solve_tasks() -> Call:
@@ -165,7 +128,7 @@ def surveys(regions: Sequence[tuple[Shape, int]]) -> Call:
 @cache
 def ragged_regions() -> list[tuple[Shape, int]]:
     """Those of 200 that five of the Duel's tiles cover in 1 to 150 ways."""
-    regions = [(ragged_region(27, seed), 5) for seed in range(200)]
+    regions = [(Shape(inputs.random_walk(27, seed)), 5) for seed in range(200)]
     return [one for one in regions if 0 < sum(surveys([one])()) <= 150]
 
 
@@ -178,7 +141,6 @@ WORK: dict[str, Callable[[], Call]] = {
     "calendar": calendar,
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
-    "n_pentacubes_5x5x5": lambda: counting(filled(box(5, 5, 5), "##../.###")),
     "set_partitions_12": lambda: counting(ExactCover(subsets(12))),
     "cubic_matchings": lambda: counting(*(ExactCover(cubic_graph(100, s)) for s in range(10))),
     "solve_tasks": solve_tasks,

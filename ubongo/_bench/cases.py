@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
 from typing import Any
 
+from ubongo._base.control import Control
 from ubongo._decks.audit.report import AuditReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.problem import ExactCover
 from ubongo._formats.text import data_folder
 from ubongo._formats.tiles import load_tiles
+from ubongo._model.cover import Cover
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile
-from ubongo._solving.search import count
+from ubongo._model.verify import verify
+from ubongo._solving.search import count, covers, solve
 from ubongo._solving.survey import Survey, survey_many
 
-SUITES = ("audit", "survey", "classics", "counts", "awkward", "long")
+from . import inputs
 
-_SUDOKUS = {  # Well-known hard ones, each with one solution.
-    "inkala_2012": "8..........36......7..9.2...5...7.......457....."
-    "1...3...1....68..85...1..9....4..",
-    "easter_monster": "1.......2.9.4...5...6...7...5.9.3.......7......."
-    "85..4.7.....6...3...9.8...2.....1",
-}
+SUITES = ("audit", "survey", "classics", "counts", "awkward", "plain", "listing", "long")
+
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
+_PARTITIONS_OF_12 = 4_213_597  # OEIS A000110
+# These three totals have no published source. The solvers in benchmarks/peers.py agree on them.
+_CALENDAR, _MATCHINGS, _RAGGED = 24_405, 33_515_877, 23_633
 
 
 @dataclass(frozen=True)
@@ -42,24 +44,44 @@ class Case:
 
     suite: str
     name: str
-    subject: Puzzle | ExactCover | Deck
+    subject: Puzzle | ExactCover | Deck | tuple[Puzzle | ExactCover, ...]
     run: Callable[[Any, Backend, float | None], Any]
     is_right: Callable[[Any], bool]
 
 
 def all_cases(deck: Deck, timeout: float | None) -> Iterator[Case]:
-    """Every case. The first two are on the deck; `timeout` is for their reference answers."""
+    """Every case. `timeout` is for the reference answers of those that are on the deck."""
     # Nobody has published a deck's counts, so the plain reference backend supplies them.
     reference = cache(lambda: audit(deck, backend="algox", timeout=timeout))
     yield Case("audit", "audit", deck, _audit, lambda got: _same_tasks(got, reference()))
     yield Case("survey", "survey", deck, _survey, lambda got: _has_tasks(got, reference()))
-    for name, facts in known_counts().items():
+    known = known_counts()
+    for name, facts in known.items():
         yield _counting(facts["suite"], name, known_puzzle(facts), int(facts["count"]))
-    for name, givens in _SUDOKUS.items():
-        yield _counting("awkward", f"sudoku_{name}", _sudoku(givens), 1)
+    for name, givens in inputs.SUDOKUS.items():
+        yield _counting("awkward", name, ExactCover(inputs.sudoku_options(givens)), 1)
     for size, total in _QUEENS.items():
-        yield _counting(
-            "awkward" if size > 8 else "classics", f"queens_{size}", _queens(size), total
+        suite = "awkward" if size > 8 else "classics"
+        yield _counting(suite, f"queens_{size}", ExactCover(*inputs.queens(size)), total)
+
+    pieces = known_puzzle(known["a_puzzle_a_day_01_25"]).tiles
+    dates = tuple(Puzzle(Shape(cells), pieces) for cells in inputs.calendar_regions())
+    yield Case("counts", "calendar", dates, _count_each, _CALENDAR.__eq__)
+    duel = load_tiles()
+    walks = tuple(Puzzle(Shape(inputs.random_walk(27, k)), spares=duel) for k in range(30))
+    yield Case("awkward", "survey_random_walks", walks, _survey_each, _RAGGED.__eq__)
+    yield _counting("plain", "set_partitions_12", ExactCover(inputs.subsets(12)), _PARTITIONS_OF_12)
+    graphs = tuple(ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10))
+    yield Case("plain", "cubic_matchings", graphs, _count_each, _MATCHINGS.__eq__)
+    yield Case(
+        "listing", "solve_tasks", deck, _solve_tasks, lambda got: _same_solved(got, reference())
+    )
+    for name, source in [
+        ("list_6x10", "pentominoes_6x10"),
+        ("list_kanoodle", "kanoodle_lonpos_5x11"),
+    ]:
+        yield Case(
+            "listing", name, known_puzzle(known[source]), _list, known[source]["count"].__eq__
         )
 
 
@@ -85,6 +107,34 @@ def _counting(suite: str, name: str, subject: Puzzle | ExactCover, expected: int
 
 def _count(subject: Puzzle | ExactCover, backend: Backend, timeout: float | None) -> int:
     return count(subject, backend=backend, timeout=timeout)
+
+
+def _count_each(
+    subjects: Iterable[Puzzle | ExactCover], backend: Backend, timeout: float | None
+) -> int:
+    control = Control(timeout=timeout)
+    return sum(count(one, backend=backend, timeout=control.remaining) for one in subjects)
+
+
+def _survey_each(puzzles: Sequence[Puzzle], backend: Backend, timeout: float | None) -> int:
+    """The covers in all. On 27 cells, each has five of the Duel's tiles."""
+    regions = (puzzle.region for puzzle in puzzles)
+    found = survey_many(regions, puzzles[0].spares, 5, backend=backend, timeout=timeout)
+    return sum(sum(sets.values()) for _, sets in found)
+
+
+def _list(puzzle: Puzzle, backend: Backend, timeout: float | None) -> int:
+    return sum(1 for _ in covers(puzzle, backend=backend, timeout=timeout))
+
+
+def _solve_tasks(deck: Deck, backend: Backend, timeout: float | None) -> list[Cover | None]:
+    control, puzzles = Control(timeout=timeout), (deck.puzzle(*task) for task in deck.tasks())
+    return [solve(puzzle, backend=backend, timeout=control.remaining) for puzzle in puzzles]
+
+
+def _same_solved(found: list[Cover | None], reference: AuditReport) -> bool:
+    verdicts = [cover and verify(cover.puzzle, cover).ok for cover in found]
+    return verdicts == [True if task.count else None for task in reference.tasks]
 
 
 def _audit(deck: Deck, backend: Backend, timeout: float | None) -> AuditReport:
@@ -119,20 +169,3 @@ def _has_tasks(surveys: dict[str, Survey], reference: AuditReport) -> bool:
         if surveys[task.board].get(row, 0) != expected:
             return False
     return True
-
-
-def _sudoku(givens: str) -> ExactCover:
-    return ExactCover(
-        [("cell", r, c), ("row", r, digit), ("col", c, digit), ("box", r // 3, c // 3, digit)]
-        for r, c, digit in product(range(9), range(9), "123456789")
-        if givens[9 * r + c] in (".", digit)
-    )
-
-
-def _queens(size: int) -> ExactCover:
-    squares = list(product(range(size), repeat=2))
-    return ExactCover(
-        [[("row", r), ("col", c), ("up", r + c), ("down", r - c)] for r, c in squares],
-        items=[(line, k) for line in ("row", "col") for k in range(size)],
-        secondary={item for r, c in squares for item in [("up", r + c), ("down", r - c)]},
-    )

@@ -41,9 +41,9 @@ def bench(
 ) -> BenchReport:
     """Time backends on suites of work, and check every answer.
 
-    The suites are "audit" and "survey", which use the deck, and "classics", "counts", "awkward"
-    and "long"; the name of one case will do too. Each repeat starts from fresh objects, so that
-    nothing is remembered, and has `timeout` seconds.
+    The suites are "audit" and "survey", which use the deck, and "classics", "counts", "awkward",
+    "plain", "listing" and "long"; the name of one case will do too. Each repeat starts from fresh
+    objects, so that nothing is remembered, and has `timeout` seconds.
     """
     Control(timeout=timeout)
     control = Control(progress=progress)
