@@ -84,11 +84,13 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
     """Check a layout, finished or not, and report every fault."""
     supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
     region, grid = puzzle.region.cells, grid_of(puzzle.region)
-    faults = []
-    used = dict.fromkeys(supplies, 0)
     laid = placements.placements if type(placements) is Cover else as_placements(placements)
-    uncovered = set(region)
-    outside: set[Cell] = set()
+    spots = [placement.cells for placement in laid]
+    uncovered = region.difference(*spots)
+    # Cells that are laid twice, or outside, are those that the covered ones do not account for.
+    any_astray = sum(map(len, spots)) > len(region) - len(uncovered)
+    faults, used = [], dict.fromkeys(supplies, 0)
+    covered: set[Cell] = set()
     for placement in laid:
         name, cells = placement.tile, placement.cells
         if name in supplies:
@@ -99,15 +101,14 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
                 faults.append(Fault("wrong-shape", name, cells))
         else:
             faults.append(Fault("unknown-tile", name, cells))
-        if not cells <= uncovered:
+        if any_astray:
             if overhang := cells - region:
                 faults.append(Fault("overhang", name, overhang))
-            if overlap := (cells - overhang - uncovered) | (overhang & outside):
+            if overlap := cells & covered:
                 faults.append(Fault("overlap", name, overlap))
-            outside |= overhang
-        uncovered -= cells
+            covered |= cells
     if uncovered:
-        faults.append(Fault("uncovered", None, frozenset(uncovered)))
+        faults.append(Fault("uncovered", None, uncovered))
     for name, supply in supplies.items():
         if used[name] < supply.low:
             faults += [Fault("unused-tile", name, frozenset())] * (supply.low - used[name])

@@ -79,12 +79,9 @@ class Encoding:
         ]
         inside = np.array([[cell in cells for cell in self.cells] for cells, _ in runs])
         kinds = {name: kind for kind, name in enumerate(self.stencils.names)}
-        uses = [
-            row * len(kinds) + kinds[tile.name]
-            for row, puzzle in enumerate(puzzles)
-            for tile in puzzle.tiles
-        ]
-        copies = np.bincount(np.array(uses, np.int64), minlength=len(puzzles) * len(kinds))
+        rows = np.arange(len(puzzles)).repeat([len(puzzle.tiles) for puzzle in puzzles])
+        uses = np.array([kinds[tile.name] for puzzle in puzzles for tile in puzzle.tiles], np.int64)
+        copies = np.bincount(rows * len(kinds) + uses, minlength=len(puzzles) * len(kinds))
         cells = inside.repeat([length for _, length in runs], axis=0)
         return np.hstack([cells, copies.reshape(len(puzzles), len(kinds))])
 

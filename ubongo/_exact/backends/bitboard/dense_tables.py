@@ -158,9 +158,10 @@ def copy_live(tables: Tables, number: int, live: int) -> int:
         while bits:
             source, bits = 64 * word + lowest(bits), without_lowest(bits)
             at, end = arena[ix(old_starts + source)], arena[ix(old_starts + source + 1)]
+            row, bit = holders + (option >> 6), 1 << (option & 63)
             while at < end:
                 arena[ix(entry)] = item = renumbered[ix(arena[ix(at)])]
-                arena[ix(holders + item * stride + (option >> 6))] |= 1 << (option & 63)
+                arena[ix(row + item * stride)] |= bit
                 at, entry = at + 1, entry + 1
             arena[ix(numbers + option)] = arena[ix(old_numbers + source)]
             option += 1
