@@ -146,6 +146,7 @@ WORK: dict[str, Callable[[], Call]] = {
     "solve_tasks": solve_tasks,
     "survey_ragged": lambda: surveys(ragged_regions()),
     "audit": audit,
+    "audit_again": lambda: lambda: ubongo.audit().ok,
     "survey": lambda: surveys([(b.region, len(b.rolls[0])) for b in fresh_deck().boards.values()]),
     "queens_12": lambda: counting(queens(12)),
     **{name: partial(lambda g: counting(sudoku(g)), givens) for name, givens in SUDOKUS.items()},

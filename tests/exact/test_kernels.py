@@ -15,6 +15,7 @@ from samples import box, dominoes, fibonacci, pentominoes, problems
 import ubongo
 from ubongo import ExactCover, Puzzle, Tile, count, covers, solve
 from ubongo._exact import batch
+from ubongo._exact.backends.bitboard.entrants import Entrants
 from ubongo._exact.backends.registry import resolve
 
 
@@ -174,3 +175,13 @@ def test_a_sweep_with_no_room_for_its_masks_stays_out_of_the_race():
     with mock.patch(f"{BITBOARD}.sweep.MASK_BYTES", 0), watching() as seen:
         assert count(dominoes(8, 8)) == 12_988_816
     assert "Sweep finished" not in seen
+
+
+def test_a_second_sweep_keeps_the_callers_order():
+    puzzle = Puzzle(box(3, 60), [], [Tile("I", box(1, 22))] * 8 + [Tile("D", box(1, 2))] * 90)
+    with mock.patch.object(
+        Entrants, "_start_sweep", autospec=True, side_effect=Entrants._start_sweep
+    ) as started:
+        total = count(puzzle, timeout=60)
+    assert total == count(Puzzle(puzzle.region.turned(), [], puzzle.spares), timeout=60) > 2**64
+    assert any(order is own._orders.given for (own, order), _ in started.call_args_list)

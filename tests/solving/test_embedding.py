@@ -98,6 +98,15 @@ def test_ctrl_c_reaches_the_host_during_and_after_a_search():
     assert python(code).splitlines() == ["1 36"] * 6
 
 
+def test_cancelling_stops_a_listing_at_the_next_cover():
+    cancel = threading.Event()
+    found = covers(dominoes(4, 4), cancel=cancel)
+    next(found)
+    cancel.set()
+    with pytest.raises(ubongo.SearchCancelled):
+        next(found)
+
+
 def test_an_abandoned_iterator_leaves_no_thread(backend):
     before = threading.active_count()
     found = covers(dominoes(8, 8), backend=backend, workers=2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from ubongo._exact import jobs, runner
-from ubongo._exact.backends.bitboard import dense, scan, sparse, sweep
+from ubongo._exact.backends.bitboard import dense, dense_tables, scan, sparse, sweep
 from ubongo._exact.backends.bitboard.compiler import Kernel
 
 BITBOARD = "ubongo._exact.backends.bitboard"
@@ -85,8 +85,10 @@ def watching():
             seen["burst overflowed"] += scan._ALLOWANCE == 0 and not unused
             seen["memo grew"] += len(kernel._memo) > scan.FIRST_SLOTS
         if isinstance(kernel, dense.Dense):
-            seen["pruned"] += len(kernel.useful) < kernel._state.tables.rows[1, 3]
-            seen["table copied"] += not kernel.done and kernel._state.frames[1, 0] > 1
+            seen["pruned"] += (
+                len(kernel.useful) < kernel._state.tables.rows[1, dense_tables._OPTIONS]
+            )
+            seen["table copied"] += not kernel.done and kernel._state.frames[1, dense._TABLE] > 1
         if isinstance(kernel, sweep.Sweep):
             seen["wide state"] += kernel._words > 1
 

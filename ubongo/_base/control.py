@@ -137,11 +137,15 @@ def clocked(
     with closing(batches):
         for batch in batches:
             with control.paused():
-                for result in batch:
-                    yield result
-                    if cancel is not None and cancel.is_set():
-                        raise SearchCancelled(_CANCELLED)
+                yield from batch if cancel is None else _until(cancel, batch)
             control.check()
+
+
+def _until(cancel: Cancel, results: Iterable[T]) -> Iterator[T]:
+    for result in results:
+        yield result
+        if cancel.is_set():
+            raise SearchCancelled(_CANCELLED)
 
 
 @contextmanager

@@ -160,12 +160,12 @@ def _same_tasks(report: AuditReport, reference: AuditReport) -> bool:
 
 
 def _has_tasks(surveys: dict[str, Survey], reference: AuditReport) -> bool:
-    """Whether the surveys have the right count for each of the deck's own rows."""
+    """Whether the surveys have the right count for each of the deck's own tasks."""
     for task in reference.tasks:
         board = reference.deck.boards[task.board]
-        row = tuple(sorted(board.rolls[task.roll - 1]))
-        in_the_box = all(row.count(name) <= board.tiles.copies[name] for name in row)
-        expected = task.count if in_the_box and len(row) == len(board.rolls[0]) else 0
-        if surveys[task.board].get(row, 0) != expected:
+        names = tuple(sorted(board.rolls[task.roll - 1]))
+        in_the_box = all(names.count(name) <= board.tiles.copies[name] for name in names)
+        expected = task.count if in_the_box and len(names) == len(board.rolls[0]) else 0
+        if surveys[task.board].get(names, 0) != expected:
             return False
     return True

@@ -118,10 +118,10 @@ def _puzzles(
     if bool(parts) == (problems is not None):
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
     if problems is None:
-        rows = [tuple(name for part in parts for name in match_tiles(part, tiles))]
+        selections = [tuple(name for part in parts for name in match_tiles(part, tiles))]
     else:
-        rows = load_problems(problems, tiles)
-    return [Puzzle(region, [tiles[name] for name in row]) for row in rows]
+        selections = load_problems(problems, tiles)
+    return [Puzzle(region, [tiles[name] for name in names]) for names in selections]
 
 
 def _json_start(puzzle: Puzzle, before: str, key: str) -> str:

@@ -62,20 +62,20 @@ def survey(
         for path, (region, sets) in zip(paths, found, strict=True):
             if len(paths) > 1 and not as_json:
                 say(f"; {shown(path)}")
-            rows = []
+            shown_sets = []
             for names, total in sets.items():
                 if total <= (max_solutions or total):
                     any_set = True
                     cover = show and solve(Puzzle(region, [box[n] for n in names]), **settings)
                     if as_json:
                         extra = {"cover": [to_data(p) for p in cover]} if cover else {}
-                        rows.append({"tiles": names, "count": total, **extra})
+                        shown_sets.append({"tiles": names, "count": total, **extra})
                         continue
                     say(f"{problem_line(names)} ; solutions={total}")
                     if cover:
                         say_cover(cover)
                         say()
-            records.append({"file": path, "sets": rows})
+            records.append({"file": path, "sets": shown_sets})
     if as_json:
         say_json({"regions": records})
     elif not any_set:

@@ -33,8 +33,8 @@ def tallies(
 def _tally(problem: ExactCover, low: Ints, high: Ints, engine: Engine, control: Control) -> Tally:
     options = allowed_options(problem, high)
     task, engine = with_options(problem, options, (low, high)), replace(engine, trusted=True)
-    total, solution = 0, None
-    with closing(engine.search(task, Goal(True, 1 if engine.count else _FEW), control)) as slices:
+    total, solution, goal = 0, None, Goal(listing=True, limit=1 if engine.count else _FEW)
+    with closing(engine.search(task, goal, control)) as slices:
         for latest in slices:
             total = latest.total
             if solution is None and latest.solutions:

@@ -52,6 +52,7 @@ def _equations(problem: ExactCover) -> Iterator[int]:
     yield 1 if left_over else int.from_bytes(terms.tobytes(), "little") << 1 | total % 2
 
     matrix = np.zeros((problem.n_items, problem.n_options // 8 + 1), np.uint8)
-    np.add.at(matrix, (problem.entries, owners // 8), (1 << owners % 8).astype(np.uint8))
+    places = problem.entries * matrix.shape[1] + (owners >> 3)
+    np.add.at(matrix.reshape(-1), places, (1 << (owners & 7)).astype(np.uint8))
     for item in np.flatnonzero(problem.low == problem.high).tolist():
         yield int.from_bytes(matrix[item].tobytes(), "little") << 1 | problem.low.item(item) % 2

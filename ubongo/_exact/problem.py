@@ -196,7 +196,9 @@ def with_options(
     starts = np.zeros(len(options) + 1, np.int64)
     sizes[options].cumsum(out=starts[1:])
     low, high = bounds or (problem.low, problem.high)
-    return unchecked_problem(problem.labels, starts, problem.entries[kept.repeat(sizes)], low, high)
+    return unchecked_problem(
+        problem.labels, starts, problem.entries.compress(kept.repeat(sizes)), low, high
+    )
 
 
 def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -44,7 +45,7 @@ def count(
 ) -> int:
     """The number of solutions, or any number from `limit` up."""
     total = 0
-    for step in _try_whole(problem, Goal(False, limit), engine, control, planner):
+    for step in _try_whole(problem, Goal(listing=False, limit=limit), engine, control, planner):
         if not isinstance(step, Slice):
             return _add_up(step, limit, engine, control)
         total = step.total
@@ -59,7 +60,7 @@ def listing(
     planner: Planner | None = None,
 ) -> Generator[Found, None, None]:
     """Every solution, lazily, unless the caller says that it will stop at `limit` of them."""
-    goal = Goal(True, limit)
+    goal = Goal(listing=True, limit=limit)
     with closing(_try_whole(problem, goal, engine, control, planner)) as steps:
         for step in steps:
             if isinstance(step, Slice):
@@ -130,12 +131,9 @@ def _add_up(jobs: list[Job], limit: int | None, engine: Engine, control: Control
 
 
 def _count_job(engine: Engine, limit: int | None, job: Job, control: Control) -> int:
-    total = 0
-    for latest in engine.search(
-        job.problem(), Goal(False, limit and -(-limit // job.weight)), control
-    ):
-        total = latest.total
-    return job.weight * total
+    goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
+    (last,) = deque(engine.search(job.problem(), goal, control), maxlen=1)
+    return job.weight * last.total
 
 
 def _list_jobs(jobs: list[Job], goal: Goal, engine: Engine, control: Control) -> Iterator[Found]:

@@ -85,13 +85,13 @@ def _board(
             if key not in entries:
                 mistakes.add(place, f"the key {key!r} is missing")
     region = document.shape(entries["region"], f"{place}, region") if "region" in entries else None
-    rows = entries.get("rolls", [])
-    if not isinstance(rows, list):
+    typed = entries.get("rolls", [])
+    if not isinstance(typed, list):
         mistakes.add(place, 'rolls must be an array, such as ["A C E O", "A D H O"]')
-        rows = []
+        typed = []
     rolls = [
-        tile_list(row, names, mistakes, f"{place}, roll {roll}")
-        for roll, row in enumerate(rows if names else [], 1)
+        tile_list(entry, names, mistakes, f"{place}, roll {roll}")
+        for roll, entry in enumerate(typed if names else [], 1)
     ]
     if region and len(mistakes) == before and names and len(tiles) == len(names):
         with mistakes.at(place):
@@ -130,9 +130,11 @@ def _board_table(board: Board) -> dict[str, Any]:
             " and no empty rolls"
         )
     marks = dict.fromkeys(board.region.cells, "#")
-    rows = [
-        " ".join(row) if tuple(split_words(" ".join(row), board.tiles)) == row else list(row)
-        for row in board.rolls
+    rolls = [
+        " ".join(names)
+        if tuple(split_words(" ".join(names), board.tiles)) == names
+        else list(names)
+        for names in board.rolls
     ]
     grid = grid_of(board.region)
-    return {"region": picture.write(marks, grid, (0,) * grid.dimension) + "\n", "rolls": rows}
+    return {"region": picture.write(marks, grid, (0,) * grid.dimension) + "\n", "rolls": rolls}

@@ -34,16 +34,16 @@ def load_problems(
 ) -> list[tuple[str, ...]]:
     """The tile names on each `* A C E O` line of a problem file. Other lines are ignored."""
     box, mistakes = as_tile_set(tiles), Mistakes(path)
-    rows = []
+    tasks = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.lstrip().startswith("*"):
             parts = _PART.findall(line.lstrip()[1:])
             words = [_unquoted(part) for part in parts if not part.startswith(";")]
-            rows.append(tile_list(words, box, mistakes, f"line {number}"))
-    if not rows:
+            tasks.append(tile_list(words, box, mistakes, f"line {number}"))
+    if not tasks:
         mistakes.add("", "no line names a task; write one as '* A C E O'")
     mistakes.raise_any()
-    return rows
+    return tasks
 
 
 def problem_line(names: Iterable[str]) -> str:

@@ -39,22 +39,22 @@ class Board(Drawable):
     ) -> None:
         what = f"board {valid_name(name, 'board')!r}"
         box = as_tile_set(tiles)
-        rows = tuple(
-            tuple(checks.listed(row, limits.TILE_COPIES, f"tiles of a roll of {what}"))
-            for row in checks.listed(rolls, limits.ROLLS, f"rolls of {what}")
+        table = tuple(
+            tuple(checks.listed(names, limits.TILE_COPIES, f"tiles of a roll of {what}"))
+            for names in checks.listed(rolls, limits.ROLLS, f"rolls of {what}")
         )
-        if not rows:
+        if not table:
             raise InvalidValue(f"{what} has no rolls")
         used: dict[str, Tile] = {}
-        for roll, row in enumerate(rows, 1):
+        for roll, names in enumerate(table, 1):
             try:
-                used |= {tile: box[tile] for tile in row}
+                used |= {tile: box[tile] for tile in names}
             except UnknownName as error:
                 raise UnknownName(f"{what}, roll {roll}: {error}") from None
         check_region(region, used.values())
         if not region:
             raise InvalidValue(f"the region of {what} is empty")
-        vars(self).update(name=name, region=region, rolls=rows, tiles=box)
+        vars(self).update(name=name, region=region, rolls=table, tiles=box)
 
     def puzzle(self, roll: int) -> Puzzle:
         """The task for a roll, counted from 1."""
@@ -117,7 +117,7 @@ class Deck:
             for name, tile in self.tiles.items()
         }
         boards = {
-            name: [sorted(board.region.cells), [sorted(row) for row in board.rolls]]
+            name: [sorted(board.region.cells), [sorted(names) for names in board.rolls]]
             for name, board in self.boards.items()
         }
         text = json.dumps([tiles, boards], sort_keys=True, separators=(",", ":"))

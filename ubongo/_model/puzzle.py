@@ -29,7 +29,7 @@ def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
     check_extent(checks.instance(region, Shape, "the region"), "the region")
     grid = grid_of(region)
     for tile in tiles if region else ():
-        if not grid.has_room_for(grid_of(tile.shape)):
+        if (own := grid_of(tile.shape)) is not grid and not grid.has_room_for(own):
             raise InvalidValue(
                 f"tile {tile.name!r} is solid, but the region is flat; give the region layers"
             )

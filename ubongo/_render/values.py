@@ -93,13 +93,13 @@ def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: floa
 
 def table_cells(board: Board) -> int:
     """How many cells a drawing of the board's table holds."""
-    return sum(len(board.tiles[name].shape) for row in board.rolls for name in set(row))
+    return sum(len(board.tiles[name].shape) for names in board.rolls for name in set(names))
 
 
 def table_rows(board: Board, *, tint: float = 1) -> list[Figure]:
     """A figure for each roll: its number and its tiles. All are of one width."""
     limits.at_most(table_cells(board), limits.DRAWN_CELLS, "cells to draw")
-    rolls = [list(Counter(row).items()) for row in board.rolls]
+    rolls = [list(Counter(names).items()) for names in board.rolls]
     drawn = {
         (name, n): tile_figure(
             board.tiles[name], lying_flat(board.tiles[name]), _times(n), tint=tint

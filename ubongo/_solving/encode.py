@@ -127,7 +127,7 @@ def assemble(
     rows[:, :-1], rows[:, -1] = spots, kinds + cells
     control.check()
     entries = rows.ravel()
-    entries = entries[entries != PADDING]
+    entries = entries.compress(entries != PADDING)
     control.check()
     starts = np.zeros(len(rows) + 1, np.int64)
     starts[1:] = (entries >= cells).nonzero()[0] + 1  # Each option ends with its kind.

@@ -78,12 +78,11 @@ class _Planner:
         # The largest orbits first: they have most of the covers.
         for stabilizer, firsts in sorted(orbits.firsts.items(), key=lambda pair: len(pair[0])):
             spreading = self._one_of_each_coset(orbits.symmetries, stabilizer)
+            share = float(self._below[firsts].sum() / self._below[orbits.options].sum())
             smaller = replace(
                 job,
                 options=np.sort(np.append(others, firsts)),
-                expected=job.expected
-                * self._below[firsts].sum()
-                / self._below[orbits.options].sum(),
+                expected=job.expected * share,
                 images=tuple(self._group.product(g, h) for g in job.images for h in spreading),
             )
             yield from self.by_symmetry(smaller, stabilizer)

@@ -196,7 +196,8 @@ def _covers(
             if distinct:
                 rows = chosen_of_orbits(found, group)
             else:
-                rows = np.sort(np.concatenate([group.images(g)[found.rows] for g in found.images]))
+                rows = np.sort(found.rows)
+                rows = np.concatenate([group.images(g)[rows] for g in found.images])
             columns = encoding.shared_placements(rows.T).tolist()
             layouts = list(zip(*columns, strict=True)) if columns else [tuple(columns)] * len(rows)
             yield unchecked_covers(puzzle, layouts)

@@ -133,9 +133,10 @@ class Surveyor:
         sets: Counter[tuple[str, ...]] = Counter()
         with closing(search.listing(problem, self._engine, control)) as every:
             for rows in (found.rows for found in every):
-                kinds = np.sort(encoding.kinds[rows], axis=1)
-                kinds = kinds[np.lexsort(kinds.T[::-1])]  # So that the last sort has little to do.
-                sets.update(zip(*names[kinds.T].tolist(), strict=True))
+                kinds = encoding.kinds.take(rows)
+                kinds.sort()
+                order = np.lexsort(kinds.T[::-1])  # So that the last sort has little to do.
+                sets.update(zip(*names.take(kinds.take(order, 0).T).tolist(), strict=True))
                 if (most_covers := most_covers - len(rows)) < 0:
                     raise LimitExceeded("the region has too many covers to survey")
         return dict(sorted(sets.items()))

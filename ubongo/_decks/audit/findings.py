@@ -21,7 +21,7 @@ WarningKind: TypeAlias = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Mend:
-    """A change of one tile that makes a row solvable: `remove` a tile, `add` one, or both."""
+    """A change of one tile that makes a task solvable: `remove` a tile, `add` one, or both."""
 
     remove: str | None
     add: str | None

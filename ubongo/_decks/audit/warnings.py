@@ -28,13 +28,13 @@ def _of_rolls(board: Board, tasks: list[TaskReport]) -> Iterator[AuditWarning]:
 
     first_with: dict[tuple[str, ...], int] = {}
     ranked = sorted(task.difficulty for task in tasks if task.difficulty is not None)
-    for task, row in zip(tasks, board.rolls, strict=True):
+    for task, names in zip(tasks, board.rolls, strict=True):
         roll = task.roll
         if task.count > 1:
             yield warning("several-covers", roll, f"has {plural(task.count, 'cover')}")
-        if (first := first_with.setdefault(tuple(sorted(row)), roll)) != roll:
+        if (first := first_with.setdefault(tuple(sorted(names)), roll)) != roll:
             yield warning("repeated-set", roll, f"has the same tiles as roll {first}")
-        for name, used in Counter(row).items():
+        for name, used in Counter(names).items():
             if used > (copies := board.tiles.copies[name]):
                 text = f"uses tile {name} {used} times, but the set has {copies}"
                 yield warning("too-many-copies", roll, text)
@@ -55,7 +55,7 @@ def _of_boards(deck: Deck) -> Iterator[AuditWarning]:
 
 
 def _of_tiles(deck: Deck) -> Iterator[AuditWarning]:
-    used = {name for board in deck.boards.values() for row in board.rolls for name in row}
+    used = {name for board in deck.boards.values() for names in board.rolls for name in names}
     if unused := [name for name in deck.tiles if name not in used]:
         noun = "tile" if len(unused) == 1 else "tiles"
         yield AuditWarning("unused-tile", printable(f"no roll uses {noun} {', '.join(unused)}"))

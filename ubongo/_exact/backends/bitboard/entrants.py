@@ -24,9 +24,10 @@ from .sweep import Sweep, expected_work
 
 ORDER_PRICE = 120_000  # Some times the cost of ordering, which may well be of no use.
 ORDER_PRICE_OF_AN_ENTRY = 4
-SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
 ESTIMATE_PRICE = 80_000  # Of a sample, to see whether the first kernel beats the scan after all.
+SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
 MEMO_PATIENCE = 60_000  # The work that it may take for such a sign to show.
+SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
 
 _TRUST = 24  # Expected work counts as work done, at one part in this many.
 _USUAL_LEAD = 3  # of the scan over the first kernel, until a sample says otherwise
@@ -45,9 +46,8 @@ class Entrant:
 class Entrants:
     def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
         self._problem, self._goal, self._control = problem, goal, control
-        self._fewest = (dense.Dense if dense.suits(problem) else Sparse)(
-            problem, goal.listing, control
-        )
+        kernel = dense.Dense if dense.suits(problem) else Sparse
+        self._fewest = kernel(problem, goal.listing, control)
         self.running = [Entrant(self._fewest)]
         self.work = 0  # Of them all, past and present.
         self._next_order = ORDER_PRICE + ORDER_PRICE_OF_AN_ENTRY * len(problem.entries)
@@ -57,7 +57,7 @@ class Entrants:
 
     @property
     def leader(self) -> Entrant:
-        """The one that expects the least work. The sweep finds nothing before its very end."""
+        """The one that expects the least work; but a sweep only for a full count."""
         able = self.running
         if self._goal.listing or self._goal.limit:
             able = [one for one in able if not isinstance(one.search, Sweep)]
@@ -73,12 +73,7 @@ class Entrants:
 
     def invest(self) -> None:
         """Take the steps of set-up that the search has earned."""
-        # On a large problem a wild first guess must not buy what costs more than all so far.
-        guess = 0 if self._orders else min(self._fewest.remaining, _TRUST * self.work)
-        far_to_go = not self._orders or self.leader.search.remaining > 2 * self.work
-        if self.work + guess >= self._next_order and (
-            far_to_go or self.work > 8 * self._next_order
-        ):
+        if self._order_is_due():
             self._reorder()
         if self._orders is None or (order := self._order) is None:
             return
@@ -94,8 +89,15 @@ class Entrants:
             self._fewest.estimate(self._problem, min(sample, 8 * _LEAST_SAMPLE))
         # A spread is only a guess, and the caller may have known better.
         sweeps = (one.search.work for one in self.running if isinstance(one.search, Sweep))
-        if self._given_is_due and max(sweeps, default=-1) >= 6 * MEMO_PATIENCE:
+        if self._given_is_due and max(sweeps, default=-1) >= SECOND_SWEEP_PRICE:
             self._start_sweep(self._orders.given)
+
+    def _order_is_due(self) -> bool:
+        if self._orders is None:  # The first guess is wild, so it counts only for so much.
+            return self.work + min(self._fewest.remaining, _TRUST * self.work) >= self._next_order
+        # Near the end a fresh start would be too late, unless the end has long seemed near.
+        far_to_go = self.leader.search.remaining > 2 * self.work
+        return self.work >= self._next_order * (1 if far_to_go else 8)
 
     def _states_recur(self) -> bool:
         return any(entrant.search.remembers for entrant in self.running)
@@ -118,7 +120,8 @@ class Entrants:
                 one for one in self.running if not one.order or one.order is orders.given
             ]
         self._estimate_is_due = True
-        self._next_order = 4 * self.work + (ORDER_PRICE * (16 if orders.has_hubs else 2))
+        # With hubs few states merge, so a better order has less to offer.
+        self._next_order = 4 * self.work + ORDER_PRICE * (16 if orders.has_hubs else 2)
 
     def _start_scan(self, order: Order) -> None:
         if built := tables.build(self._problem, order.schedule, self._control):

@@ -105,6 +105,7 @@ class Orders:
         ranked = np.sort(closeness[once])
         usual = ranked[len(ranked) // 2] if len(ranked) else 0
         self._roles = np.where(once, closeness < _HUB_CLOSENESS * min(usual, _CLOSE), _OTHER)
+        # A stray one or two are mostly mistakes.
         self.has_hubs = np.count_nonzero(self._roles == _HUB) >= _FEW_HUBS
 
         def zeros(*sizes: int) -> list[IntsOut]:

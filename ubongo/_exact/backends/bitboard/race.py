@@ -64,9 +64,7 @@ class Race:
         is_behind = entrant.search.work * share < entrants.work
         entrant = entrant if is_behind else entrants.leader
         search, before = entrant.search, entrant.search.work
-        budget = before // 2 if is_behind else 2 * before
-        if entrant.order and before and not is_behind:  # Its guess comes from a sample.
-            budget = int(max(budget, min(search.remaining / 4, 8 * before)))
+        budget = before // 2 if is_behind else 4 * before
         found = search.run(min(max(budget, SHORTEST_SLICE), LONGEST_SLICE))
         entrant.held += found if entrant.numbers is None else map(entrant.numbers.take, found)
         entrants.work += search.work - before
