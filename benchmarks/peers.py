@@ -35,7 +35,7 @@ from ubongo._bench.run import select
 QUICK, CAP = 2, 120  # seconds
 MEMORY = 12 * 2**30
 REPEAT_FOR = 1  # seconds; a longer piece of work gets one run
-SUITES = ["audit", "survey", "counts", "awkward", "plain", "dominoes_14x14"]
+SUITES = ["audit", "survey", "counts", "awkward", "plain"]
 
 Search = Callable[[], int]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from ubongo._exact import jobs, runner
-from ubongo._exact.backends.bitboard import dense, dense_tables, scan, sparse, sweep
+from ubongo._exact.backends.bitboard import dense, dense_tables, entrants, scan, sparse, sweep
 from ubongo._exact.backends.bitboard.compiler import Kernel
 
 BITBOARD = "ubongo._exact.backends.bitboard"
@@ -22,7 +22,8 @@ FREE_SET_UP = TINY_SLICES | {
 SLOW_DENSE = {f"{BITBOARD}.dense._CAUTION": 1e9, f"{BITBOARD}.entrants._USUAL_LEAD": 1e9}
 NO_SWEEP = {f"{BITBOARD}.sweep.MOST_BYTES": 0}
 SCAN = FREE_SET_UP | SLOW_DENSE | NO_SWEEP
-SWEEP = FREE_SET_UP | SLOW_DENSE | {f"{BITBOARD}.tables.MOST_BYTES": 0}
+NO_SCAN = {f"{BITBOARD}.tables.MOST_BYTES": 0}
+SWEEP = FREE_SET_UP | SLOW_DENSE | NO_SCAN | {f"{BITBOARD}.race._UNPROVEN_SHARE": 64}
 FREE_JOBS = {"ubongo._exact.jobs.JOB_WORK": 0, "ubongo._exact.search._WORTH_A_PLAN": 0}
 PLAN = FREE_SET_UP | NO_SWEEP | FREE_JOBS
 
@@ -42,6 +43,10 @@ KERNEL_PATHS = {
     "bursts that overflow": Path(
         SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0, f"{BITBOARD}.scan._QUEUE_ROWS": 4},
         {"burst overflowed"},
+    ),
+    "rival orders": Path(
+        SCAN | {f"{BITBOARD}.entrants.RIVAL_PRICE": 0, f"{BITBOARD}.entrants._CLOSE_CALL": 99},
+        {"rival sampled"},
     ),
     "sweep": Path(SWEEP | {f"{BITBOARD}.entrants.SWEEP_PRICE": 0}, {"Sweep finished"}),
     "race": Path(
@@ -97,6 +102,11 @@ def watching():
         mock.patch.object(Kernel, "load", Kernel.checked),  # Have numba check the arguments.
         *(after(kernel, "run", ran) for kernel in kernels),
         after(jobs.Job, "problem", lambda job, _: seen.update({"weighted job": job.weight > 1})),
+        after(
+            entrants.Entrants,
+            "_sample_rivals",
+            lambda own, _: seen.update({"rival sampled": own._rivals_sampled}),
+        ),
         after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),
         after(runner.Threads, "close", lambda *_: seen.update(["threads"])),
     ]

@@ -36,9 +36,8 @@ class Aid(NamedTuple):
 def _ask_cpsat(problem: ExactCover, budget: float, control: Control) -> Outcome:
     with control.paused():
         from .backends import cpsat
-    return cpsat.first_within(
-        problem, budget / 4, control
-    )  # Its clock runs slow, and it looks twice.
+    # Its clock runs slow, and it looks twice.
+    return cpsat.first_within(problem, budget / 4, control)
 
 
 PARITY = Aid(parity.refute, 100_000, 5)

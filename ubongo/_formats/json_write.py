@@ -66,9 +66,8 @@ def _orientations(tile: Tile) -> list[dict[str, Any]]:
     if grid_of(tile.shape).is_solid:
         flat_only = dict.fromkeys(["turns", "flipped", "turn", "flip"])
         return [_shape(shape) | flat_only for shape in shapes]
-    poses = {
-        pose.place(tile).shape: pose for pose in reversed(allowed_poses(tile))
-    }  # The simplest pose of each is written last.
+    # The simplest pose of each is written last.
+    poses = {pose.place(tile).shape: pose for pose in reversed(allowed_poses(tile))}
     return [
         _shape(shape)
         | {

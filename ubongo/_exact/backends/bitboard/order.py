@@ -16,6 +16,7 @@ throughout in any case, and covering it early would touch everything, so hubs co
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -116,8 +117,14 @@ class Orders:
         self._trial = _Trial._make([draft, roles, np.zeros(items), *others, np.zeros(_TO_BEAT + 1)])
         self.work = self._trials = self._last_gain = 0
         self.best = Order(draft, math.inf)
-        self._try()
-        self.given = self.best
+        self._firsts = [self._try(math.inf) for _ in range(_FIRST_GREEDY + 1)]
+        self.given = self._firsts[_GIVEN]
+
+    def varied(self) -> Iterator[Order]:
+        """The first orders, and then ever more, good or bad."""
+        yield from self._firsts
+        while True:
+            yield self._try(math.inf)
 
     def improve(self, at_stake: float, merging: bool) -> None:
         """Try more orders, for a small share of the work at stake; for more while that pays.
@@ -125,14 +132,13 @@ class Orders:
         Where states are `merging`, the order decides how many do, so there is far more to gain.
         """
         least, most = at_stake / _LEAST_SHARE, at_stake / _MOST_SHARE * merging
-        while self._trials <= _FIRST_GREEDY or self.work < max(
-            least, min(most, _PATIENCE * self._last_gain)
-        ):
-            self._try()
+        while self.work < max(least, min(most, _PATIENCE * self._last_gain)):
+            self._try(self.best.spread)
 
-    def _try(self) -> None:
+    def _try(self, to_beat: float) -> Order:
+        """Make the next trial. One that is beaten is left unfinished, and the best is returned."""
         trial, kernel = self._trial, arrange.load(self._control)
-        trial.registers[_STEP], trial.figures[_TO_BEAT] = 0, self.best.spread
+        trial.registers[_STEP], trial.figures[_TO_BEAT] = 0, to_beat
         while kernel(*self._inputs, self._roles, self.best.schedule.items, self._trials, trial):
             self._control.check()
         self._control.check()
@@ -142,9 +148,12 @@ class Orders:
         reach = trial.registers.item(_REACH)
         penalty = min(reach / WORD_BITS, 1) + (reach >= WORD_BITS)
         penalty *= _REACH_PENALTY if self.has_hubs else _REACH_PENALTY / 3
-        if (spread := trial.figures.item(_SPREAD) + penalty) < self.best.spread:
-            self.best = Order(Schedule(*map(np.copy, trial.schedule)), spread)
-            self._last_gain = self.work
+        if (spread := trial.figures.item(_SPREAD) + penalty) >= to_beat:
+            return self.best
+        order = Order(Schedule(*map(np.copy, trial.schedule)), spread)
+        if spread < self.best.spread:
+            self.best, self._last_gain = order, self.work
+        return order
 
 
 @Kernel

@@ -24,6 +24,7 @@ HOLDING_WORK = 120_000  # The first solutions wait about this long for a better 
 
 _LEAST_SHARE = 64  # A kernel that is behind gets one part in this many...
 _HUNTING_SHARE = 5  # ...or in this many, when one lucky find may end the search.
+_UNPROVEN_SHARE = 3  # ...and the first kernel this, while a sweep leads with no merged states.
 
 
 class Race:
@@ -62,9 +63,15 @@ class Race:
         entrant = min(entrants.running, key=lambda other: other.search.work)
         share = _HUNTING_SHARE if hunting else _LEAST_SHARE
         is_behind = entrant.search.work * share < entrants.work
-        entrant = entrant if is_behind else entrants.leader
+        if not is_behind:
+            entrant, first = entrants.leader, entrants.running[0]
+            # Until its states merge, a sweep's lead is only a hope.
+            is_unproven = isinstance(entrant.search, Sweep) and not entrant.search.remembers
+            if is_behind := is_unproven and first.search.work * _UNPROVEN_SHARE < entrants.work:
+                entrant = first
         search, before = entrant.search, entrant.search.work
-        budget = before // 2 if is_behind else 4 * before
+        growth = 2 if isinstance(search, Sweep) else 4  # A better order may restart the sweep.
+        budget = before // 2 if is_behind else growth * before
         found = search.run(min(max(budget, SHORTEST_SLICE), LONGEST_SLICE))
         entrant.held += found if entrant.numbers is None else map(entrant.numbers.take, found)
         entrants.work += search.work - before

@@ -59,7 +59,7 @@ _QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
 _MOST_TOTAL = 2**61  # One more hit could double it. Such a count is left to the sweep.
 _MOVE_SLOTS = 2**17  # in one call
-_SAMPLE = 128  # states at each depth
+_SAMPLE = 192  # states at each depth
 
 
 class _State(NamedTuple):
@@ -87,8 +87,12 @@ class Scan(Search):
             found=solution_buffer(tables.blocks, listing),
         )
         self._memo = np.zeros((FIRST_SLOTS, _BELOW + 1), np.int64)
-        generations = np.empty((2, _SAMPLE, _CANDIDATES + 1), np.int64)
-        self._sampled = self.remaining = sample.load(control)(tables, *generations)
+        self.estimate(_SAMPLE)
+
+    def estimate(self, size: int) -> None:
+        """Before it runs, work out `remaining` from a sample of this many states at each depth."""
+        generations = np.empty((2, size, _CANDIDATES + 1), np.int64)
+        self._sampled = self.remaining = sample.load(self._control)(self._tables, *generations)
 
     def run(self, budget: int) -> list[Rows]:
         state = self._state
