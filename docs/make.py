@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, is_typeddict
 
 import ubongo
 from ubongo._render.figure import Figure, stacked, text, wrapped
@@ -93,7 +93,10 @@ def entry(name: str, value: Any) -> Iterator[str]:
             + ", ".join(f"`{field.name}: {field.type.__forward_arg__}`" for field in fields)
             + "."
         )
-    if inspect.isclass(value) and (found := list(members(value))):
+    if is_typeddict(value):
+        keys = (f"`{key}: {kind.__forward_arg__}`" for key, kind in value.__annotations__.items())
+        yield f"Keys: {', '.join(keys)}."
+    elif inspect.isclass(value) and (found := list(members(value))):
         docs = (" ".join((inspect.getdoc(member) or "").split()) for _, member in found)
         yield "\n".join(f"- `{head}`: {doc}" for (head, _), doc in zip(found, docs, strict=True))
 

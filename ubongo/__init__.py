@@ -4,7 +4,7 @@ Everything public is importable from here. Modules whose names begin with `_` ar
 """
 
 from ._base import pickling as _pickling
-from ._base.control import Control, Progress
+from ._base.control import Cancel, Control, OnProgress, Progress, Stage
 from ._base.errors import (
     BackendError,
     ExistingFile,
@@ -24,7 +24,7 @@ from ._base.errors import (
 from ._base.names import NameMap as _NameMap
 from ._bench.report import BenchReport, BenchResult
 from ._bench.run import bench
-from ._decks.audit.findings import AuditWarning, Mend, TaskReport
+from ._decks.audit.findings import AuditWarning, Mend, TaskReport, WarningKind
 from ._decks.audit.report import AuditReport
 from ._decks.audit.run import audit
 from ._decks.difficulty import difficulty
@@ -34,18 +34,21 @@ from ._exact.backends.protocol import Backend
 from ._exact.backends.registry import available_backends
 from ._exact.conformance import check_backend
 from ._exact.problem import ExactCover
-from ._formats.deck import load_deck, save_deck
+from ._formats.deck import load_deck, parse_deck, save_deck
 from ._formats.json_read import from_data
 from ._formats.json_write import to_data
 from ._formats.plain import load_problems, load_region
+from ._formats.text import PathLike
 from ._formats.tiles import available_tile_sets, load_tiles
 from ._game.duel import GameState
-from ._game.referee import IllegalMove, InvalidClaim
+from ._game.referee import Claim, Phase
+from ._game.refusals import IllegalMove, InvalidClaim, Reason
 from ._game.solo import SoloState
+from ._game.views import EventView, GameView, SoloView
 from ._grids.grid import Cell, Moves
 from ._model.cover import Cover
 from ._model.deck import Board, Deck
-from ._model.event import Event
+from ._model.event import Event, EventKind
 from ._model.hint import Hint
 from ._model.layout import legal_spots, snap, tile_at
 from ._model.placement import Placement
@@ -58,8 +61,8 @@ from ._publish.export import export_deck
 from ._publish.printing import to_html
 from ._render.values import to_svg
 from ._solving.hints import can_finish, hint
-from ._solving.search import count, covers, solve, warm_up
-from ._solving.survey import survey, survey_many
+from ._solving.search import Solution, count, covers, solve, warm_up
+from ._solving.survey import Survey, survey, survey_many
 
 __version__ = "0.1.0"
 
@@ -71,17 +74,22 @@ __all__ = [
     "BenchReport",
     "BenchResult",
     "Board",
+    "Cancel",
     "Cell",
+    "Claim",
     "Control",
     "Cover",
     "Deck",
     "Event",
+    "EventKind",
+    "EventView",
     "ExactCover",
     "ExistingFile",
     "Fault",
     "FaultKind",
     "FileError",
     "GameState",
+    "GameView",
     "GenerationFailed",
     "Hint",
     "IllegalMove",
@@ -93,14 +101,22 @@ __all__ = [
     "Mend",
     "MissingFile",
     "Moves",
+    "OnProgress",
+    "PathLike",
+    "Phase",
     "Placement",
     "Pose",
     "Progress",
     "Puzzle",
+    "Reason",
     "SearchCancelled",
     "SearchTimeout",
     "Shape",
     "SoloState",
+    "SoloView",
+    "Solution",
+    "Stage",
+    "Survey",
     "TaskReport",
     "Tile",
     "TileSet",
@@ -108,6 +124,7 @@ __all__ = [
     "UnknownName",
     "Unsolvable",
     "Verdict",
+    "WarningKind",
     "audit",
     "available_backends",
     "available_tile_sets",
@@ -128,6 +145,7 @@ __all__ = [
     "load_region",
     "load_tiles",
     "opponent_time",
+    "parse_deck",
     "save_deck",
     "snap",
     "solve",

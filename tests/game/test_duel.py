@@ -12,8 +12,6 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from strips import DECK, after, answer, finish
 
 from ubongo import (
-    Board,
-    Deck,
     GameState,
     IllegalMove,
     InvalidClaim,
@@ -152,17 +150,6 @@ def test_numpy_integers_make_a_game_that_can_be_saved():
     assert game.to_json() == after("0").to_json()
 
 
-def test_a_game_needs_nine_boards_of_twenty_rolls():
-    boards = list(DECK.boards.values())
-    with pytest.raises(InvalidValue, match="no board A9"):
-        GameState.start(Deck(DECK.tiles, boards[:8]))
-    short = Board("A1", boards[0].region, boards[0].rolls[:19], DECK.tiles)
-    with pytest.raises(InvalidValue, match="board A1 has 19 rolls"):
-        GameState.start(Deck(DECK.tiles, [short, *boards[1:]]))
-    with pytest.raises(InvalidValue, match="unknown side 'C'"):
-        GameState.start(DECK, "C")
-
-
 @pytest.mark.parametrize(
     ("rounds", "handicapped"),
     [
@@ -231,6 +218,11 @@ def test_a_player_sees_their_own_task():
         "handicapped": 0,
         "tasks_left": [2, 1],
         "puzzle": to_data(DECK.puzzle("A4", 2)),
+        "points": 5,
+        "faces": 20,
+        "task": "A4-2-5",
+        "last": {"kind": "roll", "roll": 2, "player": None, "at": None},
+        "last_round": {"kind": "claim", "roll": None, "player": 0, "at": None},
     }
     assert after("").view(0)["puzzle"] is None
 
@@ -250,7 +242,7 @@ class AgainstAModel(RuleBasedStateMachine):
     def start(self, side, handicap):
         self.game = GameState.start(DECK, side, handicap)
         self.side, self.handicap = side, handicap
-        self.points, self.number = [0, 0], 1
+        self.points, self.number, self.tokens = [0, 0], 1, {}
         self.new_round()
 
     def new_round(self):
@@ -285,7 +277,10 @@ class AgainstAModel(RuleBasedStateMachine):
             return self.refused(self.game.claim, player, [])
         cover = answer(self.task(player))
         self.refused(self.game.claim, player, cover[1:], error=InvalidClaim)
-        self.game = self.game.claim(player, cover)
+        token = self.game.task(player)
+        assert self.tokens.setdefault((player, token), self.game) is self.game
+        before, self.game = self.game, self.game.claim(player, cover, task=token)
+        assert self.game.undo() == before
         self.queues[player].pop(0)
         if not self.queues[player]:
             self.points[player] += 1

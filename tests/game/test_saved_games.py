@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import replace
+from functools import reduce
 
 import pytest
 from damage import ANYTHING, damaged
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strips import DECK, FIXTURES
+from strips import DECK, FIXTURES, answer, deck_of
 
 from ubongo import (
     Board,
@@ -41,6 +42,35 @@ def test_a_solo_game_saved_in_format_1_loads():
     assert [event.at for event in game.history if event.kind == "claim"] == [41.5, 600]
 
 
+def test_games_saved_in_format_2_load():
+    duel = GameState.from_json((FIXTURES / "duel-2.json").read_text(), DECK)
+    assert (duel.points, duel.scores, duel.handicapped, duel.phase) == (3, (1, 0), 0, "race")
+    solo = SoloState.from_json((FIXTURES / "solo-2.json").read_text(), deck_of(2, 3))
+    assert [event.at for event in solo.history] == [1, 2.5, 3, 4, None, 6, 7]
+    assert (solo.solved, solo.board.name, solo.elapsed) == (2, "A1", 7)
+
+
+def test_a_game_that_format_1_can_hold_is_written_as_before():
+    assert GameState.from_json(DUEL, DECK).to_json() == DUEL.strip()
+    assert SoloState.from_json(SOLO, DECK).to_json() == SOLO.strip()
+    newer = [
+        GameState.start(points=4),
+        SoloState.start().roll(1, at=0),
+        SoloState.start(deck_of(3)),
+    ]
+    assert [json.loads(game.to_json())["format"] for game in newer] == [2, 2, 2]
+
+
+def test_a_solo_game_of_format_1_went_round_nine_boards_of_a_longer_side():
+    deck, game = deck_of(12), SoloState.start(DECK)
+    for second in range(9):
+        game = game.roll(1).claim(answer(game.board.puzzle(1)), at=second)
+    old = SoloState.from_json(game.to_json().replace(DECK.fingerprint, deck.fingerprint), deck)
+    assert old.board.name == old.roll(2).undo().board.name == "A1"
+    assert SoloState.from_json(old.to_json(), deck) == old
+    assert reduce(SoloState.apply, old.history, SoloState.start(deck)).board.name == "A10"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_bytes_load_too(encoding):
     assert GameState.from_json(DUEL.encode(encoding), DECK) == GameState.from_json(DUEL, DECK)
@@ -65,7 +95,7 @@ ROLL = {"kind": "roll", "roll": 1}
 @pytest.mark.parametrize(
     ("text", "error", "cause"),
     [
-        (edited(format=2, extra=1), InvalidValue, "format 2, newer than format 1"),
+        (edited(format=3, extra=1), InvalidValue, "format 3, newer than format 2"),
         (edited(format=True), InvalidValue, "format must be a whole number"),
         (SOLO, InvalidValue, "a 'solo' game, not a 'duel' game"),
         (edited(scores=[5, 0]), InvalidValue, "unknown key 'scores'"),
@@ -77,7 +107,7 @@ ROLL = {"kind": "roll", "roll": 1}
             IllegalMove,
             "move 2: player 0's claim is refused: nothing covers",
         ),
-        (edited(history=[ROLL, {"kind": "tie", "layouts": [[]]}]), InvalidValue, "both players"),
+        (edited(history=[ROLL, {"kind": "tie", "layouts": [[]]}]), InvalidValue, "and layout"),
         (edited(history=[{"kind": "to_json"}]), InvalidValue, "unknown kind of move"),
         (edited(history=[ROLL | {"roll": float("nan")}]), InvalidValue, "not nan"),
         (edited(history=[ROLL] * 10_001), LimitExceeded, "too many moves"),

@@ -115,4 +115,8 @@ def test_the_player_sees_the_task_and_the_count():
         "solved": 1,
         "rolls": [7],
         "puzzle": to_data(DECK.puzzle("A2", 7)),
+        "faces": 20,
+        "task": "A2-7-2",
+        "last": {"kind": "roll", "roll": 7, "player": None, "at": None},
+        "last_round": {"kind": "claim", "roll": None, "player": None, "at": 41.5},
     }

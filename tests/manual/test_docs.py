@@ -4,11 +4,15 @@ A `pycon` block is a doctest. A `console` block is `$ ubongo ...` lines with the
 after `<!-- file: NAME -->` is saved under that name first.
 """
 
+import builtins
+import concurrent.futures
 import doctest
 import re
 import runpy
+import typing
 from pathlib import Path
 
+import numpy.typing
 import pytest
 
 import ubongo
@@ -46,4 +50,8 @@ def test_the_generated_parts_are_current():
         assert path.read_text("utf-8") == content, "run python docs/make.py"
     reference = pages[ROOT / "docs" / "api.md"]
     assert [n for n in ubongo.__all__ if not re.search(f"### {n}\n|- `{n}`", reference)] == []
+    signatures = " ".join(code for code in reference.split("`")[1::2] if re.search(": |->", code))
+    homes = [ubongo, builtins, typing, numpy.typing, concurrent.futures]
+    types = set(re.findall(r"(?<!['\w])[A-Z][a-z]\w+", signatures))
+    assert [name for name in types if not any(hasattr(home, name) for home in homes)] == []
     assert ": \n" not in reference, "a public method has no docstring"

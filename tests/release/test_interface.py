@@ -32,10 +32,12 @@ def interface():
             yield name + parameters(value)
         elif not value.__module__.startswith("ubongo"):
             yield f"{name} = {value}"
+        elif issubclass(value, dict):
+            yield from (f"{name}[{key!r}]" for key in sorted(value.__annotations__))
         elif issubclass(value, Exception):
             yield f"class {name}: {', '.join(base.__name__ for base in value.__bases__)}"
         else:
-            yield f"class {name}{'' if name == 'Backend' else parameters(value)}"
+            yield f"class {name}{'' if name in ('Backend', 'Cancel') else parameters(value)}"
             fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
             for member in sorted({*vars(value), *(field.name for field in fields)}):
                 if not member.startswith("_"):

@@ -2,10 +2,17 @@
 
 from pathlib import Path
 
-from ubongo import GameState, Placement, Puzzle, load_deck
+from ubongo import Board, Deck, GameState, Placement, Puzzle, load_deck
 
 FIXTURES = Path(__file__).parent / "fixtures"
 DECK = load_deck(FIXTURES / "strips.toml")
+
+
+def deck_of(boards: int, rolls: int = 20) -> Deck:
+    """A side A of any length, which starts as that of `DECK` does."""
+    models = [DECK.boards[f"A{number % 9 + 1}"] for number in range(boards)]
+    side = [Board(f"A{n}", b.region, b.rolls[:rolls], b.tiles) for n, b in enumerate(models, 1)]
+    return Deck(DECK.tiles, side)
 
 
 def answer(puzzle: Puzzle) -> list[Placement]:

@@ -25,7 +25,8 @@ cover = assert_type(ubongo.solve(puzzle, backend=Wrapper(), cancel=Event()), ubo
 assert cover is not None
 assert assert_type(ubongo.verify(puzzle, cover).ok, bool)
 assert assert_type(ubongo.hint(puzzle, cover[1:]).place, ubongo.Placement | None) == cover[0]
-assert game.claim(0, cover).scores == (1, 0)
+assert assert_type(game.view(None)["phase"], ubongo.Phase) == "race"
+assert game.claim(0, cover, task=game.view(0)["task"]).scores == (1, 0)
 
 problem = ubongo.ExactCover([["a", "b"], ["c"]], bounds={"b": (0, 1)})
 assert assert_type(ubongo.solve(problem), tuple[int, ...] | None) == (0, 1)

@@ -45,7 +45,8 @@ OnProgress: TypeAlias = Callable[[Progress], object]
 class Cancel(Protocol):
     """Anything like a `threading.Event`."""
 
-    def is_set(self) -> bool: ...
+    def is_set(self) -> bool:
+        """Whether the work is to stop."""
 
 
 class Control:

@@ -21,6 +21,7 @@ ORIENTED_CELLS = 1_000_000  # the orientations of a puzzle's tiles, times its la
 TRIALS = 200_000_000  # the same, times the region's cells
 WORKERS = 256
 DRAWN_CELLS = 1_000_000  # in a board's table, or a print-and-play set
+CODE_LENGTH = 100_000  # in characters, of a puzzle's code
 EVENTS = 10_000  # in a game's history
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ubongo._base import checks, limits
 from ubongo._base.arrays import Flags, Ints, as_bits
@@ -35,10 +35,10 @@ class ExactCover:
     """
 
     labels: Sequence[Hashable]
-    starts: Ints
-    entries: Ints
-    low: Ints
-    high: Ints
+    starts: NDArray[np.int64]
+    entries: NDArray[np.int64]
+    low: NDArray[np.int64]
+    high: NDArray[np.int64]
 
     def __init__(
         self,

@@ -8,8 +8,9 @@ from functools import cache
 from typing import Any
 
 from ubongo._base import checks, limits
-from ubongo._base.errors import InvalidValue
+from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import split_words
+from ubongo._base.wording import brief
 from ubongo._model import picture
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import grid_of
@@ -17,7 +18,7 @@ from ubongo._model.tile import TileSet
 
 from . import tiles as tile_files
 from .document import FORMAT, Document, tile_list
-from .text import PathLike, data_folder, write_text
+from .text import PathLike, as_text, data_folder, read_text, write_text
 
 
 def load_deck(path: PathLike | None = None) -> Deck:
@@ -25,9 +26,18 @@ def load_deck(path: PathLike | None = None) -> Deck:
 
     The built-in deck has the real game's tiles and format, with our own regions and tables.
     """
-    if path is None:
-        return _built_in()
-    document = Document(path, ["name", "tiles", "moves", "boards"])
+    return _built_in() if path is None else _read(read_text(path), path)
+
+
+def parse_deck(text: str | bytes) -> Deck:
+    """`load_deck`, for the content of a deck file that is in memory."""
+    if not isinstance(text, str | bytes):
+        raise InvalidType(f"expected the text of a deck, not {brief(text)}; load_deck takes a path")
+    return _read(as_text(text, "the deck"), "the deck")
+
+
+def _read(text: str, path: PathLike) -> Deck:
+    document = Document(text, path, ["name", "tiles", "moves", "boards"])
     name = document.top.get("name", "")
     with document.mistakes.at("name"):
         checks.instance(name, str, "the deck's name")

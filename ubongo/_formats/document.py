@@ -14,7 +14,7 @@ from ubongo._base.wording import brief
 from ubongo._model import picture
 from ubongo._model.shape import Shape, unchecked_shape
 
-from .text import Mistakes, PathLike, read_text
+from .text import Mistakes, PathLike
 
 FORMAT = 1
 
@@ -38,9 +38,9 @@ _SYNTAX_ADVICE = (
 class Document:
     """A TOML file that is being read: its top table, and the mistakes found so far."""
 
-    def __init__(self, path: PathLike, keys: Collection[str]) -> None:
+    def __init__(self, text: str, path: PathLike, keys: Collection[str]) -> None:
         self.mistakes = Mistakes(path)
-        self._text = read_text(path)
+        self._text = text
         top = self._parse()
         version = top.get("format", FORMAT)
         if type(version) is int and version > FORMAT:  # Its other keys may well be right.

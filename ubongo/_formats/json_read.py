@@ -6,12 +6,13 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args
 
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import unknown
 from ubongo._base.wording import brief
+from ubongo._model.event import Event, EventKind
 from ubongo._model.placement import Placement
 from ubongo._model.pose import Pose
 from ubongo._model.puzzle import Puzzle
@@ -20,22 +21,23 @@ from ubongo._model.tile import Tile
 
 T = TypeVar("T")
 
-_TILE_EXTRAS = ("fill", "outline", "orientations", "copies")  # Written for screens, never read.
+_TILE_EXTRAS = ("fill", "outline", "orientations", "orientations_3d", "copies")  # Never read.
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
 def from_data(kind: type[T], data: object) -> T:
     """Read what `to_data` writes, or what a client sends, checking all of it.
 
-    `kind` is `Shape`, `Tile`, `Puzzle`, `Pose`, `Placement`, or `list[Placement]` for a layout or
-    cover. What `to_data` works out, such as outlines, may be left out and is never trusted.
+    `kind` is `Shape`, `Tile`, `Puzzle`, `Pose`, `Placement` or `Event`; `list[Placement]` for a
+    layout or cover; or `list[Event]` for a history. What `to_data` works out, such as outlines, may
+    be left out and is never trusted.
     """
     for known, reader in _READERS:
         if kind == known:
             return cast(T, reader(data))
     raise InvalidType(
-        "only a Shape, Tile, Puzzle, Pose, Placement or list[Placement] is read from data,"
-        f" not {brief(kind)}"
+        "only a Shape, Tile, Puzzle, Pose, Placement, Event, list[Placement] or list[Event] is read"
+        f" from data, not {brief(kind)}"
     )
 
 
@@ -73,7 +75,8 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except InvalidValue as error:
-        raise type(error)(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}", *error.args[1:])
+        raise
 
 
 def record(
@@ -143,6 +146,31 @@ def _puzzle(data: object) -> Puzzle:
     return Puzzle(region, **lists)
 
 
+def _event(data: object) -> Event:
+    """Saved games call a claim's one layout `placements`."""
+    entries = record(data, ["kind"], ["roll", "player", "at", "layouts", "placements"])
+    kind, roll, player, time = map(entries.get, ["kind", "roll", "player", "at"])
+    if not isinstance(kind, str) or kind not in get_args(EventKind):
+        raise unknown("kind of move", kind, get_args(EventKind))
+    layouts = array(entries.get("layouts", []), 2, "layouts")
+    layouts += [entries["placements"]] if "placements" in entries else []
+    return Event(
+        cast(EventKind, kind),
+        None if roll is None else checks.integer(roll, "a roll", 1, limits.ROLLS),
+        None if player is None else checks.integer(player, "the player", 0, 1),
+        tuple(tuple(layout(each)) for each in layouts),
+        None if time is None else checks.finite(time, "the time of a move"),
+    )
+
+
+def _history(data: object) -> list[Event]:
+    events = []
+    for number, entry in enumerate(array(data, limits.EVENTS, "moves"), 1):
+        with at(f"move {number}"):
+            events.append(_event(entry))
+    return events
+
+
 _READERS: list[tuple[object, Callable[[object], object]]] = [
     (Shape, _shape),
     (Tile, _tile),
@@ -150,4 +178,6 @@ _READERS: list[tuple[object, Callable[[object], object]]] = [
     (Pose, _pose),
     (Placement, _placement),
     (list[Placement], layout),
+    (Event, _event),
+    (list[Event], _history),
 ]

@@ -7,22 +7,24 @@ from typing import Any
 
 from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
+from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell
 from ubongo._model.cover import Cover
+from ubongo._model.event import Event
 from ubongo._model.hint import Hint
 from ubongo._model.placement import Placement
 from ubongo._model.pose import Pose, allowed_poses
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import Tile, fill_of
+from ubongo._model.tile import Tile, fill_of, orientations_on
 from ubongo._model.verify import Fault, Verdict
 
 
 def to_data(value: object) -> Any:
     """A value as dicts, lists, text and numbers, ready for `json.dumps`.
 
-    It takes a shape, tile, puzzle, placement, pose, cover, verdict, fault or hint, a list or tuple
-    of those, or None. For a game, see `GameState.view`.
+    It takes a shape, tile, puzzle, placement, pose, cover, verdict, fault, hint or event, a list or
+    tuple of those, or None. For a game, see `GameState.view`.
     """
     if isinstance(value, list | tuple):
         return [_form(item) for item in value]
@@ -49,8 +51,9 @@ def _shape(shape: Shape) -> dict[str, Any]:
     return {"cells": _cells(shape.cells), "outline": outline}
 
 
-def _tile(tile: Tile) -> dict[str, Any]:
-    return {
+def tile_form(tile: Tile, in_space: bool = False) -> dict[str, Any]:
+    """A tile's JSON form. If it is solid, or goes in a solid, its ways to lie there are added."""
+    form = {
         "name": tile.name,
         "moves": tile.moves,
         "color": tile.color,
@@ -58,6 +61,9 @@ def _tile(tile: Tile) -> dict[str, Any]:
         **_shape(tile.shape),
         "orientations": _orientations(tile),
     }
+    if in_space or grid_of(tile.shape).is_solid:
+        form["orientations_3d"] = _orientations_in_space(tile)
+    return form
 
 
 def _orientations(tile: Tile) -> list[dict[str, Any]]:
@@ -80,11 +86,25 @@ def _orientations(tile: Tile) -> list[dict[str, Any]]:
     ]
 
 
+def _orientations_in_space(tile: Tile) -> list[dict[str, Any]]:
+    """Each with the numbers of those that a turn about each axis leads to, if it is allowed."""
+    shapes = orientations_on(tile, CUBIC)
+    axes = {"flip": (0, 1, 2), "rotate": (0,), "slide": ()}[tile.moves]
+    return [
+        {
+            "cells": _cells(shape.cells),
+            "turn": [shapes.index(shape.turned(axis=k)) if k in axes else None for k in range(3)],
+        }
+        for shape in shapes
+    ]
+
+
 def _puzzle(puzzle: Puzzle) -> dict[str, Any]:
+    in_space = grid_of(puzzle.region).is_solid
     return {
         "region": _shape(puzzle.region),
-        "tiles": to_data(puzzle.tiles),
-        "spares": to_data(puzzle.spares),
+        "tiles": [tile_form(tile, in_space) for tile in puzzle.tiles],
+        "spares": [tile_form(tile, in_space) for tile in puzzle.spares],
     }
 
 
@@ -113,14 +133,20 @@ def _hint(hint: Hint) -> dict[str, Any]:
     return {"remove": to_data(hint.remove), "place": to_data(hint.place)}
 
 
+def _event(event: Event) -> dict[str, Any]:
+    details = {"kind": event.kind, "roll": event.roll, "player": event.player, "at": event.at}
+    return details | {"layouts": [to_data(layout) for layout in event.layouts]}
+
+
 _WRITERS: list[tuple[type, Callable[[Any], Any]]] = [
     (Placement, _placement),
     (Shape, _shape),
-    (Tile, _tile),
+    (Tile, tile_form),
     (Puzzle, _puzzle),
     (Pose, _pose),
     (Cover, _cover),
     (Fault, _fault),
     (Verdict, _verdict),
     (Hint, _hint),
+    (Event, _event),
 ]

@@ -55,19 +55,28 @@ def read_text(path: PathLike) -> str:
         raise MissingFile(f"{name}: there is no such file") from None
     except (OSError, ValueError) as error:
         raise FileError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from None
-    if len(data) > limits.FILE_BYTES:
+    return as_text(data, name)
+
+
+def as_text(content: str | bytes, name: str) -> str:
+    """The same for a file's content, which goes by this name in messages."""
+    if len(content) > limits.FILE_BYTES:
         raise LimitExceeded(f"{name} is too large: the limit is {limits.FILE_BYTES:,} bytes")
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        cause = f"line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"
-        raise InvalidFile(name, [cause]) from None
+    text = content if isinstance(content, str) else _decoded(content, name)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = re.sub("(?m)^\ufeff+", "", text)  # Files that were joined have marks further down too.
     if not text.strip():
         raise InvalidFile(name, ["the file is empty"])
     return text
+
+
+def _decoded(data: bytes, name: str) -> str:
+    try:
+        return data.decode(_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        cause = f"line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"
+        raise InvalidFile(name, [cause]) from None
 
 
 def _encoding(data: bytes) -> str:

@@ -13,7 +13,7 @@ from ubongo._model.shape import one_line
 from ubongo._model.tile import Tile, TileSet
 
 from .document import Document
-from .text import PathLike, data_folder, shown
+from .text import PathLike, data_folder, read_text, shown
 
 
 def available_tile_sets() -> tuple[str, ...]:
@@ -40,7 +40,7 @@ def built_in(name: str) -> TileSet:
 
 
 def _read(path: PathLike) -> TileSet:
-    document = Document(path, ["name", "moves", "tiles"])
+    document = Document(read_text(path), path, ["name", "moves", "tiles"])
     tiles = read_table(document, document.top.get("tiles"))
     document.mistakes.raise_any()
     return tiles

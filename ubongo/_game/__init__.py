@@ -1,1 +1,1 @@
-"""The referee: `duel` and `solo` are the rules, `referee` what they share, `saved` their files."""
+"""The referee. `duel` and `solo` are the rules; views, replay and saved games stand beside them."""

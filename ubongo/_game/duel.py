@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ubongo._base import checks
-from ubongo._formats.json_write import to_data
+from ubongo._base.errors import InvalidValue
+from ubongo._base.wording import brief, plural, printable
+from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Board, Deck
 from ubongo._model.event import Event
 from ubongo._model.puzzle import Puzzle
 
-from . import referee, saved
-from .referee import Claim, IllegalMove, Phase
+from . import referee, replay, saved, views
+from .referee import Claim, Phase
+from .refusals import IllegalMove
+from .views import GameView
 
 POINTS_TO_WIN = 5
-HANDICAP_FROM = 3
-
-_MOVES = {"roll": ["roll"], "claim": ["player", "placements"], "tie": ["layouts"], "give_up": []}
+HANDICAP_WITHIN = 2  # points of winning
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class GameState:
+@dataclass(frozen=True, repr=False)
+class GameState(referee.Game):
     """A game between players 0 and 1, at one moment. Get one from `start` or `from_json`.
 
     Every move returns a new state. There are no dice and no clock inside: pass the rolls in, and
-    pass the claims in the order they were made. `rolls` holds this round's rolls so far.
+    pass the claims in the order they were made. `rolls` holds this round's rolls so far. A move
+    that is given a token as `task=` is refused as stale unless that task is still in hand.
     """
 
     deck: Deck
@@ -35,22 +38,42 @@ class GameState:
     rolls: tuple[int, ...] = ()
     history: tuple[Event, ...] = ()
     _caught_up: bool = False  # The handicapped player has finished the first task.
+    points: int = field(default=POINTS_TO_WIN, kw_only=True)
 
     @classmethod
-    def start(cls, deck: Deck | None = None, side: str = "A", handicap: bool = False) -> GameState:
-        """A new game on side "A" or "B" of a deck, by default the built-in one."""
-        return cls(referee.playable(deck, side), side, checks.instance(handicap, bool, "handicap"))
+    def start(
+        cls,
+        deck: Deck | None = None,
+        side: str = "A",
+        handicap: bool = False,
+        points: int | None = None,
+    ) -> GameState:
+        """A new game on boards 1, 2, 3... of one side of a deck, by default the built-in one.
+
+        `points` win: by default 5, or the most that the side's boards can decide.
+        """
+        deck = deck_or_built_in(deck)
+        boards = referee.boards_on(deck, side)
+        most = (boards + 1) // 2
+        points = min(POINTS_TO_WIN, most) if points is None else points
+        if (points := checks.integer(points, "the points to win", 1)) > most:
+            raise InvalidValue(
+                f"a game to {brief(points)} points needs {brief(2 * points - 1)} boards, but the"
+                f" deck has no board {printable(side)}{boards + 1}; it allows"
+                f" {plural(most, 'point')}"
+            )
+        return cls(deck, side, checks.instance(handicap, bool, "handicap"), points=points)
 
     @property
     def winner(self) -> int | None:
-        """The player who has five points, or None."""
-        return self.scores.index(POINTS_TO_WIN) if POINTS_TO_WIN in self.scores else None
+        """The player who has reached `points`, or None."""
+        return self.scores.index(self.points) if self.points in self.scores else None
 
     @property
     def handicapped(self) -> int | None:
-        """The player with two tasks this round, or None: in the variant, a leader on 3 or 4."""
+        """The player with two tasks this round, or None: a leader one or two from winning."""
         low, high = sorted(self.scores)
-        if self.handicap and low < high and HANDICAP_FROM <= high < POINTS_TO_WIN:
+        if self.handicap and low < high and 0 < self.points - high <= HANDICAP_WITHIN:
             return self.scores.index(high)
         return None
 
@@ -66,6 +89,16 @@ class GameState:
         """The board in play. Once the game is over, the last one played."""
         return self.deck.boards[f"{self.side}{sum(self.scores) + (self.winner is None)}"]
 
+    @property
+    def faces(self) -> int:
+        """The faces of the die: as many as the board in play has rolls."""
+        return len(self.board.rolls)
+
+    @property
+    def last_round(self) -> Event | None:
+        """How the last round ended: the claim that scored, a tie or giving up. At first, None."""
+        return referee.end_of_last_round(self.history, self.phase)
+
     def tasks_left(self, player: int) -> int:
         """How many tasks stand between a player and this round's point: 1, or 2 by the handicap.
 
@@ -79,19 +112,24 @@ class GameState:
         referee.expect(self.phase, "race", "show a puzzle")
         return self.board.puzzle(self.rolls[-self.tasks_left(player)])
 
+    def task(self, player: int) -> str | None:
+        """A short token for a player's task, unlike any before it; None outside a race."""
+        left = self.tasks_left(player)
+        return referee.token(self.board, self.history, left) if self.phase == "race" else None
+
     def roll(self, roll: int) -> GameState:
-        """The die shows 1 to 20. Of a handicap round's two rolls, the first is the leader's."""
+        """The die shows 1 to `faces`. In a handicap round the first of two is the leader's."""
         referee.expect(self.phase, "roll", "roll")
-        roll = referee.face(roll)
+        roll = checks.integer(roll, "a roll", 1, self.faces)
         return self._after(Event("roll", roll=roll), rolls=(*self.rolls, roll))
 
-    def claim(self, player: int, placements: Claim) -> GameState:
+    def claim(self, player: int, placements: Claim, *, task: str | None = None) -> GameState:
         """A player has finished, with these placements or their JSON forms.
 
         It scores, unless it is a handicapped player's first task. Anything but an exact cover
         raises `InvalidClaim`, and the race goes on.
         """
-        referee.expect(self.phase, "race", "claim")
+        self._expect_race("claim", task, player)
         player = _player(player)
         layout = referee.judged(self.puzzle(player), placements, player)
         event = Event("claim", player=player, layouts=(layout,))
@@ -99,48 +137,55 @@ class GameState:
             return self._after(event, _caught_up=True)
         return self._next_round(event, (self.scores[0] + 1 - player, self.scores[1] + player))
 
-    def tie(self, placements_0: Claim, placements_1: Claim) -> GameState:
+    def tie(
+        self, placements_0: Claim, placements_1: Claim, *, task: str | None = None
+    ) -> GameState:
         """Both finish at the same moment. Both are verified, and the board is replayed."""
-        referee.expect(self.phase, "race", "tie")
+        self._expect_race("tie", task, 0, 1)
         if self.handicapped is not None and not self._caught_up:
-            raise IllegalMove(f"cannot tie: player {self.handicapped} is still on the first task")
+            cause = f"player {self.handicapped} is still on the first task"
+            raise IllegalMove(f"cannot tie: {cause}", reason="first-task")
         layouts = (
             referee.judged(self.puzzle(0), placements_0, 0),
             referee.judged(self.puzzle(1), placements_1, 1),
         )
         return self._next_round(Event("tie", layouts=layouts), self.scores)
 
-    def give_up(self) -> GameState:
-        """Both agree to give up. The board is replayed."""
-        referee.expect(self.phase, "race", "give up")
+    def give_up(self, *, task: str | None = None) -> GameState:
+        """Both agree to give up. The board is replayed. `task` may be either player's."""
+        self._expect_race("give up", task, 0, 1)
         return self._next_round(Event("give_up"), self.scores)
 
-    def view(self, player: int) -> dict[str, Any]:
-        """What a player sees, ready for `json.dumps`. It holds no cover and no one's layout."""
-        return {
-            "player": _player(player),
-            "phase": self.phase,
-            "side": self.side,
-            "handicap": self.handicap,
-            "board": self.board.name,
-            "region": to_data(self.board.region),
-            "scores": list(self.scores),
-            "winner": self.winner,
-            "rolls": list(self.rolls),
-            "handicapped": self.handicapped,
-            "tasks_left": [self.tasks_left(0), self.tasks_left(1)],
-            "puzzle": to_data(self.puzzle(player)) if self.phase == "race" else None,
-        }
+    def apply(self, event: Event) -> GameState:
+        """Make the move that an event records, such as one from another game's `history`."""
+        return replay.applied(self, event, replay.DUEL)
+
+    def undo(self) -> GameState:
+        """The state before the last event."""
+        start = type(self)(self.deck, self.side, self.handicap, points=self.points)
+        return replay.undone(start, self.history)
+
+    def view(self, player: int | None) -> GameView:
+        """What a player sees, or with None a spectator, ready for `json.dumps`.
+
+        It holds no cover and no one's layout. A spectator's puzzle is the one that scores.
+        """
+        return views.of_duel(self, None if player is None else _player(player))
 
     def to_json(self) -> str:
         """The game as text: its settings, its history and its deck's fingerprint."""
-        settings = {"side": self.side, "handicap": self.handicap}
-        return saved.write("duel", self.deck, settings, self.history)
+        settings = {"side": self.side, "handicap": self.handicap, "points": self.points}
+        return saved.write(saved.DUEL, self.deck, self.history, **settings)
 
     @classmethod
     def from_json(cls, text: str | bytes, deck: Deck | None = None) -> GameState:
         """Load a game by replaying it. An illegal history or another deck is refused."""
-        return saved.replay(text, "duel", deck, cls.start, ["side", "handicap"], _MOVES)
+        return saved.load(saved.DUEL, text, deck, cls.start)
+
+    def _expect_race(self, move: str, task: str | None, *players: int) -> None:
+        if task is not None:
+            referee.expect_task(task, [self.task(player) for player in players], move)
+        referee.expect(self.phase, "race", move)
 
     def _after(self, event: Event, **changes: Any) -> GameState:
         return replace(self, history=referee.extended(self.history, event), **changes)

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from itertools import count
 from typing import Any, Literal, TypeAlias
 
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue, LimitExceeded
 from ubongo._base.names import unknown
-from ubongo._base.wording import plural
 from ubongo._formats import json_read as read
-from ubongo._formats.deck import deck_or_built_in
-from ubongo._model.deck import Deck
+from ubongo._model.deck import Board, Deck
 from ubongo._model.event import Event
 from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.verify import Verdict, verify
+from ubongo._model.verify import verify
+
+from .refusals import IllegalMove, InvalidClaim
 
 Phase: TypeAlias = Literal["roll", "race", "over"]
 Claim: TypeAlias = Iterable[Placement | Mapping[str, Any]]
-
-SIDES = ("A", "B")
-BOARDS = 9
-FACES = 20
+History: TypeAlias = tuple[Event, ...]
 
 _WHY_NOT: dict[Phase, str] = {
     "roll": "the die has yet to be rolled",
@@ -31,47 +31,43 @@ _WHY_NOT: dict[Phase, str] = {
 }
 
 
-class IllegalMove(InvalidValue):
-    """A move that the rules do not allow now, such as a claim before the roll."""
+class Game:
+    """Pickles a state as the list of its fields. One that an old pickle lacks has its default."""
+
+    def __getstate__(self: Any) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def __setstate__(self: Any, state: list[Any]) -> None:
+        vars(self).update(zip([field.name for field in fields(self)], state, strict=False))
 
 
-class InvalidClaim(InvalidValue):
-    """A claim by `player` that is not an exact cover. `verdict` has its faults.
-
-    Placements too malformed to be laid get the verdict of an empty layout; the message says why.
-    """
-
-    def __init__(self, message: str, verdict: Verdict, player: int = 0) -> None:
-        super().__init__(message, verdict, player)
-        self.verdict = verdict
-        self.player = player
-
-    def __str__(self) -> str:
-        return str(self.args[0])
+def boards_on(deck: Deck, side: str) -> int:
+    """How many boards a side has. Those of side A are A1, A2, A3... as far as they go."""
+    sides = [found[1] for name in deck.boards if (found := re.fullmatch(r"(.*\D|)1", name, re.S))]
+    if not sides:
+        raise InvalidValue(f"a game needs boards named like A1, A2, A3..., and {deck} has none")
+    if checks.instance(side, str, "the side") not in sides:
+        raise unknown("side", side, sides)
+    return next(number for number in count() if f"{side}{number + 1}" not in deck.boards)
 
 
-def playable(deck: Deck | None, side: str) -> Deck:
-    """The deck, if it has nine boards of 20 rolls on this side."""
-    deck = deck_or_built_in(deck)
-    if checks.instance(side, str, "the side") not in SIDES:
-        raise unknown("side", side, SIDES)
-    need = f"a game on side {side} needs boards {side}1 to {side}{BOARDS} with {FACES} rolls each"
-    for name in (f"{side}{number}" for number in range(1, BOARDS + 1)):
-        if name not in deck.boards:
-            raise InvalidValue(f"{need}, but the deck has no board {name}")
-        if (rolls := len(deck.boards[name].rolls)) != FACES:
-            raise InvalidValue(f"{need}, but board {name} has {plural(rolls, 'roll')}")
-    return deck
+def token(board: Board, history: History, back: int) -> str:
+    """Names the task that the latest roll set, or with `back=2` the one before it."""
+    rolls = [event.roll for event in history if event.kind == "roll"]
+    number = len(rolls) + 1 - back
+    return f"{board.name}-{rolls[-back] if number > 0 else 0}-{number}"
 
 
 def expect(phase: Phase, needed: Phase, move: str) -> None:
     """Refuse a move out of turn."""
     if phase != needed:
-        raise IllegalMove(f"cannot {move}: {_WHY_NOT[phase]}")
+        raise IllegalMove(f"cannot {move}: {_WHY_NOT[phase]}", reason="wrong-phase")
 
 
-def face(roll: int) -> int:
-    return checks.integer(roll, "a roll", 1, FACES)
+def expect_task(task: str, in_hand: list[str | None], move: str) -> None:
+    """Refuse a move that was meant for another task."""
+    if checks.instance(task, str, "the task's token") not in in_hand:
+        raise IllegalMove(f"cannot {move}: that task is no longer the one in hand", reason="stale")
 
 
 def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Placement, ...]:
@@ -80,14 +76,27 @@ def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Pla
     try:
         placements = tuple(read.layout(claim))
     except InvalidValue as error:
-        raise InvalidClaim(f"{refusal}: {error}", verify(puzzle, ()), player or 0) from None
+        raise InvalidClaim(
+            f"{refusal}: {error}", verify(puzzle, ()), player or 0, reason="malformed"
+        ) from None
     verdict = verify(puzzle, placements)
     if not verdict.ok:
         raise InvalidClaim(f"{refusal}: {verdict}", verdict, player or 0)
     return placements
 
 
-def extended(history: tuple[Event, ...], event: Event) -> tuple[Event, ...]:
+def extended(history: History, event: Event) -> History:
     if len(history) >= limits.EVENTS:
         raise LimitExceeded(f"too many moves in one game: the limit is {limits.EVENTS:,}")
     return (*history, event)
+
+
+def end_of_last_round(history: History, phase: Phase) -> Event | None:
+    """The event before this round's rolls."""
+    past_the_race = phase != "race"
+    for event in reversed(history):
+        if event.kind == "roll":
+            past_the_race = True
+        elif past_the_race:
+            return event
+    return None

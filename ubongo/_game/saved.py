@@ -1,14 +1,17 @@
-"""Saved games: a format number, the deck's fingerprint, the settings and the history."""
+"""Saved games: a format number, the deck's fingerprint, the settings and the history.
+
+Format 2 adds one setting to each game, and the times of a solo game's rolls and give-ups. A game
+that needs none of that is written in format 1, which every release reads.
+"""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue
-from ubongo._base.names import unknown
 from ubongo._base.wording import brief
 from ubongo._formats import json_read as read
 from ubongo._formats.deck import deck_or_built_in
@@ -16,19 +19,31 @@ from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Deck
 from ubongo._model.event import Event
 
-from .referee import IllegalMove, InvalidClaim
+from .referee import History
+from .refusals import IllegalMove, InvalidClaim
+from .replay import State
 
-FORMAT = 1
-
-State = TypeVar("State")
+FORMAT = 2
 
 
-def write(game: str, deck: Deck, settings: Mapping[str, object], history: Iterable[Event]) -> str:
+class Kind(NamedTuple):
+    name: str
+    settings: list[str]
+    implied: dict[str, int]  # The settings that were fixed in format 1.
+
+
+DUEL = Kind("duel", ["side", "handicap"], {"points": 5})
+SOLO = Kind("solo", ["side", "seconds"], {"boards": 9})
+
+
+def write(kind: Kind, deck: Deck, history: History, **settings: object) -> str:
+    kept = {key: value for key, value in settings.items() if kind.implied.get(key) != value}
+    timed = any(event.at is not None and event.kind != "claim" for event in history)
     content = {
-        "format": FORMAT,
-        "game": game,
+        "format": FORMAT if timed or len(kept) > len(kind.settings) else 1,
+        "game": kind.name,
         "deck": deck.fingerprint,
-        "settings": settings,
+        "settings": kept,
         "history": [_entry(event) for event in history],
     }
     text = json.dumps(content, separators=(",", ":"))
@@ -39,29 +54,26 @@ def write(game: str, deck: Deck, settings: Mapping[str, object], history: Iterab
 def _entry(event: Event) -> dict[str, Any]:
     entry: dict[str, Any] = {"kind": event.kind, "roll": event.roll, "player": event.player}
     if event.kind == "claim":
-        entry |= {"placements": to_data(event.layouts[0]), "at": event.at}
+        entry["placements"] = to_data(event.layouts[0])
     elif event.kind == "tie":
         entry["layouts"] = [to_data(layout) for layout in event.layouts]
-    return {key: value for key, value in entry.items() if value is not None}
+    return {key: value for key, value in (entry | {"at": event.at}).items() if value is not None}
 
 
-def replay(
-    text: str | bytes,
-    game: str,
-    deck: Deck | None,
-    start: Callable[..., State],
-    settings: Sequence[str],
-    moves: Mapping[str, Sequence[str]],
-) -> State:
-    """Start a game and make each saved move. `moves` has the keys of each kind of entry."""
+def load(kind: Kind, text: str | bytes, deck: Deck | None, start: Callable[..., State]) -> State:
+    """Start a game, and make each saved move."""
     deck = deck_or_built_in(deck)
     with read.at("saved game"):
-        content = _checked(read.parse(text), game, deck)
+        content = _checked(read.parse(text), kind.name, deck)
         with read.at("settings"):
-            state = start(deck, **read.record(content["settings"], settings))
+            settings = read.record(content["settings"], kind.settings, kind.implied)
+            state = start(deck, **{**kind.implied, **settings})
         for number, entry in enumerate(read.array(content["history"], limits.EVENTS, "moves"), 1):
             with read.at(f"move {number}"):
-                state = _moved(state, entry, moves)
+                try:
+                    state = state.apply(read.from_data(Event, entry))
+                except InvalidClaim as error:  # A history holds only the claims that were accepted.
+                    raise IllegalMove(str(error), reason=error.reason) from None
     return state
 
 
@@ -82,20 +94,3 @@ def _checked(content: Any, game: str, deck: Deck) -> Mapping[str, Any]:
             f" {brief(entries['deck'])}, not {brief(deck.fingerprint)}"
         )
     return entries
-
-
-def _moved(state: State, entry: object, moves: Mapping[str, Sequence[str]]) -> State:
-    kind = read.record(entry, ["kind"], [key for keys in moves.values() for key in keys])["kind"]
-    if not isinstance(kind, str) or kind not in moves:
-        raise unknown("kind of move", kind, moves)
-    entries = read.record(entry, ["kind", *moves[kind]])
-    arguments = [entries[key] for key in moves[kind]]
-    if kind == "tie":
-        arguments = read.array(entries["layouts"], 2, "layouts of a tie")
-        if len(arguments) != 2:
-            raise InvalidValue("a tie needs the layouts of both players")
-    move: Callable[..., State] = getattr(state, kind)
-    try:
-        return move(*arguments)
-    except InvalidClaim as error:  # A history holds only the claims that were accepted.
-        raise IllegalMove(str(error)) from None

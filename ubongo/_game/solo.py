@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
-from ubongo._formats.json_write import to_data
+from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Board, Deck
 from ubongo._model.event import Event
 from ubongo._model.puzzle import Puzzle
 
-from . import referee, saved
-from .referee import Claim, IllegalMove, Phase
+from . import referee, replay, saved, views
+from .referee import Claim, Phase
+from .refusals import IllegalMove
+from .views import SoloView
 
-_MOVES = {"roll": ["roll"], "claim": ["placements", "at"], "give_up": [], "time_up": []}
 
-
-@dataclass(frozen=True, slots=True, repr=False)
-class SoloState:
+@dataclass(frozen=True, repr=False)
+class SoloState(referee.Game):
     """One player's game against the clock, at one moment. Get one from `start` or `from_json`.
 
     Every move returns a new state. There are no dice and no clock inside: pass rolls and times in.
     `phase` is "roll", "race" or "over", `solved` counts the tasks so far, `rolls` holds the roll in
     play if there is one, and `elapsed` is the latest time that the referee knows of.
+
+    A move's time, `at`, is in seconds from the start. A move at the very limit counts; a later one
+    is not looked at, and only ends the game. `task=` is as for `GameState`.
     """
 
     deck: Deck
@@ -35,84 +38,114 @@ class SoloState:
     elapsed: float = 0.0
     rolls: tuple[int, ...] = ()
     history: tuple[Event, ...] = ()
+    # How many boards it goes round. Older saved games went round nine, even on a side with more.
+    _boards: int = field(default=9, kw_only=True)
 
     @classmethod
     def start(cls, deck: Deck | None = None, side: str = "A", seconds: float = 900) -> SoloState:
-        """A new game on side "A" or "B" of a deck, by default the built-in one."""
+        """A new game on one side of a deck, by default the built-in one."""
         limit = checks.finite(seconds, "the time limit in seconds")
         if limit <= 0:
             raise InvalidValue(f"the time limit must be more than 0 seconds, not {limit:g}")
-        return cls(referee.playable(deck, side), side, limit)
+        deck = deck_or_built_in(deck)
+        return cls(deck, side, limit, _boards=referee.boards_on(deck, side))
 
     @property
     def board(self) -> Board:
-        """The board in play: 1 to 9, then 1 again."""
-        return self.deck.boards[f"{self.side}{self.solved % referee.BOARDS + 1}"]
+        """The board in play: 1, 2, 3... and after the side's last, 1 again."""
+        return self.deck.boards[f"{self.side}{self.solved % self._boards + 1}"]
+
+    @property
+    def faces(self) -> int:
+        """The faces of the die: as many as the board in play has rolls."""
+        return len(self.board.rolls)
+
+    @property
+    def last_round(self) -> Event | None:
+        """How the last task ended: a claim, giving up or the end of time. At first, None."""
+        return referee.end_of_last_round(self.history, self.phase)
 
     def puzzle(self) -> Puzzle:
         """What the player has to solve now, during the race."""
         referee.expect(self.phase, "race", "show a puzzle")
         return self.board.puzzle(self.rolls[0])
 
-    def roll(self, roll: int) -> SoloState:
-        """The die shows 1 to 20."""
+    def task(self) -> str | None:
+        """A short token for the task, unlike any before it; None outside a race."""
+        return referee.token(self.board, self.history, 1) if self.phase == "race" else None
+
+    def roll(self, roll: int, at: float | None = None) -> SoloState:
+        """The die shows 1 to `faces`."""
         referee.expect(self.phase, "roll", "roll")
-        roll = referee.face(roll)
-        return self._after(Event("roll", roll=roll), "race", rolls=(roll,))
+        roll = checks.integer(roll, "a roll", 1, self.faces)
+        if at is not None and (at := self._time_of("roll", at)) > self.seconds:
+            return self.time_up()
+        return self._after(Event("roll", roll=roll, at=at), "race", rolls=(roll,))
 
-    def claim(self, placements: Claim, at: float) -> SoloState:
-        """The player has finished, `at` seconds after the start.
-
-        Anything but an exact cover raises `InvalidClaim`. A claim at the very limit counts; a
-        later one is not looked at, and only ends the game.
-        """
-        referee.expect(self.phase, "race", "claim")
-        at = checks.finite(at, "the time of a claim")
-        if at < self.elapsed:
-            raise IllegalMove(f"cannot claim at {at} seconds: the clock has reached {self.elapsed}")
-        if at > self.seconds:
+    def claim(self, placements: Claim, at: float, *, task: str | None = None) -> SoloState:
+        """The player has finished. Anything but an exact cover raises `InvalidClaim`."""
+        self._expect_race("claim", task)
+        if (at := self._time_of("claim", at)) > self.seconds:
             return self.time_up()
         event = Event("claim", layouts=(referee.judged(self.puzzle(), placements),), at=at)
-        return self._after(event, "roll", solved=self.solved + 1, elapsed=at)
+        return self._after(event, "roll", solved=self.solved + 1)
 
-    def give_up(self) -> SoloState:
+    def give_up(self, at: float | None = None, *, task: str | None = None) -> SoloState:
         """Drop this task, for a new roll on the same board. The clock runs on."""
-        referee.expect(self.phase, "race", "give up")
-        return self._after(Event("give_up"), "roll")
+        self._expect_race("give up", task)
+        if at is not None and (at := self._time_of("give up", at)) > self.seconds:
+            return self.time_up()
+        return self._after(Event("give_up", at=at), "roll")
 
     def time_up(self) -> SoloState:
         """The caller's clock has run out, which ends the game."""
         if self.phase == "over":
-            raise IllegalMove("cannot call time: the game is over")
+            raise IllegalMove("cannot call time: the game is over", reason="wrong-phase")
         return self._after(Event("time_up"), "over", elapsed=self.seconds)
 
-    def view(self) -> dict[str, Any]:
+    def apply(self, event: Event) -> SoloState:
+        """Make the move that an event records, such as one from another game's `history`."""
+        return replay.applied(self, event, replay.SOLO)
+
+    def undo(self) -> SoloState:
+        """The state before the last event."""
+        start = type(self)(self.deck, self.side, self.seconds, _boards=self._boards)
+        return replay.undone(start, self.history)
+
+    def view(self) -> SoloView:
         """What the player sees, ready for `json.dumps`. It holds no cover."""
-        return {
-            "phase": self.phase,
-            "side": self.side,
-            "seconds": self.seconds,
-            "elapsed": self.elapsed,
-            "board": self.board.name,
-            "region": to_data(self.board.region),
-            "solved": self.solved,
-            "rolls": list(self.rolls),
-            "puzzle": to_data(self.puzzle()) if self.phase == "race" else None,
-        }
+        return views.of_solo(self)
 
     def to_json(self) -> str:
         """The game as text: its settings, its history and its deck's fingerprint."""
-        settings = {"side": self.side, "seconds": self.seconds}
-        return saved.write("solo", self.deck, settings, self.history)
+        settings = {"side": self.side, "seconds": self.seconds, "boards": self._boards}
+        return saved.write(saved.SOLO, self.deck, self.history, **settings)
 
     @classmethod
     def from_json(cls, text: str | bytes, deck: Deck | None = None) -> SoloState:
         """Load a game by replaying it. An illegal history or another deck is refused."""
-        return saved.replay(text, "solo", deck, cls.start, ["side", "seconds"], _MOVES)
+
+        def start(deck: Deck, side: str, seconds: float, boards: int) -> SoloState:
+            game = cls.start(deck, side, seconds)
+            return replace(game, _boards=checks.integer(boards, "the boards", 1, game._boards))
+
+        return saved.load(saved.SOLO, text, deck, start)
+
+    def _expect_race(self, move: str, task: str | None) -> None:
+        if task is not None:
+            referee.expect_task(task, [self.task()], move)
+        referee.expect(self.phase, "race", move)
+
+    def _time_of(self, move: str, at: float) -> float:
+        if (at := checks.finite(at, f"the time of a {move.replace(' ', '-')}")) < self.elapsed:
+            cause = f"the clock has reached {self.elapsed}"
+            raise IllegalMove(f"cannot {move} at {at} seconds: {cause}", reason="earlier-time")
+        return at
 
     def _after(
         self, event: Event, phase: Phase, rolls: tuple[int, ...] = (), **changes: Any
     ) -> SoloState:
+        changes.setdefault("elapsed", self.elapsed if event.at is None else event.at)
         history = referee.extended(self.history, event)
         return replace(self, history=history, phase=phase, rolls=rolls, **changes)
 

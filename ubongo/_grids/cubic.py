@@ -22,6 +22,12 @@ class Cubic(BoxGrid):
             return tuple(g for g in self.rotations if self._keeps_layers(g))
         return self.rotations if moves == "flip" else (0,)
 
+    def turned(self, cell: Cell, turns: int, axis: int) -> Cell:
+        """The cell after quarter turns about an axis, clockwise as seen from that axis's start."""
+        along, *across = cell[axis:] + cell[:axis]
+        moved = (along, *SQUARE.turned(tuple(across), turns))
+        return moved[-axis:] + moved[:-axis]
+
     def _keeps_layers(self, symmetry: Symmetry) -> bool:
         return self.maps[symmetry].axes[0] == 0 and self.maps[symmetry].signs[0] == 1
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from .placement import Placement
+
+EventKind: TypeAlias = Literal["roll", "claim", "tie", "give_up", "time_up"]
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Event:
     """One move in a game's history. Its `kind` is the name of the method that made it.
 
-    A roll has `roll`. A claim has one of `layouts`, and `player` in a duel or `at` in a solo game.
-    A tie has both players' `layouts`.
+    A roll has `roll`. A claim has one of `layouts`, and `player` in a duel. A tie has both players'
+    `layouts`. In a solo game `at` is the move's time, if it was given one.
     """
 
-    kind: Literal["roll", "claim", "tie", "give_up", "time_up"]
+    kind: EventKind
     roll: int | None = None
     player: int | None = None
     layouts: tuple[tuple[Placement, ...], ...] = ()

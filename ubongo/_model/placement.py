@@ -40,9 +40,12 @@ class Placement:
         """The placement with the offset added to each cell."""
         return unchecked_placement(self.tile, self.shape.moved(offset).cells)
 
-    def turned(self, turns: int = 1, *, about: Sequence[int] | None = None) -> Placement:
+    def turned(
+        self, turns: int = 1, *, about: Sequence[int] | None = None, axis: int | None = None
+    ) -> Placement:
         """The placement turned in place, as by `Shape.turned`, whatever its tile may do."""
-        return unchecked_placement(self.tile, self.shape.turned(turns, about=about).cells)
+        turned = self.shape.turned(turns, about=about, axis=axis)
+        return unchecked_placement(self.tile, turned.cells)
 
     def flipped(self, *, about: Sequence[int] | None = None) -> Placement:
         """The placement flipped in place, as by `Shape.flipped`, whatever its tile may do."""

@@ -5,23 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import plural, printable
 
-from .shape import Drawable, Shape, check_extent, grid_of
+from . import code as codes
+from .placement import Placement, as_placements
+from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 from .slots import slot_setters
-from .tile import Tile, as_tiles, by_name
-
-
-class Supply(NamedTuple):
-    """A tile of a puzzle, and the least and most times that a cover uses it."""
-
-    tile: Tile
-    low: int
-    high: int
+from .tile import Supply, Tile, as_tiles, by_name
 
 
 def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
@@ -59,6 +53,33 @@ class Puzzle(Drawable):
     ) -> None:
         self._fill(region, as_tiles(tiles), as_tiles(spares, "spares"))
         check_region(region, (supply.tile for supply in self._supplies.values()))
+
+    def remaining(self, placements: Iterable[Placement]) -> Puzzle:
+        """The cells and tiles that a legal layout leaves. Any other is an `InvalidValue`."""
+        from .verify import illegalities
+
+        if faults := illegalities(self, laid := as_placements(placements)):
+            raise InvalidValue(f"the layout is not legal: {faults}")
+        used = Counter(placement.tile for placement in laid)
+        left: tuple[list[Tile], list[Tile]] = [], []
+        for kept, tiles in zip(left, (self.tiles, self.spares), strict=True):
+            for tile in tiles:
+                used[tile.name] -= 1
+                if used[tile.name] < 0:
+                    kept.append(tile)
+        cells = self.region.cells.difference(*(placement.cells for placement in laid))
+        return Puzzle(unchecked_shape(cells, grid_of(self.region)), *left)
+
+    def to_code(self) -> str:
+        """The puzzle as short text that is safe in a URL, needs no deck and is read for ever."""
+        return codes.write(self.region, list(self._supplies.values()))
+
+    @classmethod
+    def from_code(cls, code: str) -> Puzzle:
+        """The puzzle that `to_code` wrote, with its tiles by name. A damaged code is refused."""
+        region, supplies = codes.read(code)
+        tiles = [tile for tile, low, _ in supplies for _ in range(low)]
+        return cls(region, tiles, [tile for tile, low, high in supplies for _ in range(low, high)])
 
     def _fill(
         self,

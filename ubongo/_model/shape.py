@@ -22,7 +22,7 @@ from ubongo._grids.grid import Cell, FlatGrid, Grid, bounding_box
 from ubongo._grids.known import BY_DIMENSION, default_grid
 
 from . import picture
-from .cells import as_cell, as_cells, as_flat_cell
+from .cells import as_cell, as_cells
 
 
 class Drawable:
@@ -126,14 +126,22 @@ class Shape(Drawable):
             raise InvalidValue(f"the offset {step} must have {self.dimension} coordinates")
         return self._with(self._grid.shifted(self.cells, step))
 
-    def turned(self, turns: int = 1, *, about: Sequence[int] | None = None) -> Shape:
-        """A flat shape after clockwise quarter turns; a negative number turns it the other way.
+    def turned(
+        self, turns: int = 1, *, about: Sequence[int] | None = None, axis: int | None = None
+    ) -> Shape:
+        """The shape after clockwise quarter turns; a negative number turns it the other way.
 
-        The cell `about` stays where it is. Without one, `origin` does.
+        The cell `about` stays where it is. Without one, `origin` does. A solid needs an `axis`: 0,
+        1 or 2 keeps each cell's layer, row or column, and is seen from the first of those.
         """
-        grid = flat_grid_of(self, "can be turned in place")
         steps = checks.integer(turns, "the turns")
-        return self._mapped(lambda cell: grid.turned(cell, steps), about)
+        if axis is None:
+            grid = flat_grid_of(self, "can be turned in place without axis=0, 1 or 2")
+            return self._mapped(lambda cell: grid.turned(cell, steps), about)
+        if not self._grid.is_solid:
+            raise InvalidValue("only a solid turns about an axis; stacked(1) makes one of this")
+        kept = checks.integer(axis, "the axis", 0, 2)
+        return self._mapped(lambda cell: CUBIC.turned(cell, steps, kept), about)
 
     def flipped(self, *, about: Sequence[int] | None = None) -> Shape:
         """A flat shape with left and right swapped.
@@ -146,7 +154,9 @@ class Shape(Drawable):
         image = self._with(map(move, self.cells))
         if about is None:
             return image.normalized().moved(self.origin)
-        pivot = as_flat_cell(about, "the cell to turn or flip about")
+        if len(pivot := as_cell(about)) != self.dimension:
+            form = "(layer, row, col)" if self._grid.is_solid else "(row, col)"
+            raise InvalidValue(f"the cell to turn or flip about must be {form}, not {brief(pivot)}")
         return self._with(self._grid.shifted(image.cells, tuple(map(sub, pivot, move(pivot)))))
 
     def _with(self, cells: Iterable[Cell]) -> Shape:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, KeysView, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -83,6 +84,14 @@ class Tile(Drawable):
     def __repr__(self) -> str:
         moves = "" if self.moves == "flip" else f", moves={self.moves!r}"
         return f"Tile({self.name!r}, {self.shape!r}{moves})"
+
+
+class Supply(NamedTuple):
+    """A tile of a puzzle, and the least and most times that a cover uses it."""
+
+    tile: Tile
+    low: int
+    high: int
 
 
 def orientations_on(tile: Tile, grid: Grid) -> tuple[Shape, ...]:

@@ -113,3 +113,9 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
         if used[name] < supply.low:
             faults += [Fault("unused-tile", name, frozenset())] * (supply.low - used[name])
     return Verdict(tuple(faults)) if faults else _OK
+
+
+def illegalities(puzzle: Puzzle, placements: Iterable[Placement]) -> str:
+    """What is wrong with a layout, in words, apart from being unfinished. It may be nothing."""
+    faults = [fault for fault in verify(puzzle, placements).faults if fault.kind not in _UNFINISHED]
+    return str(Verdict(tuple(faults))) if faults else ""

@@ -13,8 +13,9 @@ from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in
-from ubongo._formats.json_write import to_data
+from ubongo._formats.json_write import tile_form, to_data
 from ubongo._model.deck import Deck
+from ubongo._model.shape import grid_of
 
 FORMAT = 1
 
@@ -54,11 +55,15 @@ def export_deck(
                 "reason": task.reason,
             }
         )
+    in_space = any(grid_of(board.region).is_solid for board in deck.boards.values())
     return {
         "format": FORMAT,
         "name": deck.name,
         "fingerprint": deck.fingerprint,
-        "tiles": [to_data(t) | {"copies": deck.tiles.copies[t.name]} for t in deck.tiles.values()],
+        "tiles": [
+            tile_form(tile, in_space) | {"copies": deck.tiles.copies[name]}
+            for name, tile in deck.tiles.items()
+        ],
         "boards": [
             {"name": name, "region": to_data(board.region), "rolls": rolls[name]}
             for name, board in deck.boards.items()

@@ -18,8 +18,7 @@ from ubongo._exact.reading import UNBOUNDED
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.hint import Hint
 from ubongo._model.placement import Placement, as_placements
-from ubongo._model.puzzle import Puzzle, supplies_of
-from ubongo._model.shape import unchecked_shape
+from ubongo._model.puzzle import Puzzle
 from ubongo._model.verify import verify
 
 from .area import area_mismatch, why_none
@@ -82,17 +81,7 @@ def _completion(
     """A cover of what the layout leaves, by the tiles that it leaves."""
     if not verify(puzzle, laid).legal:
         return None
-    used = dict.fromkeys(supplies_of(puzzle), 0)
-    for placement in laid:
-        used[placement.tile] += 1
-    tiles, spares = [], []
-    for name, supply in supplies_of(puzzle).items():
-        tiles += [supply.tile] * (supply.low - used[name])
-        spares += [supply.tile] * (supply.high - max(supply.low, used[name]))
-    region = unchecked_shape(
-        puzzle.region.cells.difference(*(placement.cells for placement in laid))
-    )
-    return find_cover(Puzzle(region, tiles, spares), engine, control)
+    return find_cover(puzzle.remaining(laid), engine, control)
 
 
 def _closest_cover(

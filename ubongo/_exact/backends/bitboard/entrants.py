@@ -29,7 +29,7 @@ ORDER_PRICE_OF_AN_ENTRY = 4
 ESTIMATE_PRICE = 80_000  # Of a sample, to see whether the first kernel beats the scan after all.
 SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
 MEMO_PATIENCE = 60_000  # The work that it may take for such a sign to show.
-RIVAL_PRICE = 900_000  # Of each sample of the scan in another order, in the work that is left.
+RIVAL_PRICE = 2_000_000  # Of each sample of the scan in another order, in the work that is left.
 SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
 
 _TRUST = 24  # Expected work counts as work done, at one part in this many.
