@@ -1,21 +1,15 @@
 """The example game, played through its page. The test moves the server's clock."""
 
-import ast
 import re
-import runpy
-import socket
-import threading
-from pathlib import Path
-from types import SimpleNamespace
+from itertools import combinations
 
 import pytest
-from browser import chromium, unavailable
+from browser import chromium
+from web import Player, roll, serving, win_rounds
 
 import ubongo
-from ubongo import Pose
 
-SERVER = Path(__file__).parents[2] / "docs" / "examples" / "web_game" / "server.py"
-DECK = ubongo.load_deck()
+PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -26,215 +20,304 @@ def browser():
 
 @pytest.fixture(scope="module")
 def site(browser):
-    try:
-        import uvicorn
-
-        create_app = runpy.run_path(str(SERVER))["create_app"]
-    except ImportError as error:
-        unavailable(f"the example needs {error.name}")
-    ubongo.warm_up()
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        site = SimpleNamespace(url=f"http://127.0.0.1:{listener.getsockname()[1]}", now=0.0)
-        app = create_app(seed=1, clock=lambda: site.now)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
+    with serving() as site:
         yield site
-        server.should_exit = True
-        thread.join()
-
-
-class Player:
-    """Someone at the page, who knows the answers."""
-
-    def __init__(self, page, site):
-        self.page, self.site, self.errors = page, site, []
-        page.on("pageerror", lambda error: self.errors.append(error))
-        page.set_default_timeout(15_000)
-        page.goto(site.url)
-
-    def settle(self):
-        self.page.wait_for_selector("body[aria-busy=false]")
-
-    def press(self, button):
-        self.page.click(f"#{button}")
-        self.settle()
-
-    def keys(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-        self.settle()
-
-    def hears(self, words):
-        self.page.locator("#status", has_text=words).wait_for()
-
-    def scores(self):
-        return [self.page.inner_text(f"#score-{player}").count("●") for player in (0, 1)]
-
-    def cover(self, die=-1):
-        board = self.page.inner_text("#board-name").split()[1]
-        self.puzzle = DECK.puzzle(board, int(self.page.locator(".die").all_inner_texts()[die]))
-        return ubongo.solve(self.puzzle)
-
-    def on_screen(self, x, y):
-        script = """([x, y]) => {
-            const point = new DOMPoint(x, y).matrixTransform(table.getScreenCTM());
-            return [point.x, point.y];
-        }"""
-        return self.page.evaluate(script, [x, y])
-
-    def middle_of(self, name):
-        """In cells."""
-        place = self.page.eval_on_selector(f"[data-tile={name}]", "node => node.style.translate")
-        return [*map(float, re.findall(r"-?[\d.]+", place)), 0][:2]
-
-    def route(self, placement):
-        """From the tile's middle to a little off its spot, which snapping must make good."""
-        (top, left), (height, width) = placement.shape.origin, placement.shape.size
-        target = self.on_screen(left + width / 2 + 0.3, top + height / 2 - 0.2)
-        return self.on_screen(*self.middle_of(placement.tile)), target
-
-    def by_mouse(self, placement):
-        pose, mouse = Pose.of(DECK.tiles[placement.tile], placement), self.page.mouse
-        start, target = self.route(placement)
-        for button in ["right"] * pose.flipped + ["left"] * pose.turns:
-            mouse.click(*start, button=button)
-        mouse.move(*start)
-        mouse.down()
-        mouse.move(*target, steps=2)
-        mouse.up()
-        self.settle()
-
-    def by_touch(self, placement):
-        pose = Pose.of(DECK.tiles[placement.tile], placement)
-        start, target = self.route(placement)
-        self.page.touchscreen.tap(*start)  # This turns it once.
-        if pose.flipped:
-            self.page.tap("#flip")
-        for _ in range((pose.turns + (1 if pose.flipped else -1)) % 4):
-            self.page.touchscreen.tap(*start)
-        finger = self.page.context.new_cdp_session(self.page)
-        for kind, points in [("Start", [start]), ("Move", [target]), ("End", [])]:
-            touches = [{"x": x, "y": y} for x, y in points]
-            finger.send(
-                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches}
-            )
-        self.settle()
-
-    def by_keyboard(self, placement):
-        pose = Pose.of(DECK.tiles[placement.tile], placement)
-        number = [tile.name for tile in self.puzzle.tiles].index(placement.tile) + 1
-        self.keys(str(number), *"f" * pose.flipped, *"r" * pose.turns, "Enter")
-        (x, y), (height, width) = self.middle_of(placement.tile), placement.shape.size
-        down, across = round(pose.offset[0] - y + height / 2), round(pose.offset[1] - x + width / 2)
-        steps = {"Down": down, "Up": -down, "Right": across, "Left": -across}
-        self.keys(*(f"Arrow{way}" for way, n in steps.items() for _ in range(n)), "Enter")
-
-    def solve(self, method, die=-1):
-        for placement in self.cover(die):
-            method(placement)
 
 
 @pytest.fixture
 def visit(browser, site):
+    """Opens the page in a context of its own, at a client's seat or at an address."""
     players = []
 
-    def visit(**device):
+    def visit(seat=None, address=None, **device):
         players.append(Player(browser.new_page(reduced_motion="reduce", **device), site))
+        players[-1].page.goto(address or f"{site.url}/#{seat.key if seat else ''}")
+        if seat:
+            players[-1].settle()
         return players[-1]
 
     yield visit
     for player in players:
         player.page.context.close()
-        assert player.errors == []
+    assert [error for player in players for error in player.errors] == []
+
+
+def racing(site, **settings):
+    seat = site.start(**settings)
+    roll(seat)
+    return seat
+
+
+def cut_off(player):
+    """The controls and texts that leave the screen, or that are too small for their words."""
+    script = """nodes => nodes.filter(node => {
+        const box = node.getBoundingClientRect(), page = document.body.getBoundingClientRect();
+        return box.left < 0 || box.top < 0 || box.right > page.right || box.bottom > page.bottom
+            || (node.matches("button") && node.scrollWidth > node.clientWidth);
+    }).map(node => node.id)"""
+    return player.page.eval_on_selector_all("button, select, input, h2, .player, #status", script)
 
 
 def test_a_whole_game_with_the_handicap(visit, site):
     you = visit()
     you.page.check("[name=handicap]")
-    you.press("start")
-    you.hears("Roll the die")
-
-    you.press("roll")
+    you.press("start", "roll")
+    assert re.search(r"costs \d+ s", you.page.inner_text("#hint"))
     you.solve(you.by_mouse)
     you.hears("You scored")
 
-    you.keys("Enter")
+    you.keys("d")
     you.solve(you.by_keyboard)
     assert you.scores() == [2, 0]
 
-    you.press("roll")
-    site.now += 10_000
-    you.hears("The computer scores")
-    assert you.page.locator(".piece.laid").count() == 4
-
-    you.press("roll")
-    you.press("give-up")
+    you.press("roll", "give-up")
     you.hears("No point")
     you.press("roll")
-    assert you.page.inner_text("#board-name") == "Board A4"
+    assert you.page.inner_text("#board-name") == "Board A3"
     you.keys(*"hhhh")
-    assert you.scores() == [3, 1]
+    assert you.scores() == [3, 0]
 
-    you.page.reload()
     for points in (3, 4):
         you.press("roll")
         you.hears("extra task")
         you.press("roll")
-        you.solve(you.by_mouse, die=0)
+        you.keys(*"hhhh")
         you.hears("One down")
-        assert you.scores() == [points, 1]
-        you.solve(you.by_mouse, die=1)
-    you.hears("You win, 5 to 1!")
-    assert you.page.is_hidden("#roll")
+        assert you.scores() == [points, 0]
+        you.keys(*"hhhh")
+    assert you.page.inner_text("#result") == "You win, 5 to 0!"
+    assert you.page.is_disabled("#roll")
 
 
-def test_a_round_by_touch_on_a_phone_and_then_a_lost_game(visit, site):
-    you = visit(viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
-    you.page.select_option("[name=side]", "B")
-    you.page.check("[name=handicap]")
-    you.press("start")
-    you.press("roll")
-    assert you.page.evaluate("document.documentElement.scrollWidth") == 375
-    you.solve(you.by_touch)
+def test_two_people_play_a_game_by_a_link(visit, site):
+    host = visit()
+    host.page.select_option("[name=opponent]", "person")
+    host.press("start")
+    link = host.page.input_value("#invite")
+    assert host.seat.key not in link
+    guest = visit(address=link, **PHONE)
+    host.press("roll")
+    guest.hears("Your friend is ready")
+    assert "used already" in visit(address=link).page.inner_text("#why:not(:empty)")
+    guest.press("roll")
+    assert guest.page.is_disabled("#hint")
+
+    host.press("give-up")
+    guest.hears("offers to give up")
+    guest.press("give-up")
+    host.hears("No point")
+
+    host.press("roll")
+    guest.press("roll")
+    host.finish(host.by_mouse)
+    host.hears("in case it is a tie")
+    guest.finish(guest.by_touch)
+    for player in (host, guest):
+        player.hears("A tie!")
+        player.press("roll")
+
+    guest.by_touch(guest.cover()[0])
+    guest.page.goto("about:blank")
+    host.until("rival.textContent === 'Friend (away)'")
+    guest.page.goto(link)
+    guest.sees_laid(1)
+    guest.finish(guest.by_touch)
+    guest.hears("in case it is a tie")
+    site.now += 1
+    guest.hears("You scored")
+    host.hears("Your friend scores")
+    assert (host.scores(), guest.scores()) == ([0, 1], [1, 0])
+
+    win_rounds(4, guest.seat, host.seat)
+    assert guest.page.inner_text("#result:visible") == "You win, 5 to 0!"
+    assert host.page.inner_text("#result:visible") == "Your friend wins, 5 to 0!"
+    assert cut_off(guest) == []
+
+
+def test_a_reload_keeps_the_tiles_and_the_computer_waits(visit, site):
+    you = visit(racing(site))
+    *most, last = you.cover()
+    for placement in most:
+        you.by_mouse(placement)
+    places = [you.middle_of(placement.tile) for placement in most]
+    you.page.reload()
+    you.sees_laid(3)
+    you.page.evaluate("for (let id = setTimeout(Date); id; id--) clearInterval(id)")
+    you.settle()  # No poll is on its way, to overtake the pause.
+    site.paused.clear()
+    you.page.goto("about:blank")
+    assert site.paused.wait(15)
+    site.now += 10_000
+    you.page.go_back()
+    you.sees_laid(3)
+    assert [you.middle_of(placement.tile) for placement in most] == places
+    you.by_mouse(last)
     assert you.scores() == [1, 0]
-    for rolls in (1, 1, 1, 2, 2):
-        for _ in range(rolls):
-            you.press("roll")
-        site.now += 10_000
-        you.page.wait_for_selector("#hint", state="hidden")
-    you.hears("The computer wins, 5 to 1!")
 
 
-def test_a_hint_takes_back_a_tile_that_leads_nowhere(visit):
-    you = visit()
-    you.press("start")
-    you.press("roll")
-    you.cover()
-    spots = ubongo.legal_spots(you.puzzle, [], you.puzzle.tiles[0])
-    you.by_mouse(next(spot for spot in spots if not ubongo.can_finish(you.puzzle, [spot])))
-    assert you.page.locator(".piece.laid").count() == 1
+def test_tiles_over_a_wrong_one_are_laid_when_it_goes(visit, site):
+    you = visit(seat := racing(site))
+    cover, puzzle = you.cover(), seat.puzzle()
+    right, wrong = next(
+        (right, spot)
+        for right in cover
+        for spot in ubongo.legal_spots(puzzle, [], right.tile)
+        if spot.shape != right.shape and spot.shape.normalized() == right.shape.normalized()
+    )
+    for placement in (wrong, *(other for other in cover if other != right)):
+        you.by_mouse(placement)
+    you.hears("does not fit")
+    you.keys(str([tile.name for tile in puzzle.tiles].index(right.tile) + 1))  # To the front.
+    you.drag(
+        *(you.on_screen(col + 0.5, row + 0.5) for row, col in map(min, (wrong.cells, right.cells)))
+    )
+    assert you.scores() == [1, 0]
+
+
+def test_a_hint_takes_back_a_dead_end_and_the_computer_may_play_on(visit, site):
+    seat = racing(site)
+    puzzle = seat.puzzle()
+    spots = ubongo.legal_spots(puzzle, [], puzzle.tiles[0])
+    seat.do("layout", [next(spot for spot in spots if not ubongo.can_finish(puzzle, [spot]))])
+    you = visit(seat)
     you.press("hint")
     you.hears("That led nowhere")
+    while seat.view()["progress"] < 0.9:
+        site.now += 1
+    you.press("give-up")
+    you.hears("plays on")
     you.keys(*"hhh")
     assert you.scores() == [1, 0]
 
 
-def test_the_server_is_the_referee(visit, site):
-    api = visit().page.request
-    game = f"{site.url}/games/{api.post(f'{site.url}/games', data={}).json()['key']}"
-    assert api.post(f"{game}/claim", data={"laid": []}).status == 409
-    name = api.post(f"{game}/roll").json()["puzzle"]["tiles"][0]["name"]
-    for pose, cause in [({}, "is not used"), ({"turns": 0.5}, "whole number")]:
-        refusal = api.post(f"{game}/claim", data={"laid": [{"tile": name, "pose": pose}]})
-        assert refusal.status == 422
-        assert cause in refusal.json()["detail"]
-    assert api.get(game).json()["scores"] == [0, 0]
-    assert api.get(f"{site.url}/games/none").status == 404
+def test_a_second_or_late_press_does_nothing(visit, site):
+    seat = site.start(handicap=True)
+    win_rounds(3, seat)
+    you = visit(seat)
+    you.press("roll")
+    for _ in range(2):  # The second half of a double click, however late it comes.
+        you.page.mouse.down(click_count=2)
+        you.page.mouse.up(click_count=2)
+        you.settle()
+    assert len(seat.view()["rolls"]) == 1
+
+    place = you.page.locator("#roll").bounding_box()
+    you.press("roll")
+    assert you.page.locator("#roll").bounding_box() == place
+    you.page.focus("#give-up")
+    site.now += 10_000
+    you.hears("The computer scores")
+    you.keys("Enter", " ")
+    assert seat.view()["last"] == "claim"
+    you.keys("Tab", "Enter")
+    assert seat.view()["last"] == "roll"
 
 
-def test_the_example_uses_only_the_public_interface():
-    source = SERVER.read_text(encoding="utf-8")
-    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
-    names = {name.name for node in imports if node.module == "ubongo" for name in node.names}
-    assert names | set(re.findall(r"\bubongo\.(\w+)", source)) <= set(ubongo.__all__)
+def test_a_round_by_touch_on_a_narrow_phone(visit, site):
+    you = visit(**PHONE)
+    assert cut_off(you) == []
+    you.page.select_option("[name=side]", "B")
+    you.press("start", "roll")
+    assert cut_off(you) == []
+
+    with you.page.expect_response("**/pause"):
+        you.page.tap("#new")
+    site.now += 10_000
+    you.page.tap("#cancel")
+    you.page.wait_for_selector("#setup", state="hidden")
+
+    first, second, *_ = you.cover()
+    before = you.drawn(first.tile)
+    you.page.touchscreen.tap(*you.on_screen(*you.middle_of(first.tile)))
+    assert you.page.get_attribute(".chosen", "data-tile") == first.tile
+    assert you.drawn(first.tile) == before
+    you.page.touchscreen.tap(*you.on_screen(*you.middle_of(second.tile)))
+    you.by_touch(first)
+    before = you.drawn(first.tile)
+    you.press("flip")
+    assert you.drawn(first.tile) == before
+    assert "scaleX(-1)" in you.drawn(you.page.get_attribute(".chosen.tray", "data-tile"))[1]
+
+    you.page.reload()
+    you.sees_laid(1)
+    you.finish(you.by_touch)
+    assert you.scores() == [1, 0]
+    win_rounds(4, you.seat)
+    assert you.page.locator("#result:visible").bounding_box()["width"] > 200
+    assert cut_off(you) == []
+    you.page.set_viewport_size({"width": 568, "height": 320})
+    assert cut_off(you) == []
+
+
+def test_the_answer_outlasts_a_reload_and_tells_tiles_of_one_colour_apart(visit, site):
+    seat = racing(site)
+    while len({tile.color for tile in seat.puzzle().tiles}) > 2:
+        seat.do("give-up")
+        seat.do("roll")
+    you, tiles = visit(seat), seat.puzzle().tiles
+    site.now += 10_000
+    you.hears("Here is how it goes")
+    places = [you.middle_of(tile.name) for tile in tiles]
+    you.page.reload()
+    you.sees_laid(4)
+    assert [you.middle_of(tile.name) for tile in tiles] == places
+    assert you.page.inner_text("#board-name") == "Board A1"
+
+    def lightness(tile):
+        face = f"[data-tile={tile.name}] .face"
+        fill = you.page.eval_on_selector(face, "node => getComputedStyle(node).fill")
+        return sum(map(float, re.findall(r"[\d.]+", fill))) / 3
+
+    gaps = [
+        abs(lightness(a) - lightness(b)) for a, b in combinations(tiles, 2) if a.color == b.color
+    ]
+    assert 0.15 < min(gaps) < 1
+
+
+@pytest.mark.parametrize("arrives", [False, True], ids=["request", "response"])
+def test_a_lost_message_is_sent_again(visit, site, arrives):
+    def lose(route):
+        lost.append(route.request.url)
+        if arrives:
+            route.fetch()
+        route.abort()
+
+    host, lost = site.start(opponent="person"), []
+    you = visit(address="about:blank")
+    for path in ("invites/", "snap", "layout", "claim"):
+        you.page.route(re.compile(f"/{path}"), lose, times=1)
+    you.page.goto(f"{site.url}/#join={host.view()['invite']}")
+    you.press("roll")
+    host.do("roll")
+    you.hears("Cover the board")
+    you.by_mouse(you.cover()[0])
+    you.until("document.getElementById('progress-0').value === 0.25")  # As the server has it.
+    you.finish(you.by_mouse)
+    you.hears("in case it is a tie")
+    site.now += 1
+    you.hears("You scored")
+    assert (len(lost), you.scores()) == (4, [1, 0])
+
+
+def test_two_tabs_keep_in_step_and_say_when_the_server_has_gone(visit, site):
+    seat = site.start()
+    you, again = visit(seat), visit(seat)
+    you.page.route("**/roll?*", lambda route: route.abort(), times=1)
+    you.press("roll")
+    you.hears("Please try that again")
+    you.press("roll")
+    first, second, *_ = you.cover()
+    you.by_mouse(first)
+    again.sees_laid(1)
+    again.by_mouse(second)
+    you.sees_laid(2)
+
+    you.page.context.set_offline(True)
+    you.hears("The server does not answer")
+    you.page.context.set_offline(False)
+    you.hears("Cover the board")
+
+    site.restart()
+    assert "the server has restarted" in you.page.inner_text("#why:not(:empty)")
+    you.press("start", "roll")
+    you.hears("Cover the board")

@@ -1,36 +1,41 @@
-"""Ubongo Duel in a browser, against the computer. The page draws; this server is the referee.
+"""Ubongo Duel in a browser, against the computer or a friend. This server is the referee.
 
-python docs/examples/web_game/server.py [--port 8000]
+python docs/examples/web_game/server.py [--host 127.0.0.1] [--port 8000]
 """
 
 import argparse
 import random
-import secrets
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import uvicorn
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import ubongo
-from ubongo import GameState, Placement, Pose, Puzzle
+from ubongo import GameState, Placement, Pose
 
-YOU, COMPUTER = 0, 1
+sys.path.insert(0, str(Path(__file__).parent))  # For programs that load this file by its path.
+from duel_match import Json, Match, Refused, secret
+
+LOOPBACK = "127.0.0.1"
+EVERY_ADDRESS = "0.0.0.0"
 SNAP_CELLS = 0.8  # A dropped tile jumps at most this far.
-HINT_COST = 0.15  # The share of its task that a hint hands to the computer.
+MOST_BYTES = 65_536  # In a request's body.
 MOST_MATCHES = 100
-
-Json = dict[str, Any]
+IDLE_SECONDS = 600  # After this long, a match no longer counts as being played.
 
 
 class Settings(BaseModel):
+    opponent: Literal["computer", "person"] = "computer"
     side: str = "A"
     handicap: bool = False
     speed: Annotated[float, Field(ge=0.1, le=10)] = 1
@@ -42,9 +47,15 @@ class Piece(BaseModel):
     tile: str
     pose: Json
 
+    def placement(self, match: Match) -> Placement:
+        return ubongo.from_data(Pose, self.pose).place(match.game.deck.tiles[self.tile])
+
 
 class Layout(BaseModel):
     laid: Annotated[list[Piece], Field(max_length=20)]
+
+    def placements(self, match: Match) -> list[Placement]:
+        return [piece.placement(match) for piece in self.laid]
 
 
 class Drop(Layout):
@@ -52,124 +63,126 @@ class Drop(Layout):
     drift: tuple[float, float]
 
 
-class Match:
-    """A game, and the two things that the library leaves to its caller: dice and a clock."""
+def limit_bodies(app: ASGIApp) -> ASGIApp:
+    """Count a body as it arrives, because a request need not state its length."""
 
-    def __init__(self, settings: Settings, dice: random.Random, clock: Callable[[], float]) -> None:
-        self.game = GameState.start(side=settings.side, handicap=settings.handicap)
-        self.speed, self.dice, self.clock = settings.speed, dice, clock
-        self.began = self.needs = 0.0  # When the computer began its task, and how long it needs.
-        self.answer: list[Json] = []  # A cover of the task that you last failed to finish.
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        size = 0
 
-    def roll(self) -> None:
-        self.game = self.game.roll(self.dice.randint(1, 20))
-        self.answer = []
-        self._start_computer(self.clock())
+        async def counted() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > MOST_BYTES:
+                raise HTTPException(413, "the request is too large")
+            return message
 
-    def give_up(self) -> None:
-        self._end_with(self.game.give_up())
+        await app(scope, counted, send)
 
-    def catch_up(self) -> None:
-        """Make the claims that the computer has come to by now."""
-        while self.game.phase == "race" and (due := self.began + self.needs) <= self.clock():
-            self._end_with(self.game.claim(COMPUTER, cover_of(self.game.puzzle(COMPUTER))))
-            self._start_computer(due)
-
-    def placement(self, piece: Piece) -> Placement:
-        return ubongo.from_data(Pose, piece.pose).place(self.game.deck.tiles[piece.tile])
-
-    def placements(self, layout: Layout) -> list[Placement]:
-        return [self.placement(piece) for piece in layout.laid]
-
-    def piece(self, placement: Placement) -> Json:
-        pose = Pose.of(self.game.deck.tiles[placement.tile], placement)
-        return {"tile": placement.tile, "pose": ubongo.to_data(pose)}
-
-    def view(self) -> Json:
-        racing = self.game.phase == "race"
-        return self.game.view(YOU) | {
-            "moves": len(self.game.history),
-            "last": self.game.history[-1].kind if self.game.history else None,
-            "progress": min(1, (self.clock() - self.began) / self.needs) if racing else 0,
-            "answer": self.answer,
-        }
-
-    def _start_computer(self, now: float) -> None:
-        if self.game.phase == "race":
-            puzzle, seed = self.game.puzzle(COMPUTER), self.dice.getrandbits(32)
-            self.began, self.needs = now, ubongo.opponent_time(puzzle, seed=seed, speed=self.speed)
-
-    def _end_with(self, game: GameState) -> None:
-        if game.phase != "race":
-            self.answer = [self.piece(p) for p in cover_of(self.game.puzzle(YOU))]
-        self.game = game
+    return limited
 
 
-def cover_of(puzzle: Puzzle) -> list[Placement]:
-    return list(ubongo.solve(puzzle) or [])  # Every task of the built-in deck has one.
+def create_app(
+    seed: int | None = None, clock: Callable[[], float] = time.monotonic, host: str = LOOPBACK
+) -> FastAPI:
+    """The web application. Its handlers never await, so moves are made one at a time.
 
-
-def create_app(seed: int | None = None, clock: Callable[[], float] = time.monotonic) -> FastAPI:
-    """The web application. Its handlers never await, so moves are made one at a time."""
+    A key stands for one seat of one match, so no request says who is moving. Pass the view's
+    `task`, or for a roll its `moves`, and a request that comes late or twice is refused as stale.
+    """
     app = FastAPI(openapi_url=None)
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
-    matches: dict[str, Match] = {}
+    app.add_middleware(limit_bodies)
+    names = ["*"] if host == EVERY_ADDRESS else [LOOPBACK, "localhost", host.lower()]
+    app.add_middleware(TrustedHostMiddleware, allowed_hosts=names)
+    matches: list[Match] = []
 
-    def find(key: str) -> Match:
-        if key not in matches:
-            raise HTTPException(404, "there is no such game")
-        matches[key].catch_up()
-        return matches[key]
+    def find(key: str) -> tuple[Match, int]:
+        for match in matches:
+            for player, seat in enumerate(match.seats):
+                if seat.key == key:
+                    match.hear(player)
+                    return match, player
+        raise HTTPException(404, "there is no such game")
 
+    def worth(match: Match) -> tuple[bool, float]:
+        """Matches that are being played go last, and otherwise the longest idle goes first."""
+        under_way = bool(match.game.history or match.guest) and match.game.phase != "over"
+        return under_way and clock() - match.now < IDLE_SECONDS, match.now
+
+    @app.exception_handler(Refused)
     @app.exception_handler(ubongo.UbongoError)
     @app.exception_handler(RequestValidationError)
     async def refuse(_: Request, error: Exception) -> JSONResponse:
-        detail = str(error) if isinstance(error, ubongo.UbongoError) else "malformed request"
-        status = 409 if isinstance(error, ubongo.IllegalMove) else 422
-        return JSONResponse({"detail": detail}, status)
+        detail = "malformed request" if isinstance(error, RequestValidationError) else str(error)
+        status = 409 if isinstance(error, ubongo.IllegalMove | Refused) else 422
+        return JSONResponse(
+            {"detail": detail, "reason": getattr(error, "reason", "malformed")}, status
+        )
 
     @app.post("/games")
     async def start(settings: Settings) -> Json:
-        key = secrets.token_urlsafe(9)
-        matches[key] = Match(settings, random.Random(seed), clock)
-        if len(matches) > MOST_MATCHES:
-            del matches[next(iter(matches))]
-        return {"key": key}
+        game = GameState.start(side=settings.side, handicap=settings.handicap)
+        speed = settings.speed if settings.opponent == "computer" else None
+        if len(matches) == MOST_MATCHES:
+            matches.remove(min(matches, key=worth))
+        matches.append(Match(game, speed, random.Random(seed), clock))
+        return {"key": matches[-1].seats[0].key}
+
+    @app.post("/invites/{invite}")
+    async def join(invite: str, guest: Annotated[str, Query(max_length=100)] = "") -> Json:
+        """`guest` is a secret of the caller's choosing, with which they can ask again."""
+        for match in matches:
+            if match.invite == invite:
+                return {"key": match.join(guest or secret())}
+        raise HTTPException(404, "there is no such game")
 
     @app.get("/games/{key}")
     async def view(key: str) -> Json:
-        return find(key).view()
+        match, player = find(key)
+        return match.view(player)
+
+    @app.post("/games/{key}/pause")
+    async def pause(key: str) -> Json:
+        """The computer waits for this player's next request. A person sees them as away."""
+        match, player = find(key)
+        match.seats[player].paused = True
+        return match.view(player)
 
     @app.post("/games/{key}/roll")
-    async def roll(key: str) -> Json:
-        match = find(key)
-        match.roll()
-        return match.view()
+    async def roll(key: str, moves: int | None = None) -> Json:
+        match, player = find(key)
+        match.roll(player, moves)
+        return match.view(player)
 
     @app.post("/games/{key}/give-up")
-    async def give_up(key: str) -> Json:
-        match = find(key)
-        match.give_up()
-        return match.view()
+    async def give_up(key: str, task: str | None = None, agree: bool = True) -> Json:
+        match, player = find(key)
+        match.give_up(player, task, agree)
+        return match.view(player)
+
+    @app.post("/games/{key}/layout")
+    async def keep(key: str, layout: Layout, task: str | None = None) -> Json:
+        match, player = find(key)
+        match.keep(player, layout.placements(match), task)
+        return match.view(player)
 
     @app.post("/games/{key}/claim")
-    async def claim(key: str, layout: Layout) -> Json:
-        match = find(key)
-        match.game = match.game.claim(YOU, match.placements(layout))
-        return match.view()
+    async def claim(key: str, layout: Layout, task: str | None = None) -> Json:
+        match, player = find(key)
+        match.claim(player, layout.placements(match), task)
+        return match.view(player)
 
     @app.post("/games/{key}/snap")
-    async def snap(key: str, drop: Drop) -> Json | None:
-        match = find(key)
-        laid, held = match.placements(drop), match.placement(drop.held)
-        spot = ubongo.snap(match.game.puzzle(YOU), laid, held, drop.drift, within=SNAP_CELLS)
+    async def snap(key: str, drop: Drop, task: str | None = None) -> Json | None:
+        match, player = find(key)
+        laid, held = drop.placements(match), drop.held.placement(match)
+        spot = ubongo.snap(match.puzzle(player, task), laid, held, drop.drift, within=SNAP_CELLS)
         return None if spot is None else match.piece(spot)
 
     @app.post("/games/{key}/hint")
-    async def hint(key: str, layout: Layout) -> Json:
-        match = find(key)
-        advice = ubongo.hint(match.game.puzzle(YOU), match.placements(layout))
-        match.began -= HINT_COST * match.needs
+    async def hint(key: str, layout: Layout, task: str | None = None) -> Json:
+        match, player = find(key)
+        advice = match.hint(player, layout.placements(match), task)
         return {
             "remove": [placement.tile for placement in advice.remove],
             "place": None if advice.place is None else match.piece(advice.place),
@@ -180,12 +193,20 @@ def create_app(seed: int | None = None, clock: Callable[[], float] = time.monoto
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Play Ubongo Duel against the computer.")
+    parser = argparse.ArgumentParser(description="Play Ubongo Duel in a browser.")
+    parser.add_argument(
+        "--host",
+        default=LOOPBACK,
+        help=f"the name or IPv4 address at which a friend can reach you, or {EVERY_ADDRESS} for"
+        " any; by default only this computer can connect",
+    )
     parser.add_argument("--port", type=int, default=8000)
-    port = parser.parse_args().port
-    ubongo.warm_up()  # So that the first hint does not wait for the solver to compile.
-    print(f"Play at http://127.0.0.1:{port}/ and stop with Ctrl-C.", flush=True)
-    uvicorn.run(create_app(), host="127.0.0.1", port=port, log_level="warning")
+    options = parser.parse_args()
+    host, port = options.host or LOOPBACK, options.port
+    ubongo.warm_up()  # So that the first roll does not wait for the solver to compile.
+    address = "<this computer's address>" if host == EVERY_ADDRESS else host
+    print(f"Play at http://{address}:{port}/ and stop with Ctrl-C.", flush=True)
+    uvicorn.run(create_app(host=host), host=host, port=port, log_level="warning")
 
 
 if __name__ == "__main__":

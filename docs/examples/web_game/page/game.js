@@ -1,254 +1,178 @@
-// Input and messages. There are no rules here: the server says what fits and who scores.
+// Keeps the page and the server in step. There are no rules here: the server says what fits and
+// who scores. `sync` can run any number of times, so a lost request is made good by the next.
 
+import { inTurn, join, request, waiting } from "./api.js";
+import { keyOf, listen } from "./hands.js";
+import { canPlay, news, showPanel, write } from "./panel.js";
 import { Table } from "./table.js";
 
 const $ = (id) => document.getElementById(id);
-const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const POLL_MS = 300;
+const table = new Table();
 
 let view = null; // The server's latest word on the game.
-let table = null;
-let drag = null;
+let saved = ""; // The laid tiles, when the page and the server last agreed on them.
+let note = ""; // Said in place of the news, until something else happens.
+let paused = false; // The server knows that the player is not looking.
+let behind = false; // A tile has moved since `sync` last began.
 
-const racing = () => view?.phase === "race";
-const say = (words) => ($("status").textContent = words);
+const address = () => location.hash.slice(1); // The seat's key, or "join=" and an invitation.
+const ask = (path, body) => request(`/games/${encodeURIComponent(address())}${path}`, body);
+const text = JSON.stringify;
 
-// Talking to the server
+// Keeping in step
 
-async function request(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, body ? post : {});
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
-  return answer;
+async function sync() {
+  behind = false;
+  if (address().startsWith("join=")) sit((await join(address().slice("join=".length))).key);
+  if (!address()) return;
+  if (document.hidden || $("setup").open) {
+    if (!paused) await ask("/pause", {});
+    paused = true;
+    return;
+  }
+  paused = false;
+  if (canPlay(view)) await layLoosePieces();
+  const laid = text(table.laid), full = table.laid.length === table.pieces.length;
+  if (canPlay(view) && (full || laid !== saved)) {
+    const next = await ask(`/${full ? "claim" : "layout"}?task=${view.task}`, { laid: table.laid });
+    [saved, view.laid] = [laid, next.laid]; // Our own change, so there is nothing to follow.
+    show(next);
+  } else show(await ask(""));
 }
 
-const ask = (path, body) => request(`/games/${location.hash.slice(1)}${path}`, body);
-const refresh = async () => show(await ask(""));
-
-let queue = Promise.resolve();
-let waiting = 0;
-
-/** Run jobs one after another, so that each sees the layout that the last one left. */
-function inTurn(job) {
-  waiting += 1;
-  document.body.ariaBusy = true;
-  queue = queue.then(job).catch(report).finally(() => (document.body.ariaBusy = --waiting > 0));
+/** Lay each loose piece that fits where it is. One that is being dragged only casts a shadow. */
+async function layLoosePieces() {
+  for (const piece of table.loose) {
+    const question = () => {
+      const drift = piece.corner.map((value) => value - Math.round(value));
+      return { laid: table.laid, held: piece, drift };
+    };
+    const asked = text(question());
+    if (piece.state !== "loose" || asked === piece.misfit) continue;
+    const spot = await ask(`/snap?task=${view.task}`, question());
+    if (piece === table.dragged) table.showShadow(piece, spot);
+    else if (piece.state !== "loose" || asked !== text(question())) continue; // It has moved on.
+    else if (spot) table.lay(piece, { ...piece.toJSON().pose, offset: spot.pose.offset });
+    else if (table.isOverBoard(piece)) piece.misfit = asked;
+    else piece.state = "tray";
+    table.draw();
+  }
 }
 
-function report(error) {
-  if (error.status === 409) return; // The computer was quicker, as the next refresh will show.
-  if (error.status !== 404) return say(error.status ? error.message : "The server does not answer.");
-  view = null;
+function show(next) {
+  const before = view, { region, puzzle, task } = next.ended ?? next;
+  const tiles = (view) => (view.answer.length ? view.answer : view.laid);
+  const fresh = !before || (before.ended ?? before).task !== task;
+  view = next;
+  if (fresh) table.deal(region, puzzle?.tiles ?? []);
+  if (fresh || text(tiles(before)) !== text(tiles(view)) || table.open !== canPlay(view)) {
+    table.follow(fresh || view.answer.length ? [] : before.laid, tiles(view));
+    [saved, note] = [text(table.laid), ""];
+  }
+  table.open = canPlay(view);
+  if (before?.moves !== view.moves || text(before.agreed) !== text(view.agreed)) note = "";
+  if (before?.phase !== view.phase) $("table").focus(); // Not a button, which a late Enter would press.
+  showPanel(view);
+  const misfit = table.loose.some((piece) => piece.misfit && piece !== table.dragged);
+  write("status", note || (misfit && !view.agreed.includes(true) ? "A dashed tile does not fit there." : news(view)));
+}
+
+/** Play the seat with this key, or none. It goes in the address, so that a reload resumes. */
+function sit(key) {
+  history.replaceState(null, "", key ? `#${key}` : location.pathname);
+  [view, paused, table.open] = [null, false, false];
+  for (const button of document.querySelectorAll("nav button:not(#new)")) button.disabled = true;
+}
+
+async function report(error) {
+  if (error.status === 404 || error.reason === "taken") {
+    sit("");
+    const why = error.status === 404 ? "That game is gone: the server has restarted, or forgotten it." : "That invitation has been used already.";
+    write("status", why);
+    openSetup(why);
+  } else if (error.reason === "declined") {
+    write("status", (note = "The computer has put too much work into this board, and plays on."));
+  } else if (error.status === 409) {
+    await ask("").then(show, report); // The game has moved on.
+  } else if ("status" in error) write("status", error.message);
+  else reportError(error);
+}
+
+/** Something that the player asks for once. If it is lost, they are told. */
+function act(job) {
+  note = "";
+  inTurn(job, (error) => {
+    if (error.status !== 0) return report(error);
+    write("status", (note = "The server did not answer. Please try that again."));
+  });
+}
+
+listen(table, () => {
+  note = "";
+  if (!behind) inTurn(sync, report);
+  behind = true;
+});
+
+// Buttons. Each names the moment at which it was pressed, so a late one is refused.
+
+const move = (path) => act(async () => show(await ask(path, {})));
+
+$("roll").onclick = () => move(`/roll?moves=${view.moves}`);
+$("give-up").onclick = () => move(`/give-up?task=${view.task}&agree=${!view.agreed[view.player]}`);
+$("hint").onclick = () => {
+  const path = `/hint?task=${view.task}`;
+  act(async () => {
+    const { remove } = await ask(path, { laid: table.laid });
+    show(await ask(""));
+    note = remove.length ? "That led nowhere, so try this." : "This one goes here.";
+    await sync();
+  });
+};
+$("copy").onclick = () => {
+  $("invite").select();
+  document.execCommand("copy"); // navigator.clipboard needs HTTPS.
+};
+
+document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+  if (!event.repeat) document.querySelector(`[aria-keyshortcuts="${CSS.escape(keyOf(event))}"]`)?.click();
+});
+
+/** A double click is one press, whatever has come under the pointer since its first half. */
+function ignoreRepeat(event) {
+  if (event.detail < 2 || !event.target.closest("button:not(.repeats)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+document.addEventListener("click", ignoreRepeat, { capture: true });
+
+// A new game
+
+function openSetup(why) {
+  write("why", why);
+  $("cancel").hidden = !address();
   $("setup").showModal();
 }
 
-// Showing the game
-
-function show(next) {
-  const before = view;
-  view = next;
-  $("progress-1").value = view.progress;
-  if (before?.moves === view.moves) return;
-
-  $("table").classList.toggle("racing", racing());
-  const newTask = racing() && (before?.phase !== "race" || before.tasks_left[0] !== view.tasks_left[0]);
-  if (newTask || !before || view.last === "roll") table = new Table(view.region, view.puzzle?.tiles ?? []);
-  if (!racing()) {
-    drag = table.dragged = table.chosen = null;
-    table.showShadow(null);
-    for (const { tile, pose } of view.answer) table.named(tile)?.lay(pose);
-    table.draw();
-  }
-  if (view.last === "roll" || !before) {
-    $("board-name").textContent = `Board ${view.board}`;
-    const die = (roll) => Object.assign(document.createElement("span"), { className: "die", textContent: roll });
-    $("dice").replaceChildren(...view.rolls.map(die));
-  }
-  view.scores.forEach((score, player) => {
-    $(`score-${player}`).textContent = "●".repeat(score) + "○".repeat(5 - score);
-    $(`score-${player}`).ariaLabel = `${score} of 5 points`;
-  });
-  for (const button of document.querySelectorAll(".race")) button.hidden = !racing();
-  $("roll").hidden = view.phase !== "roll";
-  $("new").classList.toggle("main", view.phase === "over");
-  if (!racing()) $(view.phase === "roll" ? "roll" : "new").focus();
-  say(news());
-}
-
-function news() {
-  const { phase, winner, scores, handicapped, tasks_left: left, last } = view;
-  if (phase === "over") return `${winner === 0 ? "You win" : "The computer wins"}, ${scores[winner]} to ${scores[1 - winner]}!`;
-  if (phase === "race") {
-    if (left[0] === 2) return "You lead, so you have two tasks. This is the first.";
-    if (left[1] === 2) return "The computer leads, so it has two tasks. Go!";
-    if (handicapped === 0) return "One down. Now the task that scores!";
-    if (handicapped === 1) return "The computer is on its second task.";
-    return "Cover the board with all your tiles.";
-  }
-  if (last === "roll") return "That roll is the leader's extra task. Roll again for the one that scores.";
-  if (last === "give_up") return "No point. Here is how it goes. Roll again for this board.";
-  if (last === "claim") return view.answer.length ? "The computer scores. Here is how it goes." : "Ubongo! You scored.";
-  return "Roll the die to get your tiles.";
-}
-
-// Moving pieces
-
-function choose(piece) {
-  table.chosen = piece;
-  if (piece.node.nextSibling) $("pieces").append(piece.node); // To the front.
-  piece.node.focus({ preventScroll: true });
-  table.draw();
-}
-
-/** The spot that a piece would snap to, or null. */
-function spotFor(piece) {
-  const drift = piece.corner.map((value) => value - Math.round(value));
-  return ask("/snap", { laid: table.laid, held: piece, drift });
-}
-
-function drop(piece) {
-  const pieces = table.pieces, here = JSON.stringify(piece);
-  const untouched = () =>
-    racing() && table.pieces === pieces && piece.state === "loose" && piece !== table.dragged && JSON.stringify(piece) === here;
-  inTurn(async () => {
-    const spot = untouched() && (await spotFor(piece));
-    if (!untouched()) return;
-    if (spot) piece.corner = spot.pose.offset;
-    piece.state = spot ? "laid" : table.isOverBoard(piece) ? "loose" : "tray";
-    say(piece.state === "loose" ? "It does not fit there. Move it, turn it or flip it." : news());
-    await claimIfDone();
-  });
-}
-
-async function claimIfDone() {
-  table.draw();
-  if (table.laid.length === table.pieces.length) show(await ask("/claim", { laid: table.laid }));
-}
-
-/** Turn or flip the chosen piece where it is. */
-function reorient(move, { settle }) {
-  if (!table.chosen) choose(table.pieces.find((piece) => piece.state !== "laid") ?? table.pieces[0]);
-  const piece = table.chosen;
-  piece[move]();
-  if (piece.state !== "tray") piece.state = "loose";
-  table.showShadow(null);
-  table.draw();
-  if (settle && piece.state === "loose" && !table.dragged) drop(piece);
-}
-
-function nudge(piece, [down, across]) {
-  if (piece.state === "tray") Object.assign(piece, table.middle);
-  else if (table.isOverBoard({ x: piece.x + across, y: piece.y + down })) {
-    piece.x += across;
-    piece.y += down;
-  }
-  piece.corner = piece.corner.map(Math.round);
-  piece.state = "loose";
-  table.draw();
-}
-
-async function hint() {
-  if (!racing()) return;
-  const { remove, place } = await ask("/hint", { laid: table.laid });
-  drag = table.dragged = null;
-  for (const piece of table.pieces) {
-    if (piece.state === "loose" || remove.includes(piece.tile.name)) piece.state = "tray";
-  }
-  if (place) table.named(place.tile).lay(place.pose);
-  say(`${remove.length ? "That led nowhere, so try this." : "This one goes here."} The computer gains a little time.`);
-  await claimIfDone();
-}
-
-// Mouse and touch
-
-const pieceOf = (event) => table?.pieces.find((piece) => piece.node.contains(event.target));
-
-$("table").addEventListener("pointerdown", (event) => {
-  const piece = pieceOf(event);
-  if (!racing() || !piece || drag) return;
-  event.preventDefault();
-  choose(piece);
-  if (event.button === 2) return reorient("flip", { settle: true });
-  const start = table.pointOf(event);
-  drag = { piece, start, x: piece.x - start.x, y: piece.y - start.y, pointer: event.pointerId };
-  $("table").setPointerCapture(event.pointerId);
-});
-
-$("table").addEventListener("pointermove", (event) => {
-  if (drag?.pointer !== event.pointerId) return;
-  const { piece, start } = drag, { x, y } = table.pointOf(event);
-  if (!table.dragged && Math.hypot(x - start.x, y - start.y) < 0.2) return; // Still a tap.
-  table.dragged = Object.assign(piece, { state: "loose", x: x + drag.x, y: y + drag.y });
-  table.draw();
-  if (waiting) return;
-  inTurn(async () => {
-    const spot = await spotFor(piece);
-    if (table.dragged === piece) table.showShadow(piece, spot);
-  });
-});
-
-for (const ending of ["pointerup", "pointercancel"]) {
-  $("table").addEventListener(ending, (event) => {
-    if (drag?.pointer !== event.pointerId) return;
-    const piece = table.dragged;
-    drag = table.dragged = null;
-    table.showShadow(null);
-    if (piece) drop(piece);
-    else if (ending === "pointerup") reorient("turn", { settle: true });
-  });
-}
-
-$("table").addEventListener("contextmenu", (event) => event.preventDefault());
-
-// Keyboard
-
-$("pieces").addEventListener("focusin", (event) => {
-  if (!racing()) return;
-  table.chosen = pieceOf(event);
-  table.draw();
-});
-
-document.addEventListener("keydown", (event) => {
-  if (!racing() || $("setup").open || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const piece = table.chosen, numbered = table.pieces[Number(key) - 1];
-  if (numbered) choose(numbered);
-  else if (key === "r" || key === "f") reorient(key === "r" ? "turn" : "flip", { settle: false });
-  else if (key === "h" && !event.repeat) inTurn(hint);
-  else if (!piece || drag) return;
-  else if (key in ARROWS) {
-    choose(piece);
-    nudge(piece, ARROWS[key]);
-  } else if ((key === "Enter" || key === " ") && !event.target.closest("button")) {
-    if (piece.state === "tray") nudge(piece, [0, 0]);
-    else drop(piece);
-  } else if (key === "Escape") {
-    piece.state = "tray";
-    table.draw();
-  } else return;
-  event.preventDefault();
-});
-
-// Buttons
-
-$("roll").onclick = () => inTurn(async () => show(await ask("/roll", {})));
-$("give-up").onclick = () => inTurn(async () => show(await ask("/give-up", {})));
-$("turn").onclick = () => reorient("turn", { settle: true });
-$("flip").onclick = () => reorient("flip", { settle: true });
-$("hint").onclick = () => inTurn(hint);
-$("new").onclick = () => $("setup").showModal();
+$("new").onclick = () => {
+  openSetup(view?.phase !== "race" ? "" : view.opponent === "computer" ? "The computer waits for you." : "Your friend races on!");
+  inTurn(sync, report);
+};
+$("cancel").onclick = () => $("setup").close();
 
 $("setup").addEventListener("submit", (event) => {
   const form = new FormData(event.target);
-  const settings = { side: form.get("side"), speed: Number(form.get("speed")), handicap: form.has("handicap") };
-  inTurn(async () => {
-    history.replaceState(null, "", `#${(await request("/games", settings)).key}`); // A reload resumes.
-    view = null;
-    await refresh();
+  const settings = { ...Object.fromEntries(form), speed: Number(form.get("speed")), handicap: form.has("handicap") };
+  act(async () => {
+    sit((await request("/games", settings)).key);
+    await sync();
   });
 });
 
-new ResizeObserver(() => table?.arrange()).observe($("table"));
-setInterval(() => racing() && !waiting && inTurn(refresh), 400);
-if (location.hash) inTurn(refresh);
-else $("setup").showModal();
+// A beacon outlives the page, so the computer also waits through a reload.
+addEventListener("visibilitychange", () => view && document.hidden && navigator.sendBeacon(`/games/${address()}/pause`));
+addEventListener("hashchange", () => location.reload());
+setInterval(() => waiting || inTurn(sync, report), POLL_MS);
+if (address()) inTurn(sync, report);
+else openSetup("");

@@ -4,6 +4,7 @@
 const $ = (id) => document.getElementById(id);
 const SLOT = 2.9; // The side of a piece's place in the tray.
 const TRAY_SCALE = 0.62;
+const SHADES = ["white 0%", "white 50%", "black 40%"]; // For the tiles of a task that share a colour.
 
 function add(parent, tag, attributes = {}) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -24,16 +25,19 @@ class Piece {
   state = "tray";
   angle = 0; // Both only ever change by a step, so that CSS animates the short way round.
   mirror = 1;
+  misfit = null; // What the server was last asked, if it then had no spot for this piece.
 
-  constructor(tile) {
+  constructor(tile, shade) {
     this.tile = tile;
     this.box = boxOf(tile.cells);
-    this.node = add($("pieces"), "g", { tabindex: 0, role: "button", "data-tile": tile.name });
+    this.node = add($("pieces"), "g", { role: "button", "data-tile": tile.name });
     this.body = add(this.node, "g", { class: "body" });
     const { width, height } = this.box, d = pathOf(tile.outline);
     add(this.body, "rect", { class: "grip", width, height });
-    add(this.body, "path", { d, fill: tile.fill });
+    add(this.body, "path", { d, class: "face", fill: `color-mix(in srgb, ${tile.fill}, ${shade})` });
     for (const [y, x] of tile.cells) add(this.body, "rect", { class: "cell", x, y, width: 1, height: 1 });
+    add(add(this.body, "clipPath", { id: `inside-${tile.name}` }), "path", { d });
+    add(this.body, "path", { d, class: "rim", "clip-path": `url(#inside-${tile.name})` });
     add(this.body, "path", { d, class: "edge" });
   }
 
@@ -76,6 +80,7 @@ class Piece {
     while (this.turns !== turns) this.turn();
     this.corner = offset;
     this.state = "laid";
+    this.misfit = null;
   }
 
   get transform() {
@@ -88,16 +93,34 @@ export class Table {
   pieces = [];
   chosen = null;
   dragged = null;
+  steered = null; // By the arrow keys. It stays chosen, even over a spot where it fits.
+  #open = false;
 
-  constructor(region, tiles) {
+  constructor() {
+    new ResizeObserver(() => this.box && this.arrange()).observe($("table"));
+  }
+
+  /** Whether the pieces may be moved. */
+  get open() {
+    return this.#open;
+  }
+
+  set open(open) {
+    this.#open = open;
+    if (!open) this.chosen = this.dragged = null;
+    this.draw();
+  }
+
+  deal(region, tiles) {
     $("region").replaceChildren();
     $("pieces").replaceChildren();
     for (const [y, x] of region.cells) add($("region"), "rect", { x, y, width: 1, height: 1 });
     add($("region"), "path", { d: pathOf(region.outline) });
     this.box = boxOf(region.cells);
     this.middle = { x: this.box.x + this.box.width / 2, y: this.box.y + this.box.height / 2 };
-    this.pieces = tiles.map((tile) => new Piece(tile));
-    this.showShadow(null);
+    const alike = (tile) => tiles.filter((other) => other.fill === tile.fill);
+    this.pieces = tiles.map((tile) => new Piece(tile, SHADES[alike(tile).indexOf(tile) % SHADES.length]));
+    this.chosen = this.dragged = null;
     this.arrange();
   }
 
@@ -111,7 +134,7 @@ export class Table {
       ? { x: x + side / 2 + 0.3, y: y - height / 2, width, height }
       : { x: x - width / 2, y: y + side / 2, width, height };
     for (const [name, value] of Object.entries(tray)) $("tray").setAttribute(name, value);
-    $("tray").style.opacity = this.pieces.length ? 1 : 0;
+    $("tray").style.display = this.pieces.length ? "" : "none";
     const across = Math.max(side, width);
     let frame = [x - side / 2, y - side / 2, side, side];
     if (this.pieces.length && wide) frame[2] += width + 0.6;
@@ -126,20 +149,44 @@ export class Table {
     this.draw();
   }
 
+  choose(piece) {
+    this.chosen = piece;
+    if (piece.node.nextSibling) $("pieces").append(piece.node); // To the front.
+    piece.node.focus({ preventScroll: true });
+    this.draw();
+  }
+
+  /** Lay a piece and let go of it, so that Turn and Flip go to the next. */
+  lay(piece, pose) {
+    piece.lay(pose);
+    if (piece === this.chosen && piece !== this.steered) this.chosen = null;
+  }
+
+  /** Follow a change of layout that was not made here: a hint, an answer, another tab. */
+  follow(before, after) {
+    this.chosen = this.dragged = null;
+    for (const piece of this.pieces) {
+      const [was, now] = [before, after].map((layout) => layout.find(({ tile }) => tile === piece.tile.name));
+      if (!now) piece.state = "tray";
+      else if (piece.state !== "laid" || JSON.stringify(was) !== JSON.stringify(now)) piece.lay(now.pose);
+    }
+  }
+
   draw() {
+    $("table").classList.toggle("open", this.open);
+    if (!this.dragged) this.showShadow(null);
     for (const piece of this.pieces) {
       const { node, state } = piece;
       if (state === "tray") Object.assign(piece, piece.home);
       node.setAttribute("class", `piece ${state}`);
       node.setAttribute("aria-label", `Tile ${piece.tile.name}, ${state === "tray" ? "in the tray" : state}`);
+      node.setAttribute("tabindex", this.open ? 0 : -1);
       node.classList.toggle("chosen", piece === this.chosen);
       node.classList.toggle("dragged", piece === this.dragged);
       node.style.translate = `${piece.x}px ${piece.y}px`;
       node.style.scale = state === "tray" ? TRAY_SCALE : 1;
       piece.body.style.transform = piece.transform;
     }
-    const racing = $("table").classList.contains("racing");
-    $("progress-0").value = racing ? this.laid.length / this.pieces.length : 0;
   }
 
   /** Show where a piece would land, or nothing. */
@@ -154,8 +201,10 @@ export class Table {
     return this.pieces.filter((piece) => piece.state === "laid");
   }
 
-  named(name) {
-    return this.pieces.find((piece) => piece.tile.name === name);
+  /** The chosen one comes last: the others were waiting for room before it moved. */
+  get loose() {
+    const loose = this.pieces.filter((piece) => piece.state === "loose");
+    return loose.sort((a, b) => (a === this.chosen) - (b === this.chosen));
   }
 
   isOverBoard({ x, y }) {

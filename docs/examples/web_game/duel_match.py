@@ -1,0 +1,202 @@
+"""What the library leaves to its caller: dice, a clock, and who sits in the two seats."""
+
+import math
+import random
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import ubongo
+from ubongo import GameState, Hint, IllegalMove, Placement, Pose, Puzzle
+
+TIE_SECONDS = 1.0  # Two people tie if their claims are closer than this.
+AWAY_SECONDS = 5.0  # A player who is silent for this long is shown as away.
+HINT_COST = 0.15  # The share of its task that a hint hands to the computer...
+HINT_LEAVES = 10.0  # ...but never any of its last seconds.
+PATIENCE = 0.5  # The computer gives up less than this share of a task on one board, in all.
+
+Json = dict[str, Any]
+
+
+class Refused(Exception):
+    """A move that the rules allow and this match does not. Like `IllegalMove`, it has a reason."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def secret() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def cover_of(puzzle: Puzzle) -> list[Placement]:
+    return list(ubongo.solve(puzzle) or [])  # Every task of the built-in deck has one.
+
+
+@dataclass
+class Seat:
+    """A person or the computer, which lays its tiles at once and dates its claim in the future."""
+
+    speed: float | None = None  # Only the computer has one.
+    key: str = field(default_factory=secret)  # Whoever knows it plays this seat.
+    heard: float = -math.inf  # When its last request came.
+    paused: bool = False
+    agrees: bool = False  # To roll, or during a race to give up.
+    laid: list[Placement] = field(default_factory=list)
+    done: float = math.inf  # When it claims with `laid`.
+    needs: float = 0.0  # The seconds that the computer needs for its whole task.
+    answer: list[Placement] = field(default_factory=list)  # For the task it just failed to finish.
+
+
+class Match:
+    """A game, against the computer at `speed` or with None a person. Call `hear` before a move."""
+
+    def __init__(
+        self, game: GameState, speed: float | None, dice: random.Random, clock: Callable[[], float]
+    ) -> None:
+        self.game, self.dice, self.clock, self.now = game, dice, clock, clock()
+        self.seats = (Seat(), Seat(speed))
+        self.computer = self.seats[1] if speed else None
+        self.invite = None if self.computer else secret()
+        self.guest: str | None = None  # Who took up the invitation.
+        self.ended: GameState | None = None  # The last moment of a race, until the next roll.
+        self.wasted = 0.0  # The work that the computer has given up on this board, in tasks.
+
+    def hear(self, player: int) -> None:
+        """A player is here. Move the clock on, and make the claims that have come due."""
+        seat, self.now = self.seats[player], self.clock()
+        if seat.paused and self.computer:
+            self.computer.done += self.now - seat.heard
+        seat.heard, seat.paused = self.now, False
+        self._make_claims()
+
+    def join(self, guest: str) -> str:
+        """The key to the second seat. Only the first guest gets it, as often as they ask."""
+        if self.guest not in (None, guest):
+            raise Refused("someone has used that invitation already", "taken")
+        self.guest = guest
+        return self.seats[1].key
+
+    def roll(self, player: int, moves: int | None) -> None:
+        """The die is rolled when both are ready, so that neither has a head start."""
+        if moves not in (None, len(self.game.history)):
+            raise IllegalMove("cannot roll: the game has moved on", reason="stale")
+        self.game.roll(1)  # Only to be refused, if it is no time to roll.
+        self.seats[player].agrees = True
+        if self._both_agree():
+            self._move_to(self.game.roll(self.dice.randint(1, self.game.faces)), self.now)
+
+    def give_up(self, player: int, task: str | None, agree: bool) -> None:
+        """Offer to give up, or take the offer back."""
+        after = self.game.give_up(task=task)
+        if any(seat.done <= self.now for seat in self.seats):
+            raise Refused("cannot give up: the board has been covered", "claimed")
+        if self.computer and agree:
+            if self.wasted + self._progress(1) >= PATIENCE:
+                raise Refused("the computer has put too much work into this board", "declined")
+            self.wasted += self._progress(1)
+        self.seats[player].agrees = agree
+        if self._both_agree():
+            self._move_to(after, self.now)
+
+    def claim(self, player: int, laid: list[Placement], task: str | None) -> None:
+        """A claim is judged at once. One that would score then waits to see if it is a tie."""
+        after = self.game.claim(player, laid, task=task)
+        seat = self.seats[player]
+        seat.laid, seat.done = laid, min(seat.done, self.now)
+        if after.phase == "race":  # That was the handicap's first task.
+            self._move_to(after, self.now)
+        elif self.seats[1 - player].done <= self.now:
+            self._move_to(self.game.tie(*(seat.laid for seat in self.seats), task=task), self.now)
+        self._make_claims()
+
+    def puzzle(self, player: int, task: str | None) -> Puzzle:
+        if task not in (None, self.game.task(player)):
+            raise IllegalMove("that task is no longer the one in hand", reason="stale")
+        return self.game.puzzle(player)
+
+    def keep(self, player: int, laid: list[Placement], task: str | None) -> None:
+        """Remember a player's tiles, for a reload or another tab."""
+        verdict = ubongo.verify(self.puzzle(player, task), laid)
+        if not verdict.legal:
+            raise ubongo.InvalidValue(f"those tiles do not fit: {verdict}")
+        if self.seats[player].done <= self.now:
+            raise Refused("those tiles have been claimed", "claimed")
+        self.seats[player].laid = laid
+
+    def hint(self, player: int, laid: list[Placement], task: str | None) -> Hint:
+        """Charge for a hint, and follow it."""
+        if not self.computer:
+            raise Refused("there are no hints in a game between two people", "no-hints")
+        advice = ubongo.hint(self.puzzle(player, task), laid)
+        kept = [placement for placement in laid if placement not in advice.remove]
+        self.seats[player].laid = [*kept, advice.place] if advice.place else kept
+        self.computer.done -= self._hint_cost()
+        return advice
+
+    def view(self, player: int) -> Json:
+        """The library's view, and what only the match knows. It holds no key."""
+        seat, rival, history = self.seats[player], self.seats[1 - player], self.game.history
+        silent = rival.paused or self.now - rival.heard > AWAY_SECONDS
+        return {
+            **self.game.view(player),
+            "moves": len(history),
+            "last": history[-1].kind if history else None,
+            "ended": self.ended.view(player) if self.ended else None,
+            "laid": [self.piece(placement) for placement in seat.laid],
+            "answer": [self.piece(placement) for placement in seat.answer],
+            "claimed": seat.done <= self.now,
+            "agreed": [seat.agrees for seat in self.seats],
+            "opponent": "computer" if self.computer else "person",
+            "invite": self.invite if self.guest is None else None,
+            "away": silent and not self.computer,
+            "progress": self._progress(1 - player),
+            "hint_cost": self._hint_cost(),
+        }
+
+    def piece(self, placement: Placement) -> Json:
+        pose = Pose.of(self.game.deck.tiles[placement.tile], placement)
+        return {"tile": placement.tile, "pose": ubongo.to_data(pose)}
+
+    def _both_agree(self) -> bool:
+        return all(seat.agrees or seat is self.computer for seat in self.seats)
+
+    def _progress(self, player: int) -> float:
+        seat = self.seats[player]
+        if self.game.phase != "race":
+            return 0
+        if seat is self.computer:
+            return round(1 - (seat.done - self.now) / seat.needs, 9)
+        return len(seat.laid) / len(self.game.puzzle(player).tiles)
+
+    def _hint_cost(self) -> float:
+        if not self.computer or self.game.phase != "race":
+            return 0
+        spare = self.computer.done - self.now - HINT_LEAVES
+        return max(0, min(HINT_COST * self.computer.needs, spare))
+
+    def _make_claims(self) -> None:
+        wait = 0 if self.computer else TIE_SECONDS
+        for player, seat in enumerate(self.seats):
+            while seat.done + wait <= self.now:
+                self._move_to(self.game.claim(player, seat.laid), seat.done)
+
+    def _move_to(self, game: GameState, when: float) -> None:
+        """Take the next state, and clear each seat whose task has gone."""
+        before, self.game = self.game, game
+        self.ended = before if before.phase == "race" and game.phase != "race" else None
+        if game.scores != before.scores:
+            self.wasted = 0
+        for player, seat in enumerate(self.seats):
+            if game.phase == "race" and game.task(player) == before.task(player):
+                continue
+            failed = self.ended and seat.done > self.now
+            seat.answer = cover_of(before.puzzle(player)) if failed else []
+            seat.laid = seat.laid if self.ended else []
+            seat.agrees, seat.done = False, math.inf
+            if seat.speed and game.phase == "race":
+                puzzle, luck = game.puzzle(player), self.dice.getrandbits(32)
+                seat.needs = ubongo.opponent_time(puzzle, seed=luck, speed=seat.speed)
+                seat.laid, seat.done = cover_of(puzzle), when + seat.needs

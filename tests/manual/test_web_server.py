@@ -1,0 +1,313 @@
+"""The example game's referee, over HTTP. The test moves the server's clock."""
+
+import ast
+import json
+import re
+import sys
+
+import pytest
+from web import DECK, SERVER, Client, load_example, pieces, roll, serving, win_rounds
+
+import ubongo
+from ubongo import Pose
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as site:
+        yield site
+
+
+@pytest.fixture
+def site(server):
+    server.restart()
+    return server
+
+
+@pytest.fixture
+def racing(site):
+    """Two people in their first race."""
+    host, guest = site.duel()
+    roll(host, guest)
+    return host, guest
+
+
+def seconds_needed(site, you):
+    """By the computer, for a task that it has just begun."""
+    site.now += 1
+    return 1 / you.view()["progress"]
+
+
+# Against the computer
+
+
+def test_a_program_needs_no_tokens_and_no_waiting(site):
+    you = site.start()
+    assert you.refusal("claim", []) == "wrong-phase"
+    view = you.do("roll")
+    assert (view["moves"], view["last"], view["progress"], view["answer"]) == (1, "roll", 0, [])
+    held = pieces(you.cover())[0]
+    drop = {"laid": [], "held": held, "drift": [0.2, -0.2]}
+    assert site.request("POST", f"/games/{you.key}/snap", drop) == (200, held)
+    assert you.do("hint", []).keys() == {"remove", "place"}
+    assert you.view()["progress"] == pytest.approx(0.15)
+    view = you.finish()
+    assert (view["scores"], view["last"], view["answer"]) == ([1, 0], "claim", [])
+    you.do("roll")
+    assert you.do("give-up")["last"] == "give_up"
+
+    you.do("roll")
+    puzzle = you.puzzle()
+    site.now += 10_000
+    view = you.view()
+    answer = [
+        ubongo.from_data(Pose, p["pose"]).place(DECK.tiles[p["tile"]]) for p in view["answer"]
+    ]
+    assert view["scores"] == [1, 1]
+    assert ubongo.verify(puzzle, answer).ok
+
+
+def test_the_server_is_the_referee(site):
+    you = site.start()
+    name = you.do("roll")["puzzle"]["tiles"][0]["name"]
+    twice = [{"tile": name, "pose": {}}] * 2
+    for move, laid, cause in [
+        ("claim", [{"tile": name, "pose": {}}], "is not used"),
+        ("claim", [{"tile": name, "pose": {"turns": 0.5}}], "whole number"),
+        ("claim", [{"tile": "\ud800", "pose": {}}], ""),
+        ("layout", twice, "do not fit"),
+        ("layout", twice * 11, "malformed"),
+    ]:
+        status, answer = site.request("POST", f"/games/{you.key}/{move}", {"laid": laid})
+        assert status == 422
+        assert cause in answer["detail"]
+    assert (you.view()["scores"], you.view()["laid"]) == ([0, 0], [])
+    assert site.request("GET", "/games/none")[0] == 404
+
+
+def test_hints_cost_what_was_announced_and_never_finish_the_computer(site):
+    you = site.start()
+    you.do("roll")
+    needs, cover = seconds_needed(site, you), you.cover()
+    site.now = needs - 11
+    for count, cost in enumerate([1, 0, 0, 0]):
+        before = you.view()
+        you.do("hint", cover[:count])
+        assert before["hint_cost"] == pytest.approx(cost, abs=1e-3)
+        assert (you.view()["progress"] - before["progress"]) * needs == pytest.approx(
+            cost, abs=1e-3
+        )
+        assert len(you.view()["laid"]) == count + 1
+        site.now += 2
+    assert you.finish()["scores"] == [1, 0]
+
+
+def test_the_computer_gives_up_only_so_much_work_on_a_board(site):
+    you = site.start()
+    for _ in range(2):
+        for share, status in [(0.3, 200), (0.3, 409)]:
+            you.do("roll")
+            needs = seconds_needed(site, you)
+            site.now += share * needs - 1
+            assert you.send("give-up")[0] == status
+        assert you.refusal("give-up") == "declined"
+        you.finish()
+
+
+def test_the_computer_waits_from_a_pause_to_the_next_request(site):
+    you = site.start()
+    you.do("roll")
+    site.now += 3
+    progress = you.do("pause")["progress"]
+    site.now += 10_000
+    assert you.view()["progress"] == pytest.approx(progress)
+    site.now += 10_000
+    assert you.view()["scores"] == [0, 1]
+
+
+def test_the_computer_does_both_tasks_of_its_handicap(site):
+    you = site.start(handicap=True)
+    for points in range(5):
+        roll(you)
+        assert you.view()["tasks_left"] == [1, 2 if points >= 3 else 1]
+        site.now += 10_000
+    assert you.view()["winner"] == 1
+
+
+def test_a_request_for_a_moment_that_has_passed_is_stale(site):
+    you = site.start(handicap=True)
+    win_rounds(3, you)
+    moves = you.view()["moves"]
+    you.do("roll", moves=moves)
+    assert you.refusal("roll", moves=moves) == "stale"
+    task, cover = you.do("roll")["task"], you.cover()
+    you.do("claim", cover, task=task)
+    for move in ("claim", "layout", "hint", "give-up"):
+        assert you.refusal(move, cover, task=task) == "stale"
+    assert (you.view()["scores"], you.view()["progress"]) == ([3, 0], 0)
+
+
+# Two people
+
+
+@pytest.mark.parametrize("guest", ["", "?guest=first"])
+def test_an_invitation_lets_one_guest_in(site, guest):
+    host = site.start(opponent="person")
+    invite = host.view()["invite"]
+    assert site.request("GET", f"/games/{invite}")[0] == 404
+    assert site.request("POST", f"/invites/{host.key}")[0] == 404
+    _, joined = site.request("POST", f"/invites/{invite}{guest}")
+    assert Client(site, joined["key"]).view()["player"] == 1
+    assert host.view()["invite"] is None
+    for other in ("", "?guest=", "?guest=second"):
+        assert site.request("POST", f"/invites/{invite}{other}")[1]["reason"] == "taken"
+    if guest:
+        assert site.request("POST", f"/invites/{invite}{guest}") == (200, joined)
+
+
+def test_a_player_can_neither_act_for_the_other_nor_see_their_tiles(site, racing):
+    host, guest = racing
+    host.do("layout", host.cover()[:2])
+    assert (guest.view()["laid"], guest.view()["progress"]) == ([], 0.5)
+    assert host.key not in json.dumps(guest.view())
+    assert guest.key not in json.dumps(host.view())
+    body = {"laid": pieces(guest.cover()), "player": 0}
+    site.request("POST", f"/games/{guest.key}/claim?player=0", body)
+    site.now += 1
+    assert host.view()["scores"] == [0, 1]
+
+
+def test_the_die_is_rolled_when_both_are_ready(site):
+    host, guest = site.duel()
+    assert [host.do("roll")["rolls"] for _ in range(2)] == [[], []]
+    view = guest.do("roll")
+    assert (view["phase"], view["agreed"]) == ("race", [False, False])
+    assert host.refusal("roll") == "wrong-phase"
+    assert guest.do("give-up")["phase"] == "race"
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_claims_within_a_second_tie(site, racing, first):
+    assert racing[first].finish()["claimed"]
+    site.now += 0.99
+    view = racing[1 - first].finish()
+    assert (view["scores"], view["board"], view["last_round"]["kind"]) == ([0, 0], "A1", "tie")
+    site.now += 10
+    assert racing[first].view()["moves"] == 2
+
+
+def test_a_repeated_claim_counts_once_and_from_the_first_time(site, racing):
+    host, guest = racing
+    task, cover = host.view()["task"], host.cover()
+    host.do("claim", cover, task=task)
+    site.now += 0.75
+    assert host.do("claim", cover, task=task)["phase"] == "race"
+    site.now += 0.25
+    assert guest.refusal("claim", cover, task=task) == "stale"
+    roll(host, guest)
+    assert host.refusal("claim", cover, task=task) == "stale"
+    assert host.view()["scores"] == [1, 0]
+
+
+def test_nothing_but_a_cover_undoes_a_claim_that_waits(site, racing):
+    host, guest = racing
+    host.do("give-up")
+    host.finish()
+    assert guest.refusal("give-up") == "claimed"
+    assert guest.refusal("hint", []) == "no-hints"
+    assert guest.refusal("claim", guest.cover()[:3]) == "not-a-cover"
+    assert host.refusal("layout", []) == "claimed"
+    site.now += 1
+    assert guest.view()["scores"] == [1, 0]
+
+
+@pytest.mark.parametrize(("tasks", "scores"), [(0, [3, 1]), (1, [3, 1]), (2, [3, 0])])
+def test_a_leader_needs_both_tasks_to_tie(site, tasks, scores):
+    host, guest = site.duel(handicap=True)
+    win_rounds(3, host, guest)
+    roll(host, guest)
+    guest.finish()
+    for _ in range(tasks):
+        site.now += 0.25
+        host.finish()
+    site.now += 1
+    view = host.view()
+    assert (view["phase"], view["scores"], bool(view["answer"])) == ("roll", scores, tasks < 2)
+
+
+def test_giving_up_takes_both_and_an_offer_can_be_withdrawn(racing):
+    host, guest = racing
+    assert [host.do("give-up")["phase"] for _ in range(2)] == ["race", "race"]
+    host.do("give-up", agree=False)
+    assert guest.do("give-up")["agreed"] == [False, True]
+    view = host.do("give-up")
+    assert (view["last"], view["board"], view["agreed"]) == ("give_up", "A1", [False, False])
+
+
+def test_a_person_cannot_stop_the_clock_and_is_seen_to_be_away(site, racing):
+    host, guest = racing
+    assert not host.view()["away"]
+    site.now += 6
+    assert host.view()["away"]
+    guest.finish()
+    assert not host.view()["away"]
+    guest.do("pause")
+    site.now += 1
+    assert (host.view()["away"], host.view()["scores"]) == (True, [0, 1])
+
+
+# Limits
+
+
+def test_new_matches_push_out_idle_ones_and_not_one_in_play(site, racing):
+    idle = site.start()
+    for _ in range(site.example["MOST_MATCHES"] - 1):
+        site.now += 1
+        site.start()
+    assert site.request("GET", f"/games/{idle.key}")[0] == 404
+    assert racing[1].view()["phase"] == "race"
+    site.now += 3600
+    for _ in range(site.example["MOST_MATCHES"]):
+        site.start()
+    assert [site.request("GET", f"/games/{one.key}")[0] for one in racing] == [404, 404]
+
+
+@pytest.mark.parametrize(
+    ("header", "start"),
+    [(("Content-Length", "21000000"), b""), (("Transfer-Encoding", "chunked"), b"1406f40\r\n")],
+)
+def test_a_large_body_is_refused_before_it_has_all_been_sent(site, header, start):
+    with site.connect() as connection:
+        connection.putrequest("POST", "/games")
+        connection.putheader("Content-Type", "application/json")
+        connection.putheader(*header)
+        connection.endheaders(start + b" " * 70_000)
+        assert connection.getresponse().status == 413
+
+
+@pytest.mark.parametrize(
+    ("option", "bound", "statuses"),
+    [
+        ([], "127.0.0.1", [200, 400, 400]),
+        (["--host", "Games.test"], "Games.test", [200, 200, 400]),
+        (["--host", "0.0.0.0"], "0.0.0.0", [200, 200, 200]),
+    ],
+)
+def test_the_host_is_loopback_unless_told_otherwise(site, monkeypatch, option, bound, statuses):
+    def run(app, host, port, **_):
+        site.app = app
+        assert (host, port) == (bound, 8123)
+
+    monkeypatch.setattr("uvicorn.run", run)
+    monkeypatch.setattr(sys, "argv", ["server.py", "--port", "8123", *option])
+    load_example()["main"]()
+    names = ["localhost", "games.test:8123", "other.test"]
+    assert [site.request("GET", "/", Host=name)[0] for name in names] == statuses
+
+
+@pytest.mark.parametrize("path", sorted(SERVER.parent.glob("*.py")), ids=lambda path: path.name)
+def test_the_example_uses_only_the_public_interface(path):
+    source = path.read_text(encoding="utf-8")
+    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+    names = {name.name for node in imports if node.module == "ubongo" for name in node.names}
+    assert names | set(re.findall(r"\bubongo\.(\w+)", source)) <= set(ubongo.__all__)
