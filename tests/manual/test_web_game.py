@@ -118,6 +118,7 @@ def test_two_people_play_a_game_by_a_link(visit, site):
 
     guest.by_touch(guest.cover()[0])
     guest.page.goto("about:blank")
+    site.now += 6
     host.until("rival.textContent === 'Friend (away)'")
     guest.page.goto(link)
     guest.sees_laid(1)
