@@ -20,7 +20,7 @@ from .jobs import JOB_WORK, Job, at_least
 from .problem import ExactCover
 
 _JOBS_FOR_A_THREAD = 16
-_WORTH_A_PLAN = 4  # times the work so far, and times that of a job
+_WORTH_A_PLAN = 4  # times the work of a job; and at least twice the work so far
 _UNKNOWN_WORK = 64 * JOB_WORK  # What is assumed for a backend that cannot tell.
 
 
@@ -93,7 +93,7 @@ def _try_whole(
             return
     with closing(engine.search(problem, goal, control)) as slices:
         for latest in slices:
-            if latest.divisible > max(due, _WORTH_A_PLAN * latest.work):
+            if latest.divisible > max(due, 2 * latest.work):
                 whole = Job.of(problem, latest.divisible)
                 jobs = planner(whole, branching=True) if planner else [whole]
                 if control.workers > 1:

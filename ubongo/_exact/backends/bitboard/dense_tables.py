@@ -253,7 +253,10 @@ def _least_key(arena: IntsOut, table: IntsOut, live: int) -> int:
             common = lanes.common_bits(lanes.load(arena, at), lanes.spread(arena[ix(word)]))
             counts, at, word = lanes.plus(counts, common), at + LANES, word + 1
         counts = lanes.shifted_left(counts, lanes.spread(_COUNT_SHIFT))
-        least = lanes.lesser(least, lanes.plus(counts, lanes.load(arena, tags)))
+        keys = lanes.plus(counts, lanes.load(arena, tags))
+        if lanes.any_below(keys, lanes.spread(1 << _COUNT_SHIFT)):  # Most nodes are dead ends.
+            return 0
+        least = lanes.lesser(least, keys)
         tags += LANES
     return lanes.least_lane(least)
 
@@ -276,9 +279,8 @@ def choose(arena: IntsOut, table: IntsOut, live: int) -> tuple[int, int]:
     """The item with the fewest options, and how many: 0 at a dead end, `SOLVED` at a solution."""
     least = _least_key(arena, table, live)
     fan = least >> _COUNT_SHIFT
-    return least & ((1 << _COUNT_SHIFT) - 1), fan if fan and _can_meet_demands(
-        arena, table, live
-    ) else 0
+    is_alive = fan and _can_meet_demands(arena, table, live)
+    return least & ((1 << _COUNT_SHIFT) - 1), fan if is_alive else 0
 
 
 @inlined

@@ -14,7 +14,7 @@ from itertools import islice
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._exact.backends.protocol import Goal
+from ubongo._exact.backends.protocol import ENDLESS, Goal
 from ubongo._exact.problem import ExactCover, with_options
 
 from . import dense, tables
@@ -29,9 +29,10 @@ ORDER_PRICE_OF_AN_ENTRY = 4
 ESTIMATE_PRICE = 80_000  # Of a sample, to see whether the first kernel beats the scan after all.
 SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
 MEMO_PATIENCE = 60_000  # The work that it may take for such a sign to show.
-RIVAL_PRICE = 2_000_000  # Of each sample of the scan in another order, in the work that is left.
+RIVAL_PRICE = 1_200_000  # Of each sample of the scan in another order, in the work that is left.
 SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
 
+_SWEEP_PATIENCE = 250_000  # The same as `MEMO_PATIENCE`, for a sweep that leads on a wide order.
 _TRUST = 24  # Expected work counts as work done, at one part in this many.
 _USUAL_LEAD = 3  # of the scan over the first kernel, until a sample says otherwise
 _LEAST_SAMPLE = 32  # nodes at each depth
@@ -69,13 +70,15 @@ class Entrants:
         able = self._tree_searches() if self._goal.listing or self._goal.limit else self.running
         return min(able, key=lambda entrant: entrant.search.remaining)
 
-    def is_divisible(self) -> bool:
-        """Whether the leader's guess is a fair one, and parts would not miss a shared memo."""
-        if self._orders is None or self.scan_is_due or isinstance(self.leader.search, Sweep):
-            return False
+    def divisible_work(self) -> float:
+        """The work that is left, if that is a fair guess and parts would not miss a shared memo."""
+        if self._orders is None or self.scan_is_due or self._states_recur():
+            return 0.0
         # With no single tiles to tell states apart, they are likely to recur.
-        patience = 0 if self._orders.has_hubs else MEMO_PATIENCE
-        return self.work >= patience and not self._states_recur()
+        patience: float = 0 if self._orders.has_hubs else MEMO_PATIENCE
+        if isinstance(self.leader.search, Sweep):
+            patience = ENDLESS if self._is_narrow(self._orders.best) else _SWEEP_PATIENCE
+        return self._left_in_a_tree() if self.work >= patience else 0.0
 
     def invest(self) -> None:
         """Take the steps of set-up that the search has earned."""
@@ -122,6 +125,13 @@ class Entrants:
     def _tree_searches(self) -> list[Entrant]:
         return [one for one in self.running if not isinstance(one.search, Sweep)]
 
+    def _left_in_a_tree(self) -> float:
+        return min(one.search.remaining for one in self._tree_searches())
+
+    def _is_narrow(self, order: Order) -> bool:
+        """Whether a sweep would win even if it met every state that the order allows."""
+        return expected_work(order) <= self._left_in_a_tree()
+
     def _states_recur(self) -> bool:
         return any(entrant.search.remembers for entrant in self.running)
 
@@ -135,13 +145,10 @@ class Entrants:
             self._orders = Orders(self._problem, self._control)
             self._rivals = islice(self._orders.varied(), _MOST_RIVALS)
         orders = self._orders
-        sweep_leads = expected_work(orders.best) <= self.leader.search.remaining
-        sweep_leads |= isinstance(self.leader.search, Sweep)
-        merging = not orders.has_hubs and (sweep_leads or self._states_recur())
+        merging = not orders.has_hubs and (self._is_narrow(orders.best) or self._states_recur())
         for trust in (_TRUST, 4 * _TRUST) if merging else (_TRUST,):  # A gain lowers the stake.
-            left = min(one.search.remaining for one in self._tree_searches())
-            expected = min(left, expected_work(orders.best), trust * self.work)
-            orders.improve(self.work + expected, merging)
+            expected = min(self._left_in_a_tree(), expected_work(orders.best), trust * self.work)
+            orders.improve(max(self.work, expected), merging)
         if orders.best.spread < (self._order.spread if self._order else math.inf) - _BETTER:
             self._order, self.scan_is_due, self._sweep_is_due = orders.best, True, True
             self.running = [

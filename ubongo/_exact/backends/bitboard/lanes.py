@@ -20,6 +20,7 @@ LANES = 8
 Vector = NewType("Vector", object)
 
 _WORD = ir.IntType(64)
+_FLAGS = ir.IntType(LANES)  # A bit for each lane.
 _LLVM_VECTOR = ir.VectorType(_WORD, LANES)
 
 
@@ -63,11 +64,13 @@ def _unary(emit: Callable[[Any, Any], Any], takes: Any, gives: Any) -> Any:
     return intrinsic(typed)
 
 
-def _binary(emit: Callable[[Any, Any, Any], Any]) -> Callable[[Vector, Vector], Vector]:
+def _binary(
+    emit: Callable[[Any, Any, Any], Any], gives: Any = _VECTOR
+) -> Callable[[Vector, Vector], Any]:
     def typed(_: Any, a: Any, b: Any) -> Any:
-        return _VECTOR(_VECTOR, _VECTOR), lambda _, code, __, args: emit(code, *args)
+        return gives(_VECTOR, _VECTOR), lambda _, code, __, args: emit(code, *args)
 
-    return cast(Callable[[Vector, Vector], Vector], intrinsic(typed))
+    return cast(Callable[[Vector, Vector], Any], intrinsic(typed))
 
 
 def _call(code: Any, name: str, result: Any, *values: Any) -> Any:
@@ -95,6 +98,13 @@ least_lane: Callable[[Vector], int] = _unary(
 
 any_bit: Callable[[Vector], int] = _unary(
     lambda code, a: _call(code, "vector.reduce.or", _WORD, a), _VECTOR, types.int64
+)
+
+any_below = _binary(
+    lambda code, a, b: code.icmp_unsigned(
+        "!=", code.bitcast(code.icmp_signed("<", a, b), _FLAGS), _FLAGS(0)
+    ),
+    types.boolean,
 )
 
 both = _binary(lambda code, a, b: code.and_(a, b))

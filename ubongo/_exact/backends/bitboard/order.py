@@ -29,10 +29,10 @@ from .bits import WORD_BITS, ix, mixed, shifted
 from .compiler import FloatsOut, IntsOut, Kernel, inlined
 
 _LOCAL, _HUB, _OTHER, _PLACED = range(4)  # An item's role.
-_HUB_CLOSENESS = 0.7  # of the median closeness, at most...
+_HUB_CLOSENESS = 0.65  # of the median closeness, at most...
 _FEW_HUBS = 3
 _CLOSE = 1.5  # ...or of this: beside very long tiles, all other items would seem hubs
-_SAMPLE = 24  # options of each item, to measure its closeness
+_SAMPLE = 32  # options of each item, to measure its closeness
 _LEAST_SHARE, _MOST_SHARE = 48, 5  # One part in this many of a search goes to its order.
 _PATIENCE = 30  # times the work that led to the best order so far
 _REACH_PENALTY = 1.5  # bits of spread for a full window

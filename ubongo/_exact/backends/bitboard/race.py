@@ -46,10 +46,8 @@ class Race:
             if self._goal.listing and total and (lister := self._lister()):
                 entrants.running, settled = [lister], True
                 solutions, lister.held = lister.held, []
-            leader = entrants.leader.search
-            self._control.check(leader.fraction)
-            divisible = leader.remaining if entrants.is_divisible() else 0.0
-            yield Slice(entrants.work, total, solutions, divisible, is_last=False)
+            self._control.check(entrants.leader.search.fraction)
+            yield Slice(entrants.work, total, solutions, entrants.divisible_work(), is_last=False)
             if not settled:
                 entrants.invest()
 
