@@ -1,5 +1,7 @@
 """Puzzles against brute force, on each backend and down each path."""
 
+from unittest import mock
+
 import oracle
 import pytest
 from hypothesis import assume, given, settings
@@ -45,6 +47,16 @@ def check_puzzle(puzzle, **how):
 def test_each_backend_finds_the_covers_and_orbits_of_brute_force(backend, puzzle):
     assume(count(puzzle, limit=150) < 150)
     check_puzzle(puzzle, backend=backend)
+
+
+@settings(max_examples=40)
+@given(puzzles())
+def test_algox_finds_the_same_in_the_same_order_with_sets(puzzle):
+    assume(count(puzzle, limit=150) < 150)
+    with_bits = list(covers(puzzle, backend="algox"))
+    with mock.patch.multiple("ubongo._exact.backends.algox", MOST_BITS=-1, _Bits=None):
+        assert list(covers(puzzle, backend="algox")) == with_bits
+        check_puzzle(puzzle, backend="algox")
 
 
 @pytest.mark.parametrize(
@@ -166,4 +178,4 @@ def test_a_hint_mends_brickwork():
     hint = ubongo.hint(dominoes(12, 12), layout, timeout=120)
     kept = set(layout).difference(hint.remove)
     assert ubongo.can_finish(dominoes(12, 12), [*kept, hint.place])
-    assert len(hint.remove) == 30  # Those in the short rows; the first release found the same.
+    assert len(hint.remove) == 30  # Those in the short rows.

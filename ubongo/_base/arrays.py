@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from .wording import brief
 Ints: TypeAlias = NDArray[np.int64]
 Rows: TypeAlias = Ints  # With two dimensions.
 Flags: TypeAlias = NDArray[np.bool_]
+Kind = TypeVar("Kind", bound=np.generic)
 
 
 def as_bits(matrix: ArrayLike, dimensions: Sequence[int]) -> Flags:
@@ -34,6 +35,11 @@ def as_bits(matrix: ArrayLike, dimensions: Sequence[int]) -> Flags:
         found = brief(array.item(at))
         raise InvalidValue(f"the matrix must hold only zeros and ones, but has {found} at {at}")
     return ones
+
+
+def repeated(values: NDArray[Kind], times: Ints) -> NDArray[Kind]:
+    """`np.repeat`, which refuses 64-bit counts where addresses have 32 bits, as in a browser."""
+    return values.repeat(times.astype(np.intp, copy=False))
 
 
 def scrambled(count: int, salt: int = 0) -> Ints:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ubongo._base import checks, limits
-from ubongo._base.arrays import Flags, Ints, as_bits
+from ubongo._base.arrays import Flags, Ints, as_bits, repeated
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, plural
 
@@ -172,7 +172,7 @@ def exactly_once(problem: ExactCover) -> Flags:
 
 def owners_of(problem: ExactCover) -> Ints:
     """For each entry, the option that it belongs to."""
-    return np.arange(problem.n_options).repeat(np.diff(problem.starts))
+    return repeated(np.arange(problem.n_options, dtype=np.int64), np.diff(problem.starts))
 
 
 def holders_of(problem: ExactCover, item: int) -> Ints:
@@ -197,7 +197,7 @@ def with_options(
     sizes[options].cumsum(out=starts[1:])
     low, high = bounds or (problem.low, problem.high)
     return unchecked_problem(
-        problem.labels, starts, problem.entries.compress(kept.repeat(sizes)), low, high
+        problem.labels, starts, problem.entries.compress(repeated(kept, sizes)), low, high
     )
 
 

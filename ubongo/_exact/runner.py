@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -42,7 +43,7 @@ class Threads:
 @contextmanager
 def threads(count: int, timeout: float | None = None) -> Iterator[Threads | None]:
     """This many threads, which have all ended after the block; or None, if one is enough."""
-    if count <= 1:
+    if count <= 1 or sys.platform == "emscripten":  # A browser has none.
         yield None
     else:
         with closing(Threads(count, timeout)) as own:

@@ -44,7 +44,7 @@ def is_proof(problem: ExactCover, weights: Ints) -> bool:
 
 
 def _option_weights(problem: ExactCover, weights: Ints) -> Ints:
-    return np.add.reduceat(weights[problem.entries], problem.starts[:-1])
+    return np.add.reduceat(weights[problem.entries], problem.starts[:-1].astype(np.intp))
 
 
 def _most(problem: ExactCover) -> Ints:
