@@ -38,6 +38,8 @@ _PATIENCE = 30  # times the work that led to the best order so far
 _REACH_PENALTY = 1.5  # bits of spread for a full window
 _WEIGHINGS = 3
 _TIE_SAMPLE = 8  # options of an item, to break a tie
+# By trial: what an item gains for each step in play. With none, the order may run along one wall.
+_GAINS_OF_WAITING = (0.0, 0.3, 0.01, 0.0, 0.05, 0.0, 0.01, 0.0)
 _STEPS_IN_A_CALL = 2_000_000
 _STEPS_PER_WORK = 5
 _GIVEN, _REVERSED, _FIRST_GREEDY = range(3)  # The first trials.
@@ -223,9 +225,7 @@ def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item
 def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, trial: _Trial) -> int:
     """The local item in play with the least share of its options left, or -1 if none is."""
     salt, best, least, kept = mixed(0, seed), -1, math.inf, 0
-    patience = (0.0, 0.01, 0.0, 0.05)[
-        (seed - _FIRST_GREEDY) & 3
-    ]  # How much an item gains by waiting a step.
+    patience = _GAINS_OF_WAITING[(seed - _FIRST_GREEDY) % len(_GAINS_OF_WAITING)]
     for k in range(trial.registers[_IN_PLAY]):
         item = trial.in_play[ix(k)]
         if trial.roles[ix(item)] == _LOCAL:
@@ -245,9 +245,9 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, tria
 @inlined
 def _start(by_item: _Index, seed: int, roles: Ints) -> int:
     """A local item with few options: at first the best of all, and later the best of a few."""
-    best, least = -1, len(by_item.holders) + 1
-    for k in range(len(roles) if seed == _FIRST_GREEDY else 1 + seed % 16):
-        item = k if seed == _FIRST_GREEDY else shifted(mixed(mixed(0, seed), k), 32) % len(roles)
+    best, least, of_all = -1, len(by_item.holders) + 1, seed < _FIRST_GREEDY + 2
+    for k in range(len(roles) if of_all else 1 + seed % 16):
+        item = k if of_all else shifted(mixed(mixed(0, seed), k), 32) % len(roles)
         size = by_item.firsts[item + 1] - by_item.firsts[item]
         if roles[item] == _LOCAL and size < least:
             best, least = item, size
