@@ -36,7 +36,7 @@ SECTIONS = {  # By the start of the name of the module that has the source.
         "_exact.conformance",
         "_bench",
     ),
-    "Checking": ("_model.verify", "_decks.audit"),
+    "Checking": ("_model.verify", "_solving.proofs", "_model.refutation", "_decks.audit"),
     "Refereeing": ("_game", "_model.event"),
     "Front ends": (
         "_solving.hints",

@@ -24,7 +24,14 @@ from ._base.errors import (
 from ._base.names import NameMap as _NameMap
 from ._bench.report import BenchReport, BenchResult
 from ._bench.run import bench
-from ._decks.audit.findings import AuditWarning, Mend, TaskReport, WarningKind
+from ._decks.audit.findings import (
+    AuditWarning,
+    CellMend,
+    Mend,
+    SuspectRegion,
+    TaskReport,
+    WarningKind,
+)
 from ._decks.audit.report import AuditReport
 from ._decks.audit.run import audit
 from ._decks.difficulty import difficulty
@@ -54,6 +61,7 @@ from ._model.layout import legal_spots, snap, tile_at
 from ._model.placement import Placement
 from ._model.pose import Pose
 from ._model.puzzle import Puzzle
+from ._model.refutation import Refutation, RefutationKind
 from ._model.shape import Shape
 from ._model.tile import Tile, TileSet
 from ._model.verify import Fault, FaultKind, Verdict, verify
@@ -61,6 +69,7 @@ from ._publish.export import export_deck
 from ._publish.printing import to_html
 from ._render.values import to_svg
 from ._solving.hints import can_finish, hint
+from ._solving.proofs import refute
 from ._solving.search import Solution, count, covers, solve, warm_up
 from ._solving.survey import Survey, survey, survey_many
 
@@ -76,6 +85,7 @@ __all__ = [
     "Board",
     "Cancel",
     "Cell",
+    "CellMend",
     "Claim",
     "Control",
     "Cover",
@@ -109,6 +119,8 @@ __all__ = [
     "Progress",
     "Puzzle",
     "Reason",
+    "Refutation",
+    "RefutationKind",
     "SearchCancelled",
     "SearchTimeout",
     "Shape",
@@ -117,6 +129,7 @@ __all__ = [
     "Solution",
     "Stage",
     "Survey",
+    "SuspectRegion",
     "TaskReport",
     "Tile",
     "TileSet",
@@ -146,6 +159,7 @@ __all__ = [
     "load_tiles",
     "opponent_time",
     "parse_deck",
+    "refute",
     "save_deck",
     "snap",
     "solve",

@@ -113,7 +113,7 @@ def test_a_search_with_an_aid_has_the_answers_of_brute_force(aid):
 def test_weights_from_floating_point_are_not_taken_on_trust():
     square = ExactCover(["ab", "cd", "ac", "bd"])
     for suggestion in product([-1, -1e-7, 0, 1, np.nan], repeat=4):
-        with mock.patch.object(weights, "_suggest", return_value=np.array(suggestion)):
+        with mock.patch.object(weights, "suggest", return_value=np.array(suggestion)):
             assert weights.refute(square, 1e8, Control()) is Unsettled.NO_USE
     path = ExactCover(["ab", "bc"])
     assert weights.is_proof(path, np.array([-1, 1, -1]))

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
+
 from .errors import InvalidType, InvalidValue
 from .limits import at_most
 from .wording import brief
@@ -51,6 +53,19 @@ def finite(value: Any, what: str) -> float:
     if not math.isfinite(number):
         raise InvalidValue(f"{what} must be a finite number, not {brief(value)}")
     return number
+
+
+def flag(value: object, what: str) -> bool:
+    """The value as a `bool`. An array, which is neither true nor false, does not pass."""
+    try:
+        return bool(value)
+    except (TypeError, ValueError):
+        raise InvalidType(f"{what} must be True or False, not {brief(value)}") from None
+
+
+def boolean(value: object, what: str) -> bool:
+    """The value, if it is Python's or numpy's true or false."""
+    return instance(bool(value) if isinstance(value, np.bool_) else value, bool, what)
 
 
 def instance(value: object, kind: type[T], what: str) -> T:

@@ -49,6 +49,13 @@ class Cancel(Protocol):
         """Whether the work is to stop."""
 
 
+def _as_seconds(timeout: float) -> float:
+    try:
+        return float(timeout)
+    except OverflowError:
+        return math.inf
+
+
 class Control:
     """What a backend is told about when to stop. Its clock starts when it is made.
 
@@ -72,7 +79,7 @@ class Control:
         if progress is not None and not callable(progress):
             raise InvalidType(f"progress must be a function, not {brief(progress)}")
         self.workers = checks.integer(workers, "workers", 1, limits.WORKERS)
-        self._timeout = math.inf if timeout is None or timeout > 1e100 else float(timeout)
+        self._timeout = math.inf if timeout is None else _as_seconds(timeout)
         self._cancel = cancel
         self._progress = progress
         self._set_clock(0.0)

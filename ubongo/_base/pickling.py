@@ -6,7 +6,7 @@ import dataclasses
 import sys
 from collections.abc import Iterable, Mapping
 from types import ModuleType
-from typing import ForwardRef
+from typing import Any, ForwardRef
 
 # The modules that pickles of release bd548ce name, with the packages above them. Those that are
 # still in use, `_game.*` and `_bench.report`, must keep their classes or come here.
@@ -36,3 +36,14 @@ def answer_to_old_names(values: Mapping[str, object]) -> None:
     vars(stand_in).update(values)
     for name in _OLD_MODULES:
         sys.modules[f"ubongo.{name}"] = stand_in
+
+
+class Growing:
+    """For a dataclass that has gained fields. One that an older pickle lacks has its default."""
+
+    def __getstate__(self: Any) -> list[Any]:
+        return [getattr(self, field.name) for field in dataclasses.fields(self)]
+
+    def __setstate__(self: Any, state: list[Any]) -> None:
+        names = [field.name for field in dataclasses.fields(self)]
+        vars(self).update(zip(names, state, strict=False))

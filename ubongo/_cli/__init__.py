@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from typing import NoReturn
+from contextlib import contextmanager, suppress
+from typing import NoReturn, TextIO
 
 import click
 
@@ -20,13 +22,27 @@ from .bench import bench
 from .decks import export, generate, print_set
 from .solve import solve
 from .survey import survey
+from .tiles import tiles
 
 _FAILED, _BAD_INPUT, _TIMED_OUT, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 3, 130, 141
 
 
+class _Commands(click.Group):
+    """Turns errors into statuses before click's `main` can give them its own."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _statuses():
+            return super().parse_args(ctx, args or ["--help"])
+
+    def invoke(self, ctx: click.Context) -> None:
+        with _statuses():
+            super().invoke(ctx)
+
+
 @click.group(
     "ubongo",
-    commands=[audit, solve, survey, generate, print_set, export, bench],
+    cls=_Commands,
+    commands=[audit, solve, survey, tiles, generate, print_set, export, bench],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="ubongo")
@@ -48,30 +64,41 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # The terminal may not be UTF-8.
+    status = cli.main(arguments, "ubongo", standalone_mode=False)
+    sys.exit(status or 0)
+
+
+@contextmanager
+def _statuses() -> Iterator[None]:
     try:
-        words = list(sys.argv[1:] if arguments is None else arguments)
-        with cli.make_context("ubongo", words or ["--help"]) as context:
-            cli.invoke(context)
-        status = 0
-    except click.exceptions.Exit as stop:
-        status = stop.exit_code
+        yield
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "ubongo"
-        status = _fail(f"{error.format_message()} See '{command} --help'.", _BAD_INPUT)
+        _fail(f"{error.format_message()} See '{command} --help'.", _BAD_INPUT)
     except SearchTimeout as error:
-        status = _fail(error, _TIMED_OUT)
+        _fail(error, _TIMED_OUT)
     except (Unsolvable, GenerationFailed, BrokenExecutor) as error:
-        status = _fail(error, _FAILED)
+        _fail(error, _FAILED)
     except UbongoError as error:
-        status = _fail(error, _BAD_INPUT)
+        _fail(error, _BAD_INPUT)
     except KeyboardInterrupt:
-        status = _fail("interrupted", _INTERRUPTED)
+        _fail("interrupted", _INTERRUPTED)
     except OSError as error:  # Output that cannot be written, as with `ubongo ... | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _fail(error, _BAD_INPUT)
-    sys.exit(status)
+        _discard(sys.stdout)
+        if error.errno == errno.EPIPE or (error.errno, sys.platform) == (errno.EINVAL, "win32"):
+            raise click.exceptions.Exit(_PIPE_CLOSED) from None
+        _fail(error, _BAD_INPUT)
 
 
-def _fail(cause: object, status: int) -> int:
-    click.echo("ubongo: " + "\n".join(map(printable, str(cause).split("\n"))), err=True)
-    return status
+def _fail(cause: object, status: int) -> NoReturn:
+    try:
+        click.echo("ubongo: " + "\n".join(map(printable, str(cause).split("\n"))), err=True)
+    except OSError:  # The status must still tell.
+        _discard(sys.stderr)
+    raise click.exceptions.Exit(status)
+
+
+def _discard(stream: TextIO) -> None:
+    """Send a stream nowhere, or Python would fail again as it flushes it on the way out."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import asdict
 from itertools import groupby
 from statistics import median
@@ -15,10 +16,12 @@ from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.report import AuditReport
 from ubongo._exact.backends.registry import DEFAULT, available_backends
 from ubongo._formats.deck import load_deck
-from ubongo._formats.json_write import to_data
+from ubongo._formats.json_write import count_form, to_data
 
 from . import options
-from .terminal import progress_bar, say, say_json
+from .terminal import progress_bar, say, say_json, say_proof
+
+_FEW_WARNINGS = 25
 
 
 @click.command()
@@ -33,6 +36,7 @@ from .terminal import progress_bar, say, say_json
     help="auto, algox, bitboard, cpsat or a plug-in. Several, or 'all', compare their covers.",
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
+@click.option("--warnings", is_flag=True, help="List every warning, however many there are.")
 @options.jobs
 @options.scheduler
 @options.timeout
@@ -41,6 +45,7 @@ def audit(
     deck: str | None,
     backends: tuple[str, ...],
     difficulty: bool,
+    warnings: bool,
     jobs: int | None,
     scheduler: str | None,
     timeout: float | None,
@@ -64,6 +69,7 @@ def audit(
         say_json(_data(report))
     else:
         _grid(report, difficulty)
+        _warnings(report, warnings)
         _findings(report)
     raise click.exceptions.Exit(0 if report.ok else 1)
 
@@ -93,12 +99,32 @@ def _entry(task: TaskReport, graded: bool) -> tuple[str, str]:
     return text, "green" if task.count == 1 else "yellow"
 
 
+def _warnings(report: AuditReport, whole: bool) -> None:
+    """All of a few; of many, the first of each kind and how many more there are."""
+    if whole or len(report.warnings) <= _FEW_WARNINGS:
+        for warning in report.warnings:
+            say(("warning: ", "yellow"), warning.message)
+        return
+    firsts = {warning.kind: warning for warning in reversed(report.warnings)}
+    for kind, count in Counter(warning.kind for warning in report.warnings).most_common():
+        example = ", such as" * (count > 1)
+        say(("warning: ", "yellow"), f"{count:,} {kind}{example}: {firsts[kind].message}")
+    say(f"--warnings lists all {len(report.warnings):,}.")
+
+
 def _findings(report: AuditReport) -> None:
-    for warning in report.warnings:
-        say(("warning: ", "yellow"), warning.message)
+    for region in report.suspect_regions:
+        say(("failed: ", "bold red"), f"{region}. Check the region.")
+        if region.mends:
+            say(f"  one change would mend it: {'; '.join(map(str, region.mends))}")
+    blamed = {region.board for region in report.suspect_regions}
     failed = [task for task in report.tasks if not task.ok]
     for task in failed:
+        if task.refutation and task.board in blamed:
+            continue
         say(("failed: ", "bold red"), printable(f"{task.board} roll {task.roll}: {task.reason}"))
+        if task.refutation:
+            say_proof(task.refutation, indent="  ")
         if task.mends:
             say(f"  one change would mend it: {'; '.join(map(str, task.mends))}")
     passed, tasks = len(report.tasks) - len(failed), plural(len(report.tasks), "task")
@@ -116,13 +142,20 @@ def _data(report: AuditReport) -> dict[str, Any]:
             "board": task.board,
             "roll": task.roll,
             "ok": task.ok,
-            "count": task.count,
+            **count_form(task.count),
             "cover": task.cover and [to_data(placement) for placement in task.cover],
             "reason": task.reason,
+            "refutation": to_data(task.refutation),
             "mends": [asdict(mend) for mend in task.mends],
             "difficulty": task.difficulty,
         }
         for task in report.tasks
     ]
     warnings = [asdict(warning) for warning in report.warnings]
-    return {"ok": report.ok, "backends": report.backends, "tasks": tasks, "warnings": warnings}
+    return {
+        "ok": report.ok,
+        "backends": report.backends,
+        "tasks": tasks,
+        "warnings": warnings,
+        "suspect_regions": [asdict(region) for region in report.suspect_regions],
+    }

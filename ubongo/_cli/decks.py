@@ -92,6 +92,9 @@ def generate(
     default="a4",
     show_default=True,
 )
+@click.option(
+    "--proofread", is_flag=True, help="Only the boards, in colour, to compare with the box's."
+)
 @options.backend
 @options.timeout
 def print_set(
@@ -100,6 +103,7 @@ def print_set(
     force: bool,
     cell_mm: float,
     paper: Literal["a4", "letter"],
+    proofread: bool,
     backend: str,
     timeout: float | None,
 ) -> None:
@@ -112,6 +116,7 @@ def print_set(
             loaded,
             cell_mm=cell_mm,
             paper=paper,
+            proofread=proofread,
             backend=backend,
             timeout=timeout,
             progress=progress,

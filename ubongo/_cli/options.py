@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import TileSet, any_solid
 
 _CONNECT_SECONDS = 10
+_WINDOWS_PROCESSES = 61  # The most that a pool may have there.
 
 deck = click.argument("deck", required=False)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -96,6 +98,7 @@ def _processes(count: int) -> Iterator[Executor]:
 
     # Ctrl-C reaches the workers too. They ignore it, and are stopped from here.
     ignore = (signal.SIGINT, signal.SIG_IGN)
+    count = min(count, _WINDOWS_PROCESSES) if sys.platform == "win32" else count
     with ProcessPoolExecutor(count, initializer=signal.signal, initargs=ignore) as pool:
         try:
             yield pool

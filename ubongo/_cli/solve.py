@@ -8,26 +8,27 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
-from decimal import Decimal
 from typing import Any
 
 import click
 
-from ubongo._base.errors import BackendError, InvalidValue
+from ubongo._base.control import Control
+from ubongo._base.errors import BackendError, InvalidValue, SearchTimeout
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
 from ubongo._formats.deck import load_deck
-from ubongo._formats.json_write import to_data
+from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import load_problems, problem_line
 from ubongo._model.cover import Cover
 from ubongo._model.puzzle import Puzzle
+from ubongo._model.refutation import Refutation
 from ubongo._model.tile import TileSet
 from ubongo._model.verify import verify
 from ubongo._solving import search as solver
-from ubongo._solving.area import why_none
+from ubongo._solving.proofs import explain
 
 from . import options
-from .terminal import progress_bar, say, say_cover
+from .terminal import json_text, progress_bar, say, say_cover, say_proof
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad roll.
@@ -124,24 +125,21 @@ def _puzzles(
     return [Puzzle(region, [tiles[name] for name in names]) for names in selections]
 
 
-def _json_start(puzzle: Puzzle, before: str, key: str) -> str:
-    return f'{before}{{"tiles": {json.dumps([tile.name for tile in puzzle.tiles])}, "{key}": '
-
-
 def _print_count(puzzle: Puzzle, settings: dict[str, Any], json_before: str | None) -> bool:
     with progress_bar("Counting") as progress:
         total = solver.count(puzzle, progress=progress, **settings)
-    digits = format(Decimal(total), "f")  # `str` refuses a number with thousands of digits.
     if json_before is None:
-        say(digits)
+        say(json_text(total))
     else:
-        click.echo(_json_start(puzzle, json_before, "count") + digits + "}", nl=False)
+        data = {"tiles": [tile.name for tile in puzzle.tiles], **count_form(total)}
+        click.echo(json_before + json_text(data), nl=False)
     return total > 0
 
 
 def _print_covers(
     puzzle: Puzzle, every: bool, settings: dict[str, Any], json_before: str | None
 ) -> bool:
+    control = Control(timeout=settings["timeout"])
     # Between covers that stream to the same terminal, a bar would only be in the way.
     streaming = every and sys.stdout.isatty()
     with ExitStack() as stack:
@@ -159,26 +157,38 @@ def _print_covers(
                 found = [solver.solve(puzzle, progress=progress, **settings)]
         covers = map(_verified, filter(None, found))
         if json_before is not None:
-            return _say_json(puzzle, covers, json_before)
+            return _say_json(puzzle, covers, json_before, control)
         total = 0
         for total, cover in enumerate(covers, 1):
             if total > 1:
                 say()
             say_cover(cover)
     if not total:
-        say(f"No cover: {why_none(puzzle)}.")
+        proof = _proof(puzzle, control)
+        say(f"No cover: {str(proof).removesuffix('.')}.")
+        say_proof(proof)
     return total > 0
 
 
-def _say_json(puzzle: Puzzle, covers: Iterable[Cover], before: str) -> bool:
+def _say_json(puzzle: Puzzle, covers: Iterable[Cover], before: str, control: Control) -> bool:
     """One object, written as its covers come."""
-    start, total = _json_start(puzzle, before, "covers") + "[", 0
+    start = f'{before}{{"tiles": {json.dumps([tile.name for tile in puzzle.tiles])}, "covers": ['
+    total = 0
     for total, cover in enumerate(covers, 1):
         placements = json.dumps([to_data(placement) for placement in cover])
         click.echo((start if total == 1 else ", ") + placements, nl=False)
-    reason = json.dumps(None if total else why_none(puzzle))
-    click.echo(f'{"" if total else start}], "reason": {reason}}}', nl=False)
+    proof = None if total else to_data(_proof(puzzle, control))
+    ending = json.dumps({"reason": proof and proof["message"], "refutation": proof})
+    click.echo(f"{'' if total else start}], {ending[1:]}", nl=False)
     return total > 0
+
+
+def _proof(puzzle: Puzzle, control: Control) -> Refutation:
+    """If time runs out in looking for a simpler one, the search that was made is still a proof."""
+    try:
+        return explain(puzzle, control)
+    except SearchTimeout:
+        return Refutation(puzzle, "search")
 
 
 def _verified(cover: Cover) -> Cover:

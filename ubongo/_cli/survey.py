@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ubongo._formats.json_write import to_data
+from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import problem_line
 from ubongo._formats.text import shown
 from ubongo._model.puzzle import Puzzle
@@ -19,7 +19,7 @@ from ubongo._solving.search import solve
 from ubongo._solving.survey import Survey
 
 from . import options
-from .terminal import progress_bar, say, say_cover, say_json
+from .terminal import keep_readable, progress_bar, say, say_cover, say_json
 
 
 @click.command()
@@ -57,7 +57,7 @@ def survey(
     box = options.tile_set(tiles)
     regions = [options.region(path, box, layers) for path in paths]
     settings: dict[str, Any] = {"backend": backend, "timeout": timeout}
-    records, any_set = [], False
+    records, any_set, only_ascii = [], False, keep_readable()
     with closing(_surveys(regions, box, size, jobs, scheduler, settings)) as found:
         for path, (region, sets) in zip(paths, found, strict=True):
             if len(paths) > 1 and not as_json:
@@ -69,9 +69,9 @@ def survey(
                     cover = show and solve(Puzzle(region, [box[n] for n in names]), **settings)
                     if as_json:
                         extra = {"cover": [to_data(p) for p in cover]} if cover else {}
-                        shown_sets.append({"tiles": names, "count": total, **extra})
+                        shown_sets.append({"tiles": names, **count_form(total), **extra})
                         continue
-                    say(f"{problem_line(names)} ; solutions={total}")
+                    say(f"{problem_line(names, only_ascii)} ; solutions={total}")
                     if cover:
                         say_cover(cover)
                         say()

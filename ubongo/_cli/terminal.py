@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import json
 import sys
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,10 +15,14 @@ from typing import TYPE_CHECKING
 import click
 
 from ubongo._base.control import OnProgress, Progress
+from ubongo._grids.grid import Cell, Grid
 from ubongo._model import picture
 from ubongo._model.cover import Cover, lettering
+from ubongo._model.explaining import is_shading, marked
 from ubongo._model.puzzle import supplies_of
-from ubongo._model.tile import fill_of
+from ubongo._model.refutation import Refutation
+from ubongo._model.shape import grid_of
+from ubongo._model.tile import Tile, fill_of
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -66,24 +73,68 @@ def say(*pieces: str | tuple[str, str]) -> None:
         click.echo("".join(piece if isinstance(piece, str) else piece[0] for piece in pieces))
 
 
+def keep_readable() -> bool:
+    """Keep output to ASCII, and say so, if it goes to a file in an encoding that we cannot read."""
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+        return False
+    if codecs.lookup(stream.encoding).name.startswith("utf"):
+        return False
+    stream.reconfigure(encoding="ascii", errors="backslashreplace")
+    return True
+
+
 def say_json(data: object) -> None:
-    click.echo(json.dumps(data))
+    click.echo(json_text(data))
+
+
+def json_text(data: object) -> str:
+    """JSON in which a count may have more digits than Python writes by default."""
+    usual = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        return json.dumps(data)
+    finally:
+        sys.set_int_max_str_digits(usual)
 
 
 def say_cover(cover: Cover) -> None:
     """The lettered picture; on a terminal, in the tiles' colours."""
-    if not sys.stdout.isatty():
-        click.echo(str(cover))
+    labels, tiles = lettering(cover), supplies_of(cover.puzzle)
+    styles = {labels[min(p.cells)]: style_of(tiles[p.tile].tile) for p in cover}
+    say_picture(labels, grid_of(cover.puzzle.region), styles)
+
+
+def say_proof(proof: Refutation, indent: str = "") -> None:
+    """The region with a proof's shading or weights, if it has any."""
+    if not (cells := marked(proof)):
         return
-    labels = lettering(cover)
-    tiles = supplies_of(cover.puzzle)
-    styles = {labels[min(p.cells)]: _style(fill_of(tiles[p.tile].tile)) for p in cover}
-    width = max(map(len, styles))
+    if is_shading(proof):
+        mark = "X" if proof.kind == "dead-cell" else "#"
+        labels = {cell: mark if cell in cells else "o" for cell in proof.puzzle.region.cells}
+        styles = {"X": "bold white on red", "#": "grey62 on grey30", "o": "grey62 on grey93"}
+    else:
+        weights = {cell: proof.weights.get(cell, 0) for cell in proof.puzzle.region.cells}
+        width = max(len(str(weight)) for weight in weights.values())
+        labels = {cell: str(weight).rjust(width) for cell, weight in weights.items()}
+        tints = {1: "black on #f2b880", 0: "grey50 on grey93", -1: "black on #a9cdee"}
+        styles = {labels[cell]: tints[(w > 0) - (w < 0)] for cell, w in weights.items()}
+    say_picture(labels, grid_of(proof.puzzle.region), styles, indent)
+
+
+def say_picture(
+    labels: Mapping[Cell, str], grid: Grid, styles: Mapping[str, str], indent: str = ""
+) -> None:
+    """Labelled cells; on a terminal, in a style for each label."""
+    if not sys.stdout.isatty():
+        click.echo(textwrap.indent(picture.write(labels, grid), indent))
+        return
+    width = max(map(len, labels.values()))
     for number, layer in enumerate(picture.by_layer(labels)):
         if number:
-            say("=" * (width + 1) * len(layer[0]))
+            say(indent, "=" * (width + 1) * len(layer[0]))
         for row in layer:
-            say(*((label.ljust(width + 1), styles.get(label, "dim")) for label in row))
+            say(indent, *((label.ljust(width + 1), styles.get(label, "dim")) for label in row))
 
 
 @cache
@@ -93,9 +144,13 @@ def _console() -> Console:
     return Console()
 
 
-def _style(color: str) -> str:
+def style_of(tile: Tile) -> str:
+    """The rich style of a tile's cells."""
+    if not sys.stdout.isatty():
+        return ""
     from rich.color import Color, ColorParseError
 
+    color = fill_of(tile)
     if color.startswith("#") and len(color) == 4:
         color = "#" + "".join(2 * digit for digit in color[1:])
     with suppress(ColorParseError):

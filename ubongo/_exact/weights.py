@@ -10,6 +10,7 @@ suggestion: the proof is the check of the rounded weights, in whole numbers.
 from __future__ import annotations
 
 import threading
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,15 +23,16 @@ from .problem import ExactCover, exactly_once
 
 _SCALE = 2**30  # Weights are from -1 to 1 times this, so an option's sum cannot overflow.
 _POLL = 0.01  # seconds
+_CP_SAT = "num_workers: 1 catch_sigint_signal: false"  # The same each time, and Ctrl-C stays ours.
 
 
 def refute(problem: ExactCover, budget: float, control: Control) -> Unsettled | None:
     """None if it is proved that there is no solution."""
-    suggested = _suggest(problem, budget, control)
+    suggested = suggest(problem, _most(problem), problem.n_items, budget, control)
     if isinstance(suggested, Unsettled):
         return suggested
     finite = np.nan_to_num(suggested)
-    weights = np.rint(finite / np.abs(finite).max(initial=1) * _SCALE).astype(np.int64)
+    weights = np.rint(finite / (np.abs(finite).max(initial=0) or 1) * _SCALE).astype(np.int64)
     # Rounding may leave an option a little short. Each holds an exactly-once item to make that up.
     weights -= exactly_once(problem) * _option_weights(problem, weights).min(initial=0)
     return None if is_proof(problem, weights) else Unsettled.NO_USE
@@ -53,49 +55,61 @@ def _most(problem: ExactCover) -> Ints:
     return np.clip(holders, problem.low, problem.high)
 
 
-def _suggest(
-    problem: ExactCover, budget: float, control: Control
+def suggest(
+    problem: ExactCover,
+    most: Ints,
+    shown: int,
+    budget: float,
+    control: Control,
+    whole_up_to: int | None = None,
 ) -> NDArray[np.float64] | Unsettled:
-    """The weights are the prices in a programme that misses the bounds by as little as it can."""
+    """Weights that seem to be a proof, if no item is covered more than `most` times.
+
+    Those of the first `shown` items are as small as can be, added up, so that few are not zero.
+    Asking for whole numbers, up to some size, takes far longer.
+    """
     try:
         with control.paused():
             from ortools.linear_solver import linear_solver_pb2, pywraplp
     except ImportError:
         return Unsettled.NO_USE
 
-    model = linear_solver_pb2.MPModelProto()
-    holders: list[list[int]] = [[] for _ in range(problem.n_items)]
-    for option, items in enumerate(watched(problem.numbered_options(), control)):
-        model.variable.add(lower_bound=0)
-        for item in items:
-            holders[item].append(option)
-    for options, low, high in zip(
-        holders, problem.low.tolist(), _most(problem).tolist(), strict=True
-    ):
-        control.check()
-        shortfall = len(model.variable)
-        model.variable.add(lower_bound=0, objective_coefficient=1)
-        terms = [*options, shortfall]
-        model.constraint.add(
-            var_index=terms, coefficient=[1] * len(terms), lower_bound=low, upper_bound=high
-        )
+    # Item i weighs variable i less variable n + i.
+    model, items = linear_solver_pb2.MPModelProto(), problem.n_items
+    domain = {"is_integer": True, "upper_bound": whole_up_to} if whole_up_to else {}
+    for number in watched(range(2 * items), control):
+        cost = float(number % items < shown)
+        model.variable.add(lower_bound=0, objective_coefficient=cost, **domain)
+    for option in watched(problem.numbered_options(), control):
+        terms = [*option, *(items + item for item in option)]
+        signs = [1] * len(option) + [-1] * len(option)
+        model.constraint.add(var_index=terms, coefficient=signs, lower_bound=0)
+    times = [*most.tolist(), *(-problem.low).tolist()]
+    model.constraint.add(var_index=range(2 * items), coefficient=times, upper_bound=-1)
 
-    solver = pywraplp.Solver.CreateSolver("GLOP")
+    solver = pywraplp.Solver.CreateSolver("CP_SAT" if whole_up_to else "GLOP")
     solver.LoadModelFromProto(model)
-    solver.SetSolverSpecificParametersAsString(
-        f"max_deterministic_time: {budget / WORK_IN_A_SECOND}"
-    )
+    limit = f"max_deterministic_time: {budget / WORK_IN_A_SECOND}"
+    solver.SetSolverSpecificParametersAsString(f"{limit} {_CP_SAT}" if whole_up_to else limit)
+    status = _solve(solver, control)
+    if status not in (solver.OPTIMAL, solver.FEASIBLE):
+        return Unsettled.NO_USE if status == solver.INFEASIBLE else Unsettled.OUT_OF_BUDGET
+    values = np.array([variable.solution_value() for variable in solver.variables()])
+    weights: NDArray[np.float64] = values[:items] - values[items:]
+    return weights
+
+
+def _solve(solver: Any, control: Control) -> int | None:
+    """Its status. It runs on another thread, so that this one can watch the clock and Ctrl-C."""
     statuses: list[int] = []
     thread = threading.Thread(target=lambda: statuses.append(solver.Solve()), daemon=True)
     thread.start()
     try:
-        while thread.is_alive():  # This thread stays free to watch the clock and Ctrl-C.
+        while thread.is_alive():
             thread.join(_POLL)
             control.check()
     finally:
         while thread.is_alive():
             solver.InterruptSolve()
             thread.join(_POLL)
-    if statuses != [solver.OPTIMAL]:
-        return Unsettled.OUT_OF_BUDGET
-    return -np.array([constraint.dual_value() for constraint in solver.constraints()])
+    return statuses[0] if statuses else None

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType, InvalidValue
@@ -13,12 +13,22 @@ from ubongo._base.names import split_words
 from ubongo._base.wording import brief
 from ubongo._model import picture
 from ubongo._model.deck import Board, Deck
-from ubongo._model.shape import grid_of
-from ubongo._model.tile import TileSet
+from ubongo._model.shape import Shape, grid_of
+from ubongo._model.tile import TileSet, any_solid
 
 from . import tiles as tile_files
 from .document import FORMAT, Document, tile_list
 from .text import PathLike, as_text, data_folder, read_text, write_text
+
+_PICTURE = re.compile(r'^region = "([^"]*\\n)"$', re.MULTILINE)
+
+
+class _Draft(NamedTuple):
+    """A board as it was typed."""
+
+    name: str
+    region: Shape
+    rolls: list[tuple[str, ...]]
 
 
 def load_deck(path: PathLike | None = None) -> Deck:
@@ -37,7 +47,7 @@ def parse_deck(text: str | bytes) -> Deck:
 
 
 def _read(text: str, path: PathLike) -> Deck:
-    document = Document(text, path, ["name", "tiles", "moves", "boards"])
+    document = Document(text, path, ["name", "tiles", "moves", "layers", "boards"])
     name = document.top.get("name", "")
     with document.mistakes.at("name"):
         checks.instance(name, str, "the deck's name")
@@ -46,12 +56,36 @@ def _read(text: str, path: PathLike) -> Deck:
     if not isinstance(tables, dict) or not tables:
         document.mistakes.add("boards", "expected at least one table such as [boards.A1]")
         tables = {}
-    boards = [
-        _board(document, _board_name(typed, tables), table, tiles, names)
-        for typed, table in tables.items()
-    ]
+    drafts = (_draft(document, _board_name(n, tables), tables[n], tiles, names) for n in tables)
+    boards = _boards(document, drafts, tiles)
     document.mistakes.raise_any()
-    return Deck(tiles, _play_order([board for board in boards if board]), name)
+    return Deck(tiles, _play_order(boards), name)
+
+
+def _boards(document: Document, drafts: Iterable[_Draft | None], tiles: TileSet) -> list[Board]:
+    """The sound boards. The deck's `layers` stacks those that are flat."""
+    layers = None
+    if "layers" in document.top:
+        with document.mistakes.at("layers"):
+            layers = checks.integer(document.top["layers"], "their number", 1, limits.EXTENT)
+    boards, footprints = [], []
+    for draft in filter(None, drafts):
+        with document.mistakes.at(f"board {draft.name[: limits.NAME_LENGTH]}"):
+            is_flat = not grid_of(draft.region).is_solid
+            region = draft.region.stacked(layers) if layers and is_flat else draft.region
+            used = {name: tiles[name] for roll in draft.rolls for name in roll}
+            if is_flat and not layers and any_solid(used):
+                footprints.append(draft.name)
+            else:
+                boards.append(Board(draft.name, region, draft.rolls, tiles))
+    if footprints:
+        more = f" and {len(footprints) - 1} more" * (len(footprints) > 1)
+        document.mistakes.add(
+            f"board {footprints[0][: limits.NAME_LENGTH]}{more}",
+            "a tile is solid, but the region is flat; if the regions are footprints, put"
+            " 'layers = 2' at the top of the file, or however high they are filled",
+        )
+    return boards
 
 
 def deck_or_built_in(deck: Deck | None) -> Deck:
@@ -61,7 +95,7 @@ def deck_or_built_in(deck: Deck | None) -> Deck:
 
 @cache
 def _built_in() -> Deck:
-    return load_deck(data_folder() / "deck.toml")
+    return parse_deck((data_folder() / "deck.toml").read_bytes())
 
 
 def _tiles(document: Document) -> tuple[TileSet, dict[str, Any]]:
@@ -84,9 +118,9 @@ def _board_name(typed: str, others: Collection[str]) -> str:
     )
 
 
-def _board(
+def _draft(
     document: Document, name: str, table: object, tiles: TileSet, names: dict[str, Any]
-) -> Board | None:
+) -> _Draft | None:
     mistakes, place = document.mistakes, f"board {name[: limits.NAME_LENGTH]}"
     before = len(mistakes)
     entries = document.table(table, ["region", "rolls"], place)
@@ -104,8 +138,7 @@ def _board(
         for roll, entry in enumerate(typed if names else [], 1)
     ]
     if region and len(mistakes) == before and names and len(tiles) == len(names):
-        with mistakes.at(place):
-            return Board(name, region, rolls, tiles)
+        return _Draft(name, region, rolls)
     return None
 
 
@@ -128,9 +161,14 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
         if (read_as := _board_name(name, deck.boards)) != name:
             raise InvalidValue(f"board {name!r} cannot be saved: a file would call it {read_as!r}")
     content["boards"] = {name: _board_table(board) for name, board in deck.boards.items()}
-    text = tomli_w.dumps(content, multiline_strings=True)
+    # Only pictures go on several lines, since there a name's own line ends would be changed.
+    text = _PICTURE.sub(_on_lines, tomli_w.dumps(content))
     limits.at_most(len(text.encode(errors="replace")), limits.FILE_BYTES, "bytes for a deck file")
     write_text(path, text, overwrite=overwrite)
+
+
+def _on_lines(entry: re.Match[str]) -> str:
+    return 'region = """\n' + entry[1].replace("\\n", "\n") + '"""'
 
 
 def _board_table(board: Board) -> dict[str, Any]:

@@ -41,6 +41,7 @@ class Document:
     def __init__(self, text: str, path: PathLike, keys: Collection[str]) -> None:
         self.mistakes = Mistakes(path)
         self._text = text
+        self._openings = set(re.findall("(?:\"{3}|'{3})(.+)", text))  # First lines of long strings.
         top = self._parse()
         version = top.get("format", FORMAT)
         if type(version) is int and version > FORMAT:  # Its other keys may well be right.
@@ -88,12 +89,13 @@ class Document:
 
     def shape(self, value: object, place: str) -> Shape | None:
         """A picture, given as one text or as an array of rows."""
+        after_quotes = isinstance(value, str) and value.partition("\n")[0] in self._openings
         if isinstance(value, list) and all(isinstance(row, str) for row in value):
             value = "\n".join(value)
         with self.mistakes.at(place):
             if not isinstance(value, str):
                 raise InvalidValue(f"expected a picture in quotes, not {brief(value)}")
-            cells, wrong = picture.read(value)
+            cells, wrong = picture.read(value, after_quotes=after_quotes)
             for mistake in wrong:
                 self.mistakes.add(place, mistake.cause)
             if not wrong:

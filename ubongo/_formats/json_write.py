@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from typing import Any
 
 from ubongo._base.errors import InvalidType
@@ -15,6 +16,7 @@ from ubongo._model.hint import Hint
 from ubongo._model.placement import Placement
 from ubongo._model.pose import Pose, allowed_poses
 from ubongo._model.puzzle import Puzzle
+from ubongo._model.refutation import Refutation
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile, fill_of, orientations_on
 from ubongo._model.verify import Fault, Verdict
@@ -23,12 +25,17 @@ from ubongo._model.verify import Fault, Verdict
 def to_data(value: object) -> Any:
     """A value as dicts, lists, text and numbers, ready for `json.dumps`.
 
-    It takes a shape, tile, puzzle, placement, pose, cover, verdict, fault, hint or event, a list or
-    tuple of those, or None. For a game, see `GameState.view`.
+    It takes a shape, tile, puzzle, placement, pose, cover, verdict, fault, hint, event or
+    refutation, a list or tuple of those, or None. For a game, see `GameState.view`.
     """
     if isinstance(value, list | tuple):
         return [_form(item) for item in value]
     return _form(value)
+
+
+def count_form(count: int) -> dict[str, Any]:
+    """A count; and beside it as text, if JavaScript would read it as another number."""
+    return {"count": count} | ({"count_text": f"{Decimal(count):f}"} if count >= 2**53 else {})
 
 
 def _form(value: object) -> Any:
@@ -138,6 +145,12 @@ def _event(event: Event) -> dict[str, Any]:
     return details | {"layouts": [to_data(layout) for layout in event.layouts]}
 
 
+def _refutation(proof: Refutation) -> dict[str, Any]:
+    weights = [{"cell": list(cell), "weight": weight} for cell, weight in proof.weights.items()]
+    parts = {"kind": proof.kind, "tile": proof.tile, "cells": _cells(proof.cells)}
+    return parts | {"weights": weights, "message": str(proof)}
+
+
 _WRITERS: list[tuple[type, Callable[[Any], Any]]] = [
     (Placement, _placement),
     (Shape, _shape),
@@ -149,4 +162,5 @@ _WRITERS: list[tuple[type, Callable[[Any], Any]]] = [
     (Verdict, _verdict),
     (Hint, _hint),
     (Event, _event),
+    (Refutation, _refutation),
 ]

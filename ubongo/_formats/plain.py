@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from itertools import dropwhile
 
-from ubongo._model import picture
+from ubongo._base.errors import InvalidValue
+from ubongo._base.names import match_tiles, split_words
+from ubongo._model import picture, sheet
 from ubongo._model.shape import Shape, unchecked_shape
 from ubongo._model.tile import Tile, as_tile_set
 
@@ -15,14 +18,20 @@ from .document import tile_list
 from .text import Mistakes, PathLike, read_text
 
 _PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|;.*|[^";]+')  # A quoted name, a comment, or plain names.
+# A star after other marks or a number, or what a word processor makes of one.
+_ALMOST_A_TASK = re.compile(
+    r"[^\w;#/*\u2022\u2217\uff0a]*+(?:\d+[^\w*]*+)?[*\u2022\u2217\uff0a]\W*+(\w+)"
+)
 
 
 def load_region(path: PathLike) -> Shape:
-    """The picture in a region file, where `;` starts a comment."""
+    """The picture in a region file, or a region that was drawn in a spreadsheet."""
     mistakes = Mistakes(path)
     text = read_text(path)
     with mistakes.at("the region"):
         cells, wrong = picture.read(text)
+        if wrong and (drawn := sheet.as_picture_by_any(text)):
+            cells, wrong = picture.read(drawn)
     for mistake in wrong:
         mistakes.add(f"line {mistake.line}", mistake.cause)
     mistakes.raise_any()
@@ -36,20 +45,59 @@ def load_problems(
     box, mistakes = as_tile_set(tiles), Mistakes(path)
     tasks = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.lstrip().startswith("*"):
-            parts = _PART.findall(line.lstrip()[1:])
+        place, plain = f"line {number}", _uncluttered(line)
+        if plain.startswith("*"):
+            parts = _PART.findall(plain[1:])
             words = [_unquoted(part) for part in parts if not part.startswith(";")]
-            tasks.append(tile_list(words, box, mistakes, f"line {number}"))
-    if not tasks:
+            if _has_names_in_comment(parts, box):
+                cause = "';' could start a comment, or part the tiles' names; part them with spaces"
+                mistakes.add(place, f"{cause}, and start a comment with ' ; ' and a word")
+            else:
+                tasks.append(tile_list(words, box, mistakes, place))
+        elif (found := _ALMOST_A_TASK.match(plain)) and _is_tiles(found[1], box):
+            mistakes.add(place, "this could be a task or a remark; start it with '* ' or with '; '")
+    if not tasks and not mistakes:
         mistakes.add("", "no line names a task; write one as '* A C E O'")
     mistakes.raise_any()
     return tasks
 
 
-def problem_line(names: Iterable[str]) -> str:
+def problem_line(names: Iterable[str], only_ascii: bool = False) -> str:
     """A task as a line of a problem file. A name that would be misread goes in quotes."""
-    words = (n if n.isprintable() and not re.search('[ ,;"]', n) else json.dumps(n) for n in names)
-    return " ".join(["*", *words])
+    words = ["*"]
+    for name in names:
+        is_plain = name.isprintable() and not re.search('[ ,;"]', name)
+        words.append(name if is_plain and (name.isascii() or not only_ascii) else json.dumps(name))
+    return " ".join(words)
+
+
+def _uncluttered(line: str) -> str:
+    """A line without what is invisible at its start, or the quotes that a spreadsheet adds."""
+    line = "".join(dropwhile(lambda char: char.isspace() or not char.isprintable(), line))
+    if found := re.fullmatch(r'"(\s*\*(?:[^"]|"")*+)"(.*)', line):
+        return (found[1].replace('""', '"') + found[2]).strip()
+    return line
+
+
+def _has_names_in_comment(parts: list[str], tiles: Collection[str]) -> bool:
+    """Whether what follows a ";" looks like more of the task."""
+    if not parts or not parts[-1].startswith(";"):
+        return False
+    before = "".join(parts[:-1])
+    listed = sum(_are_names(field, tiles) for field in parts[-1].split(";"))
+    is_set_apart = before[-1:].isspace() and len(split_words(before, ())) > 1
+    return listed > (1 if is_set_apart else 0)
+
+
+def _is_tiles(word: str, tiles: Collection[str]) -> bool:
+    with suppress(InvalidValue):
+        return bool(match_tiles(word, tiles))
+    return False
+
+
+def _are_names(text: str, tiles: Collection[str]) -> bool:
+    words = split_words(sheet.unquoted(text), tiles)
+    return bool(words) and {w.casefold() for w in words} <= {name.casefold() for name in tiles}
 
 
 def _unquoted(part: str) -> str:

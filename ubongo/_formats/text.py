@@ -9,9 +9,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import (
     ExistingFile,
     FileError,
@@ -23,6 +23,9 @@ from ubongo._base.errors import (
 )
 from ubongo._base.wording import brief, printable
 
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _MOST_MISTAKES = 1_000
@@ -30,12 +33,29 @@ _MARKS = (  # UTF-32 first: its mark begins with that of UTF-16.
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
+_NOT_TEXT = {
+    b"\x1f\x8b": "compressed with gzip, as BurrTools puzzles are",
+    b"PK\x03\x04": "a zip archive, such as an .xlsx, .ods or .docx file",
+    b"\xd0\xcf\x11\xe0": "an .xls or .doc file",
+    b"\xfd7zXZ": "compressed with xz",
+    b"BZh9": "compressed with bzip2",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF8": "a GIF image",
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "rich text",
+    b"\x93NUMPY": "a numpy array, which Shape.from_matrix takes",
+}
 
 
-def data_folder() -> Path:
-    """The built-in files: inside the package when installed, beside it in a checkout."""
-    package = Path(__file__).resolve().parent.parent
-    return package / "_data" if (package / "_data").is_dir() else package.parent / "data"
+def data_folder() -> Traversable:
+    """The built-in files: in the package when installed, even in a zip; else beside it."""
+    from importlib.resources import files
+
+    package: Any = files("ubongo")
+    folder: Traversable = package / "_data"
+    return folder if folder.is_dir() else package.parent / "data"
 
 
 def shown(path: PathLike) -> str:
@@ -71,6 +91,9 @@ def as_text(content: str | bytes, name: str) -> str:
 
 
 def _decoded(data: bytes, name: str) -> str:
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise InvalidFile(name, [f"this is {kind}; save it as plain text, or a sheet as CSV"])
     try:
         return data.decode(_encoding(data))
     except UnicodeDecodeError as error:
@@ -93,7 +116,7 @@ def check_free(path: PathLike, overwrite: bool) -> None:
     name = shown(path)
     if os.path.isdir(path):
         raise FileError(f"{name} is a folder; name a file")
-    if not overwrite and os.path.lexists(path):
+    if not checks.flag(overwrite, "overwrite") and os.path.lexists(path):
         raise ExistingFile(f"{name} exists already; ask to overwrite it, or choose another name")
     if not os.path.isdir(os.path.dirname(path) or "."):
         raise MissingFile(f"{name}: its folder does not exist")

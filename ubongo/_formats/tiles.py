@@ -18,7 +18,8 @@ from .text import PathLike, data_folder, read_text, shown
 
 def available_tile_sets() -> tuple[str, ...]:
     """The names of the built-in tile sets."""
-    return tuple(sorted(path.stem for path in (data_folder() / "tiles").glob("*.toml")))
+    files = (file.name for file in (data_folder() / "tiles").iterdir())
+    return tuple(sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml")))
 
 
 def load_tiles(source: PathLike = "duel") -> TileSet:
@@ -30,17 +31,17 @@ def load_tiles(source: PathLike = "duel") -> TileSet:
         except UnknownName:
             if not (os.path.lexists(source) or "." in source or os.path.dirname(source)):
                 raise
-    return _read(source)
+    return _read(read_text(source), source)
 
 
 def built_in(name: str) -> TileSet:
     """The built-in tile set of this name, in either letter case."""
     stem = match_name("tile set", name.strip(), available_tile_sets())
-    return _read(data_folder() / "tiles" / f"{stem}.toml")
+    return _read((data_folder() / "tiles" / f"{stem}.toml").read_text("utf-8"), stem)
 
 
-def _read(path: PathLike) -> TileSet:
-    document = Document(read_text(path), path, ["name", "moves", "tiles"])
+def _read(text: str, path: PathLike) -> TileSet:
+    document = Document(text, path, ["name", "moves", "tiles"])
     tiles = read_table(document, document.top.get("tiles"))
     document.mistakes.raise_any()
     return tiles

@@ -7,7 +7,8 @@ from typing import Any
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
-from ubongo._base.wording import brief, plural, printable
+from ubongo._base.pickling import Growing
+from ubongo._base.wording import brief, printable
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Board, Deck
 from ubongo._model.event import Event
@@ -23,7 +24,7 @@ HANDICAP_WITHIN = 2  # points of winning
 
 
 @dataclass(frozen=True, repr=False)
-class GameState(referee.Game):
+class GameState(Growing):
     """A game between players 0 and 1, at one moment. Get one from `start` or `from_json`.
 
     Every move returns a new state. There are no dice and no clock inside: pass the rolls in, and
@@ -54,15 +55,13 @@ class GameState(referee.Game):
         """
         deck = deck_or_built_in(deck)
         boards = referee.boards_on(deck, side)
-        most = (boards + 1) // 2
-        points = min(POINTS_TO_WIN, most) if points is None else points
-        if (points := checks.integer(points, "the points to win", 1)) > most:
+        points = points_to_win(boards) if points is None else checks.integer(points, "points", 1)
+        if 2 * points - 1 > boards:
             raise InvalidValue(
                 f"a game to {brief(points)} points needs {brief(2 * points - 1)} boards, but the"
-                f" deck has no board {printable(side)}{boards + 1}; it allows"
-                f" {plural(most, 'point')}"
+                f" deck has no board {printable(side)}{boards + 1}"
             )
-        return cls(deck, side, checks.instance(handicap, bool, "handicap"), points=points)
+        return cls(deck, side, checks.boolean(handicap, "handicap"), points=points)
 
     @property
     def winner(self) -> int | None:
@@ -197,6 +196,11 @@ class GameState(referee.Game):
         return (
             f"<GameState: board {self.board.name}, {self.scores[0]}-{self.scores[1]}, {self.phase}>"
         )
+
+
+def points_to_win(boards: int) -> int:
+    """The default on a side with so many boards."""
+    return min(POINTS_TO_WIN, (boards + 1) // 2)
 
 
 def _player(player: int) -> int:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from itertools import count
 from typing import Any, Literal, TypeAlias
 
@@ -31,20 +30,14 @@ _WHY_NOT: dict[Phase, str] = {
 }
 
 
-class Game:
-    """Pickles a state as the list of its fields. One that an old pickle lacks has its default."""
-
-    def __getstate__(self: Any) -> list[Any]:
-        return [getattr(self, field.name) for field in fields(self)]
-
-    def __setstate__(self: Any, state: list[Any]) -> None:
-        vars(self).update(zip([field.name for field in fields(self)], state, strict=False))
+def sides_of(deck: Deck) -> list[str]:
+    """What comes before the 1 in the names of first boards."""
+    return [found[1] for name in deck.boards if (found := re.fullmatch(r"(.*\D|)1", name, re.S))]
 
 
 def boards_on(deck: Deck, side: str) -> int:
     """How many boards a side has. Those of side A are A1, A2, A3... as far as they go."""
-    sides = [found[1] for name in deck.boards if (found := re.fullmatch(r"(.*\D|)1", name, re.S))]
-    if not sides:
+    if not (sides := sides_of(deck)):
         raise InvalidValue(f"a game needs boards named like A1, A2, A3..., and {deck} has none")
     if checks.instance(side, str, "the side") not in sides:
         raise unknown("side", side, sides)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
+from ubongo._base.pickling import Growing
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Board, Deck
 from ubongo._model.event import Event
@@ -19,7 +20,7 @@ from .views import SoloView
 
 
 @dataclass(frozen=True, repr=False)
-class SoloState(referee.Game):
+class SoloState(Growing):
     """One player's game against the clock, at one moment. Get one from `start` or `from_json`.
 
     Every move returns a new state. There are no dice and no clock inside: pass rolls and times in.

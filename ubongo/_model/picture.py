@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ubongo._base import limits
 from ubongo._grids.grid import Cell, Grid, bounding_box
 
-_FILLED = "#Xx1"
-_GAPS = ".0-_"
+from . import sheet
+from .sheet import FILLED, GAPS
+
 _MOST_MISTAKES = 100
 
 
@@ -29,19 +30,24 @@ class _Row(NamedTuple):
     marks: str
 
 
-def read(text: str) -> tuple[list[Cell], list[Mistake]]:
-    """The cells of a picture, and everything that is wrong with it. A ";" starts a comment."""
+def read(text: str, *, after_quotes: bool = False) -> tuple[list[Cell], list[Mistake]]:
+    """The cells of a picture, and everything that is wrong with it.
+
+    A ";" starts a comment, unless the picture is a sheet. A first row that may come `after_quotes`
+    need not be indented like the rest.
+    """
     limits.at_most(len(text), limits.GRID_CELLS, "characters in a picture")
+    text = sheet.as_picture(text, sheet.SEPARATORS) or text
     layers = list(_layers(text))
     cells: list[Cell] = []
-    mistakes = _side_by_side(text)
+    mistakes = _side_by_side(text) + _marks_as_comments(text)
     for depth, rows in enumerate(layers):
         if not rows and depth < len(layers) - 1:
             mistakes.append(Mistake(1, f"layer {depth + 1} has no rows; write '.' for a gap"))
-        mistakes += _uneven_indent(rows)
+        mistakes += _uneven_indent(rows, after_quotes)
         for number, row in enumerate(rows):
             place = (depth, number) if len(layers) > 1 else (number,)
-            cells += [(*place, col) for col, mark in enumerate(row.marks) if mark in _FILLED]
+            cells += [(*place, col) for col, mark in enumerate(row.marks) if mark in FILLED]
             limits.at_most(len(cells), limits.CELLS, "cells in a picture")
             if cause := _wrong_marks(row.marks):
                 mistakes.append(Mistake(row.line, f"row {number + 1} {cause}"))
@@ -78,13 +84,13 @@ def _trimmed(rows: list[_Row]) -> list[_Row]:
     return rows[drawn[0] : drawn[-1] + 1] if drawn else []
 
 
-def _uneven_indent(rows: list[_Row]) -> list[Mistake]:
+def _uneven_indent(rows: list[_Row], after_quotes: bool) -> list[Mistake]:
     """Leading spaces may be meant as gaps, unless they are all alike."""
     drawn = [row for row in rows if row.marks]
     starts = {row.line: row for row in reversed(drawn)}  # Each line's first row.
     widths = {len(row.marks) for row in drawn}
-    if len(starts) > 2 and len(widths) == 1 and drawn[0].line == 1 and not drawn[0].indent:
-        # A first row that follows the opening quotes of a string cannot be indented like the rest.
+    is_box = len(starts) > 2 and len(widths) == 1
+    if after_quotes and is_box and drawn[0].line == 1 and not drawn[0].indent:
         drawn = drawn[1:] if drawn[1].indent not in ("", " ") else drawn
     odd = [r for r in drawn if r.indent != (drawn[0].indent if r is starts[r.line] else "")]
     return [Mistake(r.line, "the rows are indented unevenly; write '.' for a gap") for r in odd[:1]]
@@ -99,10 +105,31 @@ def _side_by_side(text: str) -> list[Mistake]:
     return [Mistake(number, cause) for number in islice(lines, 1)]
 
 
+def _marks_as_comments(text: str) -> list[Mistake]:
+    """A ";" before what looks like more of the picture may be meant to part cells or rows."""
+    lines = [line.split(";") for line in text.splitlines()]
+    is_one_column = all(len(first.strip()) <= 1 for first, *_ in lines)
+    for number, (first, *rest) in enumerate(lines, 1):
+        row = first.strip()
+        if is_one_column and any(sheet.unquoted(field) in list(FILLED) for field in rest):
+            other = "part the cells of a sheet, which needs as many on each line, each one mark"
+        elif row and rest and first.endswith(row) and _is_like(row, rest[0]):
+            other = "end a row, for which there is '/'"
+        else:
+            continue
+        cause = f"';' could start a comment, or {other}; start a comment with a word"
+        return [Mistake(number, cause)]
+    return []
+
+
+def _is_like(row: str, other: str) -> bool:
+    return not _wrong_marks(other) and ("#" in other or len(other) == len(row) > 1)
+
+
 def _wrong_marks(marks: str) -> str:
     if not marks:
         return "is blank; write '.' for an empty row, or '=' between layers"
-    stray = [mark for mark in dict.fromkeys(marks) if mark not in _FILLED + _GAPS]
+    stray = [mark for mark in dict.fromkeys(marks) if mark not in FILLED + GAPS]
     if not stray:
         return ""
     return (

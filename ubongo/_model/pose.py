@@ -31,7 +31,7 @@ class Pose:
         self, turns: int = 0, flipped: bool = False, offset: Sequence[int] = (0, 0)
     ) -> None:
         object.__setattr__(self, "turns", checks.integer(turns, "a pose's turns") % SQUARE.turns)
-        object.__setattr__(self, "flipped", checks.instance(flipped, bool, "a pose's flipped"))
+        object.__setattr__(self, "flipped", checks.boolean(flipped, "a pose's flipped"))
         object.__setattr__(self, "offset", as_flat_cell(offset, "a pose's offset"))
 
     @classmethod

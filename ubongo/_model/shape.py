@@ -61,7 +61,7 @@ class Shape(Drawable):
     @classmethod
     def parse(cls, text: str) -> Shape:
         """Read a picture of `#` and `.`. A newline or `/` ends a row, `|` or `===` a layer."""
-        cells, mistakes = picture.read(checks.instance(text, str, "a picture"))
+        cells, mistakes = picture.read(checks.instance(text, str, "a picture"), after_quotes=True)
         if mistakes:
             causes = "; ".join(mistake.cause for mistake in mistakes[:5])
             raise InvalidValue(f"bad picture {brief(text)}: {causes}")
@@ -229,6 +229,14 @@ def flat_grid_of(shape: Shape, ability: str) -> FlatGrid:
     if shape._grid.is_solid:
         raise InvalidValue(f"only a flat shape {ability}, and this one has layers")
     return shape._grid.layer
+
+
+def footprint_of(shape: Shape) -> Shape | None:
+    """The flat shape that a solid is stacked from, if its layers are all the same."""
+    if not shape._grid.is_solid:
+        return None
+    flat = unchecked_shape(cell[1:] for cell in shape.cells)
+    return flat if len(flat) * shape.size[0] == len(shape) else None
 
 
 def check_extent(shape: Shape, what: str) -> None:

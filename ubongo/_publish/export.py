@@ -13,7 +13,7 @@ from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in
-from ubongo._formats.json_write import tile_form, to_data
+from ubongo._formats.json_write import count_form, tile_form, to_data
 from ubongo._model.deck import Deck
 from ubongo._model.shape import grid_of
 
@@ -50,9 +50,10 @@ def export_deck(
             {
                 "roll": task.roll,
                 "tiles": list(deck.boards[task.board].rolls[task.roll - 1]),
-                "count": task.count,
+                **count_form(task.count),
                 "cover": to_data(task.cover),
                 "reason": task.reason,
+                "refutation": to_data(task.refutation),
             }
         )
     in_space = any(grid_of(board.region).is_solid for board in deck.boards.values())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
@@ -18,22 +17,33 @@ from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in, load_deck
+from ubongo._game.duel import points_to_win
+from ubongo._game.referee import boards_on, sides_of
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import fill_of
 from ubongo._render import paint, values
-from ubongo._render.figure import Figure, lines, shortened, stacked, text
+from ubongo._render.figure import Figure, lines, paragraph, shortened, stacked, text
 from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper
+from ubongo._solving.area import why_none
 
 from .export import trusted_tasks
 
 _SMALLEST_CELL = 3  # In millimetres, as is the next.
 _SMALL_CELL = 4  # Of the tables and solutions.
+_COLUMNS = 88  # of text
 _TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear in grey.
 
 _GENERATED = (
     "The tiles have the shapes of those in Ubongo Duel, a game by Grzegorz Rejchtman. The regions"
     " and tables are generated: they are not the ones in the box. This is an unofficial set."
+)
+_HOW_TO_PROOFREAD = (
+    "A slip in typing often leaves a task solvable, so the audit cannot see it. Lay each of these"
+    " pages beside the board that it was typed from.",
+    "First compare the region, row by row. Then go down the table: each roll has its tiles in the"
+    " order that you typed. Colours are quick to compare, but look at every shape too, since the"
+    " likeliest slip is another tile of the same colour. A tile may be shown turned or flipped.",
 )
 
 
@@ -42,6 +52,7 @@ def to_html(
     *,
     cell_mm: float = 14,
     paper: Literal["a4", "letter"] = "a4",
+    proofread: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     cancel: Cancel | None = None,
@@ -52,24 +63,27 @@ def to_html(
     It has a page of instructions, the boards with their tables, tiles for two players to cut out,
     and the solutions on pages of their own. Regions and tiles have cells of `cell_mm` millimetres
     when printed at 100%, and it all works in black and white. Solids are drawn layer by layer.
-    The other arguments are for the `audit` that finds the solutions.
+    With `proofread` it has only the boards, in full colour, to hold against the printed ones that
+    they were typed from. The other arguments are for the `audit` that finds the solutions.
     """
     deck = deck_or_built_in(deck)
     sheet = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
     cell = checks.finite(cell_mm, "the cell size")
     _check_size(deck, sheet, cell)
+    title = shortened(deck.name or "Ubongo", 40)
+    generated = deck.fingerprint == load_deck().fingerprint
+    note = "Generated regions and tables, not those in the box" if generated else title
+    if checks.flag(proofread, "proofread"):
+        return sheet.html(f"{title}: as typed", note, _proofreading(deck, sheet, cell))
     report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
     tasks = trusted_tasks(report)
-    generated = deck.fingerprint == load_deck().fingerprint
-    title = shortened(deck.name or "Ubongo", 40)
     pages = sheet.pages(title, _instructions(deck, tasks, cell, generated))
     for board in deck.boards.values():
-        pages += _board_pages(board, sheet, cell)
+        pages += sheet.pages(f"Board {board.name}", _board_figures(board, sheet, cell, _TINT))
     cut_outs = list(lines(_cut_outs(deck, sheet, cell), sheet.width, GAP))
     for player in (1, 2):
         pages += sheet.pages(f"Tiles for player {player}", cut_outs)
     pages += sheet.pages("Solutions", _solutions(tasks, sheet))
-    note = "Generated regions and tables, not those in the box" if generated else title
     return sheet.html(f"{title}: print and play", note, pages)
 
 
@@ -104,10 +118,6 @@ def _sized(figure: Figure, cell: float) -> Figure:
     return figure.scaled(cell * MM / paint.CELL)
 
 
-def _paragraph(words: str, columns: int = 88, size: float = 4 * MM) -> Figure:
-    return stacked((text(line, size) for line in textwrap.wrap(words, columns)), gap=size / 5)
-
-
 def _instructions(
     deck: Deck, tasks: Sequence[TaskReport], cell: float, generated: bool
 ) -> Iterator[Figure]:
@@ -128,7 +138,7 @@ def _instructions(
         "Both players take the same board. Roll the die, take the tiles that the table shows for"
         " that number, and race to cover the region with no gap, overlap or overhang. Tiles may be"
         f" turned and flipped{'' if moves == {'flip'} else ', unless their page says otherwise'}.",
-        "The first to finish scores a point, and both go on to the next board. Five points win."
+        f"The first to finish scores a point, and both go on to the next board. {_target(deck)}"
         " After a tie, or if both give up, roll again on the same board.",
         {"A1", "B1"} <= set(deck.boards)
         and "Play a whole game on side A, or on the harder side B.",
@@ -136,14 +146,36 @@ def _instructions(
         and f"Warning: there is no solution to {plural(unsolved, 'task')} in this deck."
         " The solution pages say which.",
     ]
-    return (_paragraph(words) for words in paragraphs if words)
+    return (paragraph(words, _COLUMNS, 4 * MM) for words in paragraphs if words)
 
 
-def _board_pages(board: Board, sheet: Paper, cell: float) -> list[Page]:
+def _target(deck: Deck) -> str:
+    """The points that every side can decide."""
+    boards = min((boards_on(deck, side) for side in sides_of(deck)), default=len(deck.boards))
+    many = ["Two", "Three", "Four", "Five"]
+    points = points_to_win(boards)
+    return f"{many[points - 2]} points win." if points > 1 else "One point wins."
+
+
+def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
+    key = lines(
+        (_sized(tile, _SMALL_CELL * 2) for tile in values.key(deck.tiles)), sheet.width, GAP
+    )
+    words = [paragraph(step, _COLUMNS, 4 * MM) for step in _HOW_TO_PROOFREAD]
+    pages = sheet.pages("Checking the boards that you typed", [*words, *key])
+    for board in deck.boards.values():
+        rows, cols = board.region.size[-2:]
+        sizes = f"{plural(len(board.region), 'cell')} in {plural(rows, 'row')} and"
+        title = f"Board {shortened(board.name, 20)}: {sizes} {plural(cols, 'column')}"
+        pages += sheet.pages(title, _board_figures(board, sheet, cell, tint=1))
+    return pages
+
+
+def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list[Figure]:
     """The region at true size, then the table: shrunk a little if that saves a page."""
     layers = (_sized(panel, cell) for panel in paint.panels([paint.region(board.region)]))
     region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
-    rows = [_sized(row, _SMALL_CELL) for row in values.table_rows(board, tint=_TINT)]
+    rows = [_sized(row, _SMALL_CELL) for row in values.table_rows(board, tint=tint)]
     columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
     room = sheet.height - sum(line.height + GAP for line in region) - 1
     table = values.in_columns(rows, columns, GAP)
@@ -158,7 +190,7 @@ def _board_pages(board: Board, sheet: Paper, cell: float) -> list[Page]:
             for start in range(0, len(rows), step)
         ]
     centred = [part.centred(sheet.width, part.height) for part in parts]
-    return sheet.pages(f"Board {board.name}", region + centred)
+    return region + centred
 
 
 def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
@@ -187,7 +219,8 @@ def _solutions(tasks: Sequence[TaskReport], sheet: Paper) -> Iterator[Figure]:
 def _solution(task: TaskReport, sheet: Paper) -> Figure:
     label = text(f"{shortened(task.board, 16)}: {task.roll}", 3 * MM, bold=True)
     if task.cover is None:
-        words = _paragraph(shortened(f"No solution: {task.reason}", 200), 16, 2.4 * MM)
+        why = why_none(task.refutation.puzzle) if task.refutation else task.reason
+        words = paragraph(f"No solution: {why}", 16, 2.4 * MM)
         return stacked([label, words._replace(width=min(words.width, 6 * _SMALL_CELL * MM))], MM)
     cover = values.layout_figure(task.cover.puzzle, task.cover.placements, tint=_TINT)
     return stacked([label, _sized(cover, _SMALL_CELL)], MM / 2).within(sheet.width, sheet.height)

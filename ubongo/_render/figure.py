@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -79,6 +80,11 @@ def text(words: str, size: float, *, bold: bool = False, fill: str = INK) -> Fig
         f"{escaped(words)}</text>"
     )
     return Figure(ems * size, size * 1.2, body)
+
+
+def paragraph(words: str, columns: int, size: float) -> Figure:
+    """Text in lines of at most so many characters."""
+    return stacked((text(line, size) for line in textwrap.wrap(words, columns)), gap=size / 5)
 
 
 def beside(figures: Iterable[Figure], gap: float, align: float = 0.5) -> Figure:

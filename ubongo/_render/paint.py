@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ubongo._base.wording import brief
 from ubongo._grids import outline
 from ubongo._grids.cubic import layer_of
 from ubongo._grids.grid import Cell, Corner, FlatGrid
@@ -77,6 +78,31 @@ def fault(cells: Collection[Cell], grid: FlatGrid, cause: str) -> Patch:
             f'<g class="fault" stroke-linecap="round"><title>{escaped(cause)}</title>'
             f'<path d="{crosses}" stroke="#fff" stroke-width="7"/>'
             f'<path d="{crosses}" stroke="#b00020" stroke-width="3.5"/></g>'
+        )
+
+    return Patch(cells, paint)
+
+
+def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
+    """Cells of a region in another colour."""
+
+    def paint(layer: set[Cell]) -> str:
+        edges = "".join(_boundary({cell}, grid, 1.5) for cell in sorted(layer))
+        return f'<path class="shaded" d="{edges}" fill="{fill}"/>'
+
+    return Patch(cells, paint)
+
+
+def numbers(cells: Collection[Cell], grid: FlatGrid, value: int) -> Patch:
+    """One number, on each of the cells."""
+    shown = shortened(brief(value), 8).replace("-", "\N{MINUS SIGN}")
+    size = min(20, 56 // len(shown))
+
+    def paint(layer: set[Cell]) -> str:
+        return "".join(
+            f'<text x="{x}" y="{number(y + 0.36 * size)}" font-size="{size}" font-weight="bold"'
+            f' text-anchor="middle" fill="{INK}">{shown}</text>'
+            for x, y in (_centre(cell, grid) for cell in sorted(layer))
         )
 
     return Patch(cells, paint)

@@ -10,28 +10,32 @@ from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief, printable
 from ubongo._model.cover import Cover
 from ubongo._model.deck import Board
+from ubongo._model.explaining import is_shading, marked
 from ubongo._model.placement import Placement, as_placements
 from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.refutation import Refutation
 from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import Tile, fill_of
+from ubongo._model.tile import Tile, TileSet, fill_of
 from ubongo._model.verify import Verdict, verify
 
 from . import paint
-from .figure import FAINT_INK, Figure, beside, shortened, stacked, text, wrapped
+from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
 from .paint import CELL
 
 _LINE = 16 * CELL  # Layers and loose tiles wrap at this width.
+_SHADED, _HEAVY, _LIGHT = "#5b6472", "#f2b880", "#a9cdee"
 _LARGEST = 1200  # In pixels. A larger picture is shown scaled down.
 
 
 def to_svg(
-    value: Shape | Tile | Puzzle | Cover | Board, placements: Iterable[Placement] | None = None
+    value: Shape | Tile | TileSet | Puzzle | Cover | Board | Refutation,
+    placements: Iterable[Placement] | None = None,
 ) -> str:
-    """SVG text for a shape, tile, puzzle, cover or board, or for a puzzle with a layout on it.
+    """SVG text for a shape, tile, tile set, puzzle, cover, board or refutation.
 
-    A layout may be unfinished or wrong: tiles that are not laid lie beside the region, and faulty
-    cells are crossed out. Solids are drawn layer by layer. A run of more than 64 empty rows or
-    columns is drawn as three.
+    A puzzle may have a layout on it, unfinished or wrong: tiles that are not laid lie beside the
+    region, and faulty cells are crossed out. Solids are drawn layer by layer. A run of more than 64
+    empty rows or columns is drawn as three.
     """
     if placements is not None:
         checks.instance(value, Puzzle, "what placements are drawn on")
@@ -46,9 +50,14 @@ def to_svg(
             figure = layout_figure(value.puzzle, value.placements)
         case Board():
             figure = _board(value)
+        case TileSet():
+            figure = wrapped(key(value), 24 * CELL, 30)
+        case Refutation():
+            figure = _refutation(value)
         case _:
             raise InvalidType(
-                f"only a Shape, Tile, Puzzle, Cover or Board is drawn, not {brief(value)}"
+                "only a Shape, Tile, TileSet, Puzzle, Cover, Board or Refutation is drawn,"
+                f" not {brief(value)}"
             )
     card = figure.on("#fff", 12)  # A background of its own, for notebooks with a dark theme.
     title = f"Tile {value.name}" if isinstance(value, Tile) else repr(value).strip("<>")
@@ -72,6 +81,11 @@ def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) ->
     figure = _layers([patch], gap=8)
     note = caption(tile, note)
     return stacked([figure, text(note, 20)], gap=4) if note else figure
+
+
+def key(tiles: TileSet) -> list[Figure]:
+    """Each tile of a set with its name, and its number of copies."""
+    return [tile_figure(t, lying_flat(t), _times(tiles.copies[name])) for name, t in tiles.items()]
 
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
@@ -146,6 +160,29 @@ def _layers(patches: Sequence[paint.Patch], gap: float = CELL / 2) -> Figure:
 
 
 def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
+    return _with_tray(layout_figure(puzzle, placements), puzzle, placements)
+
+
+def _refutation(proof: Refutation) -> Figure:
+    """The region with its shading or weights, beside the tiles and above the argument."""
+    region, cells = proof.puzzle.region, marked(proof)
+    grid, patches = grid_of(region).layer, [paint.region(region)]
+    if proof.kind == "dead-cell":
+        patches.append(paint.fault(cells, grid, "no tile fits here"))
+    elif is_shading(proof):
+        patches.append(paint.shading(cells, grid, _SHADED))
+    else:
+        for weight in sorted(set(proof.weights.values()) - {0}):
+            alike = [cell for cell in cells if proof.weights[cell] == weight]
+            patches.append(paint.shading(alike, grid, _HEAVY if weight > 0 else _LIGHT))
+            patches.append(paint.numbers(alike, grid, weight))
+    picture = _with_tray(_layers(patches), proof.puzzle, ())
+    size = max(16, picture.width / 50)
+    return stacked([picture, paragraph(str(proof), 70, size)], gap=size)
+
+
+def _with_tray(layout: Figure, puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
+    """A picture of the region, with the tiles that are not laid beside it."""
     laid = Counter(placement.tile for placement in placements)
     needed, spare = [], []
     for name, supply in supplies_of(puzzle).items():
@@ -157,7 +194,6 @@ def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
     tray = [wrapped(needed, _LINE, 30)] if needed else []
     if spare:
         tray.append(stacked([text("spares", 22, fill=FAINT_INK), wrapped(spare, _LINE, 30)], 10))
-    layout = layout_figure(puzzle, placements)
     return beside([layout, stacked(tray, 30).scaled(0.6)], gap=30) if tray else layout
 
 

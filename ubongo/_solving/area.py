@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from ubongo._base.wording import plural
+from ubongo._model.explaining import NO_FIT, about_sizes
 from ubongo._model.puzzle import Puzzle, supplies_of
 
 
-def area_mismatch(puzzle: Puzzle) -> str | None:
-    """Why the sizes of the tiles alone rule out a cover, if they do."""
-    area = len(puzzle.region.cells)
-    needed = sum([len(tile.shape.cells) for tile in puzzle.tiles])
-    if needed == area:
-        return None
-    if needed > area or not puzzle.spares:
-        return f"the tiles have {plural(needed, 'cell')}, but the region has {area:,}"
+def area_mismatch(puzzle: Puzzle) -> bool:
+    """Whether the sizes of the tiles alone rule out a cover."""
+    lacking = len(puzzle.region.cells) - sum([len(tile.shape.cells) for tile in puzzle.tiles])
+    if lacking <= 0:
+        return lacking < 0
     areas = 1
     for supply in supplies_of(puzzle).values():
-        areas = with_copies(areas, len(supply.tile.shape), supply.high - supply.low, area)
-    if areas >> (area - needed) & 1:
-        return None
-    return f"no choice of the tiles has the {plural(area, 'cell')} of the region"
+        areas = with_copies(areas, len(supply.tile.shape), supply.high - supply.low, lacking)
+    return not areas >> lacking
 
 
 def with_copies(areas: int, size: int, copies: int, most: int) -> int:
@@ -32,5 +27,5 @@ def with_copies(areas: int, size: int, copies: int, most: int) -> int:
 
 
 def why_none(puzzle: Puzzle) -> str:
-    """The reason to give for a puzzle that is proved to have no cover."""
-    return area_mismatch(puzzle) or "the tiles have enough cells, but do not fit the region"
+    """The short reason to give for a puzzle that is proved to have no cover."""
+    return about_sizes(puzzle) if area_mismatch(puzzle) else NO_FIT

@@ -167,7 +167,7 @@ def _start(
 ) -> Engine:
     if not isinstance(puzzle, Puzzle | ExactCover):
         raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(puzzle)}")
-    if distinct and isinstance(puzzle, ExactCover):
+    if checks.flag(distinct, "distinct") and isinstance(puzzle, ExactCover):
         raise InvalidValue("distinct needs a Puzzle: an ExactCover has no region to turn")
     return resolve(backend, control)
 

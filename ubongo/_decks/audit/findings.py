@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from ubongo._base.pickling import Growing
 from ubongo._base.wording import plural, printable
+from ubongo._grids.grid import Cell
 from ubongo._model.cover import Cover
+from ubongo._model.refutation import Refutation
 
 WarningKind: TypeAlias = Literal[
     "several-covers",
@@ -32,12 +35,13 @@ class Mend:
         return printable(f"add {self.add}" if self.add else f"drop {self.remove}")
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class TaskReport:
+@dataclass(frozen=True, repr=False)
+class TaskReport(Growing):
     """One task's count of covers, and one of them that `verify` accepts.
 
-    Without such a cover, `reason` says why, and `mends` has the changes of one tile that would
-    give one. `difficulty` is there for solvable tasks if the audit was asked for it.
+    Without such a cover, `reason` says why: it is the `refutation` in words, unless a backend is at
+    fault. `mends` has the changes of one tile that would give one, the likeliest first; none if the
+    region is to blame. `difficulty` is there for solvable tasks if the audit was asked for it.
     """
 
     board: str
@@ -47,6 +51,7 @@ class TaskReport:
     reason: str | None = None
     mends: tuple[Mend, ...] = ()
     difficulty: float | None = None
+    refutation: Refutation | None = field(default=None, compare=False)
 
     @property
     def ok(self) -> bool:
@@ -56,6 +61,41 @@ class TaskReport:
     def __repr__(self) -> str:
         outcome = self.reason or plural(self.count, "cover")
         return f"<TaskReport {printable(self.board)} roll {self.roll}: {outcome}>"
+
+
+@dataclass(frozen=True, slots=True)
+class CellMend:
+    """A change to a region that makes its rolls solvable: `remove` a cell, `add` one, or both.
+
+    For a region of equal layers, they may be cells of its footprint. `str()` counts from 1.
+    """
+
+    remove: Cell | None
+    add: Cell | None
+
+    def __str__(self) -> str:
+        if self.remove and self.add:
+            return f"move the cell at {_place(self.remove)} to {_place(self.add)}"
+        if self.add:
+            return f"add a cell at {_place(self.add)}"
+        return f"remove the cell at {_place(self.remove or ())}"
+
+
+def _place(cell: Cell) -> str:
+    axes = ("layer", "row", "column")[-len(cell) :]
+    return ", ".join(f"{axis} {x + 1}" for axis, x in zip(axes, cell, strict=False))
+
+
+@dataclass(frozen=True, slots=True)
+class SuspectRegion:
+    """A board whose rolls agree with each other, and not with its region."""
+
+    board: str
+    message: str
+    mends: tuple[CellMend, ...]
+
+    def __str__(self) -> str:
+        return self.message
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,22 +4,53 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import sub
 
-from ubongo._base.control import Control
+from ubongo._base.control import Control, watched
 from ubongo._exact.backends.engine import Engine
 from ubongo._model.deck import Board
-from ubongo._model.puzzle import unchecked_puzzle
+from ubongo._model.puzzle import Puzzle, unchecked_puzzle
 from ubongo._model.shape import grid_of
+from ubongo._model.tile import Tile, fill_of, forms_on
 from ubongo._model.verify import verify
 from ubongo._solving.search import find_cover
 
 from .findings import Mend
 
 
-def find_mends(
+def likeliest_mends(board: Board, roll: int, engine: Engine, control: Control) -> tuple[Mend, ...]:
+    """The changes of one tile that give a roll a cover.
+
+    First come tiles of the same colour, then one left out or typed twice; and like shapes first.
+    """
+
+    def unlikeliness(mend: Mend) -> tuple[int, int]:
+        if not (mend.remove and mend.add):
+            return 1, 0
+        typed, meant = board.tiles[mend.remove], board.tiles[mend.add]
+        return 2 * (fill_of(typed) != fill_of(meant)), _cells_apart(typed, meant, control)
+
+    return tuple(sorted(_mends(board, board.rolls[roll - 1], engine, control), key=unlikeliness))
+
+
+def is_solvable(puzzle: Puzzle, engine: Engine, control: Control) -> bool:
+    cover = find_cover(puzzle, engine, control)
+    return bool(cover and verify(puzzle, cover))
+
+
+def _cells_apart(first: Tile, second: Tile, control: Control) -> int:
+    """How many cells stick out, when one tile is laid on the other as well as it can be."""
+    grid = max(grid_of(first.shape), grid_of(second.shape), key=lambda grid: grid.is_solid)
+    cells, shared = next(iter(forms_on(first, grid))), 0
+    for form in forms_on(second, grid):
+        shifts = Counter(tuple(map(sub, a, b)) for a in watched(cells, control) for b in form)
+        shared = max(shared, *shifts.values())
+    return len(first.shape) + len(second.shape) - 2 * shared
+
+
+def _mends(
     board: Board, selection: Sequence[str], engine: Engine, control: Control
 ) -> Iterator[Mend]:
-    """The changes of one tile that give a roll's selection of tiles a cover."""
     tiles, used = board.tiles, Counter(selection)
     lacking = len(board.region) - sum(len(tiles[name].shape) for name in selection)
     fitting = [
@@ -36,6 +67,5 @@ def find_mends(
                 puzzle = unchecked_puzzle(
                     board.region, tuple(tiles[name] for name in names if name)
                 )
-                cover = find_cover(puzzle, engine, control)
-                if cover and verify(puzzle, cover):
+                if is_solvable(puzzle, engine, control):
                     yield Mend(remove, add)

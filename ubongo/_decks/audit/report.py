@@ -8,17 +8,21 @@ from functools import cached_property
 from ubongo._base.wording import plural
 from ubongo._model.deck import Deck
 
-from .findings import AuditWarning, TaskReport
+from .findings import AuditWarning, SuspectRegion, TaskReport
 from .warnings import find_warnings
 
 
 @dataclass(frozen=True, repr=False)
 class AuditReport:
-    """A report for each task of a deck, in play order, and the names of the backends used."""
+    """A report for each task of a deck, in play order, and the names of the backends used.
+
+    `suspect_regions` has the boards whose tasks seem to fail because the region is mistyped.
+    """
 
     deck: Deck
     tasks: tuple[TaskReport, ...]
     backends: tuple[str, ...]
+    suspect_regions: tuple[SuspectRegion, ...] = ()
 
     @property
     def ok(self) -> bool:

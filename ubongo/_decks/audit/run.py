@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, Control, OnProgress, in_portions, portion, report_finished
 from ubongo._exact import runner
+from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, chosen, resolve
 from ubongo._exact.runner import chunked
@@ -18,7 +21,9 @@ from ubongo._grids.grid import Cell
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import unchecked_shape
 
-from .findings import TaskReport
+from .findings import SuspectRegion, TaskReport
+from .mends import likeliest_mends
+from .regions import suspect_region
 from .report import AuditReport
 from .tasks import audit_group
 
@@ -50,27 +55,48 @@ def audit(
     with control.paused():
         backends = chosen(backend)
     engines = [resolve(one, control) for one in backends]
-    quick = not difficulty and all(engine.batch for engine in engines)
+    quick = not checks.flag(difficulty, "difficulty") and all(engine.batch for engine in engines)
     chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK if quick else 1))
     tasks: list[TaskReport] = []
+    regions: list[SuspectRegion] = []
     job = partial(_audit_boards, backends, difficulty)
     with closing(runner.run(job, chunks, executor, control)) as results:
-        for reports in in_portions(results, [1] * len(chunks), control):
+        for reports, suspects in in_portions(results, [1] * len(chunks), control):
             tasks += reports
+            regions += suspects
     report_finished(control)
-    return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines))
+    return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines), tuple(regions))
 
 
 def _audit_boards(
     backends: list[str | Backend], graded: bool, boards: list[Board], control: Control
-) -> list[TaskReport]:
+) -> tuple[list[TaskReport], list[SuspectRegion]]:
     engines = [resolve(backend, control) for backend in backends]
     groups = list(_alike(boards))
     reports: list[TaskReport] = []
     for index, group in enumerate(groups):
         with portion(index / len(groups), 1 / len(groups), control):
             reports += audit_group(group, engines, graded, control)
-    return reports
+    return _with_slips(boards, reports, engines[0], control)
+
+
+def _with_slips(
+    boards: list[Board], reports: list[TaskReport], engine: Engine, control: Control
+) -> tuple[list[TaskReport], list[SuspectRegion]]:
+    """Put each task with no cover down to a slip: in its board's region, or else in its own row."""
+    failed = defaultdict(list)
+    for task in reports:
+        if task.refutation:
+            failed[task.board].append(task.roll)
+    suspects, mends = [], {}
+    for board in (board for board in boards if board.name in failed):
+        if suspect := suspect_region(board, failed[board.name], engine, control):
+            suspects.append(suspect)
+        for roll in () if suspect else failed[board.name]:
+            mends[board.name, roll] = likeliest_mends(board, roll, engine, control)
+    if mends:
+        reports = [replace(task, mends=mends.get((task.board, task.roll), ())) for task in reports]
+    return reports, suspects
 
 
 def _alike(boards: list[Board]) -> Iterator[list[Board]]:

@@ -21,11 +21,11 @@ from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle, unchecked_puzzles
 from ubongo._model.shape import grid_of, unchecked_shape
 from ubongo._model.verify import verify
-from ubongo._solving.area import area_mismatch, why_none
+from ubongo._solving.area import area_mismatch
 from ubongo._solving.encode import Encoding
+from ubongo._solving.proofs import explain
 
 from .findings import TaskReport
-from .mends import find_mends
 
 _BOUNDS_IN_A_BATCH = 2**16
 
@@ -49,8 +49,8 @@ def audit_group(
         ):
             control.check()
             if not total and not doubt:
-                mends = tuple(find_mends(board, board.rolls[roll - 1], engines[0], control))
-                yield TaskReport(board.name, roll, 0, None, why_none(puzzle), mends)
+                proof = explain(puzzle, control)
+                yield TaskReport(board.name, roll, 0, None, str(proof), refutation=proof)
             elif (verdict := verify(puzzle, cover)).faults:
                 reason = doubt or f"the backend's cover is wrong: {verdict}"
                 yield TaskReport(board.name, roll, total, None, reason)

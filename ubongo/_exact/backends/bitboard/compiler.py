@@ -116,9 +116,11 @@ def _compile(function: Callable[..., Any], control: Control) -> Any:
     try:
         kernel = numba.njit(cache=True, **_OPTIONS)(function)
         cache = _Cache(Path(kernel.stats.cache_path), function)
-        sealed = cache.is_sealed()
-        if not sealed:
+        processor = hashlib.sha256(repr(kernel.targetctx.codegen().magic_tuple()).encode())
+        ours, processors = processor.hexdigest(), cache.sealed_for()
+        if not processors:
             cache.clear()
+        sealed = ours in processors
     except (OSError, RuntimeError):  # There is no folder that we may write to.
         kernel, cache, sealed = None, None, False
     if not sealed:
@@ -130,7 +132,7 @@ def _compile(function: Callable[..., Any], control: Control) -> Any:
             kernel.disable_compile()
             if not sealed or kernel.stats.cache_misses:
                 with suppress(OSError):
-                    cache.seal()
+                    cache.seal({ours, *processors})
             return kernel
     return numba.njit([types], **_OPTIONS)(function)
 
@@ -145,19 +147,21 @@ class _Cache:
         self._pattern = f"{stem}-*.{python}*.nb[ic]"
         self._seal = folder / f"{stem}.{python}.seal"
 
-    def is_sealed(self) -> bool:
-        return self._seal.is_file() and self._seal.read_bytes() == self._digest()
+    def sealed_for(self) -> list[str]:
+        """The kinds of processor that it has sound code for. Several may share a folder."""
+        words = self._seal.read_text("latin-1").split() if self._seal.is_file() else []
+        return words[1:] if words and words[0] == self._digest() else []
 
-    def seal(self) -> None:
-        self._seal.write_bytes(self._digest())
+    def seal(self, processors: set[str]) -> None:
+        self._seal.write_text(" ".join([self._digest(), *sorted(processors)]), "latin-1")
 
     def clear(self) -> None:
         for path in self._folder.glob(self._pattern):
             path.unlink(missing_ok=True)
 
-    def _digest(self) -> bytes:
+    def _digest(self) -> str:
         digest = hashlib.sha256(numba.__version__.encode())
         sources = Path(__file__).parent.glob("*.py")  # numba misses a change to an inlined helper.
         for path in sorted(sources) + sorted(self._folder.glob(self._pattern)):
             digest.update(path.read_bytes())
-        return digest.digest()
+        return digest.hexdigest()

@@ -1,0 +1,80 @@
+"""`ubongo tiles`."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import TypeAlias
+
+import click
+
+from ubongo._base.wording import printable
+from ubongo._formats.deck import load_deck
+from ubongo._formats.json_write import to_data
+from ubongo._formats.text import shown, write_text
+from ubongo._model import picture
+from ubongo._model.tile import Tile, TileSet, fill_of
+from ubongo._render.values import lying_flat, to_svg
+
+from . import options
+from .terminal import say, say_json, style_of
+
+Line: TypeAlias = list[tuple[str, str]]  # Texts, each with its style.
+
+_GAP = 3
+
+
+@click.command()
+@click.argument("source", required=False, metavar="[SET]")
+@click.option("--deck", metavar="DECK", help="Show the tiles of this deck file.")
+@click.option("--svg", is_flag=True, help="Print SVG.")
+@click.option("--output", "-o", metavar="FILE.svg", help="Write SVG to this file.")
+@options.force
+@options.as_json
+def tiles(
+    source: str | None, deck: str | None, svg: bool, output: str | None, force: bool, as_json: bool
+) -> None:
+    """Show each tile of a built-in set or a tile file, by default the Duel's, with its name."""
+    if source is not None and deck is not None:
+        raise click.UsageError("Give a tile set or --deck, not both.")
+    if as_json and (svg or output):
+        raise click.UsageError("Ask for JSON or SVG, not both.")
+    box = options.tile_set(source) if deck is None else load_deck(deck).tiles
+    if output is not None:
+        write_text(output, to_svg(box), overwrite=force)
+        say(f"Wrote {shown(output)}.")
+    elif svg:
+        click.echo(to_svg(box).encode("ascii", "xmlcharrefreplace").decode())
+    elif as_json:
+        say_json([to_data(tile) | {"copies": box.copies[name]} for name, tile in box.items()])
+    else:
+        for line in _side_by_side(box, shutil.get_terminal_size().columns):
+            say(*line)
+
+
+def _side_by_side(box: TileSet, columns: int) -> Iterator[Line]:
+    cards = [list(_card(tile, box.copies[name])) for name, tile in box.items()]
+    width = _GAP + max(_length(line) for card in cards for line in card)
+    across = max(1, (columns + _GAP) // width)
+    for first in range(0, len(cards), across):
+        if first:
+            yield []
+        for *lines, last in zip_longest(*cards[first : first + across], fillvalue=[]):
+            yield [p for one in lines for p in (*one, (" " * (width - _length(one)), ""))] + last
+
+
+def _card(tile: Tile, copies: int) -> Iterator[Line]:
+    """A tile's name and colour, above its layers."""
+    name = printable(tile.name) + f" x{copies}" * (copies > 1)
+    yield [(name, "bold"), (f" {fill_of(tile)}", "dim")]
+    filled = "[]", style_of(tile)
+    for number, rows in enumerate(picture.by_layer(dict.fromkeys(lying_flat(tile), "#"))):
+        if number:
+            yield [("==" * len(rows[0]), "dim")]
+        for row in rows:
+            yield [filled if mark == "#" else ("  ", "") for mark in row]
+
+
+def _length(line: Line) -> int:
+    return sum(len(text) for text, _ in line)

@@ -1,0 +1,74 @@
+"""A slip in a board's region, which spoils most of its rolls at once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from ubongo._base.control import Control
+from ubongo._base.wording import plural, printable
+from ubongo._exact.backends.engine import Engine
+from ubongo._model.deck import Board
+from ubongo._model.puzzle import unchecked_puzzle
+from ubongo._model.shape import Shape, footprint_of, grid_of, unchecked_shape
+
+from .findings import CellMend, SuspectRegion
+from .mends import is_solvable
+
+_MOST_CHANGES = 2_000  # to try
+_ROLLS_FOR_A_SLIP = 10  # One in this many may have a slip of its own.
+
+
+def suspect_region(
+    board: Board, failed: Sequence[int], engine: Engine, control: Control
+) -> SuspectRegion | None:
+    """The finding, if the region is a likelier culprit than the rolls that have no cover."""
+    areas = [sum(len(board.tiles[name].shape) for name in names) for names in board.rolls]
+    ((area, agreeing),) = Counter(areas).most_common(1)
+    is_right_size = area == len(board.region)
+    # A cell in the wrong place leaves some rolls solvable, and can mend a few others by chance.
+    enough = max(3, len(areas) / 4) if is_right_size else 2
+    if agreeing <= len(areas) / 2 or sum(areas[roll - 1] == area for roll in failed) < enough:
+        return None
+    others = (roll for roll in range(1, len(areas) + 1) if roll not in failed)
+    rolls = [roll for roll in (*failed, *others) if areas[roll - 1] == area]
+    mends = _best_changes(board, area, rolls, engine, control)
+    if is_right_size and not mends:
+        return None
+    most = "every roll has" if agreeing == len(areas) else f"{agreeing} of {len(areas)} rolls have"
+    cause = f"{most} {plural(area, 'cell')}, but the region has {len(board.region):,}"
+    if is_right_size:
+        cause = f"{len(failed)} of {len(areas)} rolls have no cover, though the sizes agree"
+    return SuspectRegion(board.name, printable(f"{board.name}: {cause}"), mends)
+
+
+def _best_changes(
+    board: Board, area: int, rolls: Sequence[int], engine: Engine, control: Control
+) -> tuple[CellMend, ...]:
+    """The changes of one cell that give the most of these rolls a cover, if that is nearly all."""
+    best: list[CellMend] = []
+    allowed = len(rolls) // _ROLLS_FOR_A_SLIP
+    for change, region in _changes(board.region, area):
+        misses = 0
+        for roll in rolls:
+            puzzle = unchecked_puzzle(region, board.puzzle(roll).tiles)
+            if (misses := misses + (not is_solvable(puzzle, engine, control))) > allowed:
+                break
+        else:
+            best, allowed = [*(best if misses == allowed else ()), change], misses
+    return tuple(best)
+
+
+def _changes(region: Shape, area: int) -> Iterator[tuple[CellMend, Shape]]:
+    """Each region of this area that is one cell away; as it was typed, which may be a footprint."""
+    footprint = footprint_of(region)
+    layers = len(region) // len(footprint) if footprint else 1
+    typed = footprint if footprint and area % layers == 0 else region
+    lacking, grid = (area - len(region)) // (1 if typed is region else layers), grid_of(typed)
+    rim = sorted({near for cell in typed.cells for near in grid.neighbours(cell)} - typed.cells)
+    removals, additions = list(typed) if lacking < 1 else [None], rim if lacking > -1 else [None]
+    if abs(lacking) <= 1 and len(removals) * len(additions) <= _MOST_CHANGES:
+        for remove, add in product(removals, additions):
+            changed = unchecked_shape(typed.cells ^ {cell for cell in (remove, add) if cell}, grid)
+            yield CellMend(remove, add), changed if typed is region else changed.stacked(layers)

@@ -1,0 +1,133 @@
+"""Checks a refutation. It shares nothing with the encoder or with the code that found the proof.
+
+Even a tile's orientations are worked out anew, by turning and flipping its shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from operator import add, sub
+from typing import TYPE_CHECKING, NamedTuple
+
+from ubongo._base.control import Control, watched
+from ubongo._grids.grid import Cell
+
+from .puzzle import Puzzle, supplies_of
+from .shape import Shape
+from .tile import Tile
+
+if TYPE_CHECKING:
+    from .refutation import Refutation
+
+
+class Stock(NamedTuple):
+    """A tile: how often it is used at least and at most, and every place where it fits."""
+
+    low: int
+    high: int
+    spots: list[list[Cell]]
+
+    def sums(self, weights: Mapping[Cell, int]) -> set[int]:
+        """The different weights that one copy can cover."""
+        return {sum([weights.get(cell, 0) for cell in spot]) for spot in self.spots}
+
+    def least(self, weights: Mapping[Cell, int]) -> int:
+        """The least weight that its copies can cover between them."""
+        lightest = min(self.sums(weights), default=0)
+        return min(self.low * lightest, self.high * lightest)
+
+
+def holds(proof: Refutation, control: Control) -> bool:
+    puzzle, region = proof.puzzle, proof.puzzle.region.cells
+    if not region >= {*proof.cells, *proof.weights}:
+        return False
+    if proof.kind == "area":
+        return not _sizes_add_up(puzzle)
+    stocks = stocks_of(puzzle, control)
+    match proof.kind:
+        case "no-room":
+            stock = stocks.get(proof.tile or "")
+            return stock is not None and stock.low > 0 and not stock.spots
+        case "dead-cell":
+            spots = (spot for stock in stocks.values() for spot in stock.spots)
+            return bool(proof.cells) and all(map(proof.cells.isdisjoint, spots))
+        case "parity":
+            return _has_wrong_parity(proof.cells, list(stocks.values()))
+        case "weights":
+            least = sum(stock.least(proof.weights) for stock in watched(stocks.values(), control))
+            return sum(proof.weights.values()) < least
+        case "search":
+            return not _has_cover(region, list(stocks.values()), control)
+
+
+def stocks_of(puzzle: Puzzle, control: Control) -> dict[str, Stock]:
+    region, stocks = puzzle.region, {}
+    for name, supply in supplies_of(puzzle).items():
+        spots = []
+        for first, *others in _orientations(supply.tile, region.dimension) if region else ():
+            steps = [tuple(map(sub, cell, first)) for cell in others]
+            for start in watched(region.cells, control):
+                if all(tuple(map(add, start, step)) in region.cells for step in steps):
+                    spots.append([start, *(tuple(map(add, start, step)) for step in steps)])
+        stocks[name] = Stock(supply.low, supply.high, spots)
+    return stocks
+
+
+def _orientations(tile: Tile, dimension: int) -> list[Shape]:
+    found = [tile.shape if tile.shape.dimension == dimension else tile.shape.stacked(1)]
+    for shape in found if tile.moves != "slide" else ():
+        found += [other for other in set(_one_move_on(shape, tile)) if other not in found]
+    return found
+
+
+def _one_move_on(shape: Shape, tile: Tile) -> Iterator[Shape]:
+    is_flat = shape.dimension == 2
+    yield shape.turned() if is_flat else shape.turned(axis=0)
+    if tile.moves == "flip":
+        yield shape.flipped() if is_flat else shape.turned(axis=1)
+
+
+def _sizes_add_up(puzzle: Puzzle) -> bool:
+    lacking, reached = len(puzzle.region) - sum(len(tile.shape) for tile in puzzle.tiles), 1
+    for spare in puzzle.spares if lacking > 0 else ():
+        reached = (reached | reached << len(spare.shape)) & ((2 << lacking) - 1)
+    return lacking >= 0 and reached >> lacking == 1
+
+
+def _has_wrong_parity(shaded: frozenset[Cell], stocks: list[Stock]) -> bool:
+    total = len(shaded)
+    for stock in stocks:
+        parities = {covered % 2 for covered in stock.sums(dict.fromkeys(shaded, 1))}
+        if 1 in parities:
+            if 0 in parities or stock.low != stock.high:
+                return False
+            total += stock.low
+    return total % 2 == 1
+
+
+def _has_cover(region: frozenset[Cell], stocks: list[Stock], control: Control) -> bool:
+    """Try every placement on the free cell that has fewest. A set of placements is an integer."""
+    placements = [(kind, spot) for kind, stock in enumerate(stocks) for spot in stock.spots]
+    on_cell, of_kind = dict.fromkeys(region, 0), [0] * len(stocks)
+    for number, (kind, spot) in enumerate(watched(placements, control)):
+        of_kind[kind] |= 1 << number
+        for cell in spot:
+            on_cell[cell] |= 1 << number
+    stack = [(region, (1 << len(placements)) - 1, [0] * len(stocks))]
+    while stack:
+        control.check()
+        free, possible, used = stack.pop()
+        if not free and all(n >= stock.low for n, stock in zip(used, stocks, strict=True)):
+            return True
+        choices = min((on_cell[cell] & possible for cell in free), key=int.bit_count, default=0)
+        while choices:
+            number = choices.bit_length() - 1
+            choices ^= 1 << number
+            (kind, spot), left, now_used = placements[number], possible, used.copy()
+            now_used[kind] += 1
+            for cell in spot:
+                left &= ~on_cell[cell]
+            if now_used[kind] == stocks[kind].high:
+                left &= ~of_kind[kind]
+            stack.append((free.difference(spot), left, now_used))
+    return False

@@ -1,0 +1,57 @@
+"""Regions drawn in a spreadsheet: lines with equally many fields, each one mark or empty."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+FILLED = "#Xx1"
+GAPS = ".0-_"
+SEPARATORS = ";,\t"  # In any picture. A region file may have others.
+
+_MARKS = {"": ".", **{mark: mark for mark in FILLED + GAPS}}
+
+
+def as_picture(text: str, separators: str) -> str | None:
+    """The sheet as a picture, line for line; None if it is not one, by any of the separators."""
+    lines = text.removeprefix("\ufeff").splitlines()
+    if lines and (named := re.fullmatch('"?sep=(.)"?', lines[0])):  # Some spreadsheets say which.
+        lines, separators = ["", *lines[1:]], named[1]
+    for separator in separators:
+        if separator in text:
+            with suppress(KeyError):
+                if rows := _rows(lines, separator):
+                    return "\n".join(rows)
+    return None
+
+
+def as_picture_by_any(text: str) -> str | None:
+    """The same by any separator at all, for a file that is no picture as it stands."""
+    if re.fullmatch(r'(?:".?"\n*+)++', text):  # One column, in quotes.
+        text = re.sub('(?m)"$', '",', text)
+    if any(gap in text for gap in GAPS):  # Then a run of spaces holds no empty fields.
+        columns = {tuple(m.start() for m in re.finditer(r"\S+", row)) for row in text.splitlines()}
+        if len(columns - {()}) == 1:
+            text = re.sub(" +", " ", text)
+    found = dict.fromkeys(re.findall(r"[^\w\n/=.#\"'-]", text[:10_000]))
+    return as_picture(text, "".join(found)[:5])
+
+
+def unquoted(field: str) -> str:
+    field = field.strip()
+    is_quoted = len(field) > 1 and field[0] == field[-1] and field[0] in "\"'"
+    return field[1:-1].strip() if is_quoted else field
+
+
+def _rows(lines: list[str], separator: str) -> list[str] | None:
+    rows, widths = [], set()
+    for line in lines:
+        line = line if separator == ";" else line.partition(";")[0]
+        if separator not in line and not line.strip():
+            rows.append("")
+        elif re.fullmatch("=+", unquoted(line.rstrip(separator))):
+            rows.append("=")
+        else:
+            rows.append("".join([_MARKS[unquoted(field)] for field in line.split(separator)]))
+            widths.add(len(rows[-1]))
+    return rows if len(widths) == 1 and min(widths) > 1 else None

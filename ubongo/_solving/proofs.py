@@ -1,0 +1,184 @@
+"""`refute`: the simplest reason that a puzzle has no cover.
+
+The mathematics is that of the solver's own proofs, in `_exact`. Here they are made fit for people:
+a shading with a name if one works, and otherwise as few cells and as small weights as can be found.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import compress, groupby
+from operator import itemgetter, neg
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ubongo._base import checks
+from ubongo._base.arrays import Flags, Ints
+from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._exact import parity, weights
+from ubongo._exact.backends.protocol import WORK_IN_A_SECOND, Backend, Unsettled
+from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.runner import chunked
+from ubongo._grids.grid import Cell
+from ubongo._model.explaining import is_shading
+from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.refutation import Refutation
+from ubongo._model.shadings import named_shadings
+
+from .area import area_mismatch
+from .encode import Encoding
+from .search import find_cover
+
+# The work of elimination, and of the linear programme: before a search, and once it has found none.
+_BRIEFLY, _AT_LENGTH = WORK_IN_A_SECOND // 10, 10 * WORK_IN_A_SECOND
+_TO_SIMPLIFY = WORK_IN_A_SECOND // 10  # The work of looking for smaller weights...
+_MOST_TO_SIMPLIFY = 20_000  # ...among placements with this many cells in all.
+_TRIED_TOGETHER = 10  # changes to a shading
+_SMALL_WEIGHT = 128
+
+
+def refute(
+    puzzle: Puzzle,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    workers: int = 1,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> Refutation | None:
+    """A proof that the puzzle has no cover, or None if it has one. The rest is as for `solve`.
+
+    It is of the first kind that applies, but of "parity" and "weights" the simpler to read.
+    Without OR-Tools, weights are found only where they are a named shading, such as a chessboard.
+    """
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    engine = resolve(backend, control)
+    if area_mismatch(checks.instance(puzzle, Puzzle, "the puzzle")):
+        return Refutation(puzzle, "area")
+    prover = _Prover(puzzle, control)
+    if proof := prover.at_sight() or prover.by_algebra(_BRIEFLY):
+        return proof
+    if find_cover(puzzle, engine, control):
+        return None
+    return prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
+
+
+def explain(puzzle: Puzzle, control: Control) -> Refutation:
+    """The same for a puzzle in which a search has already found no cover."""
+    if area_mismatch(puzzle):
+        return Refutation(puzzle, "area")
+    prover = _Prover(puzzle, control)
+    return prover.at_sight() or prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
+
+
+class _Prover:
+    def __init__(self, puzzle: Puzzle, control: Control) -> None:
+        self._puzzle, self._control = puzzle, control
+        self._encoding = encoding = Encoding.of_puzzle(puzzle, control)
+        self._cells, supplies = encoding.cells, supplies_of(puzzle).values()
+        self._problem = encoding.problem([s.low for s in supplies], [s.high for s in supplies])
+        order = encoding.kinds.argsort(kind="stable")
+        self._spots = encoding.spots[order].T
+        # The tiles that fit somewhere, and where the placements of each start.
+        fitting, self._firsts = np.unique(encoding.kinds[order], return_index=True)
+        self._homeless = np.delete(np.arange(len(supplies)), fitting) + len(self._cells)
+        items = fitting + len(self._cells)
+        self._low, self._high = self._problem.low[items], self._problem.high[items]
+
+    def at_sight(self) -> Refutation | None:
+        """A tile or cell with no placement, or a shading that has a name."""
+        for item in self._homeless[self._problem.low[self._homeless] > 0].tolist():
+            name = self._encoding.stencils.names[item - len(self._cells)]
+            return Refutation(self._puzzle, "no-room", tile=name)
+        is_dead = np.ones(len(self._cells) + 1, bool)  # The last is for the padding.
+        is_dead[self._spots] = False
+        if is_dead[:-1].any():
+            return Refutation(self._puzzle, "dead-cell", cells=self._chosen(is_dead[:-1]))
+        for _, group in groupby(named_shadings(self._cells) if self._cells else (), itemgetter(0)):
+            shadings = [flags.astype(np.int64) for _, flags in group]
+            # With spares, the shaded cells may have to be set off against the others.
+            offset = [one * round(len(one) / max(one.sum(), 1)) - 1 for one in shadings]
+            for weighings in (shadings, offset if self._puzzle.spares else []):
+                for weighing in filter(self._is_too_light, [*weighings, *map(neg, weighings)]):
+                    return self._by_weights(weighing)
+            for shading in filter(self._has_wrong_parity, shadings):
+                return Refutation(self._puzzle, "parity", cells=self._chosen(shading == 1))
+        return None
+
+    def by_algebra(self, budget: float) -> Refutation | None:
+        """The simpler of a proof by parity and one by weights."""
+        if not self._cells:
+            return None
+        proofs = filter(None, [self._least_weights(budget), self._least_parity(budget)])
+        return min(proofs, key=_difficulty, default=None)
+
+    def _least_parity(self, budget: float) -> Refutation | None:
+        if not (found := parity.colourings(self._problem, budget, self._control)):
+            return None
+        (items, changes), of_cells = found, (1 << len(self._cells)) - 1
+        for some in chunked(changes, _TRIED_TOGETHER):
+            self._control.check()
+            choices = [items & of_cells]
+            for change in some:
+                choices += [choice ^ change & of_cells for choice in choices]
+            items = min(choices, key=int.bit_count)
+        cells = (cell for number, cell in enumerate(self._cells) if items >> number & 1)
+        return Refutation(self._puzzle, "parity", cells=frozenset(cells))
+
+    def _least_weights(self, budget: float) -> Refutation | None:
+        if (rough := self._suggested(budget)) is None:
+            return None
+        candidates = [rough]
+        if self._spots.size <= _MOST_TO_SIMPLIFY:
+            # A tile's own weight must be free to make up for those of a whole placement.
+            largest = int(np.abs(rough).max()) * len(self._spots)
+            if (simple := self._suggested(_TO_SIMPLIFY, largest)) is not None:
+                candidates.append(simple)
+        return min(map(self._by_weights, candidates), key=_difficulty)
+
+    def _suggested(self, budget: float, whole_up_to: int | None = None) -> Ints | None:
+        """The cells' weights from a programme, in the smallest whole numbers that are a proof."""
+        problem, count = self._problem, len(self._cells)
+        found = weights.suggest(problem, problem.high, count, budget, self._control, whole_up_to)
+        if isinstance(found, Unsettled):
+            return None
+        return next(filter(self._is_too_light, _roundings(np.nan_to_num(found[:count]))), None)
+
+    def _sums(self, weighing: Ints) -> Ints:
+        """The weight under each placement."""
+        self._control.check()
+        sums: Ints = np.append(weighing, 0)[self._spots].sum(axis=0)
+        return sums
+
+    def _is_too_light(self, weighing: Ints) -> bool:
+        lightest = np.minimum.reduceat(self._sums(weighing), self._firsts)
+        copies = np.where(lightest > 0, self._low, self._high)
+        least = sum(map(int.__mul__, lightest.tolist(), copies.tolist()))
+        return int(weighing.sum()) < least
+
+    def _has_wrong_parity(self, shading: Ints) -> bool:
+        parities = self._sums(shading) % 2
+        always, ever = (way.reduceat(parities, self._firsts) for way in (np.minimum, np.maximum))
+        is_fixed = (ever == 0) | ((always == 1) & (self._low == self._high))
+        return bool(is_fixed.all() and (shading.sum() + (always * self._low).sum()) % 2)
+
+    def _by_weights(self, weighing: Ints) -> Refutation:
+        by_cell = dict(zip(self._cells, weighing.tolist(), strict=True))
+        return Refutation(self._puzzle, "weights", weights=by_cell)
+
+    def _chosen(self, flags: Flags) -> frozenset[Cell]:
+        return frozenset(compress(self._cells, flags.tolist()))
+
+
+def _roundings(suggested: NDArray[np.float64]) -> Iterator[Ints]:
+    """Whole numbers in about the same proportions, the smallest first."""
+    unit = np.abs(suggested).max() or 1
+    for largest in (*range(1, _SMALL_WEIGHT + 1), *(2**bits for bits in range(8, 41))):
+        yield np.rint(suggested / unit * largest).astype(np.int64)
+
+
+def _difficulty(proof: Refutation) -> int:
+    """How much a reader must hold in mind. Different weights are harder than a shading."""
+    sizes = [abs(weight) for weight in proof.weights.values()]
+    return len(proof.cells) + sum(sizes) * (1 if is_shading(proof) else 2)
