@@ -146,11 +146,14 @@ def pages(folder: Path) -> dict[Path, str]:
     """Each generated file, and what it should hold."""
     deck, designing = ubongo.load_deck(), (folder / "designing.md").read_text("utf-8")
     start, end = designing.index("| Board |"), designing.index("\n\n## Print")
+    board = ubongo.Shape.parse(".#######/" + "########/" * 6 + "#######.")
+    mutilated = ubongo.Puzzle(board, [ubongo.Tile("D", ubongo.Shape.parse("##"))] * 31)
     return {
         folder / "api.md": reference(),
         folder / "designing.md": designing[:start] + deck_figures() + designing[end:],
         folder / "pictures" / "boards.svg": boards(),
         folder / "pictures" / "board.svg": ubongo.to_svg(deck.boards["B3"]),
+        folder / "pictures" / "proof.svg": ubongo.to_svg(ubongo.refute(mutilated)),
         folder / "pictures" / "cover.svg": ubongo.to_svg(ubongo.solve(deck.puzzle("B3", 17))),
     }
 

@@ -239,3 +239,16 @@ def test_names_stay_text_on_a_terminal_that_is_not_utf_8(tmp_path):
     assert b"\x1b[2J" not in shown
     assert b"\x07" not in shown
     assert b"Traceback" not in shown
+
+
+def test_tiles_are_shown_with_their_letters_and_colours(run):
+    status, out, _ = run("tiles")
+    assert (status, out.split()[:2]) == (0, ["A", "#2c6dab"])
+    assert sum(word.count("#") for word in out.split() if set(word) <= set("#.")) == sum(
+        len(tile.shape) for tile in ubongo.load_tiles().values()
+    )
+    assert run("tiles pentominoes --svg")[1].count('class="tile"') == 12
+    assert run("tiles -o key.svg")[0] == 0
+    assert run("tiles -o key.svg")[0] == 2
+    assert Path("key.svg").read_text("utf-8") == ubongo.to_svg(ubongo.load_tiles())
+    assert [tile["name"] for tile in json.loads(run("tiles --json")[1])][-1] == "U"

@@ -135,8 +135,10 @@ def test_counts_never_wrap(length):
 
 
 def test_a_count_too_large_for_the_scan_is_left_to_the_sweep():
-    with taking("scan", {"Scan gave up"}), pytest.raises(ubongo.SearchTimeout):
-        count(dominoes(2, 100), timeout=0.3)  # With no sweep, it must not answer at all.
+    with taking("scan", {"Scan gave up"}), watching() as seen:
+        afterwards = mock.Mock(is_set=lambda: seen["Scan gave up"])
+        with pytest.raises(ubongo.SearchCancelled):  # With no sweep, it must not answer at all.
+            count(dominoes(2, 100), cancel=afterwards, timeout=60)
     assert count(dominoes(2, 3000), workers=3) == fibonacci(3001)
 
 

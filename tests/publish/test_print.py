@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from browser import chromium
 
+import ubongo
 from ubongo import Board, Deck, InvalidValue, LimitExceeded, Shape, Tile, load_tiles, to_html
 
 TILES = [Tile("D", Shape.parse("##"), "rotate")] * 2 + [Tile("I", Shape.parse("#/#/#"))]
@@ -118,3 +119,20 @@ def test_chromium_prints_true_sizes_and_one_sheet_a_page(browser, paper, cell):
         return box.x + box.width > frame.width + 0.1 || box.y + box.height > frame.height + 0.1;
     }).length"""
     assert page.eval_on_selector_all("svg", overflowing) == 0
+
+
+def test_the_points_to_win_can_be_reached():
+    deck = ubongo.load_deck()
+    for boards, words in [(1, "One point wins"), (4, "Two points win"), (18, "Five points win")]:
+        assert words in " ".join(
+            re.sub(
+                "<[^>]*>", " ", to_html(Deck(deck.tiles, list(deck.boards.values())[:boards]))
+            ).split()
+        )
+
+
+def test_a_deck_is_printed_as_typed_for_proofreading():
+    page = to_html(proofread=True)
+    assert page.count("<section>") == 1 + 18
+    assert "Board B3: 27 cells in 6 rows and 6 columns" in page
+    assert "Solutions" not in page

@@ -1,5 +1,6 @@
 """What users stored with a release opens, whole, in every later one."""
 
+import dataclasses
 import json
 import pickle
 import pickletools
@@ -44,6 +45,9 @@ def test_the_first_release_is_among_them():
 def test_pickled_values_equal_those_made_today(path, values):
     loaded = pickle.loads(path.read_bytes())["values"]
     for name, value in loaded.items():
+        if isinstance(value, ubongo.TaskReport):  # The order of its mends is no promise.
+            assert set(value.mends) == set(values[name].mends)
+            value = dataclasses.replace(value, mends=values[name].mends)
         assert (type(value), value) == (type(values[name]), values[name]), name
         assert repr(value) == repr(values[name])
         assert pickle.loads(pickle.dumps(value)) == value

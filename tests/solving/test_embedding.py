@@ -214,6 +214,9 @@ def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path)
     compiled.write_bytes(data[:400] + b"\xcc" * 400 + data[800:])
     assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
     assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True False"
+    for stage in ("True True", "True False"):  # Another kind of processor shares the folder.
+        assert python(code, NUMBA_CACHE_DIR=tmp_path, NUMBA_CPU_NAME="generic") == stage
+    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True False"
     index.write_bytes(b"")
     assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
 

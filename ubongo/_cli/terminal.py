@@ -115,8 +115,7 @@ def say_proof(proof: Refutation, indent: str = "") -> None:
         styles = {"X": "bold white on red", "#": "grey62 on grey30", "o": "grey62 on grey93"}
     else:
         weights = {cell: proof.weights.get(cell, 0) for cell in proof.puzzle.region.cells}
-        width = max(len(str(weight)) for weight in weights.values())
-        labels = {cell: str(weight).rjust(width) for cell, weight in weights.items()}
+        labels = {cell: f"{weight:+}" if weight else "0" for cell, weight in weights.items()}
         tints = {1: "black on #f2b880", 0: "grey50 on grey93", -1: "black on #a9cdee"}
         styles = {labels[cell]: tints[(w > 0) - (w < 0)] for cell, w in weights.items()}
     say_picture(labels, grid_of(proof.puzzle.region), styles, indent)
@@ -145,7 +144,7 @@ def _console() -> Console:
 
 
 def style_of(tile: Tile) -> str:
-    """The rich style of a tile's cells."""
+    """The rich style of a tile's cells; off a terminal, none."""
     if not sys.stdout.isatty():
         return ""
     from rich.color import Color, ColorParseError

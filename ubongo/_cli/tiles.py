@@ -68,12 +68,13 @@ def _card(tile: Tile, copies: int) -> Iterator[Line]:
     """A tile's name and colour, above its layers."""
     name = printable(tile.name) + f" x{copies}" * (copies > 1)
     yield [(name, "bold"), (f" {fill_of(tile)}", "dim")]
-    filled = "[]", style_of(tile)
+    style = style_of(tile)
+    marks = {"#": ("[]", style), ".": (" .", "dim")} if style else {"#": ("#", ""), ".": (".", "")}
     for number, rows in enumerate(picture.by_layer(dict.fromkeys(lying_flat(tile), "#"))):
         if number:
-            yield [("==" * len(rows[0]), "dim")]
+            yield [("=" * len(marks["#"][0]) * len(rows[0]), "dim")]
         for row in rows:
-            yield [filled if mark == "#" else ("  ", "") for mark in row]
+            yield [marks[mark] for mark in row]
 
 
 def _length(line: Line) -> int:
