@@ -61,6 +61,7 @@ def test_a_sheet_that_has_lost_a_field_is_not_read_as_something_else(sheet, data
     [
         ("0;1;1;1;0\n1;1;1;1;1\n1;1;1;0;1\n1;1;1;0;1", MANUAL_REGION),
         ("sep=;\n;x\nx;x", ".#/##"),
+        ("1.0,0.0\n1.000e+00,1\n", "#./##"),
         ("1  1  0\n0  1  1\n", "##./.##"),
         ('"x"\n""\n"x"\n', "#/./#"),
         ("1,1\n=,\n1,0 ; the bottom\n", "##|#."),

@@ -28,6 +28,14 @@ def values():
     return stored.values()
 
 
+def unordered(value):
+    """The order of a report's mends is no promise."""
+    if isinstance(value, ubongo.AuditReport):
+        return dataclasses.replace(value, tasks=tuple(map(unordered, value.tasks)))
+    is_task = isinstance(value, ubongo.TaskReport)
+    return dataclasses.replace(value, mends=set(value.mends)) if is_task else value
+
+
 def holds(new, old):
     """Whether JSON data has all that it had. Objects may have gained keys."""
     if isinstance(old, dict):
@@ -45,10 +53,7 @@ def test_the_first_release_is_among_them():
 def test_pickled_values_equal_those_made_today(path, values):
     loaded = pickle.loads(path.read_bytes())["values"]
     for name, value in loaded.items():
-        if isinstance(value, ubongo.TaskReport):  # The order of its mends is no promise.
-            assert set(value.mends) == set(values[name].mends)
-            value = dataclasses.replace(value, mends=values[name].mends)
-        assert (type(value), value) == (type(values[name]), values[name]), name
+        assert (type(value), unordered(value)) == (type(values[name]), unordered(values[name])), name
         assert repr(value) == repr(values[name])
         assert pickle.loads(pickle.dumps(value)) == value
 

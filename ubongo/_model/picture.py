@@ -15,6 +15,7 @@ from . import sheet
 from .sheet import FILLED, GAPS
 
 _MOST_MISTAKES = 100
+_A_SHEET = "a sheet has equally many fields on each line, each one mark or empty"
 
 
 class Mistake(NamedTuple):
@@ -112,7 +113,7 @@ def _marks_as_comments(text: str) -> list[Mistake]:
     for number, (first, *rest) in enumerate(lines, 1):
         row = first.strip()
         if is_one_column and any(sheet.unquoted(field) in list(FILLED) for field in rest):
-            other = "part the cells of a sheet, which needs as many on each line, each one mark"
+            other = f"part the cells; {_A_SHEET}"
         elif row and rest and first.endswith(row) and _is_like(row, rest[0]):
             other = "end a row, for which there is '/'"
         else:
@@ -135,6 +136,7 @@ def _wrong_marks(marks: str) -> str:
     return (
         f"has a stray {', '.join(map(repr, stray[:5]))} in column {marks.index(stray[0]) + 1};"
         " write '#' for a cell and '.' for a gap"
+        + (f"; {_A_SHEET}" if set(stray) & set(sheet.SEPARATORS) else "")
     )
 
 

@@ -52,6 +52,13 @@ def _rows(lines: list[str], separator: str) -> list[str] | None:
         elif re.fullmatch("=+", unquoted(line.rstrip(separator))):
             rows.append("=")
         else:
-            rows.append("".join([_MARKS[unquoted(field)] for field in line.split(separator)]))
+            rows.append("".join(map(_mark, line.split(separator))))
             widths.add(len(rows[-1]))
     return rows if len(widths) == 1 and min(widths) > 1 else None
+
+
+def _mark(field: str) -> str:
+    """A `KeyError` if the field is no mark. Programs may write 1 as 1.0, or as 1.000e+00."""
+    if (text := unquoted(field)) not in _MARKS and re.fullmatch(r"[01]\.0+([eE]\+00)?", text):
+        return text[0]
+    return _MARKS[text]
