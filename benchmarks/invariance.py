@@ -24,7 +24,6 @@ from workloads import (
     box,
     cubic_graph,
     described,
-    encoded,
     filled,
     holed_board,
     known,
@@ -40,6 +39,10 @@ from ubongo import ExactCover, Puzzle
 
 SHUFFLES = 5
 SEEDS = range(5)
+
+
+def encoded(puzzle: Puzzle) -> ExactCover:
+    return ubongo.encode(puzzle).problem
 
 
 def shuffled(problem: ExactCover, random: Random) -> ExactCover:

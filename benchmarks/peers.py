@@ -1,6 +1,6 @@
 """ubongo beside the exact-cover solvers on PyPI, in one run. It needs the `bench` extra.
 
-    python benchmarks/peers.py [SUITE_OR_CASE ...] [--json FILE]
+    python benchmarks/peers.py [CASE ...] [--json FILE]
 
 ubongo's time runs from a fresh Puzzle or Deck to the checked result. A peer gets its best case:
 its options are built, in its own form, outside its time; it only searches and counts. Each peer
@@ -25,17 +25,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from measuring import one_core
-from workloads import encoded
+from workloads import COUNTED
 
 import ubongo
-from ubongo._bench.cases import Case
-from ubongo._bench.report import describe_machine, duration
-from ubongo._bench.run import select
 
 QUICK, CAP = 2, 120  # seconds
 MEMORY = 12 * 2**30
 REPEAT_FOR = 1  # seconds; a longer piece of work gets one run
-SUITES = ["audit", "survey", "counts", "awkward", "plain"]
+CASES = """
+    audit survey pentominoes_4x15 pentominoes_6x10 pentominoes_10x6 dominoes_8x8
+    kanoodle_lonpos_5x11 pentominoes_3x4x5 pentominoes_no_symmetry calendar pentominoes_ring
+    pentominoes_thin_ring pentominoes_corridor pentominoes_late_dead_end
+    pentominoes_impossible_tail sudoku_inkala_2012 sudoku_easter_monster queens_12
+    survey_random_walks set_partitions_12 cubic_matchings
+""".split()  # noqa: SIM905
 
 Search = Callable[[], int]
 
@@ -48,29 +51,16 @@ class Plain(NamedTuple):
     items: int
 
 
+TINY = Plain([[0], [1]], 2, 2)
+
+
 def plain(problem: ubongo.ExactCover) -> Plain:
-    """The problem without the items that have no effect. The peers have no other bounds."""
-    once = np.flatnonzero(problem.low == 1).tolist()
+    """The problem without its other bounds, which in these cases the area implies."""
+    once = np.flatnonzero((problem.low == 1) & (problem.high == 1)).tolist()
     optional = np.flatnonzero((problem.low == 0) & (problem.high == 1)).tolist()
-    if ((problem.high > 1) & (problem.high < problem.n_options)).any():
-        raise ValueError("this problem needs bounds")
     number = {item: k for k, item in enumerate(once + optional)}
     options = [[number[i] for i in option if i in number] for option in problem.numbered_options()]
     return Plain(options, len(once), len(number))
-
-
-def problems(case: Case) -> list[ubongo.ExactCover]:
-    subject = case.subject
-    if isinstance(subject, ubongo.ExactCover):
-        return [subject]
-    if isinstance(subject, ubongo.Puzzle):
-        return [encoded(subject)]
-    if isinstance(subject, tuple):
-        return [encoded(one) if isinstance(one, ubongo.Puzzle) else one for one in subject]
-    if case.name in ("audit", "solve_tasks"):
-        return [encoded(subject.puzzle(*task)) for task in subject.tasks()]
-    regions = (board.region for board in subject.boards.values())
-    return [encoded(ubongo.Puzzle(region, spares=subject.tiles)) for region in regions]
 
 
 def exact_cover(problem: Plain) -> Search:
@@ -156,24 +146,30 @@ PEERS = {
 }
 
 
-def serve(name: str, work: list[Plain], pipe: Connection) -> None:
+def serve(peer: Callable[[Any], Search], work: list[Any], tiny: Any, pipe: Connection) -> None:
     """In the peer's process: say when each run starts, then send its time and answers."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     warnings.simplefilter("ignore")
-    PEERS[name](Plain([[0], [1]], 2, 2))()  # Import and compile.
+    peer(tiny)()  # Import and compile.
     while True:
-        searches = [PEERS[name](problem) for problem in work]
+        searches = [peer(problem) for problem in work]
         pipe.send("started")
         started = perf_counter()
         answers = [search() for search in searches]
         pipe.send((perf_counter() - started, answers))
 
 
-def time_peer(name: str, work: list[Plain], expected: list[int], cap: float) -> float | str:
+def time_peer(
+    peer: Callable[[Any], Search],
+    work: list[Any],
+    expected: list[int],
+    cap: float,
+    tiny: Any = TINY,
+) -> float | str:
     """The median seconds, or why there is no time."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=serve, args=(name, work, theirs))
+    process = context.Process(target=serve, args=(peer, work, tiny, theirs))
     process.start()
     theirs.close()
     times: list[float] = []
@@ -194,39 +190,46 @@ def time_peer(name: str, work: list[Plain], expected: list[int], cap: float) -> 
     return median(times)
 
 
-def compare(case: Case) -> dict[str, Any]:
-    work = problems(case)
+def shown(figure: float | str) -> str:
+    if isinstance(figure, str):
+        return figure
+    return f"{figure * 1000:.3g} ms" if figure < 0.9995 else f"{figure:.3g} s"
+
+
+def compare(case: str) -> dict[str, Any]:
+    subjects = COUNTED[case]()
+    work = [ubongo.encode(s).problem if isinstance(s, ubongo.Puzzle) else s for s in subjects]
     expected = [ubongo.count(problem) for problem in work]
     plains = list(map(plain, work))
-    peers = {name: time_peer(name, plains, expected, QUICK) for name in PEERS}
+    peers = {name: time_peer(PEERS[name], plains, expected, QUICK) for name in PEERS}
     if not any(isinstance(seconds, float) for seconds in peers.values()):
         cap = CAP
         for name in PEERS:
-            peers[name] = seconds = time_peer(name, plains, expected, cap)
+            peers[name] = seconds = time_peer(PEERS[name], plains, expected, cap)
             cap = min(cap, seconds) if isinstance(seconds, float) else cap
-    (result,) = ubongo.bench("bitboard", case.name, repeats=9, timeout=CAP).results
+    (result,) = ubongo.bench("bitboard", case, repeats=9, timeout=CAP).results
     if result.median is None:
-        raise SystemExit(f"{case.name}: {result.status}: {result.message}")
+        raise SystemExit(f"{case}: {result.status}: {result.message}")
     times = [seconds for seconds in peers.values() if isinstance(seconds, float)]
     ratio = (min(times) if times else CAP) / result.median
     figure = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-    shown = figure if times else "no peer answered"
-    return {"case": case.name, "ubongo": result.median, **peers, "times faster": shown}
+    figure = figure if times else "no peer answered"
+    return {"case": case, "ubongo": result.median, **peers, "times faster": figure}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("suites", nargs="*", default=SUITES, metavar="SUITE_OR_CASE")
+    parser.add_argument("cases", nargs="*", default=CASES, metavar="CASE")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results there")
     arguments = parser.parse_args()
     one_core()
-    machine, rows = describe_machine(), []
+    machine, rows = dict(ubongo.bench("bitboard", "queens_8").machine), []
     print(", ".join(f"{key} {value}" for key, value in machine.items()), end="\n\n")
     heads = ["case", "ubongo", *PEERS, "times faster"]
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
-    for case in select(arguments.suites, ubongo.load_deck()):
+    for case in arguments.cases:
         rows.append(compare(case))
-        cells = (duration(x) if isinstance(x, float) else x for x in rows[-1].values())
+        cells = map(shown, rows[-1].values())
         print(f"| {' | '.join(cells)} |", flush=True)
     if arguments.json:
         arguments.json.write_text(json.dumps({"machine": machine, "rows": rows}, indent=2))

@@ -74,13 +74,6 @@ def read_boards(path: Path) -> list[dict[str, Any]]:
     return list(json.loads(path.read_text("utf-8"))["cases"])
 
 
-def encoded(puzzle: Puzzle) -> ExactCover:
-    """The plain problem, with no symmetry taken out. Only this needs the current version."""
-    from ubongo._solving.encode import Encoding
-
-    return Encoding.of_puzzle(puzzle, ubongo.Control()).problem_of(puzzle)
-
-
 def holed_board(side: int, holes: int, seed: int) -> Shape:
     """A square less some random cells, half of each colour."""
     random, cells = Random(seed), sorted(box(side, side).cells)
@@ -104,9 +97,9 @@ def listing(puzzle: Puzzle) -> Call:
     return lambda: sum(1 for _ in ubongo.covers(puzzle))
 
 
-def calendar() -> Call:
+def calendar() -> list[Puzzle]:
     tiles = known("a_puzzle_a_day_01_25").tiles
-    return counting(*(Puzzle(Shape(cells), tiles) for cells in inputs.calendar_regions()))
+    return [Puzzle(Shape(cells), tiles) for cells in inputs.calendar_regions()]
 
 
 def fresh_deck() -> ubongo.Deck:
@@ -137,18 +130,35 @@ def audit() -> Call:
     return lambda: ubongo.audit(deck).ok
 
 
-WORK: dict[str, Callable[[], Call]] = {
+def with_any_tiles(regions: Iterable[Shape]) -> list[Puzzle]:
+    return [Puzzle(region, spares=ubongo.load_tiles()) for region in regions]
+
+
+# What each of the library's own benchmark cases comes down to counting.
+COUNTED: dict[str, Callable[[], Sequence[Puzzle | ExactCover]]] = {
+    "audit": lambda: [deck.puzzle(*task) for deck in [fresh_deck()] for task in deck.tasks()],
+    "survey": lambda: with_any_tiles(board.region for board in fresh_deck().boards.values()),
+    "survey_random_walks": lambda: with_any_tiles(
+        Shape(inputs.random_walk(27, k)) for k in range(30)
+    ),
     "calendar": calendar,
-    "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
-    "list_6x10": lambda: listing(known("pentominoes_6x10")),
-    "set_partitions_12": lambda: counting(ExactCover(subsets(12))),
-    "cubic_matchings": lambda: counting(*(ExactCover(cubic_graph(100, s)) for s in range(10))),
-    "solve_tasks": solve_tasks,
-    "survey_ragged": lambda: surveys(ragged_regions()),
+    "set_partitions_12": lambda: [ExactCover(subsets(12))],
+    "cubic_matchings": lambda: [ExactCover(cubic_graph(100, seed)) for seed in range(10)],
+    "queens_12": lambda: [queens(12)],
+    **{name: partial(lambda g: [sudoku(g)], givens) for name, givens in SUDOKUS.items()},
+    **{name: partial(lambda n: [known(n)], name) for name in KNOWN},
+}
+WORK: dict[str, Callable[[], Call]] = {
     "audit": audit,
     "audit_again": lambda: lambda: ubongo.audit().ok,
+    "solve_tasks": solve_tasks,
     "survey": lambda: surveys([(b.region, len(b.rolls[0])) for b in fresh_deck().boards.values()]),
-    "queens_12": lambda: counting(queens(12)),
-    **{name: partial(lambda g: counting(sudoku(g)), givens) for name, givens in SUDOKUS.items()},
-    **{name: partial(lambda n: counting(known(n)), name) for name in KNOWN},
+    "survey_ragged": lambda: surveys(ragged_regions()),
+    "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
+    "list_6x10": lambda: listing(known("pentominoes_6x10")),
+    **{
+        name: partial(lambda subjects: counting(*subjects()), subjects)
+        for name, subjects in COUNTED.items()
+        if not name.startswith(("audit", "survey"))
+    },
 }

@@ -25,8 +25,8 @@ SECTIONS = {  # By the start of the name of the module that has the source.
         "_model.placement",
         "_model.cover",
         "_model.deck",
-        "_exact.problem",
     ),
+    "Exact cover": ("_exact.problem", "_exact.reading", "_solving.encoded"),
     "Files": ("_formats.deck", "_formats.plain", "_formats.tiles"),
     "Solving": (
         "_solving.search",

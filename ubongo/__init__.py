@@ -37,10 +37,11 @@ from ._decks.audit.run import audit
 from ._decks.difficulty import difficulty
 from ._decks.generator.generate import generate_deck, generate_puzzle
 from ._decks.opponent import opponent_time
-from ._exact.backends.protocol import Backend
+from ._exact.backends.protocol import Backend, Feature
 from ._exact.backends.registry import available_backends
 from ._exact.conformance import check_backend
 from ._exact.problem import ExactCover
+from ._exact.reading import Colored
 from ._formats.deck import load_deck, parse_deck, save_deck
 from ._formats.json_read import from_data
 from ._formats.json_write import to_data
@@ -68,6 +69,7 @@ from ._model.verify import Fault, FaultKind, Verdict, verify
 from ._publish.export import export_deck
 from ._publish.printing import to_html
 from ._render.values import to_svg
+from ._solving.encoded import EncodedPuzzle, encode
 from ._solving.hints import can_finish, hint
 from ._solving.proofs import refute
 from ._solving.search import Solution, count, covers, solve, warm_up
@@ -87,9 +89,11 @@ __all__ = [
     "Cell",
     "CellMend",
     "Claim",
+    "Colored",
     "Control",
     "Cover",
     "Deck",
+    "EncodedPuzzle",
     "Event",
     "EventKind",
     "EventView",
@@ -97,6 +101,7 @@ __all__ = [
     "ExistingFile",
     "Fault",
     "FaultKind",
+    "Feature",
     "FileError",
     "GameState",
     "GameView",
@@ -147,6 +152,7 @@ __all__ = [
     "count",
     "covers",
     "difficulty",
+    "encode",
     "export_deck",
     "from_data",
     "generate_deck",

@@ -63,6 +63,14 @@ def test_wrong_rows_alone_do_not_blame_the_region():
     ]
 
 
+def test_one_wrong_letter_typed_twice_does_not_either():
+    board = Board(
+        "A1", Shape.parse(".###./#####/###.#/###.#"), map(list, ["CLR", "CLT", "BCT"]), DECK.tiles
+    )
+    report = audit(Deck(DECK.tiles, [board]))
+    assert (report.suspect_regions, Mend("T", "R") in report.tasks[1].mends) == ((), True)
+
+
 def test_the_likeliest_mend_comes_first():
     """A tile typed for another of its colour and size is mostly put right by the first mend."""
     firsts = []

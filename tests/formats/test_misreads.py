@@ -43,7 +43,12 @@ def sheets(draw):
 @given(sheets())
 def test_a_sheet_is_read_as_drawn(sheet):
     region, content = sheet
-    assert read(load_region, content) == region
+    try:
+        assert read(load_region, content) == region
+    except InvalidFile as error:  # Rows that are all alike, with a run of spaces in each.
+        refusal = str(error)
+        assert "a run of spaces could" in refusal
+        assert len({row for row in str(region).split() if "#" in row}) == 1
 
 
 @settings(max_examples=200)
@@ -71,6 +76,11 @@ def test_a_sheet_that_has_lost_a_field_is_not_read_as_something_else(sheet, data
         ("  ##\n  #.", "##/#."),
         (" #\n #", "#/#"),
         ("#|#", "#|#"),
+        ("#  ; 1\n#  ; 2", "#/#"),
+        ("; x\n#\n#", "#/#"),
+        ("###;---\n###", "###/###"),
+        ("\t#\n\t#\n", "#/#"),
+        ("0 1 1\n1 1 1 \n", ".##/###"),
         ("#/#\n#/#", "#/#/#/#"),
     ],
 )
@@ -85,6 +95,13 @@ def test_regions_keep_their_meaning(text, picture):
         ("1;1;2\n1;1;1", "line 1: ';' could start a comment, or part the cells"),
         ("###;#.#;###", "could start a comment, or end a row"),
         ("1,1,1\n1,1", "stray ','"),
+        *[(t, "';' could start a") for t in ("1,1,0;1,1,1", "1 1 0; 1 1 1", "1,0;1,0\n1,0;0,0")],
+        *[
+            (t, "could start a comment")
+            for t in ("1;2;2\n1;2;0", "x;\u2713\nx;", "1 ; 1 ; 1\n1 ; 1")
+        ],
+        *[(t, "or end a row") for t in ("##.; ###; .#.", "110; 111", "11;111", "xx;xxx")],
+        ("#  #  #\n#  #  #", "a run of spaces could"),
         (gzip.compress(b"<puzzle/>"), "compressed with gzip, as BurrTools"),
         (b"PK\x03\x04\x14\x00", r"such as an \.xlsx"),
     ],
@@ -120,7 +137,9 @@ def test_pictures_in_a_deck_are_held_to_the_same():
     ],
 )
 def test_a_task_is_not_dropped(line):
-    text = f"* C L R\n{line}\n# * A\n; * A\nsee * below\n"
+    text = (
+        f"* C L R\n{line}\n# * A\n; * A\nsee * below\n(*) a note\n2 * A means two\n--- *** A side\n"
+    )
     assert read(load_problems, text, TILES) == [tuple("CLR"), tuple("BCR")]
 
 
@@ -131,6 +150,13 @@ def test_a_task_is_not_dropped(line):
         "* C;L;R",
         "*;C;L;R",
         "* C L; R",
+        "* CL;RS",
+        "* C; L, R.",
+        "* B C R;* C L R",
+        '"* B C R";"* C L R"',
+        "A1,* B C R",
+        "A1;* B C R",
+        '"A1"\t"* B, C, R"',
         "* C ; l ; r",
         "- * BCR",
         "2. * B C",

@@ -53,7 +53,9 @@ def test_the_first_release_is_among_them():
 def test_pickled_values_equal_those_made_today(path, values):
     loaded = pickle.loads(path.read_bytes())["values"]
     for name, value in loaded.items():
-        assert (type(value), unordered(value)) == (type(values[name]), unordered(values[name])), name
+        assert (type(value), unordered(value)) == (type(values[name]), unordered(values[name])), (
+            name
+        )
         assert repr(value) == repr(values[name])
         assert pickle.loads(pickle.dumps(value)) == value
 

@@ -54,7 +54,7 @@ def test_each_backend_finds_the_covers_and_orbits_of_brute_force(backend, puzzle
 def test_algox_finds_the_same_in_the_same_order_with_sets(puzzle):
     assume(count(puzzle, limit=150) < 150)
     with_bits = list(covers(puzzle, backend="algox"))
-    with mock.patch.multiple("ubongo._exact.backends.algox", MOST_BITS=-1, _Bits=None):
+    with mock.patch.multiple("ubongo._exact.backends.matrix", MOST_BITS=-1, _Bits=None):
         assert list(covers(puzzle, backend="algox")) == with_bits
         check_puzzle(puzzle, backend="algox")
 

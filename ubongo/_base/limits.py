@@ -5,6 +5,7 @@ from __future__ import annotations
 from .errors import LimitExceeded
 
 FILE_BYTES = 4 * 2**20
+DLX_BYTES = 64 * 2**20
 NESTING = 16
 NAME_LENGTH = 200
 CELLS = 100_000  # in a shape

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
 from typing import Any
 
+from ubongo._base import checks
 from ubongo._base.control import Control
+from ubongo._base.errors import InvalidType, InvalidValue
+from ubongo._base.wording import brief
 from ubongo._decks.audit.report import AuditReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
@@ -28,6 +31,7 @@ from ubongo._solving.survey import Survey, survey_many
 from . import inputs
 
 SUITES = ("audit", "survey", "classics", "counts", "awkward", "plain", "listing", "long")
+OWN = "own"  # The suite of a caller's cases.
 
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
 _PARTITIONS_OF_12 = 4_213_597  # OEIS A000110
@@ -83,6 +87,19 @@ def all_cases(deck: Deck, timeout: float | None) -> Iterator[Case]:
         yield Case(
             "listing", name, known_puzzle(known[source]), _list, known[source]["count"].__eq__
         )
+
+
+def own_cases(cases: Mapping[str, Puzzle | ExactCover]) -> list[Case]:
+    """Counts whose answers nobody knows."""
+    if not isinstance(cases, Mapping) or not cases:
+        raise InvalidValue(f"cases must map some names to puzzles or problems, not {brief(cases)}")
+    for name, subject in cases.items():
+        checks.instance(name, str, "a case's name")
+        if not isinstance(subject, Puzzle | ExactCover):
+            raise InvalidType(
+                f"case {brief(name)} is no Puzzle or ExactCover, but {brief(subject)}"
+            )
+    return [Case(OWN, name, one, _count, lambda total: total >= 0) for name, one in cases.items()]
 
 
 def known_counts() -> dict[str, dict[str, Any]]:

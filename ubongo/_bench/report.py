@@ -25,13 +25,15 @@ class BenchResult:
     """One case on one backend. It has times only if `status` is "ok": every answer was right.
 
     `seconds` has each repeat's whole time, and `search_seconds` the part inside the backend. The
-    rest is encoding, with decoding and verifying.
+    rest is encoding, with decoding and verifying. For a case of your own, `message` has the count,
+    and "disagree" says that another backend's differs. "skipped" is for a case that the backend
+    has declared that it cannot take.
     """
 
     suite: str
     case: str
     backend: str
-    status: Literal["ok", "timeout", "wrong", "error"]
+    status: Literal["ok", "timeout", "wrong", "error", "disagree", "skipped"]
     seconds: tuple[float, ...] = ()
     search_seconds: tuple[float, ...] = ()
     message: str = ""
@@ -56,7 +58,7 @@ class BenchReport:
     @property
     def ok(self) -> bool:
         """Whether no backend failed or gave a wrong answer. A time-out is no failure."""
-        return all(result.status in ("ok", "timeout") for result in self.results)
+        return all(result.status in ("ok", "timeout", "skipped") for result in self.results)
 
     def to_json(self) -> str:
         """Everything, as JSON text."""
@@ -74,10 +76,7 @@ class BenchReport:
             cases.setdefault(result.case, []).append(
                 _bar(result, colors[result.backend], low, high)
             )
-        rows = [
-            beside([text(case, 13, bold=True)._replace(width=_LABEL_WIDTH), stacked(bars, 2)], 0, 0)
-            for case, bars in cases.items()
-        ]
+        rows = [beside([_label(case), stacked(bars, 2)], 0, 0) for case, bars in cases.items()]
         title = text("Median time, on a logarithmic scale: shorter is faster", 15, bold=True)
         note = text(shortened(self.machine["processor"], 80), 11, fill=FAINT_INK)
         return stacked([title, *rows, note], 14).on("#fff", 16).svg("Benchmark")
@@ -86,7 +85,7 @@ class BenchReport:
         rows = [("case", "backend", "median", "spread", "encoding", "search")]
         notes = []
         for result in self.results:
-            start = result.case, printable(result.backend)
+            start = printable(result.case), printable(result.backend)
             if times := result.seconds:
                 inside = result.search_seconds
                 outside = [whole - part for whole, part in zip(times, inside, strict=True)]
@@ -95,6 +94,7 @@ class BenchReport:
                 rows.append((*start, duration(median(times)), spread, *parts))
             else:
                 rows.append((*start, result.status, "", "", ""))
+            if result.message:
                 notes.append(printable(f"{result.case} on {result.backend}: {result.message}"))
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
@@ -107,6 +107,10 @@ class BenchReport:
 
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def _label(case: str) -> Figure:
+    return text(shortened(case, 28), 13, bold=True)._replace(width=_LABEL_WIDTH)
 
 
 def _bar(result: BenchResult, color: str, low: int, high: int) -> Figure:

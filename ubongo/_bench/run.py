@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 from time import perf_counter
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ubongo._base import checks
 from ubongo._base.control import Control, OnProgress, report_finished
@@ -18,22 +20,34 @@ from ubongo._base.wording import brief
 from ubongo._exact.backends.engine import Engine, WrongSolution
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import chosen, resolve
+from ubongo._exact.problem import ExactCover
+from ubongo._exact.rewriting import Unsupported
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Deck
+from ubongo._model.puzzle import Puzzle
 from ubongo._solving.search import warm_up
 
-from .cases import SUITES, Case, all_cases
+from .cases import OWN, SUITES, Case, all_cases, own_cases
 from .report import BenchReport, BenchResult, describe_machine
 
 T = TypeVar("T")
 
 _REFERENCE_TIME = 30  # times the limit, since the reference backend is a slow one
+_REHEARSAL = 0.2  # A first run of fewer seconds is not counted: it pays for cold caches.
+
+
+class _Default(str):
+    """Text that the caller did not give."""
+
+
+_AUDIT = _Default("audit")
 
 
 def bench(
     backends: str | Backend | Iterable[str | Backend] = "all",
-    suites: str | Iterable[str] = "audit",
+    suites: str | Iterable[str] = _AUDIT,
     *,
+    cases: Mapping[str, Puzzle | ExactCover] | None = None,
     deck: Deck | None = None,
     repeats: int = 3,
     timeout: float | None = 10,
@@ -44,22 +58,29 @@ def bench(
     The suites are "audit" and "survey", which use the deck, and "classics", "counts", "awkward",
     "plain", "listing" and "long"; the name of one case will do too. Each repeat starts from fresh
     objects, so that nothing is remembered, and has `timeout` seconds.
+
+    `cases` has your own puzzles and problems to count, by name; a suite is then run only if it is
+    asked for. On those the backends check each other, and a disagreement is the result.
     """
     Control(timeout=timeout)
     control = Control(progress=progress)
     repeats = checks.integer(repeats, "the number of repeats", 1)
-    cases = select(suites, deck_or_built_in(deck), timeout and _REFERENCE_TIME * timeout)
+    deck, work = deck_or_built_in(deck), [] if cases is None else own_cases(cases)
+    if not work or (suites is not _AUDIT and suites):
+        work = select(suites, deck, timeout and _REFERENCE_TIME * timeout) + work
     engines, waits = [], {}
     for backend in chosen(backends):
         started = perf_counter()
         warm_up(backend, progress=progress)
         engines.append(resolve(backend, control))
         waits[engines[-1].name] = perf_counter() - started
-    results = []
-    pairs = [(case, engine) for case in cases for engine in engines]
-    for index, (case, engine) in enumerate(pairs):
-        control.check(index / len(pairs))
-        results.append(measure(case, engine, repeats, timeout))
+    results: list[BenchResult] = []
+    for index, case in enumerate(work):
+        timed = []
+        for turn, engine in enumerate(engines):
+            control.check((index + turn / len(engines)) / len(work))
+            timed.append(measure(case, engine, repeats, timeout))
+        results += _compared(timed) if case.suite == OWN else timed
     report_finished(control)
     machine = NameMap("fact", describe_machine().items())
     return BenchReport(tuple(results), NameMap("backend", waits.items()), machine)
@@ -81,25 +102,44 @@ def select(suites: str | Iterable[str], deck: Deck, timeout: float | None = None
 def measure(case: Case, engine: Engine, repeats: int, timeout: float | None) -> BenchResult:
     """One case's times; but none, unless every repeat ends in time with the right answer."""
     where = case.suite, case.name, engine.name
-    stored = pickle.dumps(case.subject)
-    seconds, searches = [], []
-    for _ in range(repeats):
-        subject, watch = pickle.loads(stored), _Stopwatch()
+    # A caller's labels may be anything, and a problem remembers nothing.
+    stored = None if isinstance(case.subject, ExactCover) else pickle.dumps(case.subject)
+    seconds: list[float] = []
+    searches, answers, is_first = [], set(), True
+    gc.collect()  # Or the first run would pay for what an import has left.
+    while len(seconds) < repeats:
+        subject, watch = pickle.loads(stored) if stored else case.subject, _Stopwatch()
         timed = watch.timing(engine)
         try:
             started = perf_counter()
             answer = case.run(subject, cast(Backend, timed), timeout)
-            seconds.append(perf_counter() - started)
+            took = perf_counter() - started
             if not case.is_right(answer):
                 return BenchResult(*where, "wrong", message=f"it gave {brief(answer)}")
+        except Unsupported as error:
+            return BenchResult(*where, "skipped", message=str(error))
         except SearchTimeout as error:
             return BenchResult(*where, "timeout", message=str(error))
         except WrongSolution as error:
             return BenchResult(*where, "wrong", message=str(error))
         except Exception as error:  # One backend's failure must not cost the others their results.
             return BenchResult(*where, "error", message=f"{type(error).__name__}: {error}")
-        searches.append(watch.seconds)
-    return BenchResult(*where, "ok", tuple(seconds), tuple(searches))
+        answers |= {f"it counts {Decimal(answer):,f}"} if case.suite == OWN else set()
+        if not is_first or took > _REHEARSAL:
+            seconds.append(took)
+            searches.append(watch.seconds)
+        is_first = False
+    if len(answers) > 1:
+        return BenchResult(*where, "wrong", message=", and then ".join(sorted(answers)))
+    return BenchResult(*where, "ok", tuple(seconds), tuple(searches), "".join(answers))
+
+
+def _compared(results: list[BenchResult]) -> list[BenchResult]:
+    """The results for a case with no known answer. No vote is taken: each message has a count."""
+    if len({result.message for result in results if result.status == "ok"}) <= 1:
+        return results
+    untimed: dict[str, Any] = {"status": "disagree", "seconds": (), "search_seconds": ()}
+    return [replace(result, **untimed) if result.status == "ok" else result for result in results]
 
 
 class _Stopwatch:

@@ -116,7 +116,8 @@ def _findings(report: AuditReport) -> None:
     for region in report.suspect_regions:
         say(("failed: ", "bold red"), f"{region}. Check the region.")
         if region.mends:
-            say(f"  one change would mend it: {'; '.join(map(str, region.mends))}")
+            changes = "; ".join(map(str, region.mends))
+            say(f"  one change would mend it: {changes} (counting from 1)")
     blamed = {region.board for region in report.suspect_regions}
     failed = [task for task in report.tasks if not task.ok]
     for task in failed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import click
@@ -9,15 +10,19 @@ import click
 from ubongo._base.errors import FileError
 from ubongo._bench import run
 from ubongo._bench.cases import SUITES
+from ubongo._exact.problem import ExactCover
 from ubongo._formats.deck import load_deck
-from ubongo._formats.text import shown, write_text
+from ubongo._formats.text import read_text, shown, write_text
+from ubongo._model.puzzle import Puzzle
 
 from . import options
 from .terminal import progress_bar
 
+_BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards""", re.IGNORECASE | re.MULTILINE)
+
 
 @click.command()
-@options.deck
+@click.argument("deck", nargs=-1, metavar="[DECK|FILE.dlx|REGION_FILE]...")
 @click.option(
     "--backend",
     "backends",
@@ -29,11 +34,12 @@ from .terminal import progress_bar
     "--suite",
     "suites",
     multiple=True,
-    default=["audit"],
-    show_default=True,
     metavar="NAME",
-    help=f"{', '.join(SUITES)}, or one case. Repeat for several.",
+    help=f"{', '.join(SUITES)}, or one case. Repeat for several.  [default: audit]",
 )
+@options.tiles
+@options.layers
+@click.option("--use", metavar="TILES", help="Cover a region with these tiles.  [default: any]")
 @click.option("--repeats", default=3, show_default=True, metavar="N", help="Runs of each case.")
 @click.option("--timeout", default=10.0, show_default=True, metavar="SECONDS", help="For each run.")
 @click.option(
@@ -41,16 +47,27 @@ from .terminal import progress_bar
 )
 @options.as_json
 def bench(
-    deck: str | None,
+    deck: tuple[str, ...],
     backends: tuple[str, ...],
     suites: tuple[str, ...],
+    tiles: str | None,
+    layers: int | None,
+    use: str | None,
     repeats: int,
     timeout: float,
     output: str | None,
     as_json: bool,
 ) -> None:
-    """Time the backends, and check their answers. The audit and survey suites use the deck."""
-    loaded = load_deck(deck)
+    """Time the backends, and check their answers.
+
+    The audit and survey suites use the deck. The covers of DLX and region files are counted, and on
+    those the backends check each other.
+    """
+    decks = [path for path in deck if _is_deck(path)]
+    if len(decks) > 1:
+        raise click.UsageError("Give one deck at most.")
+    loaded = load_deck(*decks)
+    cases = {path: _case(path, tiles, layers, use) for path in deck if path not in decks}
     names = options.backend_names(backends)
     if output is not None:
         try:
@@ -60,7 +77,8 @@ def bench(
     with progress_bar("Timing") as progress:
         report = run.bench(
             names,
-            [suite.lower() for suite in suites],
+            [suite.lower() for suite in suites] or ([] if cases and not decks else ["audit"]),
+            cases=cases or None,
             deck=loaded,
             repeats=repeats,
             timeout=timeout,
@@ -72,3 +90,21 @@ def bench(
             write_text(Path(output, f"bench.{suffix}"), text + "\n", overwrite=True)
     click.echo(report.to_json() if as_json else str(report))
     raise click.exceptions.Exit(0 if report.ok else 1)
+
+
+def _is_deck(path: str) -> bool:
+    if options.is_dlx(path):
+        return False
+    return path.lower().endswith(".toml") or bool(_BOARDS_KEY.search(read_text(path)))
+
+
+def _case(
+    path: str, source: str | None, layers: int | None, use: str | None
+) -> Puzzle | ExactCover:
+    if options.is_dlx(path):
+        return options.problem(path)
+    tiles = options.tile_set(source)
+    region = options.region(path, tiles, layers)
+    if use is None:
+        return Puzzle(region, spares=tiles)
+    return Puzzle(region, [tiles[name] for name in options.named_tiles([use], tiles)])

@@ -14,9 +14,10 @@ from ubongo._formats.text import check_free, shown, write_text
 from ubongo._publish.export import export_deck
 from ubongo._publish.printing import to_html
 from ubongo._render.pages import PREAMBLE
+from ubongo._solving.encoded import encode
 
 from . import options
-from .terminal import progress_bar, say, say_json
+from .terminal import keep_readable, progress_bar, say, say_json
 
 
 @click.command()
@@ -137,10 +138,19 @@ def _is_printed_set(path: str) -> bool:
 @options.deck
 @options.backend
 @options.timeout
-@click.option("--json", is_flag=True, expose_value=False, help="Print JSON, as it always does.")
-def export(deck: str | None, backend: str, timeout: float | None) -> None:
-    """Print a deck as JSON, for front ends in other languages."""
+@click.option("--json", is_flag=True, expose_value=False, help="Print JSON, as it does by default.")
+@click.option("--dlx", nargs=2, metavar="BOARD ROLL", help="Print this task as Knuth's DLX text.")
+def export(
+    deck: str | None, backend: str, timeout: float | None, dlx: tuple[str, str] | None
+) -> None:
+    """Print a deck as JSON, for front ends in other languages; or one task, for other solvers."""
     loaded = load_deck(deck)
+    if dlx:
+        board, roll = dlx
+        encoded = encode(options.task(loaded, board, [roll]), timeout=timeout)
+        keep_readable()
+        click.echo(encoded.problem.to_dlx(), nl=False)
+        return
     with progress_bar("Solving") as progress:
         data = export_deck(loaded, backend=backend, timeout=timeout, progress=progress)
     say_json(data)

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import logging
+import re
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
 import click
 
 from ubongo._base.errors import InvalidValue
-from ubongo._base.limits import WORKERS
-from ubongo._base.names import match_name
+from ubongo._base.limits import DLX_BYTES, WORKERS
+from ubongo._base.names import match_name, match_tiles, split_words
+from ubongo._base.wording import brief
+from ubongo._exact import dlx
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
+from ubongo._exact.problem import ExactCover
 from ubongo._formats.plain import load_region
+from ubongo._formats.text import read_text, shown
 from ubongo._formats.tiles import load_tiles
+from ubongo._model.deck import Deck
+from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import TileSet, any_solid
 
@@ -74,6 +81,31 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     if layers is None and any_solid(tiles) and not grid_of(shape).is_solid:
         layers = 2
     return shape if layers is None else shape.stacked(layers)
+
+
+def is_dlx(path: str) -> bool:
+    return path.lower().endswith(".dlx")
+
+
+def problem(path: str) -> ExactCover:
+    """The problem in a DLX file."""
+    return ExactCover(*dlx.read(read_text(path, DLX_BYTES), shown(path)))
+
+
+def task(deck: Deck, board: str, words: Sequence[str]) -> Puzzle:
+    """The task for a board and a roll, as they were typed."""
+    name = match_name("board", board, deck.boards)
+    if len(words) != 1 or not re.fullmatch("[+-]?[0-9]{1,20}", words[0]):
+        typed = brief(" ".join(words)) if words else "nothing"
+        rolls = len(deck.boards[name].rolls)
+        raise InvalidValue(f"board {name} needs one roll from 1 to {rolls}, but got {typed}")
+    return deck.puzzle(name, int(words[0]))
+
+
+def named_tiles(words: Iterable[str], tiles: TileSet) -> tuple[str, ...]:
+    """The names in words such as "A C E O" and "ACEO"."""
+    parts = [part for word in words for part in split_words(word, tiles)]
+    return tuple(name for part in parts for name in match_tiles(part, tiles))
 
 
 @contextmanager

@@ -13,9 +13,7 @@ from typing import Any
 import click
 
 from ubongo._base.control import Control
-from ubongo._base.errors import BackendError, InvalidValue, SearchTimeout
-from ubongo._base.names import match_name, match_tiles, split_words
-from ubongo._base.wording import brief
+from ubongo._base.errors import BackendError, SearchTimeout
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import load_problems, problem_line
@@ -27,12 +25,12 @@ from ubongo._model.verify import verify
 from ubongo._solving import search as solver
 from ubongo._solving.proofs import explain
 
-from . import options
+from . import dlx, options
 from .terminal import json_text, progress_bar, say, say_cover, say_proof
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad roll.
-@click.argument("target", metavar="BOARD|REGION_FILE")
+@click.argument("target", metavar="BOARD|REGION_FILE|FILE.dlx")
 @click.argument("words", nargs=-1, metavar="ROLL|TILE...")
 @click.option("--deck", metavar="DECK", help="Take the board from this deck file.")
 @options.tiles
@@ -58,23 +56,27 @@ def solve(
     timeout: float | None,
     as_json: bool,
 ) -> None:
-    """Print a cover of a deck's task, or of a region with the tiles that are named.
+    """Print a cover of a deck's task, of a region with the named tiles, or of a DLX file.
 
     \b
     ubongo solve B3 17
     ubongo solve region.txt A C E O --all
+    ubongo solve problem.dlx --count
     """
     for word in (target, *words):
         if word.startswith("--"):
             raise click.NoSuchOption(word, ctx=click.get_current_context())
     for_region = tiles is not None or layers is not None or problems is not None
+    settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
+    if options.is_dlx(target) and not (words or for_region or deck):
+        found = dlx.solve(options.problem(target), every, counting, as_json, settings)
+        raise click.exceptions.Exit(0 if found else 1)
     if deck is not None and for_region:
         raise click.UsageError("--tiles, --layers and --file go with a region file, not --deck.")
     if deck is not None or (not for_region and _names_a_board(target, words)):
-        puzzles = [_task(deck, target, words)]
+        puzzles = [options.task(load_deck(deck), target, words)]
     else:
         puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems)
-    settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
     listing = problems is not None
     solved = []
     for index, puzzle in enumerate(puzzles):
@@ -101,27 +103,13 @@ def _names_a_board(target: str, words: Sequence[str]) -> bool:
     return numbered and not os.path.lexists(target) and "." not in target
 
 
-def _task(path: str | None, board: str, words: Sequence[str]) -> Puzzle:
-    deck = load_deck(path)
-    name = match_name("board", board, deck.boards)
-    if len(words) != 1 or not re.fullmatch("[+-]?[0-9]{1,20}", words[0]):
-        typed = brief(" ".join(words)) if words else "nothing"
-        rolls = len(deck.boards[name].rolls)
-        raise InvalidValue(f"board {name} needs one roll from 1 to {rolls}, but got {typed}")
-    return deck.puzzle(name, int(words[0]))
-
-
 def _puzzles(
     path: str, words: Sequence[str], tiles: TileSet, layers: int | None, problems: str | None
 ) -> list[Puzzle]:
     region = options.region(path, tiles, layers)
-    parts = [part for word in words for part in split_words(word, tiles)]
-    if bool(parts) == (problems is not None):
+    if bool(named := options.named_tiles(words, tiles)) == (problems is not None):
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
-    if problems is None:
-        selections = [tuple(name for part in parts for name in match_tiles(part, tiles))]
-    else:
-        selections = load_problems(problems, tiles)
+    selections = [named] if problems is None else load_problems(problems, tiles)
     return [Puzzle(region, [tiles[name] for name in names]) for names in selections]
 
 

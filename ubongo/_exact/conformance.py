@@ -19,12 +19,15 @@ from .backends.engine import Engine
 from .backends.protocol import Backend
 from .backends.registry import resolve
 from .problem import ExactCover
+from .reading import Colored
+from .rewriting import Unsupported
 
 
 def check_backend(backend: str | Backend, *, timeout: float | None = 60) -> None:
     """Try a backend, with its optional methods, on small problems whose answers are known.
 
-    Raises `BackendError` with every failure. `timeout` is for each problem.
+    Raises `BackendError` with every failure. `timeout` is for each problem. Those that need
+    more than its `problem_features` are rewritten, as in any search, or else left out.
     """
     engine = resolve(backend, Control(timeout=timeout))
     checks: dict[str, Callable[[Control], str | None]] = {
@@ -36,6 +39,8 @@ def check_backend(backend: str | Backend, *, timeout: float | None = 60) -> None
     for name, check in checks.items():
         try:
             failure = check(Control(timeout=timeout))
+        except Unsupported:  # It has said so.
+            failure = None
         except Exception as error:
             failure = f"{type(error).__name__}: {error}"
         if failure:
@@ -55,6 +60,10 @@ def _known() -> Iterator[tuple[str, ExactCover, int]]:
     yield "a secondary item that no option has", ExactCover(["a"], secondary="x"), 1
     for (low, high), total in _BOUNDS.items():
         yield f"the bounds ({low}, {high})", _choices(low, high), total
+    yield "two of three equal options", ExactCover(["a"] * 3, bounds={"a": (2, 2)}), 3
+    yield "any of three options", ExactCover(["a", "ax", "ax"], None, "x", {"a": (0, None)}), 6
+    colors = [[item, Colored("x", color)] for item in "ab" for color in "AB"]
+    yield "colours", ExactCover([*colors, "ax", "b"], secondary="x"), 5
     for length in (63, 64, 65, 127, 128, 129):  # Whole words, and one more or less.
         ends = [[0, length - 1], [0], [length - 1]]
         yield f"{length} items", ExactCover([*ends, *([k] for k in range(1, length - 1))]), 2

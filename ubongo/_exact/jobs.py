@@ -9,7 +9,15 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 
-from .problem import ExactCover, allowed_options, exactly_once, holders_of, with_options
+from .problem import (
+    ExactCover,
+    allowed_options,
+    exactly_once,
+    holders_of,
+    owners_of,
+    palette_of,
+    with_options,
+)
 
 JOB_WORK = 100_000  # About the cost of setting up a job.
 
@@ -43,7 +51,8 @@ class Job:
         whole = self.whole
         covered = np.zeros(whole.n_items, np.int64)
         for option in self.taken:
-            covered[whole.entries[whole.starts[option] : whole.starts[option + 1]]] += 1
+            span = slice(whole.starts[option], whole.starts[option + 1])
+            covered[whole.entries[span]] += whole.colors[span] == 0 if palette_of(whole) else 1
         return np.maximum(whole.low - covered, 0), whole.high - covered
 
     def problem(self) -> ExactCover:
@@ -68,8 +77,18 @@ class Job:
             job = replace(self, taken=(*self.taken, choice))
             _, high = job.bounds()
             options = self.options[allowed_options(problem, high)]
+            if palette_of(problem):
+                options = np.setdiff1d(options, _of_other_colors(self.whole, choice))
             jobs.append(replace(job, options=options, expected=self.expected * share))
         return jobs
+
+
+def _of_other_colors(problem: ExactCover, option: int) -> Ints:
+    """The options that disagree with this one on an item that it colours."""
+    span, wanted = slice(*problem.starts[option : option + 2]), np.zeros(problem.n_items, np.int64)
+    wanted[problem.entries[span]] = problem.colors[span]
+    wanted = wanted[problem.entries]
+    return owners_of(problem).compress((wanted > 0) & (wanted != problem.colors))
 
 
 def at_least(count: int, jobs: list[Job]) -> list[Job]:

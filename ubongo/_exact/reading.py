@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from ubongo._base import checks, limits
@@ -11,6 +13,17 @@ from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.wording import brief
 
 UNBOUNDED = 2**40  # More than any problem has options.
+
+
+@dataclass(frozen=True, slots=True)
+class Colored:
+    """In an option: a secondary item with a colour, which is any hashable value.
+
+    Options that give an item the same colour may share it.
+    """
+
+    item: Hashable
+    color: Hashable
 
 
 @contextmanager
@@ -42,20 +55,43 @@ def flatten(options: Iterable[Iterable[Hashable]]) -> tuple[list[Hashable], list
     return mentions, starts
 
 
+def take_colors(mentions: list[Hashable]) -> tuple[list[int], tuple[Hashable, ...]]:
+    """Leave only items in the list. Return their colours' numbers, and the colours, if any."""
+    if Colored not in set(map(type, mentions)):
+        return [], ()
+    numbers: dict[Hashable, int] = {}
+    colors = [0] * len(mentions)
+    for at, mention in enumerate(mentions):
+        if isinstance(mention, Colored):
+            colors[at] = numbers.setdefault(mention.color, len(numbers) + 1)
+            mentions[at] = mention.item
+    return colors, tuple(numbers)
+
+
+def warn_of_colors_as_text(items: Iterable[Hashable], secondary: Collection[Hashable]) -> None:
+    """In other solvers "x:A" is the item x with a colour. Here it is an item of its own."""
+    for item in items if secondary else ():
+        if isinstance(item, str) and ":" in item and item not in secondary:
+            name, _, color = item.rpartition(":")
+            if name in secondary:
+                advice = f"for a colour, write Colored({brief(name)}, {brief(color)})"
+                warnings.warn(f"{brief(item)} is an item of its own; {advice}", stacklevel=3)
+                return
+
+
 def item_bounds(
     mentions: Sequence[Hashable],
     items: Iterable[Hashable] | None,
-    secondary: Iterable[Hashable],
-    bounds: Mapping[Any, tuple[int, int]],
+    optional: Collection[Hashable],
+    bounds: Mapping[Any, tuple[int, int | None]],
 ) -> dict[Hashable, tuple[int, int]]:
     """Every item, in order, with the least and most times that it is covered."""
     if not isinstance(bounds, Mapping):
         raise InvalidType(f"bounds must map items to (low, high), not {brief(bounds)}")
-    optional = _declared(secondary, "secondary items")
     if items is None:
         ranges = {item: (1, 1) for item in mentions if item not in optional}
     else:
-        ranges = dict.fromkeys(_declared(items, "items"), (1, 1))
+        ranges = dict.fromkeys(declared(items, "items"), (1, 1))
     for item in optional:
         if item in ranges:
             raise InvalidValue(f"the item {brief(item)} is in both items and secondary")
@@ -69,15 +105,17 @@ def item_bounds(
             raise InvalidValue(f"the {what} must be (low, high), not {brief(bound)}")
         low, high = bound
         low = checks.integer(low, f"low in the {what}", 0)
+        high = max(low, UNBOUNDED) if high is None else high
         high = checks.integer(high, f"high in the {what}", low)
         ranges[item] = (min(low, UNBOUNDED), min(high, UNBOUNDED))
     return ranges
 
 
-def _declared(values: Iterable[Hashable], what: str) -> dict[Hashable, None]:
-    declared: dict[Hashable, None] = {}
+def declared(values: Iterable[Hashable], what: str) -> dict[Hashable, None]:
+    """Items in order, of which none may come twice."""
+    seen: dict[Hashable, None] = {}
     for item in _items(values, what):
-        if item in declared:
+        if item in seen:
             raise InvalidValue(f"the {what} list {brief(item)} twice")
-        declared[item] = None
-    return declared
+        seen[item] = None
+    return seen

@@ -33,7 +33,7 @@ def refute(problem: ExactCover, budget: float, control: Control) -> Unsettled | 
         return suggested
     finite = np.nan_to_num(suggested)
     weights = np.rint(finite / (np.abs(finite).max(initial=0) or 1) * _SCALE).astype(np.int64)
-    # Rounding may leave an option a little short. Each holds an exactly-once item to make that up.
+    # Rounding may leave an option a little short. An exactly-once item can make that up.
     weights -= exactly_once(problem) * _option_weights(problem, weights).min(initial=0)
     return None if is_proof(problem, weights) else Unsettled.NO_USE
 
@@ -52,7 +52,10 @@ def _option_weights(problem: ExactCover, weights: Ints) -> Ints:
 def _most(problem: ExactCover) -> Ints:
     """The most that each item can be covered, though never less than it must be."""
     holders = np.bincount(problem.entries, minlength=problem.n_items)
-    return np.clip(holders, problem.low, problem.high)
+    most: Ints = np.clip(holders, problem.low, problem.high)
+    shared = problem.entries[problem.colors > 0]
+    most[shared] = holders[shared]
+    return most
 
 
 def suggest(

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ubongo._base import checks, limits
+from ubongo._base.decoding import as_text
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import split_words
 from ubongo._base.wording import brief
@@ -18,7 +19,7 @@ from ubongo._model.tile import TileSet, any_solid
 
 from . import tiles as tile_files
 from .document import FORMAT, Document, tile_list
-from .text import PathLike, as_text, data_folder, read_text, write_text
+from .text import PathLike, data_folder, read_text, write_text
 
 _PICTURE = re.compile(r'^region = "([^"]*\\n)"$', re.MULTILINE)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
+from ubongo._base import checks
 from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
 from ubongo._grids.cubic import CUBIC
@@ -142,7 +143,9 @@ def _hint(hint: Hint) -> dict[str, Any]:
 
 def _event(event: Event) -> dict[str, Any]:
     details = {"kind": event.kind, "roll": event.roll, "player": event.player, "at": event.at}
-    return details | {"layouts": [to_data(layout) for layout in event.layouts]}
+    return details | {
+        "layouts": [to_data(layout) for layout in checks.listed(event.layouts, 2, "layouts")]
+    }
 
 
 def _refutation(proof: Refutation) -> dict[str, Any]:

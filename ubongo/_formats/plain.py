@@ -18,9 +18,10 @@ from .document import tile_list
 from .text import Mistakes, PathLike, read_text
 
 _PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|;.*|[^";]+')  # A quoted name, a comment, or plain names.
-# A star after other marks or a number, or what a word processor makes of one.
+# A star, or what a word processor makes of one, after other marks, a number or a sheet's field.
 _ALMOST_A_TASK = re.compile(
-    r"[^\w;#/*\u2022\u2217\uff0a]*+(?:\d+[^\w*]*+)?[*\u2022\u2217\uff0a]\W*+(\w+)"
+    r"(?![;#/])(?:[^*]{0,200}[,;\t])?[^\w*\u2022\u2217\uff0a]*+"
+    r"(?:\d+[.)]\s*+)?[*\u2022\u2217\uff0a]([^;]*)"
 )
 
 
@@ -54,7 +55,7 @@ def load_problems(
                 mistakes.add(place, f"{cause}, and start a comment with ' ; ' and a word")
             else:
                 tasks.append(tile_list(words, box, mistakes, place))
-        elif (found := _ALMOST_A_TASK.match(plain)) and _is_tiles(found[1], box):
+        elif (found := _ALMOST_A_TASK.match(plain)) and _are_names(found[1], box):
             mistakes.add(place, "this could be a task or a remark; start it with '* ' or with '; '")
     if not tasks and not mistakes:
         mistakes.add("", "no line names a task; write one as '* A C E O'")
@@ -75,7 +76,7 @@ def _uncluttered(line: str) -> str:
     """A line without what is invisible at its start, or the quotes that a spreadsheet adds."""
     line = "".join(dropwhile(lambda char: char.isspace() or not char.isprintable(), line))
     if found := re.fullmatch(r'"(\s*\*(?:[^"]|"")*+)"(.*)', line):
-        return (found[1].replace('""', '"') + found[2]).strip()
+        return (found[1].replace('""', '"').rstrip() + found[2]).strip()
     return line
 
 
@@ -89,15 +90,14 @@ def _has_names_in_comment(parts: list[str], tiles: Collection[str]) -> bool:
     return listed > (1 if is_set_apart else 0)
 
 
-def _is_tiles(word: str, tiles: Collection[str]) -> bool:
-    with suppress(InvalidValue):
-        return bool(match_tiles(word, tiles))
-    return False
-
-
 def _are_names(text: str, tiles: Collection[str]) -> bool:
-    words = split_words(sheet.unquoted(text), tiles)
-    return bool(words) and {w.casefold() for w in words} <= {name.casefold() for name in tiles}
+    """Whether it is all names. A run of them must be in their own letter case, unlike a word."""
+    words, folded = split_words(text.strip(" \t\"'*."), tiles), {name.casefold() for name in tiles}
+    with suppress(InvalidValue):
+        return bool(words) and all(
+            word.casefold() in folded or "".join(match_tiles(word, tiles)) == word for word in words
+        )
+    return False
 
 
 def _unquoted(part: str) -> str:

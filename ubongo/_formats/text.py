@@ -1,10 +1,8 @@
-"""Text in and out of files: encodings, size limits, collected mistakes and safe writing."""
+"""Text in and out of files: size limits, collected mistakes and safe writing."""
 
 from __future__ import annotations
 
-import codecs
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ubongo._base import checks, limits
+from ubongo._base.decoding import as_text
 from ubongo._base.errors import (
     ExistingFile,
     FileError,
@@ -29,24 +28,6 @@ if TYPE_CHECKING:
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _MOST_MISTAKES = 1_000
-_MARKS = (  # UTF-32 first: its mark begins with that of UTF-16.
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-_NOT_TEXT = {
-    b"\x1f\x8b": "compressed with gzip, as BurrTools puzzles are",
-    b"PK\x03\x04": "a zip archive, such as an .xlsx, .ods or .docx file",
-    b"\xd0\xcf\x11\xe0": "an .xls or .doc file",
-    b"\xfd7zXZ": "compressed with xz",
-    b"BZh9": "compressed with bzip2",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd",
-    b"\x89PNG": "a PNG image",
-    b"\xff\xd8\xff": "a JPEG image",
-    b"GIF8": "a GIF image",
-    b"%PDF-": "a PDF document",
-    b"{\\rtf": "rich text",
-    b"\x93NUMPY": "a numpy array, which Shape.from_matrix takes",
-}
 
 
 def data_folder() -> Traversable:
@@ -65,50 +46,17 @@ def shown(path: PathLike) -> str:
     return printable(os.fsdecode(path))
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, most: int = limits.FILE_BYTES) -> str:
     """A file's text, in UTF-8, UTF-16 or UTF-32, with its line ends as newlines."""
     name = shown(path)
     try:
         with open(path, "rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(most + 1)
     except FileNotFoundError:
         raise MissingFile(f"{name}: there is no such file") from None
     except (OSError, ValueError) as error:
         raise FileError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from None
-    return as_text(data, name)
-
-
-def as_text(content: str | bytes, name: str) -> str:
-    """The same for a file's content, which goes by this name in messages."""
-    if len(content) > limits.FILE_BYTES:
-        raise LimitExceeded(f"{name} is too large: the limit is {limits.FILE_BYTES:,} bytes")
-    text = content if isinstance(content, str) else _decoded(content, name)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = re.sub("(?m)^\ufeff+", "", text)  # Files that were joined have marks further down too.
-    if not text.strip():
-        raise InvalidFile(name, ["the file is empty"])
-    return text
-
-
-def _decoded(data: bytes, name: str) -> str:
-    for start, kind in _NOT_TEXT.items():
-        if data.startswith(start):
-            raise InvalidFile(name, [f"this is {kind}; save it as plain text, or a sheet as CSV"])
-    try:
-        return data.decode(_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        cause = f"line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"
-        raise InvalidFile(name, [cause]) from None
-
-
-def _encoding(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return encoding
-    if 0 in data[:2]:  # UTF-16 without a mark: every format here begins with an ASCII character.
-        return "utf-16-le" if data[0] else "utf-16-be"
-    return "utf-8"
+    return as_text(data, name, most)
 
 
 def check_free(path: PathLike, overwrite: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any, cast
 
 from ubongo._base import checks, limits
@@ -42,6 +43,8 @@ def built_in(name: str) -> TileSet:
 
 def _read(text: str, path: PathLike) -> TileSet:
     document = Document(text, path, ["name", "moves", "tiles"])
+    if re.search(r"(?m)^\[boards", text):
+        document.mistakes.add("", "this is a deck: use load_deck(path).tiles, or --deck")
     tiles = read_table(document, document.top.get("tiles"))
     document.mistakes.raise_any()
     return tiles

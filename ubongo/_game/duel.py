@@ -112,7 +112,7 @@ class GameState(Growing):
         return self.board.puzzle(self.rolls[-self.tasks_left(player)])
 
     def task(self, player: int) -> str | None:
-        """A short token for a player's task, unlike any before it; None outside a race."""
+        """A short token for a player's task, unique in its history; None outside a race."""
         left = self.tasks_left(player)
         return referee.token(self.board, self.history, left) if self.phase == "race" else None
 

@@ -72,7 +72,7 @@ class SoloState(Growing):
         return self.board.puzzle(self.rolls[0])
 
     def task(self) -> str | None:
-        """A short token for the task, unlike any before it; None outside a race."""
+        """A short token for the task, unique in its history; None outside a race."""
         return referee.token(self.board, self.history, 1) if self.phase == "race" else None
 
     def roll(self, roll: int, at: float | None = None) -> SoloState:

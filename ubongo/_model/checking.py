@@ -19,6 +19,8 @@ from .tile import Tile
 if TYPE_CHECKING:
     from .refutation import Refutation
 
+_REMEMBERED_BITS = 2**31
+
 
 class Stock(NamedTuple):
     """A tile: how often it is used at least and at most, and every place where it fits."""
@@ -106,28 +108,41 @@ def _has_wrong_parity(shaded: frozenset[Cell], stocks: list[Stock]) -> bool:
 
 
 def _has_cover(region: frozenset[Cell], stocks: list[Stock], control: Control) -> bool:
-    """Try every placement on the free cell that has fewest. A set of placements is an integer."""
-    placements = [(kind, spot) for kind, stock in enumerate(stocks) for spot in stock.spots]
-    on_cell, of_kind = dict.fromkeys(region, 0), [0] * len(stocks)
-    for number, (kind, spot) in enumerate(watched(placements, control)):
+    """Cover a cell that has at most one placement left, or else the first along the short side.
+
+    Then many layouts leave the same cells and tiles, and are searched once. Sets are integers.
+    """
+    axes = sorted(range(len(min(region, default=()))), key=lambda k: -len({c[k] for c in region}))
+    ordered = sorted(region, key=lambda cell: [cell[axis] for axis in axes])
+    place = {cell: number for number, cell in enumerate(ordered)}
+    placements = [(k, [place[c] for c in spot]) for k, s in enumerate(stocks) for spot in s.spots]
+    on_cell, of_kind = [0] * len(region), [0] * len(stocks)
+    for number, (kind, cells) in enumerate(watched(placements, control)):
         of_kind[kind] |= 1 << number
-        for cell in spot:
+        for cell in cells:
             on_cell[cell] |= 1 << number
-    stack = [(region, (1 << len(placements)) - 1, [0] * len(stocks))]
+    stack = [(0, (1 << len(placements)) - 1, (0,) * len(stocks))]
+    seen: set[tuple[int, tuple[int, ...]]] = set()
     while stack:
         control.check()
-        free, possible, used = stack.pop()
-        if not free and all(n >= stock.low for n, stock in zip(used, stocks, strict=True)):
+        covered, possible, used = stack.pop()
+        if (covered, used) in seen:
+            continue
+        if len(seen) * (len(region) + 1_000) < _REMEMBERED_BITS:
+            seen.add((covered, used))
+        each = [over & possible for cell, over in enumerate(on_cell) if not covered >> cell & 1]
+        if not each and all(n >= stock.low for n, stock in zip(used, stocks, strict=True)):
             return True
-        choices = min((on_cell[cell] & possible for cell in free), key=int.bit_count, default=0)
+        fewest = min(each, key=int.bit_count, default=0)
+        choices = fewest if fewest.bit_count() <= 1 else each[0]
         while choices:
             number = choices.bit_length() - 1
             choices ^= 1 << number
-            (kind, spot), left, now_used = placements[number], possible, used.copy()
-            now_used[kind] += 1
-            for cell in spot:
+            (kind, cells), left = placements[number], possible
+            for cell in cells:
                 left &= ~on_cell[cell]
-            if now_used[kind] == stocks[kind].high:
+            if used[kind] + 1 == stocks[kind].high:
                 left &= ~of_kind[kind]
-            stack.append((free.difference(spot), left, now_used))
+            now_used = (*used[:kind], used[kind] + 1, *used[kind + 1 :])
+            stack.append((covered + sum(1 << cell for cell in cells), left, now_used))
     return False

@@ -108,13 +108,12 @@ def _side_by_side(text: str) -> list[Mistake]:
 
 def _marks_as_comments(text: str) -> list[Mistake]:
     """A ";" before what looks like more of the picture may be meant to part cells or rows."""
-    lines = [line.split(";") for line in text.splitlines()]
-    is_one_column = all(len(first.strip()) <= 1 for first, *_ in lines)
-    for number, (first, *rest) in enumerate(lines, 1):
-        row = first.strip()
-        if is_one_column and any(sheet.unquoted(field) in list(FILLED) for field in rest):
+    lines = [line.partition(";") for line in text.splitlines()]
+    is_one_column = all(len(row.strip()) <= 1 for row, _, _ in lines)
+    for number, (row, _, comment) in enumerate(lines, 1):
+        if is_one_column and _are_fields(row, comment):
             other = f"part the cells; {_A_SHEET}"
-        elif row and rest and first.endswith(row) and _is_like(row, rest[0]):
+        elif row.strip() and _is_a_row(row, comment):
             other = "end a row, for which there is '/'"
         else:
             continue
@@ -123,8 +122,17 @@ def _marks_as_comments(text: str) -> list[Mistake]:
     return []
 
 
-def _is_like(row: str, other: str) -> bool:
-    return not _wrong_marks(other) and ("#" in other or len(other) == len(row) > 1)
+def _are_fields(row: str, comment: str) -> bool:
+    if not row.strip():
+        return not comment.startswith(" ") and sheet.looks_drawn(comment)
+    if row[-1].isspace():
+        return ";" in comment and sheet.looks_drawn(comment)
+    return bool(comment.strip("; ")) and not re.search(r"[^\W\d_]{2}", comment)  # It has no word.
+
+
+def _is_a_row(row: str, comment: str) -> bool:
+    is_set_apart = row[-1].isspace() and "#" not in comment
+    return sheet.looks_drawn(comment) and not is_set_apart and comment.strip() != "1"
 
 
 def _wrong_marks(marks: str) -> str:

@@ -41,6 +41,7 @@ def named_shadings(cells: Sequence[Cell]) -> Iterator[tuple[str, Flags]]:
 
 def name_of(shaded: frozenset[Cell], region: frozenset[Cell]) -> str | None:
     """The name of a shading of a region, if it has one."""
-    cells = list(region)
+    if not (cells := list(region)):
+        return None
     own = np.array([cell in shaded for cell in cells])
     return next((words for words, flags in named_shadings(cells) if (flags == own).all()), None)

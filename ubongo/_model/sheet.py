@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from ubongo._base.errors import InvalidValue
+
 FILLED = "#Xx1"
 GAPS = ".0-_"
 SEPARATORS = ";,\t"  # In any picture. A region file may have others.
@@ -18,7 +20,7 @@ def as_picture(text: str, separators: str) -> str | None:
     if lines and (named := re.fullmatch('"?sep=(.)"?', lines[0])):  # Some spreadsheets say which.
         lines, separators = ["", *lines[1:]], named[1]
     for separator in separators:
-        if separator in text:
+        if separator in text and not _is_only_indentation(lines, separator):
             with suppress(KeyError):
                 if rows := _rows(lines, separator):
                     return "\n".join(rows)
@@ -29,10 +31,14 @@ def as_picture_by_any(text: str) -> str | None:
     """The same by any separator at all, for a file that is no picture as it stands."""
     if re.fullmatch(r'(?:".?"\n*+)++', text):  # One column, in quotes.
         text = re.sub('(?m)"$', '",', text)
-    if any(gap in text for gap in GAPS):  # Then a run of spaces holds no empty fields.
-        columns = {tuple(m.start() for m in re.finditer(r"\S+", row)) for row in text.splitlines()}
-        if len(columns - {()}) == 1:
-            text = re.sub(" +", " ", text)
+    columns = {tuple(m.start() for m in re.finditer(r"\S+", row)) for row in text.splitlines()}
+    if len(columns - {()}) == 1:  # So the spaces may only be there to line the marks up.
+        if any(gap in text for gap in GAPS):
+            text = "\n".join(re.sub(" +", " ", row.strip(" ")) for row in text.splitlines())
+        elif re.search(r"(?m)(?:^| )\S  ++\S", text):
+            raise InvalidValue(
+                "a run of spaces could part two cells, or hold gaps; write '.' for a gap"
+            )
     found = dict.fromkeys(re.findall(r"[^\w\n/=.#\"'-]", text[:10_000]))
     return as_picture(text, "".join(found)[:5])
 
@@ -43,10 +49,22 @@ def unquoted(field: str) -> str:
     return field[1:-1].strip() if is_quoted else field
 
 
+def looks_drawn(comment: str) -> bool:
+    """Whether what follows a ";" has cells, and nothing but marks and what may part them."""
+    return set(comment) <= {*FILLED, *GAPS, *SEPARATORS, *" \"'"} and bool({*comment} & {*FILLED})
+
+
+def _is_only_indentation(lines: list[str], separator: str) -> bool:
+    drawn = [line for line in lines if line.strip()]
+    starts = {len(line) - len(line.lstrip()) for line in drawn}
+    return len(starts) == 1 and not any(separator in line.lstrip() for line in drawn)
+
+
 def _rows(lines: list[str], separator: str) -> list[str] | None:
     rows, widths = [], set()
     for line in lines:
-        line = line if separator == ";" else line.partition(";")[0]
+        if separator != ";" and not looks_drawn(line.partition(";")[2]):
+            line = line.partition(";")[0]
         if separator not in line and not line.strip():
             rows.append("")
         elif re.fullmatch("=+", unquoted(line.rstrip(separator))):

@@ -34,7 +34,7 @@ def suspect_region(
     others = (roll for roll in range(1, len(areas) + 1) if roll not in failed)
     rolls = [roll for roll in (*failed, *others) if areas[roll - 1] == area]
     mends = _best_changes(board, area, rolls, engine, control)
-    if is_right_size and not mends:
+    if not mends and (is_right_size or len(failed) < len(areas)):
         return None
     most = "every roll has" if agreeing == len(areas) else f"{agreeing} of {len(areas)} rolls have"
     cause = f"{most} {plural(area, 'cell')}, but the region has {len(board.region):,}"

@@ -78,21 +78,35 @@ def _stop_all() -> None:
 
 
 def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
-    """The model, and the option of each variable. Forbidden options get no variable.
+    """The model, and the option of each of its first variables. Forbidden options get none.
 
-    Every option holds an exactly-once item, so no variable is left free to double the count.
+    Then comes a variable for each colour of each item, which is true just when one of its options
+    is. So no variable is left free to double the count.
     """
     low, high = problem.low.tolist(), problem.high.tolist()
     forbidden = {item for item, most in enumerate(high) if not most}
     model = cp_model.CpModel()
     options: list[int] = []
     holders: list[list[int]] = [[] for _ in low]
+    sharers: dict[tuple[int, int], list[int]] = {}
+    colors = iter(problem.colors.tolist())
     for option, items in enumerate(watched(problem.numbered_options(), control)):
+        pairs = list(zip(items, colors, strict=False))
         if forbidden.isdisjoint(items):
-            for item in items:
-                holders[item].append(len(options))
+            for item, color in pairs:
+                others = sharers.setdefault((item, color), []) if color else holders[item]
+                others.append(len(options))
             options.append(option)
             model.proto.variables.add().domain.extend([0, 1])
+    for shared, ((item, _), variables) in enumerate(
+        watched(sharers.items(), control), len(options)
+    ):
+        model.proto.variables.add().domain.extend([0, 1])
+        holders[item].append(shared)
+        model.proto.constraints.add().bool_or.literals.extend([~shared, *variables])
+        unless_shared = model.proto.constraints.add()
+        unless_shared.enforcement_literal.append(~shared)
+        unless_shared.bool_and.literals.extend([~variable for variable in variables])
     for variables, least, most in zip(holders, low, high, strict=True):
         control.check()
         if least == most == 1:
@@ -155,7 +169,9 @@ class _Run(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
 
     def on_solution_callback(self) -> None:
         if not self._stopping:
-            chosen = np.flatnonzero(list(self.response_proto.solution)).tolist()
+            chosen = np.flatnonzero(
+                list(self.response_proto.solution)[: len(self._options)]
+            ).tolist()
             self._found.put([self._options[variable] for variable in chosen])
             self._go_on.get()
 

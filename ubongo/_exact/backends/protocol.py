@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args, runtime_checkable
 
 import numpy as np
 
@@ -16,6 +16,10 @@ from ubongo._exact.problem import ExactCover
 # about one option tried by the fastest kernel.
 WORK_IN_A_SECOND = 100_000_000
 ENDLESS = 1e30  # No guess at work is larger.
+
+Feature: TypeAlias = Literal["secondary", "bounds", "multiplicities", "colors"]
+USUAL_FEATURES: frozenset[Feature] = frozenset(["secondary", "bounds"])
+ALL_FEATURES: frozenset[Feature] = frozenset(get_args(Feature))
 
 
 @runtime_checkable
@@ -29,6 +33,9 @@ class Backend(Protocol):
       the number of solutions and one of them, or `(0, None)`. An option that a row does not forbid
       holds an exactly-once item under that row.
     - `prepare(control)`: do any one-time import or compile now.
+    - `problem_features`: the set of what its problems may have, by default "secondary" items and
+      other "bounds". It may leave those out, or add "colors", and "multiplicities" for options with
+      no exactly-once item. A problem that has more is rewritten for it, where that can be done.
     """
 
     @property

@@ -15,7 +15,7 @@ from itertools import islice
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
 from ubongo._exact.backends.protocol import ENDLESS, Goal
-from ubongo._exact.problem import ExactCover, with_options
+from ubongo._exact.problem import ExactCover, extras_of, with_options
 
 from . import dense, tables
 from .order import Order, Orders
@@ -53,7 +53,8 @@ class Entrant:
 class Entrants:
     def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
         self._problem, self._goal, self._control = problem, goal, control
-        kernel = dense.Dense if dense.suits(problem) else Sparse
+        self._is_alone = extras_of(problem) is not None  # Only `Sparse` takes such a problem.
+        kernel = Sparse if self._is_alone or not dense.suits(problem) else dense.Dense
         self._fewest = kernel(problem, goal.listing, control)
         self.running = [Entrant(self._fewest)]
         self.work = 0  # Of them all, past and present.
@@ -62,7 +63,8 @@ class Entrants:
         self._order: Order | None = None  # The one in use.
         self._rivals: Iterator[Order] = iter(())
         self._rivals_sampled = 0
-        self.scan_is_due = self._sweep_is_due = self._given_is_due = self._estimate_is_due = True
+        self.scan_is_due = not self._is_alone
+        self._sweep_is_due = self._given_is_due = self._estimate_is_due = True
 
     @property
     def leader(self) -> Entrant:
@@ -72,6 +74,8 @@ class Entrants:
 
     def divisible_work(self) -> float:
         """The work that is left, if that is a fair guess and parts would not miss a shared memo."""
+        if self._is_alone:
+            return self._left_in_a_tree() if self.work >= MEMO_PATIENCE else 0.0
         if self._orders is None or self.scan_is_due or self._states_recur():
             return 0.0
         # With no single tiles to tell states apart, they are likely to recur.
@@ -82,7 +86,7 @@ class Entrants:
 
     def invest(self) -> None:
         """Take the steps of set-up that the search has earned."""
-        if self._order_is_due():
+        if not self._is_alone and self._order_is_due():
             self._reorder()
         if self._orders is None or (order := self._order) is None:
             return

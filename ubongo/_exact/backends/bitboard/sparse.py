@@ -1,14 +1,16 @@
-"""Branch on the item with the fewest options, by keeping count: the kernel for large problems.
+"""Branch on the item with the fewest options, by keeping count: the kernel that takes any problem.
 
-A node costs only the options that it hides, and one pass over the items.
+A node costs only the options that it hides, and one pass over the items that must be covered.
 
     live      one bit for each option that is still possible
-    links     for each item, its options as pairs (word of `live`, bits in that word)
-    keys      for each item: | closed | live options | item number |, so the least key is the item
-              to branch on, and finding it is one vectorised pass
+    links     for each item, and each of its colours: its options as pairs (word of `live`, bits)
+    keys      for each item with a lower bound: | closed | live options - needed + 1 | its number |,
+              so the least key is the item to branch on, and finding it is one vectorised pass
     trail     the options that were hidden, in order, to be restored on the way back
 
-Branching on an item hides all its options, so that stretch of the trail is also the list to try.
+Branching on an item that has room for just one more hides all its options, so that stretch of the
+trail is also the list to try. For any other, only its first option is hidden: that is taken, and
+then left out. So it goes too for the options that are left when nothing more is needed.
 """
 
 from __future__ import annotations
@@ -20,13 +22,21 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._exact.problem import ExactCover, allowed_options, exactly_once
+from ubongo._exact.problem import (
+    ExactCover,
+    allowed_options,
+    color_classes,
+    exactly_once,
+    extras_of,
+    palette_of,
+)
 
 from .bits import ix, lowest, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined
 from .search import Search, solution_buffer, unpack
 
-_FIRST, _NEXT, _END = range(3)  # A row of `frames`: places in the trail.
+# A row of `frames`: places in the trail. A `_LAST` past `_END` stands for leaving the option out.
+_FIRST, _NEXT, _END, _LAST = range(4)
 _DEPTH, _HEIGHT, _WORK, _TOTAL, _FOUND = range(5)  # The registers.
 
 _OPTION = 1 << 28  # One live option, in a key.
@@ -35,13 +45,28 @@ _COMPARED = 64
 _STEPS_PER_WORK = 8  # A step is one update of a key.
 
 
+class _Problem(NamedTuple):
+    starts: Ints
+    entries: Ints
+    classes: Ints  # By entry: the row of its item's colour, or 0. Empty if there are no colours.
+    low: Ints
+    high: Ints
+    needed: Ints  # The items with a lower bound, which have keys.
+    key_of: Ints  # By item: its place among those, or -1.
+    has_free_options: int
+    has_copies: int
+
+
 class _State(NamedTuple):
-    spans: RowsOut  # Item i has the links from `spans[i, 0]` to `spans[i, 1]`.
+    spans: RowsOut  # Row i has the links from `spans[i, 0]` to `spans[i, 1]`.
     links: RowsOut
-    demands: IntsOut  # The items with a lower bound that are not branched on.
+    key_starts: IntsOut  # Option k counts towards `key_entries[key_starts[k]:key_starts[k + 1]]`.
+    key_entries: IntsOut
     live: IntsOut
+    spared: IntsOut  # While a colour is set: by word, the options that agree.
     keys: IntsOut
     room: IntsOut  # How often each item may yet be covered.
+    sharers: IntsOut  # How many options that are taken give each item its colour.
     trail: IntsOut
     frames: RowsOut
     registers: IntsOut
@@ -50,33 +75,47 @@ class _State(NamedTuple):
 
 class Sparse(Search):
     def __init__(self, problem: ExactCover, listing: bool, control: Control) -> None:
-        self._arrays = problem.starts, problem.entries, problem.low, problem.high
-        self._control = control
-        self._problem = problem
-        once = exactly_once(problem)
-        depth = min(int(once.sum()), problem.n_options)
+        self._control, self._problem = control, problem
+        extras, needed = extras_of(problem), np.flatnonzero(problem.low)
+        classes, rows = needed[:0], problem.n_items
+        if palette_of(problem):
+            classes, items = color_classes(problem)
+            classes, rows = np.where(classes < 0, 0, classes + rows), rows + len(items)
+        key_of = np.full(problem.n_items, -1)
+        key_of[needed] = np.arange(len(needed))
+        once, is_free = int(exactly_once(problem).sum()), bool(extras and extras.has_free_options)
+        arrays = problem.starts, problem.entries, classes, problem.low, problem.high, needed, key_of
+        for array in arrays:
+            array.setflags(write=False)
+        self._arrays = _Problem(*arrays, int(is_free), len(needed) - once)
+        most_taken = problem.n_options if is_free else min(once, problem.n_options)
+        # No item has more options than there are, so a larger need would only overflow.
+        lacking = np.minimum(problem.low[needed], problem.n_options + 1)
         self._state = _State(
-            spans=np.zeros((problem.n_items, 2), np.int64),
-            links=np.empty((len(problem.entries), 2), np.int64),
-            demands=np.flatnonzero((problem.low > 0) & ~once),
+            spans=np.zeros((rows, 2), np.int64),
+            links=np.empty((len(problem.entries) + len(classes), 2), np.int64),
+            key_starts=np.zeros_like(problem.starts),
+            key_entries=np.empty_like(problem.entries),
             live=np.zeros(problem.n_options // 64 + 1, np.int64),
-            keys=np.arange(problem.n_items) + _CLOSED * ~once,
+            spared=np.zeros(problem.n_options // 64 + 1, np.int64),
+            keys=np.arange(len(needed)) + (1 - lacking) * _OPTION,
             room=problem.high.copy(),
+            sharers=np.zeros(problem.n_items, np.int64),
             trail=np.empty(problem.n_options, np.int64),
-            frames=np.empty((depth + 1, _END + 1), np.int64),
+            frames=np.empty((problem.n_options + 1, _LAST + 1), np.int64),
             registers=np.zeros(_FOUND + 1, np.int64),
-            found=solution_buffer(depth, listing),
+            found=solution_buffer(most_taken, listing),
         )
-        link.load(control)(problem.starts, problem.entries, self._state)
+        link.load(control)(self._arrays, self._state)
 
     def run(self, budget: int) -> list[Rows]:
         state = self._state
-        search.load(self._control)(*self._arrays, state, budget * _STEPS_PER_WORK)
+        search.load(self._control)(self._arrays, state, budget * _STEPS_PER_WORK)
         depth, _, steps, self.total, found = state.registers.tolist()
         self.done, self.work = depth < 0, steps // _STEPS_PER_WORK
         if not self.done:
-            first, following, end = state.frames[:depth].T
-            self._locate(following - first - 1, end - first)
+            first, following, _, last = state.frames[:depth].T
+            self._locate(following - first - 1, last - first)
         return unpack(state.found[:found])
 
     @cached_property
@@ -89,65 +128,147 @@ class Sparse(Search):
         self._expected = None
 
 
-@Kernel
-def link(starts: Ints, entries: Ints, state: _State) -> None:
-    """Index the options that are not forbidden, by item."""
+@inlined
+def _add_link(state: _State, row: int, word: int, bit: int) -> None:
     spans, links = state.spans, state.links
-    for at in range(len(entries)):
-        spans[entries[at], 1] += 1
+    last = spans[row, 1] - 1
+    if last >= spans[row, 0] and links[last, 0] == word:
+        links[last, 1] |= bit
+    else:
+        links[last + 1, 0], links[last + 1, 1] = word, bit
+        spans[row, 1] += 1
+
+
+@Kernel
+def link(problem: _Problem, state: _State) -> None:
+    """Index the options that are not forbidden, by item and by colour."""
+    starts, entries, classes, spans = problem.starts, problem.entries, problem.classes, state.spans
+    for item in entries:
+        spans[item, 1] += 1
+    for row in classes:
+        spans[row, 1] += row > 0
     place = 0
-    for item in range(len(spans)):
-        size = spans[item, 1]
-        spans[item, 0] = spans[item, 1] = place
+    for row in range(len(spans)):
+        size = spans[row, 1]
+        spans[row, 0] = spans[row, 1] = place
         place += size
+    place = 0
     for option in range(len(starts) - 1):
         allowed = True
         for at in range(starts[option], starts[option + 1]):
             allowed &= state.room[entries[at]] > 0
-        if allowed:
-            word, bit = option >> 6, 1 << (option & 63)
-            state.live[word] |= bit
-            for at in range(starts[option], starts[option + 1]):
-                item = entries[at]
-                state.keys[item] += _OPTION
-                last = spans[item, 1] - 1
-                if last >= spans[item, 0] and links[last, 0] == word:
-                    links[last, 1] |= bit
-                else:
-                    links[last + 1, 0], links[last + 1, 1] = word, bit
-                    spans[item, 1] += 1
+        word, bit = option >> 6, int(allowed) << (option & 63)
+        state.live[word] |= bit
+        for at in range(starts[option], starts[option + 1] if allowed else 0):
+            _add_link(state, entries[at], word, bit)
+            if len(classes) and classes[at]:
+                _add_link(state, classes[at], word, bit)
+            key = problem.key_of[entries[at]]
+            if key >= 0:
+                state.keys[key] += _OPTION
+                state.key_entries[place], place = key, place + 1
+        state.key_starts[option + 1] = place
 
 
 @inlined
-def _recount(starts: Ints, entries: Ints, keys: IntsOut, option: int, change: int) -> int:
+def _recount(state: _State, option: int, change: int) -> int:
     """Change the keys of an option's items, and return the steps."""
-    at, end = starts[ix(option)], starts[ix(option + 1)]
+    at, end = state.key_starts[ix(option)], state.key_starts[ix(option + 1)]
     steps = end - at + 4
     while at < end:
-        keys[ix(entries[ix(at)])] += change
+        state.keys[ix(state.key_entries[ix(at)])] += change
         at += 1
     return int(steps)
 
 
 @inlined
-def _hide(starts: Ints, entries: Ints, state: _State, item: int, height: int) -> int:
-    """Put an item's live options on the trail, and return its new height."""
-    for at in range(state.spans[ix(item), 0], state.spans[ix(item), 1]):
-        word = state.links[ix(at), 0]
-        bits = state.live[ix(word)] & state.links[ix(at), 1]
-        state.live[ix(word)] ^= bits
-        while bits:
-            option, bits = 64 * word + lowest(bits), without_lowest(bits)
-            state.trail[ix(height)] = option
-            height += 1
-            _recount(starts, entries, state.keys, option, -_OPTION)
+def _hide_word(state: _State, word: int, bits: int, height: int) -> int:
+    """Put these live options on the trail, and return its new height."""
+    state.live[ix(word)] ^= bits
+    while bits:
+        option, bits = 64 * word + lowest(bits), without_lowest(bits)
+        state.trail[ix(height)] = option
+        height += 1
+        _recount(state, option, -_OPTION)
     return height
 
 
 @inlined
-def _use_evenly(
-    starts: Ints, entries: Ints, low: Ints, high: Ints, state: _State, first: int, end: int
-) -> int:
+def _hide(state: _State, item: int, height: int) -> int:
+    for at in range(state.spans[ix(item), 0], state.spans[ix(item), 1]):
+        word = state.links[ix(at), 0]
+        height = _hide_word(state, word, state.live[ix(word)] & state.links[ix(at), 1], height)
+    return height
+
+
+@inlined
+def _hide_other_colors(state: _State, item: int, row: int, height: int) -> int:
+    links, spared = state.links, state.spared
+    for at in range(state.spans[ix(row), 0], state.spans[ix(row), 1]):
+        spared[ix(links[ix(at), 0])] = links[ix(at), 1]
+    for at in range(state.spans[ix(item), 0], state.spans[ix(item), 1]):
+        word = links[ix(at), 0]
+        bits, spared[ix(word)] = state.live[ix(word)] & links[ix(at), 1] & ~spared[ix(word)], 0
+        height = _hide_word(state, word, bits, height)
+    return height
+
+
+@inlined
+def _first_live(state: _State, item: int) -> int:
+    """Of an item's options, or of all if that is -1. It is -1 if there is none."""
+    if item < 0:
+        for word in range(len(state.live)):
+            if state.live[word]:
+                return 64 * word + lowest(state.live[word])
+        return -1
+    for at in range(state.spans[item, 0], state.spans[item, 1]):
+        word = state.links[at, 0]
+        bits = state.live[word] & state.links[at, 1]
+        if bits:
+            return int(64 * word + lowest(bits))
+    return -1
+
+
+@inlined
+def _key_change(problem: _Problem, item: int, room: int) -> int:
+    """What one more option on an item did to its key, if it now has this much room."""
+    lacking = room - problem.high[ix(item)] + problem.low[ix(item)]
+    return _OPTION if lacking > 0 else _CLOSED if lacking == 0 else 0
+
+
+@inlined
+def _take(problem: _Problem, state: _State, option: int, height: int) -> int:
+    for at in range(problem.starts[ix(option)], problem.starts[ix(option + 1)]):
+        item = problem.entries[ix(at)]
+        if len(problem.classes) and problem.classes[ix(at)]:
+            state.sharers[ix(item)] += 1
+            if state.sharers[ix(item)] == 1:
+                height = _hide_other_colors(state, item, problem.classes[ix(at)], height)
+            continue
+        state.room[ix(item)] = room = state.room[ix(item)] - 1
+        change = _key_change(problem, item, room)
+        if change:
+            state.keys[ix(problem.key_of[ix(item)])] += change
+        if room == 0:
+            height = _hide(state, item, height)
+    return height
+
+
+@inlined
+def _take_back(problem: _Problem, state: _State, option: int) -> None:
+    for at in range(problem.starts[ix(option)], problem.starts[ix(option + 1)]):
+        item = problem.entries[ix(at)]
+        if len(problem.classes) and problem.classes[ix(at)]:
+            state.sharers[ix(item)] -= 1
+            continue
+        change = _key_change(problem, item, state.room[ix(item)])
+        if change:
+            state.keys[ix(problem.key_of[ix(item)])] -= change
+        state.room[ix(item)] += 1
+
+
+@inlined
+def _use_evenly(problem: _Problem, state: _State, first: int, end: int) -> int:
     """Of these options on the trail, move the one whose items are most behind to the front.
 
     Taking options as they come would use up one kind of tile, and leave the awkward ones for the
@@ -155,57 +276,65 @@ def _use_evenly(
     """
     trail, best, most, steps = state.trail, first, 0.0, 0
     for place in range(first, min(end, first + _COMPARED)):
-        for at in range(starts[ix(trail[place])], starts[ix(trail[place] + 1)]):
-            item, steps = entries[ix(at)], steps + 1
-            if low[item] > 1:
-                lacking = 1 - (high[item] - state.room[item]) / low[item]
+        for at in range(problem.starts[ix(trail[place])], problem.starts[ix(trail[place] + 1)]):
+            item, steps = problem.entries[ix(at)], steps + 1
+            if problem.low[item] > 1:
+                lacking = 1 - (problem.high[item] - state.room[item]) / problem.low[item]
                 if lacking > most:
                     best, most = place, lacking
     trail[first], trail[best] = trail[best], trail[first]
     return steps
 
 
+@inlined
+def _record(state: _State, depth: int, solution: IntsOut) -> None:
+    length = 0
+    for level in range(depth):
+        if state.frames[level, _NEXT] <= state.frames[level, _END]:
+            length += 1
+            solution[length] = state.trail[state.frames[level, _NEXT] - 1]
+    solution[0] = length
+
+
 @Kernel
-def search(starts: Ints, entries: Ints, low: Ints, high: Ints, state: _State, budget: int) -> None:
+def search(problem: _Problem, state: _State, budget: int) -> None:
     """Run until the budget is spent or `found` is full. Each turn of the loop visits one node."""
-    keys, room, trail, frames = state.keys, state.room, state.trail, state.frames
-    registers, found = state.registers, state.found
+    keys, trail, frames, registers = state.keys, state.trail, state.frames, state.registers
     depth, height, work = registers[_DEPTH], registers[_HEIGHT], registers[_WORK]
     stop, recorded = work + budget, 0
     while depth >= 0 and work < stop:
         least = _CLOSED
-        for item in range(len(keys)):
-            least = min(least, keys[item])
-        work += 40 + len(keys) // 4 + len(state.demands)
-        viable = least >= _OPTION
-        for item in state.demands:
-            viable &= high[item] - room[item] + keys[item] % _CLOSED // _OPTION >= low[item]
-
-        if viable and least < _CLOSED:
+        for key in range(len(keys)):
+            least = min(least, keys[key])
+        work += 40 + len(keys) // 4
+        if least >= _OPTION:
+            item, first = -1, -1
+            if least < _CLOSED:
+                item = problem.needed[least % _OPTION]
+            is_last_one = item >= 0 and state.room[item] == 1
+            if not is_last_one and (item >= 0 or problem.has_free_options):
+                first = _first_live(state, item)
             frames[depth, _FIRST] = frames[depth, _NEXT] = height
-            frames[depth, _END] = height = _hide(starts, entries, state, least % _OPTION, height)
-            depth += 1
-        elif viable:
-            registers[_TOTAL] += 1  # One by one, so it cannot overflow.
-            if len(found):
-                found[recorded, 0] = depth
-                for level in range(depth):
-                    found[recorded, level + 1] = trail[frames[level, _NEXT] - 1]
-                recorded += 1
-                if recorded == len(found):
-                    stop = 0
+            if is_last_one:
+                frames[depth, _END] = frames[depth, _LAST] = height = _hide(state, item, height)
+                depth += 1
+            elif first >= 0:
+                height = _hide_word(state, first >> 6, 1 << (first & 63), height)
+                frames[depth, _END], frames[depth, _LAST], depth = height, height + 1, depth + 1
+            else:
+                registers[_TOTAL] += 1  # One by one, so it cannot overflow.
+                if len(state.found):
+                    _record(state, depth, state.found[recorded])
+                    recorded, work = recorded + 1, work + depth
+                    stop = stop if recorded < len(state.found) else 0
 
-        # Back up to the nearest level with an option left to try.
+        # Back up to the nearest level with something left to try.
         depth -= 1
         while depth >= 0:
             following, end = frames[depth, _NEXT], frames[depth, _END]
-            if following > frames[depth, _FIRST]:
-                option = trail[ix(following - 1)]
-                for at in range(starts[ix(option)], starts[ix(option + 1)]):
-                    item = entries[ix(at)]
-                    keys[ix(item)] -= _CLOSED * (room[ix(item)] == 0)
-                    room[ix(item)] += 1
-            if following < end:
+            if frames[depth, _FIRST] < following <= end:
+                _take_back(problem, state, trail[ix(following - 1)])
+            if following < frames[depth, _LAST]:
                 break
             depth -= 1
         if depth < 0:
@@ -214,19 +343,14 @@ def search(starts: Ints, entries: Ints, low: Ints, high: Ints, state: _State, bu
             height -= 1
             option = trail[ix(height)]
             state.live[ix(option >> 6)] |= 1 << (option & 63)
-            work += 2 * _recount(starts, entries, keys, option, _OPTION)
+            work += 2 * _recount(state, option, _OPTION)
 
-        if len(found) and len(state.demands):
-            work += _use_evenly(starts, entries, low, high, state, following, end)
-        option = trail[ix(following)]
         frames[depth, _NEXT] += 1
         depth += 1
-        for at in range(starts[ix(option)], starts[ix(option + 1)]):
-            item = entries[ix(at)]
-            room[ix(item)] -= 1
-            if room[ix(item)] == 0:
-                keys[ix(item)] += _CLOSED
-                height = _hide(starts, entries, state, item, height)
+        if following < end:
+            if len(state.found) and problem.has_copies:
+                work += _use_evenly(problem, state, following, end)
+            height = _take(problem, state, trail[ix(following)], height)
 
     registers[_DEPTH], registers[_HEIGHT], registers[_WORK] = depth, height, work
     registers[_FOUND] = recorded
