@@ -10,7 +10,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 from time import perf_counter, process_time
 
 from against_release import release
@@ -18,22 +17,11 @@ from measuring import finish, report, require
 from workloads import TETROMINOES, box, filled, holed_board, tile, without
 
 import ubongo
-from ubongo import ExactCover, Placement, Puzzle, Shape, Tile
+from ubongo import ExactCover, Placement, Puzzle, Shape
 
 TIME_LIMIT = 8  # seconds
 
 Check = Callable[[], bool]
-
-
-def hexominoes() -> list[Tile]:
-    shapes = {box(1, 1)}
-    for _ in range(5):
-        steps = [(0, 1), (1, 0), (0, -1), (-1, 0)]
-        rims = (
-            (s, {(r + a, c + b) for (r, c), (a, b) in product(s, steps)} - s.cells) for s in shapes
-        )
-        shapes = {Shape([*shape, cell]).canonical() for shape, rim in rims for cell in rim}
-    return [Tile(str(k), shape) for k, shape in enumerate(sorted(shapes, key=list))]
 
 
 def impossible() -> dict[str, Puzzle]:
@@ -45,7 +33,7 @@ def impossible() -> dict[str, Puzzle]:
         "T tetrominoes on 22x22": filled(box(22, 22), "###/.#."),
         "L tetrominoes on 14x14": filled(box(14, 14), "###/#.."),
         "five of each tetromino": filled(box(10, 10), *TETROMINOES),
-        "hexominoes on 14x15": Puzzle(box(14, 15), hexominoes()),
+        "hexominoes on 14x15": Puzzle(box(14, 15), ubongo.polyforms(6)),
         "two mutilated boards": filled(Shape(black.cells | white.moved((0, 13)).cells), "##"),
     }
 

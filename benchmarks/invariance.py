@@ -92,7 +92,7 @@ def turns(puzzle: Puzzle) -> list[Puzzle]:
     """The puzzle with its region turned, and flipped too if its tiles may be."""
     flips = all(one.moves == "flip" for one in puzzle.tiles + puzzle.spares)
     sides = [puzzle.region, puzzle.region.flipped()] if flips else [puzzle.region]
-    regions = dict.fromkeys(side.turned(quarters) for side in sides for quarters in range(4))
+    regions = dict.fromkeys(side.turned(steps) for side in sides for steps in range(6))
     return [Puzzle(region, puzzle.tiles, puzzle.spares) for region in regions]
 
 

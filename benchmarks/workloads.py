@@ -50,18 +50,15 @@ def without(region: Shape, cells: Iterable[tuple[int, ...]]) -> Shape:
 
 def described(facts: dict[str, Any]) -> Puzzle:
     """A puzzle in the form of data/known-counts.toml."""
+    parse = partial(Shape.parse, **{key: facts[key] for key in ["grid"] if key in facts})
 
     def tiles(listed: str | dict[str, tuple[str, int]]) -> list[Tile]:
         if isinstance(listed, str):
             return list(ubongo.load_tiles(listed).values())
         moves = facts.get("moves", "flip")
-        return [
-            t
-            for name, (art, n) in listed.items()
-            for t in [Tile(name, Shape.parse(art), moves)] * n
-        ]
+        return [t for name, (art, n) in listed.items() for t in [Tile(name, parse(art), moves)] * n]
 
-    region = box(*facts["box"]) if "box" in facts else Shape.parse(facts["region"])
+    region = box(*facts["box"]) if "box" in facts else parse(facts["region"])
     return Puzzle(region, tiles(facts.get("tiles", {})), tiles(facts.get("spares", {})))
 
 
@@ -159,6 +156,6 @@ WORK: dict[str, Callable[[], Call]] = {
     **{
         name: partial(lambda subjects: counting(*subjects()), subjects)
         for name, subjects in COUNTED.items()
-        if not name.startswith(("audit", "survey"))
+        if not name.startswith(("audit", "survey")) and "grid" not in KNOWN.get(name, {})
     },
 }

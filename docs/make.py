@@ -14,13 +14,16 @@ from statistics import median
 from typing import Any, is_typeddict
 
 import ubongo
-from ubongo._render.figure import Figure, stacked, text, wrapped
+from ubongo._render import solids
+from ubongo._render.figure import Figure, beside, stacked, text, wrapped
 from ubongo._render.paint import panels, region
+from ubongo._render.values import cover_figure
 
 SECTIONS = {  # By the start of the name of the module that has the source.
     "Model": (
         "_model.shape",
         "_model.tile",
+        "_model.polyforms",
         "_model.puzzle",
         "_model.placement",
         "_model.cover",
@@ -142,6 +145,21 @@ def boards() -> str:
     return wrapped(figures, 6 * 140, 20).on("#fff", 16).svg("The 18 generated boards")
 
 
+def grids() -> str:
+    covers = []
+    for tiles, size in [("duel", 4), ("tetrahexes", 4), ("hexiamonds", 5), ("3d", 3)]:
+        deck = ubongo.generate_deck(
+            2, tiles=ubongo.load_tiles(tiles), sizes=[size], boards=1, rolls=1
+        )
+        covers.append(ubongo.solve(deck.puzzle("A1", 1)))
+    *flat, solid = covers
+    tiles = ubongo.load_tiles("3d")
+    blocks = [solids.Block(one.cells, one.tile, tiles[one.tile].color) for one in solid]
+    figures = [*map(cover_figure, flat), solids.figure(blocks)]
+    row = beside((figure.scaled(200 / figure.height) for figure in figures), 40)
+    return row.on("#fff", 16).svg("Covers on squares, hexagons, triangles and cubes")
+
+
 def pages(folder: Path) -> dict[Path, str]:
     """Each generated file, and what it should hold."""
     deck, designing = ubongo.load_deck(), (folder / "designing.md").read_text("utf-8")
@@ -153,6 +171,7 @@ def pages(folder: Path) -> dict[Path, str]:
         folder / "designing.md": designing[:start] + deck_figures() + designing[end:],
         folder / "pictures" / "boards.svg": boards(),
         folder / "pictures" / "board.svg": ubongo.to_svg(deck.boards["B3"]),
+        folder / "pictures" / "grids.svg": grids(),
         folder / "pictures" / "proof.svg": ubongo.to_svg(ubongo.refute(mutilated)),
         folder / "pictures" / "cover.svg": ubongo.to_svg(ubongo.solve(deck.puzzle("B3", 17))),
     }

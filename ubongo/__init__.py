@@ -53,13 +53,14 @@ from ._game.referee import Claim, Phase
 from ._game.refusals import IllegalMove, InvalidClaim, Reason
 from ._game.solo import SoloState
 from ._game.views import EventView, GameView, SoloView
-from ._grids.grid import Cell, Moves
+from ._grids.grid import Cell, GridName, Moves
 from ._model.cover import Cover
 from ._model.deck import Board, Deck
 from ._model.event import Event, EventKind
 from ._model.hint import Hint
 from ._model.layout import legal_spots, snap, tile_at
 from ._model.placement import Placement
+from ._model.polyforms import polyforms
 from ._model.pose import Pose
 from ._model.puzzle import Puzzle
 from ._model.refutation import Refutation, RefutationKind
@@ -106,6 +107,7 @@ __all__ = [
     "GameState",
     "GameView",
     "GenerationFailed",
+    "GridName",
     "Hint",
     "IllegalMove",
     "InvalidClaim",
@@ -165,6 +167,7 @@ __all__ = [
     "load_tiles",
     "opponent_time",
     "parse_deck",
+    "polyforms",
     "refute",
     "save_deck",
     "snap",

@@ -134,5 +134,17 @@ def test_the_points_to_win_can_be_reached():
 def test_a_deck_is_printed_as_typed_for_proofreading():
     page = to_html(proofread=True)
     assert page.count("<section>") == 1 + 18
-    assert "Board B3: 27 cells in 6 rows and 6 columns" in page
+    assert "Board B3: 27 cells in 6 rows" in page
     assert "Solutions" not in page
+
+
+@pytest.mark.parametrize(
+    ("rolls", "words"),
+    [(1, "need no die"), (2, "a coin"), (7, "8 faces. If the table has no"), (21, "two ten-sided")],
+)
+def test_the_instructions_name_a_die_that_exists_and_solutions_can_be_left_out(rolls, words):
+    first = ubongo.load_deck().boards["A1"]
+    board = ubongo.Board("A1", first.region, (first.rolls * 2)[:rolls], first.tiles)
+    page = to_html(Deck(first.tiles, [board]), solutions=False)
+    assert words in " ".join(re.sub("<[^>]*>", " ", page).split())
+    assert "olutions" not in page

@@ -30,7 +30,7 @@ from ubongo._solving.survey import Survey, survey_many
 
 from . import inputs
 
-SUITES = ("audit", "survey", "classics", "counts", "awkward", "plain", "listing", "long")
+SUITES = ("audit", "survey", "classics", "counts", "awkward", "plain", "listing", "grids", "long")
 OWN = "own"  # The suite of a caller's cases.
 
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
@@ -107,14 +107,16 @@ def known_counts() -> dict[str, dict[str, Any]]:
 
 
 def known_puzzle(facts: dict[str, Any]) -> Puzzle:
+    parse = partial(Shape.parse, grid=facts.get("grid", "square"))
+
     def tiles(listed: str | dict[str, tuple[str, int]]) -> list[Tile]:
         if isinstance(listed, str):
             return list(load_tiles(listed).values())
         make = partial(Tile, moves=facts.get("moves", "flip"))
-        return [t for name, (art, n) in listed.items() for t in [make(name, Shape.parse(art))] * n]
+        return [t for name, (art, n) in listed.items() for t in [make(name, parse(art))] * n]
 
     box = facts.get("box")
-    region = Shape(product(*map(range, box))) if box else Shape.parse(facts["region"])
+    region = Shape(product(*map(range, box))) if box else parse(facts["region"])
     return Puzzle(region, tiles(facts.get("tiles", {})), tiles(facts.get("spares", {})))
 
 

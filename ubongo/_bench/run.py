@@ -56,8 +56,8 @@ def bench(
     """Time backends on suites of work, and check every answer.
 
     The suites are "audit" and "survey", which use the deck, and "classics", "counts", "awkward",
-    "plain", "listing" and "long"; the name of one case will do too. Each repeat starts from fresh
-    objects, so that nothing is remembered, and has `timeout` seconds.
+    "plain", "listing", "grids" and "long"; one case's name will do too. Each repeat starts from
+    fresh objects, so that nothing is remembered, and has `timeout` seconds.
 
     `cases` has your own puzzles and problems to count, by name; a suite is then run only if it is
     asked for. On those the backends check each other, and a disagreement is the result.

@@ -85,7 +85,7 @@ def generate(
 @click.option("--output", "-o", required=True, metavar="FILE.html", help="The page to write.")
 @click.option("--force", is_flag=True, help="Replace a file that is not an earlier printed set.")
 @click.option(
-    "--cell-mm", default=14.0, show_default=True, metavar="MM", help="The side of a cell."
+    "--cell-mm", default=14.0, show_default=True, metavar="MM", help="The width of a cell."
 )
 @click.option(
     "--paper",
@@ -93,6 +93,7 @@ def generate(
     default="a4",
     show_default=True,
 )
+@click.option("--solutions/--no-solutions", default=True, help="Print the solutions, or not.")
 @click.option(
     "--proofread", is_flag=True, help="Only the boards, in colour, to compare with the box's."
 )
@@ -104,6 +105,7 @@ def print_set(
     force: bool,
     cell_mm: float,
     paper: Literal["a4", "letter"],
+    solutions: bool,
     proofread: bool,
     backend: str,
     timeout: float | None,
@@ -117,6 +119,7 @@ def print_set(
             loaded,
             cell_mm=cell_mm,
             paper=paper,
+            solutions=solutions,
             proofread=proofread,
             backend=backend,
             timeout=timeout,

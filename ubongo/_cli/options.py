@@ -25,7 +25,7 @@ from ubongo._formats.tiles import load_tiles
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import TileSet, any_solid
+from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
 
 _CONNECT_SECONDS = 10
 _WINDOWS_PROCESSES = 61  # The most that a pool may have there.
@@ -77,7 +77,7 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     """The region in a file. For solid tiles, a flat picture is only the footprint."""
     if path.lower().endswith(".toml"):
         raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
-    shape = load_region(path)
+    shape = load_region(path, grid_of_tiles(tiles).name)
     if layers is None and any_solid(tiles) and not grid_of(shape).is_solid:
         layers = 2
     return shape if layers is None else shape.stacked(layers)

@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import click
@@ -128,12 +129,15 @@ def say_picture(
     if not sys.stdout.isatty():
         click.echo(textwrap.indent(picture.write(labels, grid), indent))
         return
-    width = max(map(len, labels.values()))
-    for number, layer in enumerate(picture.by_layer(labels)):
-        if number:
-            say(indent, "=" * (width + 1) * len(layer[0]))
+    width, layers = max(map(len, labels.values())), picture.by_layer(labels, grid)
+    step = width + 1 if grid.cell_at(0, 1) else width  # A hexagon takes the next column too.
+    for number, layer in enumerate(layers):
+        if grid.is_solid:
+            say(indent, (f"layer {number}{' (top)' * (not number)}", "dim"))
         for row in layer:
-            say(indent, *((label.ljust(width + 1), styles.get(label, "dim")) for label in row))
+            owners = [last if label == " " else label for last, label in pairwise(["", *row])]
+            pieces = zip(row, owners, strict=True)
+            say(indent, *((label.ljust(step), styles.get(owner, "dim")) for label, owner in pieces))
 
 
 @cache

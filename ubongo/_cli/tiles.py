@@ -14,6 +14,7 @@ from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import to_data
 from ubongo._formats.text import shown, write_text
 from ubongo._model import picture
+from ubongo._model.shape import grid_of
 from ubongo._model.tile import Tile, TileSet, fill_of
 from ubongo._render.values import lying_flat, to_svg
 
@@ -68,13 +69,14 @@ def _card(tile: Tile, copies: int) -> Iterator[Line]:
     """A tile's name and colour, above its layers."""
     name = printable(tile.name) + f" x{copies}" * (copies > 1)
     yield [(name, "bold"), (f" {fill_of(tile)}", "dim")]
-    style = style_of(tile)
-    marks = {"#": ("[]", style), ".": (" .", "dim")} if style else {"#": ("#", ""), ".": (".", "")}
-    for number, rows in enumerate(picture.by_layer(dict.fromkeys(lying_flat(tile), "#"))):
-        if number:
-            yield [("=" * len(marks["#"][0]) * len(rows[0]), "dim")]
+    shape, style = lying_flat(tile), style_of(tile)
+    grid = grid_of(shape)
+    wide = 2 if style and not grid.is_staggered else 1  # So that squares look square.
+    for number, rows in enumerate(picture.by_layer(picture.marks_of(shape.cells, grid), grid)):
+        if grid.is_solid:
+            yield [(f"layer {number}{' (top)' * (not number)}", "dim")]
         for row in rows:
-            yield [marks[mark] for mark in row]
+            yield [(mark * wide, "dim" if mark in ". " else style) for mark in row]
 
 
 def _length(line: Line) -> int:

@@ -12,10 +12,11 @@ from ubongo._base.decoding import as_text
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import split_words
 from ubongo._base.wording import brief
+from ubongo._grids.known import key_for
 from ubongo._model import picture
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import TileSet, any_solid
+from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
 
 from . import tiles as tile_files
 from .document import FORMAT, Document, tile_list
@@ -108,6 +109,9 @@ def _tiles(document: Document) -> tuple[TileSet, dict[str, Any]]:
         document.mistakes.add("moves", "this goes with a [tiles] table, not a built-in set")
     with document.mistakes.at("tiles"):
         tiles = tile_files.built_in(source)
+        if (grid := grid_of_tiles(tiles)) is not document.grid and "grid" in document.top:
+            raise InvalidValue(f"{source!r} is on the {grid.name} grid, unlike this deck")
+        document.grid = grid
         return tiles, dict(tiles)
     return TileSet([]), {}
 
@@ -157,6 +161,7 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
     content: dict[str, Any] = {"format": FORMAT}
     if checks.instance(deck, Deck, "the deck").name:
         content["name"] = deck.name
+    content |= key_for(grid_of_tiles(deck.tiles))
     content["tiles"] = tile_files.to_table(deck.tiles)
     for name in deck.boards:
         if (read_as := _board_name(name, deck.boards)) != name:
@@ -173,17 +178,19 @@ def _on_lines(entry: re.Match[str]) -> str:
 
 
 def _board_table(board: Board) -> dict[str, Any]:
-    if min(board.region.origin) < 0 or not all(board.rolls):
+    grid = grid_of(board.region)
+    if min(min(*cell[:-1], grid.column(cell)) for cell in board.region.cells) < 0 or not all(
+        board.rolls
+    ):
         raise InvalidValue(
             f"board {board.name!r} cannot be saved: a file holds no negative coordinates"
             " and no empty rolls"
         )
-    marks = dict.fromkeys(board.region.cells, "#")
+    marks = picture.marks_of(board.region.cells, grid)
     rolls = [
         " ".join(names)
         if tuple(split_words(" ".join(names), board.tiles)) == names
         else list(names)
         for names in board.rolls
     ]
-    grid = grid_of(board.region)
-    return {"region": picture.write(marks, grid, (0,) * grid.dimension) + "\n", "rolls": rolls}
+    return {"region": picture.write(marks, grid, from_origin=True) + "\n", "rolls": rolls}

@@ -7,10 +7,13 @@ import tomllib
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ubongo._base import limits
+from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
+from ubongo._grids.grid import FlatGrid
+from ubongo._grids.known import BY_NAME, grid_for
+from ubongo._grids.square import SQUARE
 from ubongo._model import picture
 from ubongo._model.shape import Shape, unchecked_shape
 
@@ -48,7 +51,12 @@ class Document:
             cause = f"the file has format {brief(version)}, newer than format {FORMAT}"
             self.mistakes.add("", f"{cause} that this release reads; upgrade ubongo")
             self.mistakes.raise_any()
-        self.top = self.table(top, ["format", *keys], "")
+        self.top = self.table(top, ["format", "grid", *keys], "")
+        self.grid: FlatGrid = SQUARE  # Of its pictures.
+        if "grid" in self.top:
+            with self.mistakes.at("grid"):
+                typed = checks.instance(self.top["grid"], str, "its name")
+                self.grid = BY_NAME[match_name("grid", typed, BY_NAME)]
         version = self.top.get("format", FORMAT)
         if type(version) is not int or version != FORMAT:
             self.mistakes.add("format", f"must be the number {FORMAT}, not {brief(version)}")
@@ -95,11 +103,11 @@ class Document:
         with self.mistakes.at(place):
             if not isinstance(value, str):
                 raise InvalidValue(f"expected a picture in quotes, not {brief(value)}")
-            cells, wrong = picture.read(value, after_quotes=after_quotes)
+            cells, wrong = picture.read(value, self.grid, after_quotes=after_quotes)
             for mistake in wrong:
                 self.mistakes.add(place, mistake.cause)
             if not wrong:
-                return unchecked_shape(cells)
+                return unchecked_shape(cells, grid_for(cells, self.grid))
         return None
 
 

@@ -121,16 +121,19 @@ def _placement(data: object) -> Placement:
 
 
 def _pose(data: object) -> Pose:
-    return Pose(**record(data, [], ["turns", "flipped", "offset"]))
+    return Pose(**record(data, [], ["turns", "flipped", "offset", "grid"]))
 
 
 def _shape(data: object) -> Shape:
-    return Shape(array(record(data, ["cells"], ["outline"])["cells"], limits.CELLS, "cells"))
+    entries = record(data, ["cells"], ["outline", "grid"])
+    return Shape(array(entries["cells"], limits.CELLS, "cells"), entries.get("grid", "square"))
 
 
 def _tile(data: object) -> Tile:
-    entries = record(data, ["name", "cells"], ["moves", "color", *_TILE_EXTRAS])
-    shape = Shape(array(entries["cells"], limits.TILE_CELLS, "cells"))
+    entries = record(data, ["name", "cells"], ["moves", "color", "grid", *_TILE_EXTRAS])
+    shape = Shape(
+        array(entries["cells"], limits.TILE_CELLS, "cells"), entries.get("grid", "square")
+    )
     return Tile(entries["name"], shape, entries.get("moves", "flip"), entries.get("color"))
 
 

@@ -11,6 +11,7 @@ from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
 from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell
+from ubongo._grids.known import grid_named, key_for
 from ubongo._model.cover import Cover
 from ubongo._model.event import Event
 from ubongo._model.hint import Hint
@@ -56,7 +57,7 @@ def _shape(shape: Shape) -> dict[str, Any]:
     outline = None
     if not grid_of(shape).is_solid:
         outline = [[list(map(list, ring)) for ring in polygon] for polygon in shape.outline()]
-    return {"cells": _cells(shape.cells), "outline": outline}
+    return {**key_for(grid_of(shape)), "cells": _cells(shape.cells), "outline": outline}
 
 
 def tile_form(tile: Tile, in_space: bool = False) -> dict[str, Any]:
@@ -81,12 +82,12 @@ def _orientations(tile: Tile) -> list[dict[str, Any]]:
         flat_only = dict.fromkeys(["turns", "flipped", "turn", "flip"])
         return [_shape(shape) | flat_only for shape in shapes]
     # The simplest pose of each is written last.
-    poses = {pose.place(tile).shape: pose for pose in reversed(allowed_poses(tile))}
+    poses = {pose.place(tile).cells: pose for pose in reversed(allowed_poses(tile))}
     return [
         _shape(shape)
         | {
-            "turns": poses[shape].turns,
-            "flipped": poses[shape].flipped,
+            "turns": poses[shape.cells].turns,
+            "flipped": poses[shape.cells].flipped,
             "turn": None if tile.moves == "slide" else shapes.index(shape.turned()),
             "flip": shapes.index(shape.flipped()) if tile.moves == "flip" else None,
         }
@@ -121,7 +122,12 @@ def _placement(placement: Placement) -> dict[str, Any]:
 
 
 def _pose(pose: Pose) -> dict[str, Any]:
-    return {"turns": pose.turns, "flipped": pose.flipped, "offset": list(pose.offset)}
+    return {
+        "turns": pose.turns,
+        "flipped": pose.flipped,
+        "offset": list(pose.offset),
+        **key_for(grid_named(pose.grid)),
+    }
 
 
 def _cover(cover: Cover) -> list[dict[str, Any]]:

@@ -10,6 +10,8 @@ from itertools import dropwhile
 
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import match_tiles, split_words
+from ubongo._grids.grid import GridName
+from ubongo._grids.known import grid_for, grid_named
 from ubongo._model import picture, sheet
 from ubongo._model.shape import Shape, unchecked_shape
 from ubongo._model.tile import Tile, as_tile_set
@@ -25,18 +27,18 @@ _ALMOST_A_TASK = re.compile(
 )
 
 
-def load_region(path: PathLike) -> Shape:
+def load_region(path: PathLike, grid: GridName = "square") -> Shape:
     """The picture in a region file, or a region that was drawn in a spreadsheet."""
-    mistakes = Mistakes(path)
+    mistakes, flat = Mistakes(path), grid_named(grid)
     text = read_text(path)
     with mistakes.at("the region"):
-        cells, wrong = picture.read(text)
-        if wrong and (drawn := sheet.as_picture_by_any(text)):
-            cells, wrong = picture.read(drawn)
+        cells, wrong = picture.read(text, flat)
+        if wrong and not flat.is_staggered and (drawn := sheet.as_picture_by_any(text)):
+            cells, wrong = picture.read(drawn, flat)
     for mistake in wrong:
         mistakes.add(f"line {mistake.line}", mistake.cause)
     mistakes.raise_any()
-    return unchecked_shape(cells)
+    return unchecked_shape(cells, grid_for(cells, flat))
 
 
 def load_problems(

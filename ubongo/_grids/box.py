@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, permutations, product
-from operator import add, sub
 from typing import NamedTuple
 
 import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 
-from .grid import Cell, Form, Grid, Symmetry, bounding_box
+from .grid import Cell, Form, Grid, Symmetry
 
 
 class AxisMap(NamedTuple):
@@ -27,6 +26,8 @@ class AxisMap(NamedTuple):
 
 
 class BoxGrid(Grid):
+    name = "square"
+
     def __init__(self) -> None:
         self.maps = [
             AxisMap(axes, signs)
@@ -57,22 +58,6 @@ class BoxGrid(Grid):
         both -= both.min(axis=1, keepdims=True)
         image: Ints = both[np.array([self._sources[g] for g in symmetries])].transpose(0, 2, 1)
         return image
-
-    def shifted(self, cells: Iterable[Cell], offset: Cell) -> frozenset[Cell]:
-        return frozenset([tuple(map(add, cell, offset)) for cell in cells])
-
-    def normalized(self, cells: frozenset[Cell]) -> frozenset[Cell]:
-        origin, _ = bounding_box(cells)
-        return self.shifted(cells, tuple(-x for x in origin)) if any(origin) else cells
-
-    def form(self, cells: Collection[Cell]) -> Form:
-        ordered = sorted(cells)
-        if not ordered or len(ordered[0]) != self.dimension:
-            return ()
-        return tuple([tuple(map(sub, cell, ordered[0])) for cell in ordered])
-
-    def laid(self, form: Form, start: Cell) -> Iterator[Cell]:
-        return (tuple(map(add, step, start)) for step in form)
 
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
         for axis, x in enumerate(cell):

@@ -15,16 +15,16 @@ import numpy as np
 from ubongo._base import limits
 from ubongo._base.arrays import Flags, Ints, Rows
 
-from .grid import Cell
+from .grid import Cell, Grid
 
 _BASE = 8 * limits.EXTENT  # A tile's cells, from any cell of a region, cannot carry into a digit.
 _DIGITS = _BASE ** np.arange(3, dtype=np.int64)[::-1]
 
 
-def points_of(cells: Sequence[Cell], dimension: int) -> Rows:
-    """The cells of a region or tile, as steps from the first: small, however far out they lie."""
-    steps = map(sub, chain.from_iterable(cells), cycle(cells[0] if cells else ()))
-    return np.fromiter(steps, np.int64, dimension * len(cells)).reshape(-1, dimension)
+def points_of(cells: Sequence[Cell], grid: Grid) -> Rows:
+    """The cells of a region or tile, shifted so that they are small, however far out they lie."""
+    steps = map(sub, chain.from_iterable(cells), cycle(grid.anchor(cells[0]) if cells else ()))
+    return np.fromiter(steps, np.int64, grid.dimension * len(cells)).reshape(-1, grid.dimension)
 
 
 def keys_of(points: Ints) -> Ints:

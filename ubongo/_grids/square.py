@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from .box import BoxGrid
-from .grid import Cell, Corner, FlatGrid, Form, Moves, Symmetry
+from .grid import Cell, Corner, FlatGrid, Form
 
 
 class Square(BoxGrid, FlatGrid):
     turns = 4
-
-    def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
-        return {"flip": self.symmetries, "rotate": self.rotations, "slide": (0,)}[moves]
 
     def form(self, cells: Collection[Cell]) -> Form:
         """Twice as fast as the general way, and every verification passes through here."""

@@ -13,7 +13,7 @@ from ubongo._base.control import Control, watched
 from ubongo._grids.grid import Cell
 
 from .puzzle import Puzzle, supplies_of
-from .shape import Shape
+from .shape import Shape, grid_of
 from .tile import Tile
 
 if TYPE_CHECKING:
@@ -63,12 +63,14 @@ def holds(proof: Refutation, control: Control) -> bool:
 
 
 def stocks_of(puzzle: Puzzle, control: Control) -> dict[str, Stock]:
-    region, stocks = puzzle.region, {}
+    region, grid, stocks = puzzle.region, grid_of(puzzle.region), {}
     for name, supply in supplies_of(puzzle).items():
         spots = []
         for first, *others in _orientations(supply.tile, region.dimension) if region else ():
             steps = [tuple(map(sub, cell, first)) for cell in others]
             for start in watched(region.cells, control):
+                if grid.class_of(start) != grid.class_of(first):
+                    continue
                 if all(tuple(map(add, start, step)) in region.cells for step in steps):
                     spots.append([start, *(tuple(map(add, start, step)) for step in steps)])
         stocks[name] = Stock(supply.low, supply.high, spots)

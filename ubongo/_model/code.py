@@ -26,9 +26,8 @@ from typing import NamedTuple, TypeVar
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief
-from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell, Grid, Moves
-from ubongo._grids.square import SQUARE
+from ubongo._grids.known import GRIDS
 
 from .shape import Shape, grid_of
 from .tile import Supply, Tile
@@ -38,8 +37,7 @@ FORMAT = "1"
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_"
 _BITS_OF = {ord(digit): f"{value:06b}" for value, digit in enumerate(_DIGITS)}
 _CHECK_LENGTH = 6
-_GRIDS: tuple[Grid, ...] = (SQUARE, CUBIC)  # These two lists may only be added to.
-_MOVES: tuple[Moves, ...] = ("flip", "rotate", "slide")
+_MOVES: tuple[Moves, ...] = ("flip", "rotate", "slide")  # This list may only be added to.
 _NO_COLOR, _HEX_COLOR, _TEXT_COLOR = range(3)
 _MOST_BITS = 1025  # in a number
 
@@ -108,17 +106,21 @@ def _shape(shape: Shape) -> str:
             runs += [place - end, 0]
         end = place + 1
     axes = [n for x, extent in box for n in (2 * x if x >= 0 else -2 * x - 1, extent)]
-    return _numbers(_GRIDS.index(grid_of(shape)), *axes, len(runs) // 2, *runs)
+    return _numbers(GRIDS.index(grid_of(shape)), *axes, len(runs) // 2, *runs)
 
 
 class _Drawing(NamedTuple):
     """A shape that has been read but not built, so that a code too large is refused quickly."""
 
+    grid: Grid
     origin: list[int]
     size: list[int]
     runs: list[range]
 
-    def cells(self) -> Iterator[Cell]:
+    def built(self) -> Shape:
+        return Shape(self._cells(), self.grid.name)
+
+    def _cells(self) -> Iterator[Cell]:
         steps = [math.prod(self.size[axis + 1 :]) for axis in range(len(self.size))]
         axes = list(zip(self.origin, self.size, steps, strict=True))
         for run in self.runs:
@@ -140,8 +142,8 @@ class _Reader:
             tiles.append((name, self._shape(limits.TILE_CELLS), moves, color, low, low + spare))
         if self._bits[self._at :].strip("0") or len(self._bits) - self._at >= 6:
             raise InvalidValue("the code goes on after its puzzle")
-        return Shape(region.cells()), [
-            Supply(Tile(name, Shape(drawing.cells()), moves, color), low, high)
+        return region.built(), [
+            Supply(Tile(name, drawing.built(), moves, color), low, high)
             for name, drawing, moves, color, low, high in tiles
         ]
 
@@ -180,8 +182,8 @@ class _Reader:
         return self._text() if form == _TEXT_COLOR else None
 
     def _shape(self, most_cells: int) -> _Drawing:
-        drawing = _Drawing([], [], [])
-        for _ in range(self._one_of(_GRIDS, "grid").dimension):
+        drawing = _Drawing(self._one_of(GRIDS, "grid"), [], [], [])
+        for _ in range(drawing.grid.dimension):
             half, negative = divmod(self._number(), 2)
             drawing.origin.append(-half - 1 if negative else half)
             drawing.size.append(self._count(limits.EXTENT, "cells across a shape"))

@@ -12,10 +12,11 @@ from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue, UnknownName
 from ubongo._base.names import NameMap, valid_name
 from ubongo._base.wording import brief, plural, printable
+from ubongo._grids.known import key_for
 
 from .puzzle import Puzzle, check_region, unchecked_puzzle
 from .shape import Drawable, Shape
-from .tile import Tile, TileSet, as_tile_set
+from .tile import Tile, TileSet, as_tile_set, grid_of_tiles
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -120,7 +121,11 @@ class Deck:
             name: [sorted(board.region.cells), [sorted(names) for names in board.rolls]]
             for name, board in self.boards.items()
         }
-        text = json.dumps([tiles, boards], sort_keys=True, separators=(",", ":"))
+        text = json.dumps(
+            [tiles, boards, *key_for(grid_of_tiles(self.tiles)).values()],
+            sort_keys=True,
+            separators=(",", ":"),
+        )
         return hashlib.sha256(text.encode()).hexdigest()
 
     def __repr__(self) -> str:

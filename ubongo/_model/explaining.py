@@ -103,7 +103,7 @@ def _by_weights(proof: Refutation, stocks: Mapping[str, Stock]) -> str:
 
 
 def _weigh(proof: Refutation) -> str:
-    region, cells_of = proof.puzzle.region.cells, defaultdict(list)
+    region, cells_of = proof.puzzle.region, defaultdict(list)
     for cell in region:
         cells_of[proof.weights.get(cell, 0)].append(cell)
     for dark, light in permutations(cells_of) if len(cells_of) == 2 else ():
@@ -116,7 +116,7 @@ def _weigh(proof: Refutation) -> str:
 
 
 def _shade(proof: Refutation) -> str:
-    shaded, region = marked(proof), proof.puzzle.region.cells
+    shaded, region = marked(proof), proof.puzzle.region
     if name := name_of(shaded, region):
         return f"Shade {name}: {len(shaded):,} of the {plural(len(region), 'cell')}."
     if len(shaded) > _MOST_LISTED:

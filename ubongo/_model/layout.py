@@ -15,7 +15,7 @@ from ubongo._base.control import Cancel, Control, watched
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown, valid_name
 from ubongo._base.wording import brief
-from ubongo._grids.grid import Cell
+from ubongo._grids.grid import Cell, Form, Grid
 from ubongo._grids.keys import keys_of, look_up, points_of
 from ubongo._grids.known import BY_DIMENSION
 
@@ -51,10 +51,10 @@ def legal_spots(
     name = tile.name if isinstance(tile, Tile) else valid_name(tile, "tile")
     kind, free = _room_for(puzzle, placements, name)
     grid = grid_of(puzzle.region)
-    keys = keys_of(points_of(free, grid.dimension))
+    keys = keys_of(points_of(free, grid))
     spots: list[Placement] = []
     for form, steps in zip(forms_on(kind, grid), steps_on(kind, grid), strict=True):
-        starts = _starts(steps, keys, control).tolist()
+        starts = _starts(form, steps, free, keys, grid, control)
         limits.at_most(
             (len(spots) + len(starts)) * len(form), limits.ENTRIES, "cells in a tile's spots"
         )
@@ -93,11 +93,15 @@ def snap(
     first = min(cells)
 
     def distance(start: Cell) -> float:
-        return math.dist([min(max(step, -_FAR), _FAR) for step in map(sub, start, first)], drift)
+        steps = (min(max(step, -_FAR), _FAR) for step in map(sub, start, first))
+        return grid.length(list(map(sub, steps, drift)))
 
     form = grid.form(cells)
-    steps, keys = (keys_of(points_of(some, grid.dimension)) for some in (form, free))
-    starts = (free[start] for start in watched(_starts(steps, keys, control).tolist(), control))
+    steps, keys = (keys_of(points_of(some, grid)) for some in (form, free))
+    starts = (
+        free[start]
+        for start in watched(_starts(form, steps - steps[0], free, keys, grid, control), control)
+    )
     nearest = min(starts, key=distance, default=None)
     if nearest is None or distance(nearest) > reach:
         return None
@@ -125,8 +129,10 @@ def _room_for(
     return tile, sorted(puzzle.region.cells.difference(*(p.cells for p in laid)))
 
 
-def _starts(steps: Ints, keys: Ints, control: Control) -> Ints:
-    """The numbers of the free cells on which a form's first cell can lie, given both as keys.
+def _starts(
+    form: Form, steps: Ints, free: list[Cell], keys: Ints, grid: Grid, control: Control
+) -> list[int]:
+    """The numbers of the free cells on which a form's first cell can lie, given both as keys too.
 
     Keys that follow each other are a run of cells in a row, and a whole run is tested at once.
     """
@@ -140,4 +146,5 @@ def _starts(steps: Ints, keys: Ints, control: Control) -> Ints:
         starts = starts[
             inside & last_inside & (keys.take(last, mode="clip") == wanted + length - 1)
         ]
-    return starts
+    kind = grid.class_of(form[0])
+    return [start for start in starts.tolist() if grid.class_of(free[start]) == kind]

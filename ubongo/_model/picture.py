@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ubongo._base import limits
-from ubongo._grids.grid import Cell, Grid, bounding_box
+from ubongo._grids.grid import Cell, FlatGrid, Grid, bounding_box
 
 from . import sheet
 from .sheet import FILLED, GAPS
@@ -31,13 +31,17 @@ class _Row(NamedTuple):
     marks: str
 
 
-def read(text: str, *, after_quotes: bool = False) -> tuple[list[Cell], list[Mistake]]:
+def read(
+    text: str, grid: FlatGrid, *, after_quotes: bool = False
+) -> tuple[list[Cell], list[Mistake]]:
     """The cells of a picture, and everything that is wrong with it.
 
     A ";" starts a comment, unless the picture is a sheet. A first row that may come `after_quotes`
     need not be indented like the rest.
     """
     limits.at_most(len(text), limits.GRID_CELLS, "characters in a picture")
+    if grid.is_staggered:
+        return _read_staggered(text, grid)
     text = sheet.as_picture(text, sheet.SEPARATORS) or text
     layers = list(_layers(text))
     cells: list[Cell] = []
@@ -58,6 +62,47 @@ def read(text: str, *, after_quotes: bool = False) -> tuple[list[Cell], list[Mis
             break
     if not cells and not mistakes:
         mistakes.append(Mistake(1, "the picture has no cells; write '#' for a cell"))
+    return cells, mistakes
+
+
+def _read_staggered(text: str, grid: FlatGrid) -> tuple[list[Cell], list[Mistake]]:
+    """Spaces count here. By its first mark, a picture may count as one column further right."""
+    rows = _trimmed(
+        [
+            _Row(number, "", part.rstrip())
+            for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1)
+            if not line.lstrip().startswith(";")
+            for part in line.partition(";")[0].rstrip().removesuffix("/").split("/")
+        ]
+    )
+    limits.at_most(len(rows), 2 * limits.EXTENT, "rows in a picture")
+    own = "".join(dict.fromkeys(grid.mark((0, col)) for col in range(grid.classes)))
+    meanings = (
+        dict.fromkeys(FILLED, "#") if own == "#" else {m: m.lower() for m in own + own.upper()}
+    )
+    cells, mistakes, shifts = [], _marks_as_comments(text), [0, 1]
+    for number, row in enumerate(rows):
+        causes = [] if row.marks else ["is blank; write '.' for an empty row"]
+        for column, mark in ((x, mark) for x, mark in enumerate(row.marks) if mark != " "):
+            spots = {shift: grid.cell_at(number, column + shift) for shift in shifts}
+            fitting = [
+                shift
+                for shift, cell in spots.items()
+                if cell and (mark in GAPS or meanings.get(mark) == grid.mark(cell))
+            ]
+            if not fitting:
+                is_known = mark in GAPS or mark in meanings
+                why = f"is off the {grid.name} grid" if is_known else f"is none of {own + '.'!r}"
+                causes.append(f"has {mark!r} in column {column + 1}, which {why}")
+                break
+            shifts = fitting
+            cells += [] if mark in GAPS else [spots[shifts[0]] or ()]
+            limits.at_most(len(cells), limits.CELLS, "cells in a picture")
+        mistakes += [Mistake(row.line, f"row {number + 1} {cause}") for cause in causes]
+        if len(mistakes) >= _MOST_MISTAKES:
+            break
+    if not cells and not mistakes:
+        mistakes.append(Mistake(1, f"the picture has no cells; write {own[0]!r} for one"))
     return cells, mistakes
 
 
@@ -148,29 +193,39 @@ def _wrong_marks(marks: str) -> str:
     )
 
 
-def by_layer(labels: Mapping[Cell, str], origin: Cell | None = None) -> list[list[list[str]]]:
-    """Labels by layer, row and column over their bounding box, with "." in the gaps."""
-    low, size = bounding_box(labels)
-    origin = origin or low
-    size = tuple(n + a - b for n, a, b in zip(size, low, origin, strict=True))
-    limits.at_most(math.prod(size), limits.GRID_CELLS, "cells in a picture's bounding box")
-    depth, height, width = (1, *size)[-3:]
-    layers = [[["."] * width for _ in range(height)] for _ in range(depth)]
-    for cell, label in labels.items():
-        layer, row, col = (0, *(x - o for x, o in zip(cell, origin, strict=True)))[-3:]
-        layers[layer][row][col] = label
+def marks_of(cells: Iterable[Cell], grid: Grid) -> dict[Cell, str]:
+    return {cell: grid.mark(cell) for cell in cells}
+
+
+def by_layer(
+    labels: Mapping[Cell, str], grid: Grid, from_origin: bool = False
+) -> list[list[list[str]]]:
+    """Labels by layer, row and text column over their bounding box.
+
+    It has "." in the gaps, and " " where the grid has no cell.
+    """
+    places = {(0, *cell[:-1], grid.column(cell))[-3:]: label for cell, label in labels.items()}
+    low, size = bounding_box(places)
+    start = (0, 0, 0) if from_origin else low
+    depth, rows, columns = (range(a, b + n) for a, b, n in zip(start, low, size, strict=True))
+    area = math.prod(axis.stop - axis.start for axis in (depth, rows, columns))
+    limits.at_most(area, limits.GRID_CELLS, "cells in a picture's bounding box")
+    blank = [["." if grid.cell_at(row, x) else " " for x in columns] for row in rows]
+    layers = [[row.copy() for row in blank] for _ in depth]
+    for (layer, row, x), label in places.items():
+        layers[layer - depth.start][row - rows.start][x - columns.start] = label
     return layers
 
 
-def write(labels: Mapping[Cell, str], grid: Grid, origin: Cell | None = None) -> str:
+def write(labels: Mapping[Cell, str], grid: Grid, from_origin: bool = False) -> str:
     """A picture with a line of "=" between layers. Long labels are set in columns."""
     if not labels:
         return ""
     width = max(map(len, labels.values()))
-    gap = " " if width > 1 else ""
+    gap = " " if width > 1 and grid.cell_at(0, 1) else ""
     layers = [
         [gap.join(label.ljust(width) for label in row).rstrip() for row in layer]
-        for layer in by_layer(labels, origin)
+        for layer in by_layer(labels, grid, from_origin)
     ]
     rule = "=" * max(len(row) for layer in layers for row in layer)
     text = f"\n{rule}\n".join("\n".join(layer) for layer in layers)

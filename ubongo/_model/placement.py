@@ -11,7 +11,8 @@ from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType
 from ubongo._base.names import valid_name
 from ubongo._base.wording import brief
-from ubongo._grids.grid import Cell
+from ubongo._grids.grid import Cell, GridName
+from ubongo._grids.known import grid_for, grid_named
 
 from .cells import as_cells
 from .shape import Shape, unchecked_shape
@@ -21,7 +22,7 @@ from .tile import Tile
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
 class Placement:
-    """One tile, by name, on particular cells."""
+    """One tile, by name, on particular cells, which are read on its puzzle's grid."""
 
     tile: str
     cells: frozenset[Cell]
@@ -33,23 +34,33 @@ class Placement:
 
     @property
     def shape(self) -> Shape:
-        """The cells as a shape, for their outline, matrix or `(x, y)` list."""
+        """The cells as a shape of squares. On another grid, take `Shape(cells, grid=...)`."""
         return unchecked_shape(self.cells)
 
-    def moved(self, offset: Sequence[int]) -> Placement:
+    def moved(self, offset: Sequence[int], *, grid: GridName = "square") -> Placement:
         """The placement with the offset added to each cell."""
-        return unchecked_placement(self.tile, self.shape.moved(offset).cells)
+        return unchecked_placement(self.tile, self._on(grid).moved(offset).cells)
 
     def turned(
-        self, turns: int = 1, *, about: Sequence[int] | None = None, axis: int | None = None
+        self,
+        turns: int = 1,
+        *,
+        about: Sequence[int] | None = None,
+        axis: int | None = None,
+        grid: GridName = "square",
     ) -> Placement:
         """The placement turned in place, as by `Shape.turned`, whatever its tile may do."""
-        turned = self.shape.turned(turns, about=about, axis=axis)
+        turned = self._on(grid).turned(turns, about=about, axis=axis)
         return unchecked_placement(self.tile, turned.cells)
 
-    def flipped(self, *, about: Sequence[int] | None = None) -> Placement:
+    def flipped(
+        self, *, about: Sequence[int] | None = None, grid: GridName = "square"
+    ) -> Placement:
         """The placement flipped in place, as by `Shape.flipped`, whatever its tile may do."""
-        return unchecked_placement(self.tile, self.shape.flipped(about=about).cells)
+        return unchecked_placement(self.tile, self._on(grid).flipped(about=about).cells)
+
+    def _on(self, grid: GridName) -> Shape:
+        return unchecked_shape(self.cells, grid_for(self.cells, grid_named(grid)))
 
     def __repr__(self) -> str:
         shown = ", ".join(map(str, sorted(self.cells)[:8]))

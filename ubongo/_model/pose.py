@@ -8,51 +8,66 @@ from functools import cache
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
-from ubongo._grids.grid import Cell, Moves
-from ubongo._grids.square import SQUARE
+from ubongo._base.pickling import Growing
+from ubongo._grids.grid import Cell, FlatGrid, GridName, Moves
+from ubongo._grids.known import grid_named, key_for
 
 from .cells import as_flat_cell
 from .placement import Placement, unchecked_placement
-from .shape import Shape, flat_grid_of
+from .shape import Shape, allowed_offset, flat_grid_of
 from .tile import Tile
 
 
-@dataclass(frozen=True, slots=True, init=False)
-class Pose:
+@dataclass(frozen=True, init=False, repr=False)
+class Pose(Growing):
     """How to lay a flat tile: flip it left to right if `flipped`, turn it clockwise by `turns`
-    quarter turns, then put the top left corner of its bounding box on the cell `offset`.
+    steps, then move it by `offset` from its `normalized()` place. A step is a quarter turn, or on
+    the `grid` of hexagons or triangles a sixth.
     """
 
     turns: int
     flipped: bool
     offset: Cell
+    grid: GridName = "square"
 
     def __init__(
-        self, turns: int = 0, flipped: bool = False, offset: Sequence[int] = (0, 0)
+        self,
+        turns: int = 0,
+        flipped: bool = False,
+        offset: Sequence[int] = (0, 0),
+        grid: GridName = "square",
     ) -> None:
-        object.__setattr__(self, "turns", checks.integer(turns, "a pose's turns") % SQUARE.turns)
-        object.__setattr__(self, "flipped", checks.boolean(flipped, "a pose's flipped"))
-        object.__setattr__(self, "offset", as_flat_cell(offset, "a pose's offset"))
+        own = grid_named(grid)
+        vars(self).update(
+            turns=checks.integer(turns, "a pose's turns") % own.turns,
+            flipped=checks.boolean(flipped, "a pose's flipped"),
+            offset=allowed_offset(as_flat_cell(offset, "a pose's offset"), own),
+            grid=own.name,
+        )
 
     @classmethod
-    def of(cls, tile: Tile, placement: Placement) -> Pose:
-        """The pose that lays the tile on the placement's cells.
+    def of(cls, tile: Tile, placement: Placement, grid: GridName | None = None) -> Pose:
+        """The pose that lays the tile on the placement's cells. The `grid` is the tile's.
 
         A symmetric tile has several: this is the one with no flip if possible, then fewest turns.
         """
-        shape = checks.instance(placement, Placement, "the placement").shape
-        flat_grid_of(shape, "has a pose")
-        wanted = shape.normalized()
-        for pose in allowed_poses(tile):
+        poses = allowed_poses(tile)
+        cells = checks.instance(placement, Placement, "the placement").cells
+        _check_grid(tile, tile.shape.grid if grid is None else grid)
+        shape = Shape(cells, tile.shape.grid)
+        offset, wanted = flat_grid_of(shape, "has a pose").offset_of(cells), shape.normalized()
+        for pose in poses:
             if _oriented(tile, pose) == wanted:
-                return cls(pose.turns, pose.flipped, shape.origin)
+                return cls(pose.turns, pose.flipped, offset, pose.grid)
         raise InvalidValue(
             f"tile {tile.name!r}, with moves {tile.moves!r}, cannot lie as {placement}"
         )
 
     def place(self, tile: Tile) -> Placement:
         """The tile laid in this pose. A turn or flip that its `moves` forbid is an error."""
-        if Pose(self.turns, self.flipped) not in allowed_poses(tile):
+        poses = allowed_poses(tile)
+        _check_grid(tile, self.grid)
+        if Pose(self.turns, self.flipped, grid=self.grid) not in poses:
             move = "flipped" if self.flipped else "turned"
             raise InvalidValue(
                 f"tile {tile.name!r} may not be {move}: its moves are {tile.moves!r}"
@@ -60,18 +75,28 @@ class Pose:
         shape = _oriented(tile, self).moved(self.offset)
         return unchecked_placement(tile.name, shape.cells)
 
+    def __repr__(self) -> str:
+        grid = f", grid={self.grid!r}" if key_for(grid_named(self.grid)) else ""
+        return f"Pose(turns={self.turns}, flipped={self.flipped}, offset={self.offset}{grid})"
+
+
+def _check_grid(tile: Tile, grid: GridName) -> None:
+    if (name := grid_named(grid).name) != tile.shape.grid:
+        cause = f"is on the {tile.shape.grid} grid, but the pose on the {name} grid"
+        raise InvalidValue(f"tile {tile.name!r} {cause}; give the pose grid={tile.shape.grid!r}")
+
 
 def allowed_poses(tile: Tile) -> tuple[Pose, ...]:
     """The poses at the origin that a flat tile may take, the simplest first."""
     grid = flat_grid_of(checks.instance(tile, Tile, "the tile").shape, "has a pose")
-    return _poses(tile.moves, grid.turns)
+    return _poses(tile.moves, grid)
 
 
 @cache
-def _poses(moves: Moves, full_turn: int) -> tuple[Pose, ...]:
+def _poses(moves: Moves, grid: FlatGrid) -> tuple[Pose, ...]:
     flips = (False, True) if moves == "flip" else (False,)
-    turns = range(1 if moves == "slide" else full_turn)
-    return tuple(Pose(turn, flipped) for flipped in flips for turn in turns)
+    turns = range(1 if moves == "slide" else grid.turns)
+    return tuple(Pose(turn, flipped, grid=grid.name) for flipped in flips for turn in turns)
 
 
 def _oriented(tile: Tile, pose: Pose) -> Shape:

@@ -19,11 +19,14 @@ from .tile import Supply, Tile, as_tiles, by_name
 
 
 def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
-    """Refuse a region that is not a shape, is too wide, or is flat while a tile is solid."""
+    """Refuse a region that is not a shape, is too wide, or has no room for a tile's grid."""
     check_extent(checks.instance(region, Shape, "the region"), "the region")
     grid = grid_of(region)
     for tile in tiles if region else ():
         if (own := grid_of(tile.shape)) is not grid and not grid.has_room_for(own):
+            if own.layer is not grid.layer:
+                cause = f"is on the {own.name} grid, but the region on the {grid.name} grid"
+                raise InvalidValue(f"tile {tile.name!r} {cause}")
             raise InvalidValue(
                 f"tile {tile.name!r} is solid, but the region is flat; give the region layers"
             )

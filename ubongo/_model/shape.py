@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import sub
+from operator import add, neg, sub
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,8 +18,8 @@ from ubongo._base.errors import InvalidValue, LimitExceeded
 from ubongo._base.wording import brief, plural
 from ubongo._grids import outline
 from ubongo._grids.cubic import CUBIC, lifted
-from ubongo._grids.grid import Cell, FlatGrid, Grid, bounding_box
-from ubongo._grids.known import BY_DIMENSION, default_grid
+from ubongo._grids.grid import Cell, FlatGrid, Grid, GridName, bounding_box
+from ubongo._grids.known import BY_DIMENSION, grid_for, grid_named, in_layers, key_for
 
 from . import picture
 from .cells import as_cell, as_cells
@@ -40,7 +40,8 @@ class Drawable:
 class Shape(Drawable):
     """An immutable set of cells: `(row, col)`, or `(layer, row, col)` in three dimensions.
 
-    A shape keeps its position: two shapes are equal when they have the very same cells.
+    A shape keeps its position: two shapes are equal when they have the very same cells. Its `grid`
+    is "square", flat or solid, "hex" or "triangle".
     """
 
     __slots__ = ("_grid", "cells")
@@ -49,55 +50,68 @@ class Shape(Drawable):
     if TYPE_CHECKING:  # Not a field of the dataclass.
         _grid: Grid
 
-    def __init__(self, cells: Iterable[Sequence[int]]) -> None:
+    def __init__(self, cells: Iterable[Sequence[int]], grid: GridName = "square") -> None:
         object.__setattr__(self, "cells", as_cells(cells))
-        object.__setattr__(self, "_grid", default_grid(self.cells))
+        object.__setattr__(self, "_grid", grid_for(self.cells, grid_named(grid)))
 
     @classmethod
-    def _of(cls, cells: Iterable[Cell]) -> Shape:
+    def _of(cls, cells: Iterable[Cell], grid: GridName = "square") -> Shape:
         """Stored pickles call this."""
-        return unchecked_shape(cells)
+        return unchecked_shape(frozen := frozenset(cells), grid_for(frozen, grid_named(grid)))
 
     @classmethod
-    def parse(cls, text: str) -> Shape:
-        """Read a picture of `#` and `.`. A newline or `/` ends a row, `|` or `===` a layer."""
-        cells, mistakes = picture.read(checks.instance(text, str, "a picture"), after_quotes=True)
+    def parse(cls, text: str, grid: GridName = "square") -> Shape:
+        """Read a picture of `#` and `.`. A newline or `/` ends a row, `|` or `===` a layer.
+
+        Hexagons are drawn with a space between them, and triangles as `^` and `v`.
+        """
+        checks.instance(text, str, "a picture")
+        cells, mistakes = picture.read(text, grid_named(grid), after_quotes=True)
         if mistakes:
             causes = "; ".join(mistake.cause for mistake in mistakes[:5])
             raise InvalidValue(f"bad picture {brief(text)}: {causes}")
-        return unchecked_shape(cells)
+        return Shape._of(cells, grid)
 
     @classmethod
-    def from_matrix(cls, matrix: ArrayLike) -> Shape:
+    def from_matrix(cls, matrix: ArrayLike, grid: GridName = "square") -> Shape:
         """The cells where nested lists or a numpy array hold a one."""
         bits = as_bits(matrix, list(BY_DIMENSION))
         limits.at_most(int(np.count_nonzero(bits)), limits.CELLS, "cells")
-        return unchecked_shape(map(tuple, np.argwhere(bits).tolist()))
+        return Shape._of(map(tuple, np.argwhere(bits).tolist()), grid)
 
     def to_matrix(self) -> NDArray[np.int8]:
-        """Zeros and ones over the bounding box, whose corner is `origin`."""
-        limits.at_most(math.prod(self.size), limits.GRID_CELLS, "cells in a matrix")
-        matrix = np.zeros(self.size, np.int8)
-        for cell in self.normalized().cells:
+        """Zeros and ones for the cells of `normalized()`."""
+        origin, size = bounding_box(cells := self.normalized().cells)
+        limits.at_most(math.prod(size), limits.GRID_CELLS, "cells in a matrix")
+        matrix = np.zeros(tuple(map(add, origin, size)), np.int8)
+        for cell in cells:
             matrix[cell] = 1
         return matrix
 
     @classmethod
-    def from_xy(cls, points: Iterable[Sequence[int]]) -> Shape:
+    def from_xy(cls, points: Iterable[Sequence[int]], grid: GridName = "square") -> Shape:
         """The shape with a cell at each `(x, y)` or `(x, y, z)`: column, row and layer."""
-        return unchecked_shape(point[::-1] for point in as_cells(points))
+        return Shape._of((point[::-1] for point in as_cells(points)), grid)
 
     def to_xy(self) -> list[tuple[int, ...]]:
         """The cells in reading order, as `(x, y)` or `(x, y, z)`. `y` grows downwards."""
         return [cell[::-1] for cell in self]
 
-    def outline(self) -> tuple[tuple[tuple[tuple[int, int], ...], ...], ...]:
+    def outline(self) -> tuple[tuple[tuple[tuple[Any, Any], ...], ...], ...]:
         """A polygon for each connected part of a flat shape: its outer ring, then its holes.
 
         A ring lists `(x, y)` corners, clockwise on a screen for an outer ring and anticlockwise
         for a hole. Cells that touch only at a corner are not joined, so no ring touches itself.
+        A cell is 1 wide. The corners of squares are `int`, and those of other grids `float`.
         """
-        return outline.polygons(self.cells, flat_grid_of(self, "has an outline"))
+        grid = flat_grid_of(self, "has an outline")
+        polygons = outline.polygons(self.cells, grid)
+        return tuple(tuple(tuple(map(grid.point, ring)) for ring in rings) for rings in polygons)
+
+    @property
+    def grid(self) -> GridName:
+        """The name of its grid."""
+        return self._grid.name
 
     @property
     def dimension(self) -> int:
@@ -120,50 +134,58 @@ class Shape(Drawable):
         return len(self._grid.components(self.cells)) <= 1
 
     def moved(self, offset: Sequence[int]) -> Shape:
-        """The shape with the offset added to each cell."""
+        """The shape with the offset added to each cell. For triangles its sum must be even."""
         step = as_cell(offset)
         if self.cells and len(step) != self.dimension:
             raise InvalidValue(f"the offset {step} must have {self.dimension} coordinates")
-        return self._with(self._grid.shifted(self.cells, step))
+        return self._with(self._grid.shifted(self.cells, allowed_offset(step, self._grid)))
 
     def turned(
         self, turns: int = 1, *, about: Sequence[int] | None = None, axis: int | None = None
     ) -> Shape:
-        """The shape after clockwise quarter turns; a negative number turns it the other way.
+        """The shape after clockwise quarter turns, or on hexagons and triangles sixths of a turn.
 
-        The cell `about` stays where it is. Without one, `origin` does. A solid needs an `axis`: 0,
-        1 or 2 keeps each cell's layer, row or column, and is seen from the first of those.
+        The cell `about` stays where it is, or a triangle's top or top left corner. Without one,
+        `origin` does, as nearly as it can. A solid needs an `axis`: 0, 1 or 2 keeps each cell's
+        layer, row or column, and is seen from the first of those.
         """
         steps = checks.integer(turns, "the turns")
+        pivot = None if about is None else self._grid.anchor(self._pivot(about))
         if axis is None:
             grid = flat_grid_of(self, "can be turned in place without axis=0, 1 or 2")
-            return self._mapped(lambda cell: grid.turned(cell, steps), about)
+            return self._mapped(lambda cell: grid.turned(cell, steps), pivot)
         if not self._grid.is_solid:
             raise InvalidValue("only a solid turns about an axis; stacked(1) makes one of this")
         kept = checks.integer(axis, "the axis", 0, 2)
-        return self._mapped(lambda cell: CUBIC.turned(cell, steps, kept), about)
+        return self._mapped(lambda cell: CUBIC.turned(cell, steps, kept), pivot)
 
     def flipped(self, *, about: Sequence[int] | None = None) -> Shape:
         """A flat shape with left and right swapped.
 
         The cell `about` stays where it is. Without one, `origin` does.
         """
-        return self._mapped(flat_grid_of(self, "can be flipped in place").flipped, about)
+        flip = flat_grid_of(self, "can be flipped in place").flipped
+        return self._mapped(flip, None if about is None else self._pivot(about))
 
-    def _mapped(self, move: Callable[[Cell], Cell], about: Sequence[int] | None) -> Shape:
-        image = self._with(map(move, self.cells))
-        if about is None:
-            return image.normalized().moved(self.origin)
+    def _pivot(self, about: Sequence[int]) -> Cell:
         if len(pivot := as_cell(about)) != self.dimension:
             form = "(layer, row, col)" if self._grid.is_solid else "(row, col)"
             raise InvalidValue(f"the cell to turn or flip about must be {form}, not {brief(pivot)}")
-        return self._with(self._grid.shifted(image.cells, tuple(map(sub, pivot, move(pivot)))))
+        return pivot
+
+    def _mapped(self, move: Callable[[Cell], Cell], pivot: Cell | None) -> Shape:
+        grid = self._grid
+        if pivot is None:
+            image = grid.normalized(frozenset(map(move, self.cells)))
+            return self._with(grid.shifted(image, grid.offset_of(self.cells)))
+        image = frozenset(map(move, grid.shifted(self.cells, tuple(map(neg, pivot)))))
+        return self._with(grid.shifted(image, pivot))
 
     def _with(self, cells: Iterable[Cell]) -> Shape:
         return unchecked_shape(cells, self._grid)
 
     def normalized(self) -> Shape:
-        """The shape moved so that its bounding box starts at zero."""
+        """The shape moved so that its bounding box starts at zero, or for triangles next to it."""
         return self._with(self._grid.normalized(self.cells))
 
     def canonical(self) -> Shape:
@@ -179,7 +201,7 @@ class Shape(Drawable):
         height = checks.integer(layers, "the number of layers", 1, limits.EXTENT)
         limits.at_most(height * len(self), limits.CELLS, "cells")
         cells = (cell for layer in range(height) for cell in lifted(self.cells, layer))
-        return unchecked_shape(cells, CUBIC)
+        return unchecked_shape(cells, in_layers(self._grid))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Shape):
@@ -190,7 +212,7 @@ class Shape(Drawable):
         return hash((self.cells,))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shape._of, (self.cells,)
+        return Shape._of, (self.cells, *key_for(self._grid).values())
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(sorted(self.cells))
@@ -202,26 +224,42 @@ class Shape(Drawable):
         return cell in self.cells
 
     def __str__(self) -> str:
-        return picture.write(dict.fromkeys(self.cells, "#"), self._grid)
+        return picture.write(picture.marks_of(self.cells, self._grid), self._grid)
 
     def __repr__(self) -> str:
-        origin, size = bounding_box(self.cells)
+        size, grid = self.size, key_for(self._grid).get("grid")
         if not self.cells or math.prod(size) > 64:
-            return f"<Shape: {plural(len(self), 'cell')} in {'x'.join(map(str, size))}>"
-        return f"Shape.parse({one_line(self)!r})" + (f".moved({origin})" if any(origin) else "")
+            cells = plural(len(self), f"{grid} cell" if grid else "cell")
+            return f"<Shape: {cells} in {'x'.join(map(str, size))}>"
+        drawn, _ = picture.read(text := one_line(self), self._grid.layer)
+        offset = tuple(map(sub, min(self.cells), min(drawn)))
+        parsed = f"Shape.parse({text!r}{f', grid={grid!r}' if grid else ''})"
+        return parsed + (f".moved({offset})" if any(offset) else "")
 
 
 def unchecked_shape(cells: Iterable[Cell], grid: Grid | None = None) -> Shape:
     """A shape from cells that are known to be sound. An empty one is always flat."""
     shape, frozen = object.__new__(Shape), frozenset(cells)
     object.__setattr__(shape, "cells", frozen)
-    object.__setattr__(shape, "_grid", grid if grid and frozen else default_grid(frozen))
+    object.__setattr__(
+        shape, "_grid", (grid if frozen else grid.layer) if grid else grid_for(frozen)
+    )
     return shape
 
 
 def grid_of(shape: Shape) -> Grid:
     """The grid that the shape lies on."""
     return shape._grid
+
+
+def allowed_offset(offset: Cell, grid: Grid) -> Cell:
+    """The offset, if it takes every cell of the grid to one of its own kind."""
+    if grid.class_of(offset):
+        raise InvalidValue(
+            f"on the {grid.name} grid the offset {brief(offset)} would make cells point the other"
+            f" way; the nearest that does not is {brief(grid.anchor(offset))}"
+        )
+    return offset
 
 
 def flat_grid_of(shape: Shape, ability: str) -> FlatGrid:

@@ -17,9 +17,10 @@ from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import NameMap, unknown, valid_name
 from ubongo._base.wording import brief
 from ubongo._grids.cubic import lifted
-from ubongo._grids.grid import MOVES, Cell, Form, Grid, Moves
+from ubongo._grids.grid import MOVES, Cell, FlatGrid, Form, Grid, Moves
 from ubongo._grids.keys import keys_of
-from ubongo._grids.known import BY_DIMENSION
+from ubongo._grids.known import in_layers
+from ubongo._grids.square import SQUARE
 
 from .colors import default_color, is_color
 from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
@@ -64,7 +65,11 @@ class Tile(Drawable):
         """The distinct ways the tile can lie in the plane (2) or in space (3)."""
         own = self.shape.dimension
         wanted = checks.integer(dimension, f"the dimension for tile {self.name!r}", own, 3)
-        return self.orientations if wanted == own else orientations_on(self, BY_DIMENSION[wanted])
+        return (
+            self.orientations
+            if wanted == own
+            else orientations_on(self, in_layers(grid_of(self.shape)))
+        )
 
     @cached_property
     def _forms(self) -> dict[Grid, KeysView[Form]]:
@@ -108,11 +113,11 @@ def forms_on(tile: Tile, grid: Grid) -> KeysView[Form]:
 
 
 def steps_on(tile: Tile, grid: Grid) -> Rows:
-    """The same forms as the rows of an array, with a key for each cell."""
+    """The same forms as the rows of an array, with a key for each step from the first cell."""
     if (steps := tile._steps.get(grid)) is None:
         numbers = chain.from_iterable(chain.from_iterable(forms_on(tile, grid)))
         points = np.fromiter(numbers, np.int64).reshape(-1, len(tile.shape), grid.dimension)
-        steps = tile._steps[grid] = keys_of(points)
+        steps = tile._steps[grid] = keys_of(points - points[:, :1] if grid.classes > 1 else points)
     return steps
 
 
@@ -146,6 +151,11 @@ def any_solid(tiles: Mapping[str, Tile]) -> bool:
     return any(grid_of(tile.shape).is_solid for tile in tiles.values())
 
 
+def grid_of_tiles(tiles: Mapping[str, Tile]) -> FlatGrid:
+    """The grid that they share, or that of their layers."""
+    return next((grid_of(tile.shape).layer for tile in tiles.values()), SQUARE)
+
+
 def as_tiles(tiles: Iterable[Tile] | Mapping[str, Tile], what: str = "tiles") -> tuple[Tile, ...]:
     """Tiles from outside, checked. A tile set gives each of its copies."""
     if isinstance(tiles, TileSet):
@@ -168,6 +178,9 @@ def by_name(tiles: Iterable[Tile]) -> dict[str, Tile]:
         ):
             raise InvalidValue(f"two different tiles are named {tile.name!r}: {first}, {tile}")
     limits.at_most(len(kinds), limits.TILE_KINDS, "different tiles")
+    if len(by_grid := {tile.shape.grid: name for name, tile in kinds.items()}) > 1:
+        each = (f"tile {name!r} is on the {grid} grid" for grid, name in by_grid.items())
+        raise InvalidValue(f"tiles must share a grid, but {' and '.join(each)}")
     return kinds
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Literal
 
@@ -34,6 +35,11 @@ _SMALL_CELL = 4  # Of the tables and solutions.
 _COLUMNS = 88  # of text
 _TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear in grey.
 
+_DICE = {
+    2: "a coin, with heads for 1 and tails for 2",
+    **{faces: f"a die with {faces} faces" for faces in (6, 8, 10, 12, 20)},
+    100: "two ten-sided dice, read as a number from 1 to 100",
+}
 _GENERATED = (
     "The tiles have the shapes of those in Ubongo Duel, a game by Grzegorz Rejchtman. The regions"
     " and tables are generated: they are not the ones in the box. This is an unofficial set."
@@ -52,6 +58,7 @@ def to_html(
     *,
     cell_mm: float = 14,
     paper: Literal["a4", "letter"] = "a4",
+    solutions: bool = True,
     proofread: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
@@ -61,8 +68,8 @@ def to_html(
     """A print-and-play set for a deck, by default the built-in one, as one HTML document.
 
     It has a page of instructions, the boards with their tables, tiles for two players to cut out,
-    and the solutions on pages of their own. Regions and tiles have cells of `cell_mm` millimetres
-    when printed at 100%, and it all works in black and white. Solids are drawn layer by layer.
+    and the `solutions` on pages of their own. Regions and tiles have cells `cell_mm` millimetres
+    wide when printed at 100%, and it all works in black and white.
     With `proofread` it has only the boards, in full colour, to hold against the printed ones that
     they were typed from. The other arguments are for the `audit` that finds the solutions.
     """
@@ -77,13 +84,16 @@ def to_html(
         return sheet.html(f"{title}: as typed", note, _proofreading(deck, sheet, cell))
     report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
     tasks = trusted_tasks(report)
-    pages = sheet.pages(title, _instructions(deck, tasks, cell, generated))
+    pages = sheet.pages(
+        title, _instructions(deck, tasks, cell, generated, checks.flag(solutions, "solutions"))
+    )
     for board in deck.boards.values():
         pages += sheet.pages(f"Board {board.name}", _board_figures(board, sheet, cell, _TINT))
     cut_outs = list(lines(_cut_outs(deck, sheet, cell), sheet.width, GAP))
     for player in (1, 2):
         pages += sheet.pages(f"Tiles for player {player}", cut_outs)
-    pages += sheet.pages("Solutions", _solutions(tasks, sheet))
+    if solutions:
+        pages += sheet.pages("Solutions", _solutions(tasks, sheet))
     return sheet.html(f"{title}: print and play", note, pages)
 
 
@@ -108,8 +118,8 @@ def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
 
 
 def _largest_cell(shape: Shape, sheet: Paper) -> float:
-    rows, cols = shape.size[-2:]
-    caption = 0.5 if grid_of(shape).is_solid else 0
+    rows, cols = grid_of(shape).extent(shape.cells)[-2:]
+    caption = 0.6 if grid_of(shape).is_solid else 0
     return math.floor(10 * min(sheet.width / cols, sheet.height / (rows + caption)) / MM) / 10
 
 
@@ -119,10 +129,8 @@ def _sized(figure: Figure, cell: float) -> Figure:
 
 
 def _instructions(
-    deck: Deck, tasks: Sequence[TaskReport], cell: float, generated: bool
+    deck: Deck, tasks: Sequence[TaskReport], cell: float, generated: bool, solutions: bool
 ) -> Iterator[Figure]:
-    faces = {len(board.rolls) for board in deck.boards.values()}
-    die = f"a die with {plural(min(faces), 'face')}" if len(faces) == 1 else "a die"
     moves = {tile.moves for tile in deck.tiles.values()}
     unsolved = sum(task.cover is None for task in tasks)
     boards, tiles = plural(len(deck.boards), "board"), plural(len(deck.tiles.pieces), "tile")
@@ -130,11 +138,13 @@ def _instructions(
         generated and _GENERATED,
         f"Print at 100%, not 'fit to page': the ruler on each page must measure 50 mm, and a cell"
         f" {cell:g} mm. Black and white is fine, since every tile carries its name.",
-        f"This set has {boards}, {tiles} for each of two players, and the solutions. Print the"
-        " board pages twice, so that each player has one. Glue the tile pages to card and cut the"
-        f" tiles out. You also need {die}.",
+        f"This set has {boards}, and {tiles} for each of two players."
+        f"{' The solutions are at the end.' * bool(solutions)} Print the board pages twice, so that"
+        " each player has one. Glue the tile pages to card and cut the tiles out.",
+        _die({len(board.rolls) for board in deck.boards.values()}),
         any(grid_of(board.region).is_solid for board in deck.boards.values())
-        and "Solids are drawn layer by layer. Build the tiles from cubes of the size of a cell.",
+        and "The tiles are solid: build them from cubes of the size of a cell. Their layers are"
+        " drawn from above, and layer 0 is the top. Fill each region as high as its board says.",
         "Both players take the same board. Roll the die, take the tiles that the table shows for"
         " that number, and race to cover the region with no gap, overlap or overhang. Tiles may be"
         f" turned and flipped{'' if moves == {'flip'} else ', unless their page says otherwise'}.",
@@ -144,9 +154,19 @@ def _instructions(
         and "Play a whole game on side A, or on the harder side B.",
         unsolved > 0
         and f"Warning: there is no solution to {plural(unsolved, 'task')} in this deck."
-        " The solution pages say which.",
+        f" {'The solution pages say' if solutions else 'Its audit says'} which.",
     ]
     return (paragraph(words, _COLUMNS, 4 * MM) for words in paragraphs if words)
+
+
+def _die(tables: set[int]) -> str:
+    """The smallest real die for tables of these lengths."""
+    if (most := max(tables)) == 1:
+        return "Each board has one task, so you need no die."
+    faces = next((faces for faces in _DICE if faces >= most), most)
+    die = _DICE.get(faces, f"a way to draw a number from 1 to {most:,}")
+    again = " If the table has no such number, roll again." * (tables != {faces})
+    return f"You also need {die}.{again}"
 
 
 def _target(deck: Deck) -> str:
@@ -164,23 +184,21 @@ def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
     words = [paragraph(step, _COLUMNS, 4 * MM) for step in _HOW_TO_PROOFREAD]
     pages = sheet.pages("Checking the boards that you typed", [*words, *key])
     for board in deck.boards.values():
-        rows, cols = board.region.size[-2:]
-        sizes = f"{plural(len(board.region), 'cell')} in {plural(rows, 'row')} and"
-        title = f"Board {shortened(board.name, 20)}: {sizes} {plural(cols, 'column')}"
+        sizes = f"{plural(len(board.region), 'cell')} in {plural(board.region.size[-2], 'row')}"
+        title = f"Board {shortened(board.name, 20)}: {sizes}"
         pages += sheet.pages(title, _board_figures(board, sheet, cell, tint=1))
     return pages
 
 
 def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list[Figure]:
-    """The region at true size, then the table: shrunk a little if that saves a page."""
-    layers = (_sized(panel, cell) for panel in paint.panels([paint.region(board.region)]))
+    """The region at true size, then the table: as large as fits, up to true size too."""
+    layers = (_sized(panel, cell) for panel in values.region_figures(board.region))
     region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
     rows = [_sized(row, _SMALL_CELL) for row in values.table_rows(board, tint=tint)]
     columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
     room = sheet.height - sum(line.height + GAP for line in region) - 1
-    table = values.in_columns(rows, columns, GAP)
-    if room > 0.7 * table.height:
-        parts = [table.within(sheet.width, room)]
+    if room > 0.7 * values.in_columns(rows, columns, GAP).height:
+        parts = [_filling(board, sheet.width, room, cell, tint)]
     else:
         step = columns * max(1, int(sheet.height // max(row.height for row in rows)))
         parts = [
@@ -193,6 +211,21 @@ def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list
     return region + centred
 
 
+def _filling(board: Board, width: float, height: float, cell: float, tint: float) -> Figure:
+    """The table, in as many columns as let it be largest, with rows made tall to fill the room."""
+
+    def scale(rows: list[Figure], columns: int) -> float:
+        table = values.in_columns(rows, columns, paint.CELL)
+        return min(width / table.width, height / table.height, cell * MM / paint.CELL)
+
+    rows = values.table_rows(board, tint=tint)
+    columns = max(range(1, min(len(rows), 3) + 1), key=partial(scale, rows))
+    each = height / scale(rows, columns) / math.ceil(len(rows) / columns)
+    if each > (tallest := max(row.height for row in rows)):
+        rows = values.table_rows(board, tint=tint, height=min(each, 2 * tallest))
+    return values.in_columns(rows, columns, paint.CELL).scaled(scale(rows, columns))
+
+
 def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
     """Every piece at true size, the tallest first so that little paper is wasted."""
     for tile in sorted(deck.tiles.pieces, key=lambda tile: -values.lying_flat(tile).size[-2]):
@@ -200,6 +233,10 @@ def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
         grid = grid_of(shape).layer
         patch = paint.tile(shape.cells, grid, tile.name, fill_of(tile), inset=0, tint=_TINT)
         layers = [_sized(panel, cell) for panel in paint.panels([patch])]
+        if grid_of(shape).is_solid:
+            layers.insert(
+                0, _sized(values.tile_figure(tile, values.as_shown(tile), tint=_TINT), cell / 2)
+            )
         rule = {"flip": "", "rotate": "(do not flip)", "slide": "(only slide)"}[tile.moves]
         if note := values.caption(tile, rule):
             label = text(note, 3 * MM).within(sheet.width, GAP)
@@ -222,5 +259,5 @@ def _solution(task: TaskReport, sheet: Paper) -> Figure:
         why = why_none(task.refutation.puzzle) if task.refutation else task.reason
         words = paragraph(f"No solution: {why}", 16, 2.4 * MM)
         return stacked([label, words._replace(width=min(words.width, 6 * _SMALL_CELL * MM))], MM)
-    cover = values.layout_figure(task.cover.puzzle, task.cover.placements, tint=_TINT)
+    cover = values.cover_figure(task.cover, tint=_TINT)
     return stacked([label, _sized(cover, _SMALL_CELL)], MM / 2).within(sheet.width, sheet.height)

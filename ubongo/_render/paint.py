@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ubongo._base.wording import brief
 from ubongo._grids import outline
@@ -19,16 +19,19 @@ from ubongo._model.shape import Shape, grid_of
 
 from .figure import FAINT_INK, INK, Figure, escaped, number, shortened, stacked, text
 
-CELL = 40  # The side of a cell, in the picture's units.
+CELL = 40  # The width of a cell, in the picture's units.
 LABEL_LENGTH = 3  # A longer name does not fit in a cell.
 
 _LONG_GAP, _SHORT_GAP = 64, 3  # A longer run of empty rows or columns is drawn this short.
+
+Point: TypeAlias = tuple[float, float]
 
 
 class Patch(NamedTuple):
     """Cells, and how to paint those of them that lie in one layer."""
 
     cells: Collection[Cell]
+    grid: FlatGrid
     paint: Callable[[set[Cell]], str]
 
 
@@ -43,7 +46,7 @@ def region(shape: Shape) -> Patch:
             f'<path d="{edge}" fill="none" stroke="{INK}" stroke-width="2"/>'
         )
 
-    return Patch(cells, paint)
+    return Patch(cells, grid, paint)
 
 
 def tile(
@@ -65,7 +68,7 @@ def tile(
             f' stroke-width="1.6"/>{_seams(layer, grid, 0.25)}{_label(layer, grid, name)}</g>'
         )
 
-    return Patch(cells, paint)
+    return Patch(cells, grid, paint)
 
 
 def fault(cells: Collection[Cell], grid: FlatGrid, cause: str) -> Patch:
@@ -80,7 +83,7 @@ def fault(cells: Collection[Cell], grid: FlatGrid, cause: str) -> Patch:
             f'<path d="{crosses}" stroke="#b00020" stroke-width="3.5"/></g>'
         )
 
-    return Patch(cells, paint)
+    return Patch(cells, grid, paint)
 
 
 def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
@@ -90,13 +93,13 @@ def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
         edges = "".join(_boundary({cell}, grid, 1.5) for cell in sorted(layer))
         return f'<path class="shaded" d="{edges}" fill="{fill}"/>'
 
-    return Patch(cells, paint)
+    return Patch(cells, grid, paint)
 
 
 def numbers(cells: Collection[Cell], grid: FlatGrid, value: int) -> Patch:
     """One number, on each of the cells."""
     shown = shortened(brief(value), 8).replace("-", "\N{MINUS SIGN}")
-    size = min(20, 56 // len(shown))
+    size = round(min(20, 56 // len(shown)) * _room(grid))
 
     def paint(layer: set[Cell]) -> str:
         return "".join(
@@ -105,7 +108,7 @@ def numbers(cells: Collection[Cell], grid: FlatGrid, value: int) -> Patch:
             for x, y in (_centre(cell, grid) for cell in sorted(layer))
         )
 
-    return Patch(cells, paint)
+    return Patch(cells, grid, paint)
 
 
 def panels(patches: Sequence[Patch]) -> list[Figure]:
@@ -114,7 +117,8 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
     if not cells:
         return [Figure(CELL, CELL)]
     first_layer = min((n for n in map(layer_of, cells) if n is not None), default=None)
-    rows, cols = (_positions(cell[axis] for cell in cells) for axis in (-2, -1))
+    grid = patches[0].grid
+    rows, cols = (_positions({cell[axis] for cell in cells}, grid.classes) for axis in (-2, -1))
     bodies: dict[int, list[str]] = defaultdict(list)
     for patch in patches:
         layers: dict[int, set[Cell]] = defaultdict(set)
@@ -123,9 +127,12 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
             layers[first_layer or 0 if own is None else own].add((rows[cell[-2]], cols[cell[-1]]))
         for layer, flat in layers.items():
             bodies[layer].append(patch.paint(flat))
-    width, height = ((max(axis.values()) + 1) * CELL for axis in (cols, rows))
+    drawn = {(rows[cell[-2]], cols[cell[-1]]) for cell in cells}
+    corners = {corner for cell in drawn for corner in grid.corners(cell)}
+    xs, ys = zip(*(_point(corner, grid) for corner in corners), strict=True)
+    width, height = max(xs) - min(xs), max(ys) - min(ys)
     if first_layer is None:
-        return [Figure(width, height, "".join(bodies[0]))]
+        return [Figure(width, height, Figure(0, 0, "".join(bodies[0])).at(-min(xs), -min(ys)))]
     frame = (
         f'<rect width="{width}" height="{height}" fill="none" stroke="{FAINT_INK}"'
         ' stroke-dasharray="2 4"/>'
@@ -134,7 +141,7 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
         stacked(
             [
                 Figure(width, height, frame + "".join(bodies[layer])),
-                text(shortened(f"layer {layer}", 16), 13, fill=FAINT_INK)._replace(width=width),
+                _caption(layer, layer == first_layer, width),
             ],
             gap=4,
         )
@@ -142,32 +149,43 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
     ]
 
 
-def _positions(coordinates: Iterable[int]) -> dict[int, int]:
-    """Where each coordinate is drawn: from zero, and with very long gaps cut short."""
-    ordered = sorted(set(coordinates))
-    positions = {ordered[0]: 0}
+def _caption(layer: int, is_top: bool, width: float) -> Figure:
+    words = shortened(f"layer {layer}", 16) + " (top)" * is_top
+    return text(words, 13, fill=FAINT_INK).within(1.3 * width, CELL)._replace(width=width)
+
+
+def _positions(coordinates: Iterable[int], period: int) -> dict[int, int]:
+    """Where each coordinate is drawn: near zero, with very long gaps cut short by whole periods."""
+    ordered = sorted(coordinates)
+    positions = {ordered[0]: ordered[0] % period}
     for before, after in pairwise(ordered):
         gap = after - before - 1
-        positions[after] = positions[before] + 1 + (gap if gap <= _LONG_GAP else _SHORT_GAP)
+        drawn = gap if gap <= _LONG_GAP else _SHORT_GAP + (gap - _SHORT_GAP) % period
+        positions[after] = positions[before] + 1 + drawn
     return positions
+
+
+def _point(corner: Corner, grid: FlatGrid) -> Point:
+    x, y = grid.point(corner)
+    return x * CELL, y * CELL
 
 
 def _boundary(layer: set[Cell], grid: FlatGrid, inset: float) -> str:
     """Path data for the edge. A corner moves to where its two sides meet, once both are inset."""
     parts = []
-    for ring in outline.rings(layer, grid, outline.RIGHT):
-        corners = []
+    for lattice in outline.rings(layer, grid, outline.RIGHT):
+        ring, corners = [_point(corner, grid) for corner in lattice], []
         for index, (x, y) in enumerate(ring):
             ax, ay = _heading(ring[index - 1], (x, y))
             bx, by = _heading((x, y), ring[(index + 1) % len(ring)])
             reach = inset / (1 + ax * bx + ay * by)
             dx, dy = -(ay + by) * reach, (ax + bx) * reach
-            corners.append(f"{number(x * CELL + dx)} {number(y * CELL + dy)}")
+            corners.append(f"{number(x + dx)} {number(y + dy)}")
         parts.append(f"M{'L'.join(corners)}Z")
     return "".join(parts)
 
 
-def _heading(start: Corner, end: Corner) -> tuple[float, float]:
+def _heading(start: Point, end: Point) -> Point:
     (x0, y0), (x1, y1) = start, end
     length = math.dist(start, end)
     return (x1 - x0) / length, (y1 - y0) / length
@@ -178,13 +196,12 @@ def _seams(layer: set[Cell], grid: FlatGrid, opacity: float) -> str:
     seen, seams = set(), []
     for cell in sorted(layer):
         for side in outline.sides(cell, grid):
-            start, end = sorted(side)
+            start, end = (_point(corner, grid) for corner in sorted(side))
             if (start, end) in seen:
                 (x, y), (dx, dy) = start, _heading(start, end)
-                length = CELL * math.dist(start, end) - 6
+                length = math.dist(start, end) - 6
                 seams.append(
-                    f"M{number(x * CELL + 3 * dx)} {number(y * CELL + 3 * dy)}"
-                    + _line(dx * length, dy * length)
+                    f"M{number(x + 3 * dx)} {number(y + 3 * dy)}" + _line(dx * length, dy * length)
                 )
             seen.add((start, end))
     path = "".join(seams)
@@ -199,18 +216,32 @@ def _line(dx: float, dy: float) -> str:
 
 
 def _centre(cell: Cell, grid: FlatGrid) -> tuple[int, int]:
-    xs, ys = zip(*grid.corners(cell), strict=True)
-    return CELL * sum(xs) // len(xs), CELL * sum(ys) // len(ys)
+    xs, ys = zip(*(_point(corner, grid) for corner in grid.corners(cell)), strict=True)
+    return round(sum(xs) / len(xs)), round(sum(ys) / len(ys))
+
+
+def _room(grid: FlatGrid) -> float:
+    """The size of what is written in a cell, where a square's is 1."""
+    return min(1, round(1.1 * math.sqrt(grid.cell_area), 1))
 
 
 def _label(layer: set[Cell], grid: FlatGrid, name: str) -> str:
-    """The name on a white disc, which reads on any colour, in the best connected cell."""
-    best = max(sorted(layer), key=lambda cell: len(layer.intersection(grid.neighbours(cell))))
-    x, y = _centre(best, grid)
+    """The name, in the best connected cell of each part."""
+
+    def joins(cell: Cell) -> int:
+        return len(layer.intersection(grid.neighbours(cell)))
+
+    best = (max(sorted(part), key=joins) for part in grid.components(sorted(layer)))
+    return "".join(label(*_centre(cell, grid), name, _room(grid)) for cell in best)
+
+
+def label(x: float, y: float, name: str, scale: float = 1) -> str:
+    """The name on a white disc, which reads on any colour."""
     shown = shortened(name, LABEL_LENGTH)
-    size = (21, 14, 10)[len(shown) - 1]
+    size = (21, 14, 10)[len(shown) - 1] * scale
     return (
-        f'<circle cx="{x}" cy="{y}" r="14" fill="#fff" fill-opacity=".88"/>'
-        f'<text x="{x}" y="{number(y + 0.36 * size)}" font-size="{size}" font-weight="bold"'
-        f' text-anchor="middle" fill="{INK}">{escaped(shown)}</text>'
+        f'<circle cx="{number(x)}" cy="{number(y)}" r="{number(14 * scale)}" fill="#fff"'
+        f' fill-opacity=".88"/><text x="{number(x)}" y="{number(y + 0.36 * size)}"'
+        f' font-size="{number(size)}" font-weight="bold" text-anchor="middle" fill="{INK}">'
+        f"{escaped(shown)}</text>"
     )

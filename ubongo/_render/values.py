@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType
-from ubongo._base.wording import brief, printable
+from ubongo._base.wording import brief, plural, printable
 from ubongo._model.cover import Cover
 from ubongo._model.deck import Board
 from ubongo._model.explaining import is_shading, marked
 from ubongo._model.placement import Placement, as_placements
 from ubongo._model.puzzle import Puzzle, supplies_of
 from ubongo._model.refutation import Refutation
-from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import Tile, TileSet, fill_of
+from ubongo._model.shape import Shape, footprint_of, grid_of
+from ubongo._model.tile import Tile, TileSet, any_solid, fill_of
 from ubongo._model.verify import Verdict, verify
 
-from . import paint
+from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
 from .paint import CELL
 
 _LINE = 16 * CELL  # Layers and loose tiles wrap at this width.
 _SHADED, _HEAVY, _LIGHT = "#5b6472", "#f2b880", "#a9cdee"
+_MOST_CUBES = 20_000  # in all the steps of a solid cover
+_ROW_MARGIN = 12
 _LARGEST = 1200  # In pixels. A larger picture is shown scaled down.
 
 
@@ -34,8 +37,9 @@ def to_svg(
     """SVG text for a shape, tile, tile set, puzzle, cover, board or refutation.
 
     A puzzle may have a layout on it, unfinished or wrong: tiles that are not laid lie beside the
-    region, and faulty cells are crossed out. Solids are drawn layer by layer. A run of more than 64
-    empty rows or columns is drawn as three.
+    region, and faulty cells are crossed out. A run of more than 64 empty rows or columns is drawn
+    as three. Solid tiles are drawn in isometric view, and regions layer by layer from the top. A
+    solid cover has both, with the steps that build it from the table up.
     """
     if placements is not None:
         checks.instance(value, Puzzle, "what placements are drawn on")
@@ -43,11 +47,13 @@ def to_svg(
         case Shape():
             figure = _layers([paint.region(value)])
         case Tile():
-            figure = tile_figure(value, value.shape)
+            figure = tile_figure(
+                value, as_shown(value) if grid_of(value.shape).is_solid else value.shape
+            )
         case Puzzle():
             figure = _puzzle(value, as_placements(() if placements is None else placements))
         case Cover():
-            figure = layout_figure(value.puzzle, value.placements)
+            figure = cover_figure(value)
         case Board():
             figure = _board(value)
         case TileSet():
@@ -66,7 +72,14 @@ def to_svg(
 
 def lying_flat(tile: Tile) -> Shape:
     """The orientation with the fewest layers, and then the fewest rows."""
-    return min(tile.orientations, key=lambda shape: shape.size)
+    return min(tile.orientations, key=lambda shape: grid_of(shape).extent(shape.cells))
+
+
+def as_shown(tile: Tile, in_space: bool = False) -> Shape:
+    """The orientation to show a tile in; as a solid, if it is one or goes in one."""
+    if in_space or grid_of(tile.shape).is_solid:
+        return solids.clearest(tile.orientations_in(3))
+    return lying_flat(tile)
 
 
 def caption(tile: Tile, note: str) -> str:
@@ -77,15 +90,18 @@ def caption(tile: Tile, note: str) -> str:
 
 def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) -> Figure:
     """A tile by itself, above its caption."""
-    patch = paint.tile(shape.cells, grid_of(shape).layer, tile.name, fill_of(tile), tint=tint)
-    figure = _layers([patch], gap=8)
+    if (grid := grid_of(shape)).is_solid:
+        figure = solids.figure([solids.Block(shape.cells, tile.name, fill_of(tile), tint)])
+    else:
+        figure = _layers([paint.tile(shape.cells, grid.layer, tile.name, fill_of(tile), tint=tint)])
     note = caption(tile, note)
     return stacked([figure, text(note, 20)], gap=4) if note else figure
 
 
 def key(tiles: TileSet) -> list[Figure]:
     """Each tile of a set with its name, and its number of copies."""
-    return [tile_figure(t, lying_flat(t), _times(tiles.copies[name])) for name, t in tiles.items()]
+    in_space, copies = any_solid(tiles), tiles.copies
+    return [tile_figure(t, as_shown(t, in_space), _times(copies[n])) for n, t in tiles.items()]
 
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
@@ -105,19 +121,46 @@ def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: floa
     )
 
 
+def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
+    """A cover. For a solid, its layers and then the steps that build it."""
+    puzzle, region = cover.puzzle, cover.puzzle.region
+    layers = layout_figure(puzzle, cover.placements, tint=tint)
+    is_compact = math.prod(region.size) * len(cover) <= _MOST_CUBES
+    if not (grid_of(region).is_solid and is_compact and verify(puzzle, cover)):
+        return layers
+    steps: list[Figure] = []
+    built: list[solids.Block] = []
+    for placement in solids.from_the_table_up(cover):
+        color = fill_of(supplies_of(puzzle)[placement.tile].tile)
+        block = solids.Block(placement.cells, placement.tile, color, min(1, 2 * tint))
+        picture = solids.figure([*built, block], region.cells)
+        words = f"{len(steps) + 1}. {shortened(placement.tile, 12)}"
+        steps.append(stacked([picture, text(words, 20)], gap=4, align=0.5))
+        built.append(block._replace(tint=0.3 * tint))
+    return stacked([layers, wrapped(steps, 1.5 * _LINE, CELL / 2)], gap=CELL / 2)
+
+
+def region_figures(region: Shape) -> list[Figure]:
+    """A board's region. Equal layers are one footprint, with its height."""
+    if not (footprint := footprint_of(region)):
+        return paint.panels([paint.region(region)])
+    (panel,) = paint.panels([paint.region(footprint)])
+    height = text(f"{plural(region.size[0], 'layer')} high", 16, bold=True)
+    return [stacked([panel, height.within(1.3 * panel.width, CELL)._replace(width=panel.width)], 4)]
+
+
 def table_cells(board: Board) -> int:
     """How many cells a drawing of the board's table holds."""
     return sum(len(board.tiles[name].shape) for names in board.rolls for name in set(names))
 
 
-def table_rows(board: Board, *, tint: float = 1) -> list[Figure]:
-    """A figure for each roll: its number and its tiles. All are of one width."""
+def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figure]:
+    """A figure for each roll: its number and its tiles. All are of one width, and this high or more."""
     limits.at_most(table_cells(board), limits.DRAWN_CELLS, "cells to draw")
     rolls = [list(Counter(names).items()) for names in board.rolls]
+    tiles, in_space = board.tiles, grid_of(board.region).is_solid
     drawn = {
-        (name, n): tile_figure(
-            board.tiles[name], lying_flat(board.tiles[name]), _times(n), tint=tint
-        )
+        (name, n): tile_figure(tiles[name], as_shown(tiles[name], in_space), _times(n), tint=tint)
         for name, n in {entry for roll in rolls for entry in roll}
     }
     slot = max((figure.width for figure in drawn.values()), default=CELL)
@@ -127,16 +170,16 @@ def table_rows(board: Board, *, tint: float = 1) -> list[Figure]:
     ]
     numbers = [text(str(roll), 56, bold=True) for roll in range(1, len(rolls) + 1)]
     width = max(figure.width for figure in sets)
-    least = min(3 * CELL, max(figure.height for figure in sets))
+    least = max(height - 2 * _ROW_MARGIN, min(3 * CELL, max(figure.height for figure in sets)))
     return [
         beside(
             [
                 number.centred(numbers[-1].width + 16, number.height),
-                tiles.centred(tiles.width, max(tiles.height, least))._replace(width=width),
+                row.centred(row.width, max(row.height, least))._replace(width=width),
             ],
             gap=20,
-        ).on("#f0f1f3" if index % 2 == 0 else "none", 12)
-        for index, (number, tiles) in enumerate(zip(numbers, sets, strict=True))
+        ).on("#f0f1f3" if index % 2 == 0 else "none", _ROW_MARGIN)
+        for index, (number, row) in enumerate(zip(numbers, sets, strict=True))
     ]
 
 
@@ -187,10 +230,11 @@ def _with_tray(layout: Figure, puzzle: Puzzle, placements: Sequence[Placement]) 
     needed, spare = [], []
     for name, supply in supplies_of(puzzle).items():
         tile = supply.tile
+        shape = as_shown(tile, True) if grid_of(puzzle.region).is_solid else tile.shape
         if (left := supply.low - laid[name]) > 0:
-            needed.append(tile_figure(tile, tile.shape, _times(left)))
+            needed.append(tile_figure(tile, shape, _times(left)))
         if (left := supply.high - max(supply.low, laid[name])) > 0:
-            spare.append(tile_figure(tile, tile.shape, _times(left)))
+            spare.append(tile_figure(tile, shape, _times(left)))
     tray = [wrapped(needed, _LINE, 30)] if needed else []
     if spare:
         tray.append(stacked([text("spares", 22, fill=FAINT_INK), wrapped(spare, _LINE, 30)], 10))
@@ -199,6 +243,6 @@ def _with_tray(layout: Figure, puzzle: Puzzle, placements: Sequence[Placement]) 
 
 def _board(board: Board) -> Figure:
     name = text(shortened(board.name, 24), 32, bold=True)
-    region = _layers([paint.region(board.region)])
+    region = wrapped(region_figures(board.region), _LINE, CELL / 2)
     table = in_columns(table_rows(board), 2 if len(board.rolls) > 6 else 1, CELL).scaled(0.35)
     return beside([stacked([name, region], gap=12), table], gap=24, align=0)

@@ -41,7 +41,7 @@ class Encoding:
         self.stencils = stencils = Stencils.of(tiles, grid, control)
         self._control = control
         cells = list(region.cells)
-        points = points_of(cells, stencils.grid.dimension)
+        points = points_of(cells, stencils.grid)
         control.check()
         lengths = [max(column, default=0) - min(column, default=0) for column in points.T.tolist()]
         longest_first = sorted(range(len(lengths)), key=lambda axis: -lengths[axis])
@@ -51,7 +51,7 @@ class Encoding:
         self.points = points.take(order, 0)
         keys = keys_of(self.points)
         numbers = keys.argsort()
-        self.kinds, self.spots = stencils.place(keys.take(numbers), numbers, control)
+        self.kinds, self.spots = stencils.place(keys.take(numbers), numbers, self.cells, control)
 
     @classmethod
     def of_puzzle(cls, puzzle: Puzzle, control: Control) -> Encoding:

@@ -95,7 +95,8 @@ class _Prover:
         is_dead[self._spots] = False
         if is_dead[:-1].any():
             return Refutation(self._puzzle, "dead-cell", cells=self._chosen(is_dead[:-1]))
-        for _, group in groupby(named_shadings(self._cells) if self._cells else (), itemgetter(0)):
+        named = named_shadings(self._cells, self._encoding.stencils.grid) if self._cells else ()
+        for _, group in groupby(named, itemgetter(0)):
             shadings = [flags.astype(np.int64) for _, flags in group]
             # With spares, the shaded cells may have to be set off against the others.
             offset = [one * round(len(one) / max(one.sum(), 1)) - 1 for one in shadings]

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from ubongo._base import limits
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._grids.grid import Grid
+from ubongo._grids.grid import Cell, Grid
 from ubongo._grids.keys import look_up
-from ubongo._model.tile import Tile, steps_on
+from ubongo._model.tile import Tile, forms_on, steps_on
 
 CHUNK = 2**18  # array elements between two looks at the clock
 PADDING = -1
@@ -54,6 +55,12 @@ class Stencils:
         )
         self.which = which.T
 
+    @cached_property
+    def _classes(self) -> Ints:
+        """For each stencil, the kind of cell that its first must lie on."""
+        forms = (form for tile in self.tiles for form in forms_on(tile, self.grid))
+        return np.array([self.grid.class_of(form[0]) for form in forms], np.int64)
+
     @classmethod
     def of(cls, tiles: Iterable[Tile], grid: Grid, control: Control) -> Stencils:
         """The stencils of these tiles. The latest are kept, as one call often follows another."""
@@ -62,10 +69,12 @@ class Stencils:
             latest = cls._latest = cls(tiles, grid, control)
         return latest
 
-    def place(self, keys: Ints, numbers: Ints, control: Control) -> tuple[Ints, Rows]:
+    def place(
+        self, keys: Ints, numbers: Ints, cells: Sequence[Cell], control: Control
+    ) -> tuple[Ints, Rows]:
         """Try each stencil's first cell on each cell of a region, given by its sorted keys.
 
-        Return each placement's tile, and a row with its cells' `numbers` and then `PADDING`.
+        Return each placement's tile, and a row with its `numbers` among `cells` and then `PADDING`.
         """
         limits.at_most(
             len(keys) * self.which.size, limits.TRIALS, "trials of tile cells on region cells"
@@ -78,7 +87,11 @@ class Stencils:
             # By step and start: the number of the cell that is reached, or one that is no cell's.
             reached = np.full((len(places) + 1, places.shape[1]), PADDING)
             reached[:-1] = np.where(inside, numbers.take(places, mode="clip"), PADDING - 1)
-            stencil, start = np.nonzero((reached >= PADDING).take(self.which, 0).all(axis=0))
+            fits = (reached >= PADDING).take(self.which, 0).all(axis=0)
+            if self.grid.classes > 1:
+                starts = (cells[number] for number in numbers[first : first + batch].tolist())
+                fits &= self._classes[:, None] == list(map(self.grid.class_of, starts))
+            stencil, start = np.nonzero(fits)
             options += len(stencil)
             limits.at_most(options, limits.OPTIONS, "placements, which are the problem's options")
             limits.at_most(options * (self.width + 1), limits.ENTRIES, "cells in all placements")

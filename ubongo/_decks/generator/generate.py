@@ -18,9 +18,10 @@ from ubongo._base.errors import GenerationFailed, InvalidValue
 from ubongo._base.wording import plural
 from ubongo._exact import runner
 from ubongo._formats.tiles import load_tiles
+from ubongo._grids.known import in_layers
 from ubongo._model.deck import Board, Deck
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.tile import Tile, TileSet, any_solid
+from ubongo._model.tile import Tile, TileSet, any_solid, grid_of_tiles
 
 from .arrange import SPREAD, Graded, choose_boards, choose_rolls, unfairness
 from .regions import Recipe, varied
@@ -160,10 +161,12 @@ def _recipe(tiles: TileSet, size: int, extent: int | None, layers: int | None) -
     if layers is None and any_solid(tiles):
         layers = 2
     layers = None if layers is None else checks.integer(layers, "the number of layers", 1, 100)
+    if layers:
+        in_layers(grid_of_tiles(tiles))  # It refuses a grid that has none.
     if extent is not None:
         extent = checks.integer(extent, "the extent", 1, 100)
         area = sum(sorted(len(tile.shape) for tile in tiles.pieces)[:size])
-        if area > extent * extent * (layers or 1):
+        if area * grid_of_tiles(tiles).cell_area > extent * extent * (layers or 1):
             raise InvalidValue(
                 f"{size} tiles have {area} cells or more: too many for extent {extent}"
             )

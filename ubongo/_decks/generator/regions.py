@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -17,8 +18,8 @@ from ubongo._exact.backends.registry import DEFAULT
 from ubongo._grids.grid import Cell
 from ubongo._grids.square import SQUARE
 from ubongo._model.puzzle import unchecked_puzzles
-from ubongo._model.shape import Shape, unchecked_shape
-from ubongo._model.tile import Tile, TileSet, forms_on
+from ubongo._model.shape import Shape, grid_of, unchecked_shape
+from ubongo._model.tile import Tile, TileSet, forms_on, grid_of_tiles
 from ubongo._solving.encode import Encoding
 from ubongo._solving.survey import Surveyor
 
@@ -61,7 +62,7 @@ class Recipe:
             flat = nudged or self._laid(random.sample(drawn, self.size), random)
             if (
                 not flat
-                or max(flat.size) > self._extent(len(flat))
+                or max(grid_of(flat).extent(flat.cells)) > self._extent(len(flat))
                 or not _looks_like_a_board(flat)
             ):
                 continue
@@ -93,7 +94,8 @@ class Recipe:
         return pieces
 
     def _extent(self, area: int) -> int:
-        longest = max(max(tile.shape.size) for tile in self.tiles.values())
+        shapes = (tile.shape for tile in self.tiles.values())
+        longest = math.ceil(max(max(grid_of(shape).extent(shape.cells)) for shape in shapes))
         return self.extent or max(6, longest, math.ceil(math.sqrt(1.2 * area)))
 
     def _laid(self, tiles: Sequence[Tile], random: Random) -> Shape | None:
@@ -103,49 +105,48 @@ class Recipe:
             cells = _lay([_ONE_CELL] * area, self._extent(area), random, 2)
         else:
             cells = _lay(tiles, self._extent(area), random, _SPOTS_TRIED)
-        return None if left_over or len(cells) < area else unchecked_shape(cells).normalized()
+        shape = unchecked_shape(cells, grid_of_tiles(self.tiles))
+        return None if left_over or len(cells) < area else shape.normalized()
 
 
 def _nudged(region: Shape, random: Random) -> Shape:
     """The region with one cell of its edge moved."""
-    cells = region.cells
-    pairs = [(c, near) for c in sorted(cells) for near in SQUARE.neighbours(c) if near not in cells]
+    cells, grid = region.cells, grid_of(region)
+    pairs = [(c, near) for c in sorted(cells) for near in grid.neighbours(c) if near not in cells]
     (taken, _), (_, added) = random.choice(pairs), random.choice(pairs)
-    return unchecked_shape(cells ^ {taken, added}).normalized()
+    return unchecked_shape(cells ^ {taken, added}, grid).normalized()
 
 
 def _lay(tiles: Sequence[Tile], extent: int, random: Random, tries: int) -> set[Cell]:
     """Lay the tiles one by one, each at the snuggest of some random spots beside the others."""
     cells: set[Cell] = set()
+    grid = grid_of(tiles[0].shape) if tiles else SQUARE
     for tile in tiles:
-        rim = Counter(
-            n for cell in sorted(cells) for n in SQUARE.neighbours(cell) if n not in cells
-        )
-        targets, forms = list(rim) or [(0, 0)], list(forms_on(tile, SQUARE))
+        rim = Counter(n for cell in sorted(cells) for n in grid.neighbours(cell) if n not in cells)
+        targets, forms = list(rim) or [(0, 0)], list(forms_on(tile, grid))
         spots = []
         for _ in range(tries):
             form, (row, col) = random.choice(forms), random.choice(targets)
             top, left = random.choice(form)
             spot = [(row + r - top, col + c - left) for r, c in form]
-            if cells.isdisjoint(spot):
+            if cells.isdisjoint(spot) and not grid.class_of((row - top, col - left)):
                 spots.append(spot)
         spots.sort(key=lambda spot: -sum(rim[cell] for cell in spot))
-        fitting = (spot for spot in spots if max(unchecked_shape([*cells, *spot]).size) <= extent)
+        fitting = (spot for spot in spots if max(grid.extent([*cells, *spot])) <= extent)
         cells.update(next(fitting, []))
     return cells
 
 
 def _looks_like_a_board(region: Shape) -> bool:
     """In one piece with no holes, filling most of its box, and with few cells that stick out."""
-    cells = region.cells
-    tips = sum(len(cells.intersection(SQUARE.neighbours(cell))) < 2 for cell in cells)
-    (top, left), (height, width) = region.origin, region.size
-    box = [
-        (r, c) for r in range(top - 1, top + height + 1) for c in range(left - 1, left + width + 1)
-    ]
-    if tips > 3 or len(cells) < 0.6 * height * width or not region.is_connected:
+    cells, grid = region.cells, grid_of(region).layer
+    tips = sum(len(cells.intersection(grid.neighbours(cell))) < 2 for cell in cells)
+    filled, (tall, wide) = len(cells) * grid.cell_area, grid.extent(cells)
+    if tips > 3 or filled < 0.6 * tall * wide or not region.is_connected:
         return False
-    return len(SQUARE.components(cell for cell in box if cell not in cells)) == 1
+    (top, left), (height, width) = region.origin, region.size
+    box = product(range(top - 1, top + height + 1), range(left - 2, left + width + 2))
+    return len(grid.components(cell for cell in box if cell not in cells)) == 1
 
 
 def varied(
