@@ -102,7 +102,7 @@ def test_regions_keep_their_meaning(text, picture):
         ],
         *[(t, "or end a row") for t in ("##.; ###; .#.", "110; 111", "11;111", "xx;xxx")],
         ("#  #  #\n#  #  #", "a run of spaces could"),
-        (gzip.compress(b"<puzzle/>"), "compressed with gzip, as BurrTools"),
+        (gzip.compress(b"<puzzle/>", mtime=0), "compressed with gzip, as BurrTools"),
         (b"PK\x03\x04\x14\x00", r"such as an \.xlsx"),
     ],
 )

@@ -17,7 +17,7 @@ def words(svg):
 
 
 def test_the_view_is_from_above_and_not_mirrored():
-    """Along a row, and then down a column, is a right turn on the screen as in a layer's picture."""
+    """Along a row, and then down a column, is a right turn on the screen, as it is in a layer."""
     (x0, y0), (x1, y1), (x2, y2) = map(solids._point, [(0, 0, 0), (0, 0, 1), (0, 1, 1)])
     assert (x1 - x0) * (y2 - y1) - (y1 - y0) * (x2 - x1) > 0
     assert solids._point((1, 0, 0))[1] > y0
