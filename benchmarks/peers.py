@@ -37,7 +37,7 @@ CASES = """
     kanoodle_lonpos_5x11 pentominoes_3x4x5 pentominoes_no_symmetry calendar pentominoes_ring
     pentominoes_thin_ring pentominoes_corridor pentominoes_late_dead_end
     pentominoes_impossible_tail sudoku_inkala_2012 sudoku_easter_monster queens_12
-    survey_random_walks set_partitions_12 cubic_matchings hexiamonds_6x6 polyhexes_34_hexagon
+    survey_random_walks set_partitions_12 hexiamonds_6x6 polyhexes_34_hexagon
 """.split()  # noqa: SIM905
 
 Search = Callable[[], int]

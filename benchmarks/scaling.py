@@ -1,4 +1,4 @@
-"""Threads, streaming, memory, large decks, and how soon a search stops.
+"""Streaming, memory, large decks, and how soon a search stops.
 
 python benchmarks/scaling.py
 """
@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import product
-from statistics import median
 from time import perf_counter
 
 from measuring import finish, report, require, run
@@ -47,16 +46,6 @@ def seconds(work: Callable[[], bool]) -> float:
     started = perf_counter()
     require(work(), "a timed answer")
     return perf_counter() - started
-
-
-def threads() -> None:
-    puzzle = Puzzle(box(3, 4, 5), ubongo.load_tiles("pentominoes"))
-
-    def count(workers: int) -> bool:
-        return ubongo.count(puzzle, workers=workers) == 31_520
-
-    ratios = [seconds(partial(count, 1)) / seconds(partial(count, 2)) for _ in range(9)]
-    report("3x4x5 box, one worker / two", median(ratios), low=1.7)
 
 
 def memory() -> None:
@@ -113,6 +102,6 @@ def stopping() -> None:
 
 if __name__ == "__main__":
     ubongo.warm_up()
-    for part in (threads, memory, large_decks, stopping):
+    for part in (memory, large_decks, stopping):
         part()
     finish()

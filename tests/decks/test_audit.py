@@ -58,7 +58,7 @@ def test_an_unsolvable_row_gets_its_reason_and_mends(backend):
     assert (short.count, short.cover, good.count) == (0, None, 2)
     assert short.reason == "the tiles have 5 cells, but the region has 6"
     assert set(short.mends) == {Mend("I", "L"), Mend("D", "J"), Mend(None, "m")}
-    assert "do not fit" in misfit.reason
+    assert misfit.reason.startswith("Shade the region like a chessboard")
     assert list(map(str, misfit.mends)) == ["L in place of T"]
     assert Mend("m", None) in long.mends
 

@@ -33,7 +33,15 @@ def test_the_pentominoes_have_their_well_known_orientations():
 def test_the_built_in_tile_sets():
     sizes = {name: len(load_tiles(name)) for name in ubongo.available_tile_sets()}
     minis = {f"mini-{colour}": 7 for colour in ("blue", "green", "red", "yellow")}
-    assert sizes == {"duel": 21, "classic": 12, "3d": 16, "pentominoes": 12, **minis}
+    assert sizes == {
+        "duel": 21,
+        "classic": 12,
+        "3d": 16,
+        "pentominoes": 12,
+        "hexiamonds": 12,
+        "tetrahexes": 7,
+        **minis,
+    }
     assert {tile.moves for name in minis for tile in load_tiles(name).values()} == {"rotate"}
     assert len({tile.shape.canonical() for tile in load_tiles("Duel").values()}) == 21
     assert load_tiles()["A"].color == "#2c6dab"

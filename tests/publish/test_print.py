@@ -50,7 +50,7 @@ def test_the_built_in_set_has_a_page_a_board_and_says_that_its_boards_are_genera
 
 def test_a_deck_of_ones_own_has_its_copies_moves_and_unsolvable_rows():
     first, board, one, two, solutions = (root for _, root in pages(to_html(deck())))
-    assert "a die with 2 faces" in words(first)
+    assert "a coin" in words(first)
     assert "no solution to 1 task" in words(first)
     assert "generated" not in words(first).lower()
     assert tiles_on(board) == ["D", "I"]
@@ -65,8 +65,9 @@ def test_a_long_table_runs_on_over_pages():
     assert re.findall(r"(\d+) D", table) == [str(roll) for roll in range(1, 201)]
 
 
-def test_solids_are_printed_layer_by_layer():
-    assert "layer 0 layer 1" in words(pages(to_html(deck("##|##")))[1][1])
+def test_a_solid_is_printed_as_a_footprint_or_else_layer_by_layer():
+    assert "2 layers high" in words(pages(to_html(deck("##|##")))[1][1])
+    assert "layer 0 (top) layer 1" in words(pages(to_html(deck("#..|###")))[1][1])
 
 
 def test_names_stay_text():

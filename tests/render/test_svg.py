@@ -91,7 +91,7 @@ def test_even_a_nonsensical_layout_is_drawn():
 
 
 def test_a_solid_is_drawn_layer_by_layer():
-    assert texts(parsed(Shape([(-1, 0, 0), (7, 0, 0)]))) == ["layer -1", "layer 7"]
+    assert texts(parsed(Shape([(-1, 0, 0), (7, 0, 0)]))) == ["layer -1 (top)", "layer 7"]
 
 
 def test_far_apart_cells_make_a_small_picture():

@@ -24,7 +24,12 @@ NO_SWEEP = {f"{BITBOARD}.sweep.MOST_BYTES": 0}
 SCAN = FREE_SET_UP | SLOW_DENSE | NO_SWEEP
 NO_SCAN = {f"{BITBOARD}.tables.MOST_BYTES": 0}
 SWEEP = FREE_SET_UP | SLOW_DENSE | NO_SCAN | {f"{BITBOARD}.race._UNPROVEN_SHARE": 64}
-FREE_JOBS = {"ubongo._exact.jobs.JOB_WORK": 0, "ubongo._exact.search._WORTH_A_PLAN": 0}
+FREE_JOBS = {
+    "ubongo._exact.jobs.JOB_WORK": 0,
+    "ubongo._exact.search._WORTH_A_PLAN": 0,
+    "ubongo._exact.search._WORTH_A_THREAD": 0,
+    "ubongo._exact.runner.cores": lambda: 8,
+}
 PLAN = FREE_SET_UP | NO_SWEEP | FREE_JOBS
 
 
@@ -54,6 +59,12 @@ KERNEL_PATHS = {
         {"Dense finished", "Scan finished", "Dense listed", "Scan listed"},
     ),
     "threads": Path(PLAN, {"branched", "threads"}, workers=3),
+    "jobs that come back in parts": Path(
+        PLAN
+        | {"ubongo._exact.search._JOBS_FOR_A_THREAD": 1, "ubongo._exact.counting.LONGEST_JOB": 0},
+        {"came back in parts"},
+        workers=2,
+    ),
 }
 PLAN_PATHS = {
     "plan": Path(PLAN, {"weighted job", "branched"}),
@@ -108,6 +119,11 @@ def watching():
             lambda own, _: seen.update({"rival sampled": own._rivals_sampled}),
         ),
         after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),
+        after(
+            runner.Queue,
+            "take",
+            lambda _, got: seen.update({"came back in parts": len(got[1].parts)}),
+        ),
         after(runner.Threads, "close", lambda *_: seen.update(["threads"])),
     ]
     with ExitStack() as stack:

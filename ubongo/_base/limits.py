@@ -6,6 +6,7 @@ from .errors import LimitExceeded
 
 FILE_BYTES = 4 * 2**20
 DLX_BYTES = 64 * 2**20
+CHECKPOINT_BYTES = 256 * 2**20
 NESTING = 16
 NAME_LENGTH = 200
 CELLS = 100_000  # in a shape

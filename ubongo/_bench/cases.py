@@ -35,7 +35,8 @@ OWN = "own"  # The suite of a caller's cases.
 
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
 _PARTITIONS_OF_12 = 4_213_597  # OEIS A000110
-# These three totals have no published source. The solvers in benchmarks/peers.py agree on them.
+# These totals have no published source. The solvers in benchmarks/peers.py agree on the first and
+# the last, and the first release on the second.
 _CALENDAR, _MATCHINGS, _RAGGED = 24_405, 33_515_877, 23_633
 
 

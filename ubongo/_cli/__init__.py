@@ -24,7 +24,7 @@ from .solve import solve
 from .survey import survey
 from .tiles import tiles
 
-_FAILED, _BAD_INPUT, _TIMED_OUT, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 3, 130, 141
+_FAILED, _BAD_INPUT, _TIMED_OUT, _LOST, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 3, 4, 130, 141
 
 
 class _Commands(click.Group):
@@ -51,8 +51,8 @@ def cli() -> None:
 
     The built-in deck has the real Duel's tiles and format, with generated regions and tables.
 
-    The exit status is 0 for success, 1 for "unsolvable" or a failed audit, 2 for bad input and 3
-    for a time-out.
+    The exit status is 0 for success, 1 for "unsolvable" or a failed audit, 2 for bad input, 3
+    for a time-out and 4 for workers that were lost.
     """
 
 
@@ -77,7 +77,9 @@ def _statuses() -> Iterator[None]:
         _fail(f"{error.format_message()} See '{command} --help'.", _BAD_INPUT)
     except SearchTimeout as error:
         _fail(error, _TIMED_OUT)
-    except (Unsolvable, GenerationFailed, BrokenExecutor) as error:
+    except BrokenExecutor as error:
+        _fail(error, _LOST)
+    except (Unsolvable, GenerationFailed) as error:
         _fail(error, _FAILED)
     except UbongoError as error:
         _fail(error, _BAD_INPUT)

@@ -7,12 +7,14 @@ import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import click
 
-from ubongo._base.errors import InvalidValue
+from ubongo import __version__
+from ubongo._base.errors import InvalidValue, UbongoError
 from ubongo._base.limits import DLX_BYTES, WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
@@ -27,7 +29,7 @@ from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _CLOSE_SECONDS = 10, 2
 _WINDOWS_PROCESSES = 61  # The most that a pool may have there.
 
 deck = click.argument("deck", required=False)
@@ -49,7 +51,7 @@ backend = click.option(
     show_default=True,
     metavar="NAME",
     callback=lambda _, __, typed: backend_name(typed),
-    help="auto, algox, bitboard, cpsat or a plug-in.",
+    help="auto, algox, bitboard, cpsat, cuda or a plug-in.",
 )
 jobs = click.option(
     "--jobs", type=click.IntRange(1, WORKERS), metavar="N", help="Use this many local processes."
@@ -124,6 +126,14 @@ def executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor | Non
 
 
 @contextmanager
+def sharing(jobs: int | None, scheduler: str | None, path: str | None) -> Iterator[dict[str, Any]]:
+    """The arguments for `count` that those two and `--checkpoint` ask for."""
+    with executor(jobs, scheduler) as pool:
+        asked = {"executor": pool, "checkpoint": path}
+        yield {name: value for name, value in asked.items() if value is not None}
+
+
+@contextmanager
 def _processes(count: int) -> Iterator[Executor]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
@@ -144,13 +154,38 @@ def _processes(count: int) -> Iterator[Executor]:
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InvalidValue("--scheduler needs Dask: install ubongo's 'dask' extra") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable()  # Several of Dask's loggers have levels of their own.
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InvalidValue(f"no Dask scheduler answers at {address!r}: {error}") from None
-    with client:
+    try:
+        _check_workers(client, address)
         yield client.get_executor(pure=False)
+    except KilledWorker:
+        raise BrokenExecutor("a job has killed every Dask worker that it was given to") from None
+    except Exception as error:
+        is_lost = isinstance(error, CancelledError) or client.status != "running"
+        if is_lost and not isinstance(error, UbongoError | click.exceptions.Exit):
+            raise BrokenExecutor(f"the Dask cluster at {address!r} was lost") from None
+        raise
+    finally:
+        with suppress(Exception):
+            client.close(timeout=_CLOSE_SECONDS)
+        logging.disable(logging.NOTSET)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    """Without this, a cluster that cannot do the work would be waited for in silence."""
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except TimeoutError:
+        raise BrokenExecutor(f"the Dask cluster at {address!r} has no workers") from None
+    versions = client.run(eval, "__import__('ubongo').__version__", on_error="return")
+    for worker, version in versions.items():
+        if version != __version__:
+            has = f"has ubongo {version}" if isinstance(version, str) else "cannot import ubongo"
+            raise BrokenExecutor(f"the Dask worker {worker} {has}; install {__version__} there")

@@ -39,6 +39,9 @@ from .terminal import json_text, progress_bar, say, say_cover, say_proof
 @click.option("--all", "-a", "every", is_flag=True, help="Print every cover.")
 @click.option("--count", "counting", is_flag=True, help="Print only the number of covers.")
 @click.option("--workers", default=1, metavar="N", help="Share the search among N threads.")
+@options.jobs
+@options.scheduler
+@click.option("--checkpoint", metavar="FILE", help="Save a count there as it goes, and resume it.")
 @options.backend
 @options.timeout
 @options.as_json
@@ -52,6 +55,9 @@ def solve(
     every: bool,
     counting: bool,
     workers: int,
+    jobs: int | None,
+    scheduler: str | None,
+    checkpoint: str | None,
     backend: str,
     timeout: float | None,
     as_json: bool,
@@ -68,8 +74,15 @@ def solve(
             raise click.NoSuchOption(word, ctx=click.get_current_context())
     for_region = tiles is not None or layers is not None or problems is not None
     settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
+    if (jobs, scheduler, checkpoint) != (None, None, None) and not counting:
+        raise click.UsageError("--jobs, --scheduler and --checkpoint go with --count.")
+    if checkpoint is not None and problems is not None:
+        raise click.UsageError("A checkpoint is for one count, so it does not go with --file.")
+
     if options.is_dlx(target) and not (words or for_region or deck):
-        found = dlx.solve(options.problem(target), every, counting, as_json, settings)
+        problem = options.problem(target)
+        with options.sharing(jobs, scheduler, checkpoint) as more:
+            found = dlx.solve(problem, every, counting, as_json, settings | more)
         raise click.exceptions.Exit(0 if found else 1)
     if deck is not None and for_region:
         raise click.UsageError("--tiles, --layers and --file go with a region file, not --deck.")
@@ -77,22 +90,35 @@ def solve(
         puzzles = [options.task(load_deck(deck), target, words)]
     else:
         puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems)
-    listing = problems is not None
+    with options.sharing(jobs, scheduler, checkpoint) as more:
+        solved = _print_each(
+            puzzles, problems is not None, every, counting, as_json, settings | more
+        )
+    raise click.exceptions.Exit(0 if solved else 1)
+
+
+def _print_each(
+    puzzles: list[Puzzle],
+    listing: bool,
+    every: bool,
+    counting: bool,
+    as_json: bool,
+    settings: dict[str, Any],
+) -> bool:
+    """Print each puzzle's count or covers, and return whether all have a cover."""
     solved = []
     for index, puzzle in enumerate(puzzles):
         before = (", " if index else "[") if listing else ""
         if listing and not as_json:
-            say(
-                ("\n" if index and not counting else "")
-                + problem_line(t.name for t in puzzle.tiles)
-            )
+            gap = "\n" if index and not counting else ""
+            say(gap + problem_line(tile.name for tile in puzzle.tiles))
         if counting:
             solved.append(_print_count(puzzle, settings, before if as_json else None))
         else:
             solved.append(_print_covers(puzzle, every, settings, before if as_json else None))
     if as_json:
         click.echo("]" if listing else "")
-    raise click.exceptions.Exit(0 if all(solved) else 1)
+    return all(solved)
 
 
 def _names_a_board(target: str, words: Sequence[str]) -> bool:

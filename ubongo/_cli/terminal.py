@@ -44,6 +44,10 @@ def progress_bar(label: str) -> Iterator[OnProgress | None]:
     bar = bars.Progress(
         *columns,
         bars.TimeElapsedColumn(),
+        bars.TextColumn("and about"),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("to go"),
+        speed_estimate_period=3600,
         console=Console(stderr=True),
         transient=True,
         auto_refresh=False,
@@ -53,6 +57,8 @@ def progress_bar(label: str) -> Iterator[OnProgress | None]:
 
     def show(progress: Progress) -> None:
         description = _COMPILING if progress.stage == "compile" else label
+        if not bar.live.is_started:  # What a checkpoint holds says nothing of the speed.
+            bar.tasks[0].completed = progress.fraction
         bar.update(task, completed=progress.fraction, description=description)
         bar.start()
         bar.refresh()

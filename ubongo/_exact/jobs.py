@@ -13,6 +13,7 @@ from .problem import (
     ExactCover,
     allowed_options,
     exactly_once,
+    extras_of,
     holders_of,
     owners_of,
     palette_of,
@@ -71,12 +72,14 @@ class Job:
         )
 
     def branches(self, choices: Sequence[int], shares: Sequence[float]) -> list[Job]:
-        """A job for each option of an exactly-once item, with its share of the expected work."""
+        """A job for each option of an item that is needed, as the first of them to be taken."""
         problem, jobs = self.problem(), []
-        for choice, share in zip(choices, shares, strict=True):
+        for tried, (choice, share) in enumerate(zip(choices, shares, strict=True), 1):
             job = replace(self, taken=(*self.taken, choice))
             _, high = job.bounds()
             options = self.options[allowed_options(problem, high)]
+            if extras_of(problem):  # Otherwise the item is full, and they are gone already.
+                options = np.setdiff1d(options, choices[:tried])
             if palette_of(problem):
                 options = np.setdiff1d(options, _of_other_colors(self.whole, choice))
             jobs.append(replace(job, options=options, expected=self.expected * share))
@@ -91,23 +94,28 @@ def _of_other_colors(problem: ExactCover, option: int) -> Ints:
     return owners_of(problem).compress((wanted > 0) & (wanted != problem.colors))
 
 
-def at_least(count: int, jobs: list[Job]) -> list[Job]:
-    """The same work in this many jobs, as far as that can be afforded: the longest is branched."""
+def parts_of(job: Job) -> list[Job] | None:
+    """The same work as a job for each option of the item that has fewest, if that is possible."""
+    problem = job.problem()
+    needed = exactly_once(problem)
+    if not needed.any() and extras_of(problem):
+        needed = problem.low > 0
+    if not len(items := np.flatnonzero(needed)):
+        return None
+    sizes = np.bincount(problem.entries, minlength=problem.n_items)
+    choices = job.options[holders_of(problem, items[sizes[items].argmin()])].tolist()
+    if not job.can_afford(max(len(choices), 2)):
+        return None
+    return job.branches(choices, [1 / len(choices) for _ in choices])
+
+
+def at_least(count: int, shortest: float, jobs: list[Job]) -> list[Job]:
+    """The same work in this many jobs: the longest is split, while it is not too short."""
     jobs = list(jobs)
     while 0 < len(jobs) < count:
         longest = max(range(len(jobs)), key=lambda index: jobs[index].expected)
-        job, choices = jobs[longest], _fewest_choices(jobs[longest])
-        if choices is None or not job.can_afford(max(len(choices), 2)) or len(job.taken) > count:
+        job = jobs[longest]
+        if job.expected < shortest or len(job.taken) > count or (parts := parts_of(job)) is None:
             break
-        jobs[longest : longest + 1] = job.branches(choices, [1 / len(choices) for _ in choices])
+        jobs[longest : longest + 1] = parts
     return jobs
-
-
-def _fewest_choices(job: Job) -> list[int] | None:
-    """The options of the exactly-once item that has the fewest, if there is such an item."""
-    problem = job.problem()
-    if not len(items := np.flatnonzero(exactly_once(problem))):
-        return None
-    sizes = np.bincount(problem.entries, minlength=problem.n_items)
-    choices: list[int] = job.options[holders_of(problem, items[sizes[items].argmin()])].tolist()
-    return choices

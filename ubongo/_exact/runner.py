@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import sys
 import threading
@@ -9,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ubongo._base.control import Control
 from ubongo._base.errors import InvalidType
@@ -31,7 +32,7 @@ class Threads:
     def __init__(self, count: int, timeout: float | None) -> None:
         from concurrent.futures import ThreadPoolExecutor
 
-        self._stop = threading.Event()
+        self.count, self._stop = count, threading.Event()
         self.control = Control(timeout=timeout, cancel=self._stop)
         self.pool = ThreadPoolExecutor(count)
 
@@ -80,6 +81,54 @@ def run(
             future.cancel()
 
 
+class Queue:
+    """The same for jobs that come as others end. Their results are taken in any order."""
+
+    def __init__(self, executor: Executor | Threads | None, control: Control) -> None:
+        self._executor, self._control = executor, control
+        self.size = 1 if executor is None else IN_FLIGHT
+        if isinstance(executor, Threads):
+            self.size = 2 * executor.count
+        self._jobs: dict[Any, Future[Any] | Callable[[Any, Control], Any]] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._jobs) >= self.size
+
+    def has(self, job: object) -> bool:
+        return job in self._jobs
+
+    def put(self, work: Callable[[T, Control], R], job: T) -> None:
+        self._control.check()
+        executor = self._executor
+        self._jobs[job] = work if executor is None else _submit(work, job, executor, self._control)
+
+    def take(self) -> tuple[Any, Any]:
+        """A job that has ended, with its result."""
+        futures = {future: job for job, future in self._jobs.items() if not callable(future)}
+        if not futures:
+            job, work = self._jobs.popitem()
+            return job, cast(Callable[[Any, Control], Any], work)(job, self._control)
+        future = _first_done(list(futures), self._control)
+        del self._jobs[futures[future]]
+        return futures[future], future.result()
+
+    def close(self) -> None:
+        for future in self._jobs.values():
+            if not callable(future):
+                future.cancel()
+
+
+def check_executor(executor: object) -> None:
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InvalidType(f"executor must be a futures.Executor, not {brief(executor)}")
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
     """The values in lists of this size, read only as they are needed."""
     iterator = iter(values)
@@ -92,8 +141,7 @@ def _submit(
 ) -> Future[R]:
     if isinstance(executor, Threads):
         return executor.pool.submit(work, job, executor.control)
-    if not hasattr(executor, "submit"):
-        raise InvalidType(f"executor must be a futures.Executor, not {brief(executor)}")
+    check_executor(executor)
     # As bytes: Dask would inspect every object, and its logs would keep them all alive.
     return executor.submit(_unpickled, work, pickle.dumps(job), control.remaining)
 
@@ -103,9 +151,16 @@ def _unpickled(work: Callable[[T, Control], R], job: bytes, timeout: float) -> R
 
 
 def _next_result(pending: deque[Future[R]], control: Control) -> R:
-    from concurrent.futures import wait
-
-    while not wait([pending[0]], _POLL).done:
-        control.check()
-    control.check()
+    _first_done([pending[0]], control)
     return pending.popleft().result()
+
+
+def _first_done(futures: list[Future[R]], control: Control) -> Future[R]:
+    from concurrent.futures import FIRST_COMPLETED, wait
+
+    while True:
+        control.check()
+        # An executor may cancel a future and not tell those who wait.
+        for future in filter(lambda future: future.done(), futures):
+            return future
+        wait(futures, _POLL, FIRST_COMPLETED)

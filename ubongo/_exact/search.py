@@ -6,20 +6,23 @@ import math
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from functools import partial
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 from ubongo._base.arrays import Rows
-from ubongo._base.control import Control, in_portions, portion
+from ubongo._base.control import Control, portion
 
 from . import runner
 from .backends.engine import Engine
 from .backends.protocol import Goal, Slice
+from .counting import Account, Sharing, add_up
 from .jobs import JOB_WORK, Job, at_least
 from .problem import ExactCover
 
-_JOBS_FOR_A_THREAD = 16
+ALONE = Sharing()
+
+_JOBS_FOR_A_THREAD = 4  # To begin with. In a count, those that prove long are split again.
+_WORTH_A_THREAD = 60 * JOB_WORK  # A job's set-up holds the GIL, so a shorter one is not split.
 _WORTH_A_PLAN = 4  # times the work of a job; and at least twice the work so far
 _UNKNOWN_WORK = 64 * JOB_WORK  # What is assumed for a backend that cannot tell.
 
@@ -42,14 +45,24 @@ def count(
     control: Control,
     limit: int | None = None,
     planner: Planner | None = None,
+    sharing: Sharing = ALONE,
 ) -> int:
     """The number of solutions, or any number from `limit` up."""
-    total = 0
-    for step in _try_whole(problem, Goal(listing=False, limit=limit), engine, control, planner):
-        if not isinstance(step, Slice):
-            return _add_up(step, limit, engine, control)
-        total = step.total
-    return total
+    ledger = sharing.ledger
+    if not (account := ledger.find(problem) if ledger else None):
+        goal = Goal(listing=False, limit=limit)
+        (last,) = deque(_try_whole(problem, goal, engine, control, planner, sharing), maxlen=1)
+        if isinstance(last, Slice) and goal.is_met_by(last.total):
+            return last.total
+        account = Account(last.total, [], 0) if isinstance(last, Slice) else Account.of(last)
+        if ledger:
+            ledger.note(problem, account)
+    if not account.pending:
+        return account.total
+    if sharing != ALONE:
+        engine.warm_up(control)
+    threads = _threads_for(account.pending, engine, control)
+    return add_up(problem, account, limit, engine, threads, sharing, control)
 
 
 def listing(
@@ -61,7 +74,7 @@ def listing(
 ) -> Generator[Found, None, None]:
     """Every solution, lazily, unless the caller says that it will stop at `limit` of them."""
     goal = Goal(listing=True, limit=limit)
-    with closing(_try_whole(problem, goal, engine, control, planner)) as steps:
+    with closing(_try_whole(problem, goal, engine, control, planner, ALONE)) as steps:
         for step in steps:
             if isinstance(step, Slice):
                 yield from map(Found, step.solutions)
@@ -80,24 +93,32 @@ def first(
 
 
 def _try_whole(
-    problem: ExactCover, goal: Goal, engine: Engine, control: Control, planner: Planner | None
+    problem: ExactCover,
+    goal: Goal,
+    engine: Engine,
+    control: Control,
+    planner: Planner | None,
+    sharing: Sharing,
 ) -> Generator[Slice | list[Job], None, None]:
     """The slices of the whole problem's search; or, in place of the rest, the jobs of a plan."""
-    due: float = _WORTH_A_PLAN * JOB_WORK if planner or control.workers > 1 else math.inf
-    if planner and not engine.slices and goal.limit != 1:  # It will never say how it is getting on.
-        whole = Job.of(problem, _UNKNOWN_WORK)
+    is_shared, threads = sharing != ALONE, _usable_threads(control)
+    due: float = _WORTH_A_PLAN * JOB_WORK if planner or is_shared or threads > 1 else math.inf
+    if not engine.slices and goal.limit != 1:  # It will never say how it is getting on.
+        whole = Job.of(problem, _UNKNOWN_WORK) if planner or is_shared else None
         # Another package's backend is told of the workers, and may have a better use for them.
-        for_threads = control.workers > 1 and engine.trusted and not goal.listing
-        if (jobs := planner(whole, branching=for_threads)) != [whole]:
-            yield jobs
-            return
+        for_threads = threads > 1 and engine.trusted and not goal.listing
+        if whole:
+            jobs = planner(whole, branching=for_threads) if planner else [whole]
+            if is_shared or jobs != [whole]:
+                yield at_least(runner.IN_FLIGHT * is_shared, 0, jobs)
+                return
     with closing(engine.search(problem, goal, control)) as slices:
         for latest in slices:
             if latest.divisible > max(due, 2 * latest.work):
                 whole = Job.of(problem, latest.divisible)
                 jobs = planner(whole, branching=True) if planner else [whole]
-                if control.workers > 1:
-                    jobs = at_least(_JOBS_FOR_A_THREAD * control.workers, jobs)
+                if threads > 1 or is_shared:
+                    jobs = at_least(_JOBS_FOR_A_THREAD * max(threads, 2), _WORTH_A_THREAD, jobs)
                 if jobs != [whole]:
                     break
                 due = _WORTH_A_PLAN * latest.divisible
@@ -109,31 +130,18 @@ def _try_whole(
     yield jobs
 
 
+def _usable_threads(control: Control) -> int:
+    """More threads than cores would only get in each other's way."""
+    return min(control.workers, runner.cores()) if control.workers > 1 else 1
+
+
 def _threads_for(jobs: list[Job], engine: Engine, control: Control) -> int:
     """Another package's backend gets the workers for itself, unless there are many jobs."""
-    threads = min(control.workers, len(jobs) if engine.slices else len(jobs) // 4)
+    threads = _usable_threads(control)
+    threads = threads if engine.slices else min(threads, len(jobs) // 4)
     if threads > 1:
         engine.warm_up(control)  # Only this thread can announce a compile, and stop the clock.
     return threads
-
-
-def _add_up(jobs: list[Job], limit: int | None, engine: Engine, control: Control) -> int:
-    total = 0
-    with (
-        runner.threads(_threads_for(jobs, engine, control), control.remaining) as threads,
-        closing(runner.run(partial(_count_job, engine, limit), jobs, threads, control)) as counts,
-    ):
-        for found in in_portions(counts, [job.expected for job in jobs], control):
-            total += found
-            if limit and total >= limit:
-                break
-    return total
-
-
-def _count_job(engine: Engine, limit: int | None, job: Job, control: Control) -> int:
-    goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
-    (last,) = deque(engine.search(job.problem(), goal, control), maxlen=1)
-    return job.weight * last.total
 
 
 def _list_jobs(jobs: list[Job], goal: Goal, engine: Engine, control: Control) -> Iterator[Found]:

@@ -155,7 +155,7 @@ def table_cells(board: Board) -> int:
 
 
 def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figure]:
-    """A figure for each roll: its number and its tiles. All are equally wide, and `height` or more."""
+    """Each roll's number and tiles. The rows are equally wide, and at least `height` high."""
     limits.at_most(table_cells(board), limits.DRAWN_CELLS, "cells to draw")
     rolls = [list(Counter(names).items()) for names in board.rolls]
     tiles, in_space = board.tiles, grid_of(board.region).is_solid

@@ -17,6 +17,7 @@ from ubongo._base.arrays import Ints, Rows, scrambled
 from ubongo._base.control import Control, watched
 from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
+from ubongo._exact.counting import Sharing
 from ubongo._exact.problem import ExactCover
 from ubongo._exact.reading import UNBOUNDED
 
@@ -27,16 +28,21 @@ from .symmetry import Group
 
 
 def count_orbits(
-    problem: ExactCover, group: Group, engine: Engine, control: Control, limit: int | None
+    problem: ExactCover,
+    group: Group,
+    engine: Engine,
+    control: Control,
+    limit: int | None,
+    sharing: Sharing,
 ) -> int:
     """The orbits of a puzzle's covers under its symmetries, or any number from `limit` up."""
     enough = limit and limit * len(group)  # No orbit is larger than the group.
-    fixed = search.count(problem, engine, control, enough, partial(plan, group))
+    fixed = search.count(problem, engine, control, enough, partial(plan, group), sharing)
     if fixed and not (enough and fixed >= enough):
         _identity, *classes = group.classes()
         for alike in classes:  # Symmetries that are alike leave equally many covers as they are.
             for smaller in _fixed_by(alike[0], problem, group, control):
-                fixed += len(alike) * search.count(smaller, engine, control)
+                fixed += len(alike) * search.count(smaller, engine, control, sharing=sharing)
     return fixed // len(group)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import TypeAlias, overload
+from typing import TYPE_CHECKING, TypeAlias, overload
 
 import numpy as np
 
@@ -13,19 +13,25 @@ from ubongo._base import checks
 from ubongo._base.control import Cancel, Control, OnProgress, clocked
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.wording import brief
-from ubongo._exact import search
+from ubongo._exact import runner, search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.counting import Sharing
 from ubongo._exact.problem import ExactCover
+from ubongo._formats.text import PathLike
 from ubongo._model.cover import Cover, unchecked_cover, unchecked_covers
 from ubongo._model.puzzle import Puzzle
 
 from .area import area_mismatch
+from .checkpoint import Checkpoint
 from .distinct import chosen_of_orbits, count_orbits
 from .encode import Encoding
 from .plan import plan
 from .symmetry import Group
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Solution: TypeAlias = tuple[int, ...]
 
@@ -80,6 +86,8 @@ def count(
     *,
     limit: int | None = None,
     distinct: bool = False,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     workers: int = 1,
@@ -89,17 +97,27 @@ def count(
     """The exact number of covers, of any size; with `limit`, the search stops at that many.
 
     With `distinct`, covers count as one if a rotation or reflection of the region, which maps each
-    tile's orientations onto themselves, turns one into the other. The rest is as for `solve`.
+    tile's orientations onto themselves, turns one into the other.
+
+    A long count's jobs go to the `executor`, if there is one. They are saved in the file
+    `checkpoint` as they end, and a later call resumes from there. The rest is as for `solve`.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     limit = None if limit is None else checks.integer(limit, "limit", 0)
     engine = _start(puzzle, backend, control, distinct)
-    if limit == 0:
-        return 0
-    if isinstance(puzzle, ExactCover):
-        total = search.count(puzzle, engine, control, limit)
-    else:
-        total = _count_covers(puzzle, limit, distinct, engine, control)
+    runner.check_executor(executor)
+    ledger = None if checkpoint is None else Checkpoint(checkpoint, puzzle)
+    sharing = Sharing(executor, ledger)
+    try:
+        if limit == 0:
+            return 0
+        if isinstance(puzzle, ExactCover):
+            total = search.count(puzzle, engine, control, limit, None, sharing)
+        else:
+            total = _count_covers(puzzle, limit, distinct, engine, sharing, control)
+    finally:
+        if ledger:
+            ledger.save()
     return total if limit is None else min(total, limit)
 
 
@@ -173,15 +191,20 @@ def _start(
 
 
 def _count_covers(
-    puzzle: Puzzle, limit: int | None, distinct: bool, engine: Engine, control: Control
+    puzzle: Puzzle,
+    limit: int | None,
+    distinct: bool,
+    engine: Engine,
+    sharing: Sharing,
+    control: Control,
 ) -> int:
     if area_mismatch(puzzle):
         return 0
     encoding = Encoding.of_puzzle(puzzle, control)
     problem, group = encoding.problem_of(puzzle), Group(encoding, control)
     if distinct:
-        return count_orbits(problem, group, engine, control, limit)
-    return search.count(problem, engine, control, limit, partial(plan, group))
+        return count_orbits(problem, group, engine, control, limit, sharing)
+    return search.count(problem, engine, control, limit, partial(plan, group), sharing)
 
 
 def _covers(

@@ -14,6 +14,7 @@ from ubongo._base.names import unknown
 from ubongo._base.wording import brief, printable
 from ubongo._exact import aids
 
+from .cuda import probe
 from .engine import Engine
 from .protocol import Backend
 
@@ -21,6 +22,7 @@ from .protocol import Backend
 class BuiltIn(NamedTuple):
     module: str  # In this package. It has an `ENGINE`.
     needs: str | None  # The package without which it cannot run.
+    why_not: Callable[[], str | None] = lambda: None  # What else it lacks here.
 
 
 DEFAULT = "auto"
@@ -28,6 +30,7 @@ BUILT_IN = {
     "algox": BuiltIn("algox", None),
     "bitboard": BuiltIn("bitboard.backend", "numba"),
     "cpsat": BuiltIn("cpsat", "ortools"),
+    "cuda": BuiltIn("cuda.backend", "numba", probe.why_not),
 }
 
 _ENTRY_POINT_GROUP = "ubongo.backends"
@@ -75,9 +78,9 @@ _loaded: dict[str, Engine] = {}
 def _is_installed(name: str) -> bool:
     from importlib.util import find_spec
 
-    needs = BUILT_IN[name].needs
+    _, needs, why_not = BUILT_IN[name]
     try:
-        return needs is None or find_spec(needs) is not None
+        return (needs is None or find_spec(needs) is not None) and not why_not()
     except (ImportError, ValueError):  # Something on the way has hidden it.
         return False
 
@@ -103,6 +106,8 @@ def _load(name: str) -> Engine:
         return replace(engine, aids=aids.ALL if _is_installed("cpsat") else engine.aids)
     if name not in BUILT_IN and name not in _plug_ins():
         raise unknown("backend", name, [*available_backends(), DEFAULT])
+    if name in BUILT_IN and (lack := BUILT_IN[name].why_not()):
+        raise BackendError(f"backend {name!r} cannot be used: {lack}; 'auto' runs everywhere")
     try:
         if name in BUILT_IN:
             built_in: Engine = import_module(f".{BUILT_IN[name].module}", __package__).ENGINE

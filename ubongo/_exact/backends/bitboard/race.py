@@ -15,8 +15,10 @@ from ubongo._exact.backends.protocol import Goal, Slice
 from ubongo._exact.problem import ExactCover
 
 from .entrants import Entrant, Entrants
+from .scan import Scan
 from .search import Search
 from .sweep import Sweep
+from .tables import Tables
 
 SHORTEST_SLICE = 8_000
 LONGEST_SLICE = 2_000_000
@@ -50,6 +52,11 @@ class Race:
             yield Slice(entrants.work, total, solutions, entrants.divisible_work(), is_last=False)
             if not settled:
                 entrants.invest()
+
+    def best_tables(self) -> Tables | None:
+        """Those of the scan that expects the least work, if one has been set up."""
+        scans = [one.search for one in self._entrants.running if isinstance(one.search, Scan)]
+        return min(scans, key=lambda scan: scan.remaining).tables if scans else None
 
     def _answers(self, finished: Search) -> bool:
         """The sweep lists nothing, so it settles a listing only by counting no solution."""

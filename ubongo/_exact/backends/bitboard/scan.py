@@ -75,7 +75,7 @@ class _State(NamedTuple):
 
 class Scan(Search):
     def __init__(self, tables: Tables, options: int, listing: bool, control: Control) -> None:
-        self._tables, self._control = tables, control
+        self.tables, self._control = tables, control
         self._state = _State(
             stack=np.empty((options + 2 * tables.blocks + 1, _OPTION + 1), np.int64),
             queue=np.empty(_ROW * (_QUEUE_ROWS + 3), np.int64),
@@ -92,12 +92,12 @@ class Scan(Search):
     def estimate(self, size: int) -> None:
         """Before it runs, work out `remaining` from a sample of this many states at each depth."""
         generations = np.empty((2, size, _CANDIDATES + 1), np.int64)
-        self._sampled = self.remaining = sample.load(self._control)(self._tables, *generations)
+        self._sampled = self.remaining = sample.load(self._control)(self.tables, *generations)
 
     def run(self, budget: int) -> list[Rows]:
         state = self._state
         np.maximum(state.credit, _ALLOWANCE, out=state.credit)
-        scan.load(self._control)(self._tables, state, self._memo, budget)
+        scan.load(self._control)(self.tables, state, self._memo, budget)
         top, self.work, saved, self.total, found, stored = state.registers.tolist()
         self.done, self.remembers = top == 0, saved > 3 * self.work
         if not self.done:

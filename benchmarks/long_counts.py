@@ -1,0 +1,104 @@
+"""One count on threads, on Dask, with a checkpoint and on a GPU. It needs the `dask` extra.
+
+    python benchmarks/long_counts.py [threads | more_workers | dask | checkpoint | gpu ...]
+
+The figure for 16 cores is simulated: each job's measured time is replayed on 16 workers. The GPU's
+part is left out where there is none.
+"""
+
+from __future__ import annotations
+
+import heapq
+import sys
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+from measuring import finish, report, require
+from workloads import box, filled, known, queens
+
+import ubongo
+from ubongo import ExactCover, Puzzle
+
+LONG = {"Bedlam": (known("bedlam_cube"), 460_464), "15 queens": (queens(15), 2_279_184)}
+
+
+def seconds(subject: Puzzle | ExactCover, expected: int, **how: Any) -> float:
+    started = perf_counter()
+    require(ubongo.count(subject, **how) == expected, "a count")
+    return perf_counter() - started
+
+
+def gain(case: tuple[Any, int], turns: int, **how: Any) -> float:
+    return median(seconds(*case) / seconds(*case, **how) for _ in range(turns))
+
+
+class Timed(Executor):
+    """Runs each job at once, and keeps its time."""
+
+    def __init__(self) -> None:
+        self.times: list[float] = []
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+        started, future = perf_counter(), Future[Any]()
+        future.set_result(work(*arguments))
+        self.times.append(perf_counter() - started)
+        return future
+
+
+def threads() -> None:
+    for name, case in LONG.items():
+        report(f"{name}, one thread / two", gain(case, 3, workers=2), low=1.8)
+        alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
+        free_at = [0.0] * 16
+        for time in jobs.times:
+            heapq.heapreplace(free_at, free_at[0] + time)
+        simulated = whole - sum(jobs.times) + max(free_at)
+        report(f"{name}, one core / 16 (simulated, {len(jobs.times)} jobs)", alone / simulated, 12)
+
+
+def more_workers() -> None:
+    names = ["dominoes_14x14", "y_pentomino_15x15", "pentominoes_6x10", "soma_3x3x3"]
+    subjects = [*map(known, names), queens(12), filled(box(3, 4, 8), "##")]
+    slowest = max(1 / gain((one, ubongo.count(one)), 7, workers=8) for one in subjects)
+    report("eight workers / one, the worst of six shorter counts", slowest, high=1.2)
+
+
+def dask() -> None:
+    from distributed import Client, LocalCluster
+
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **settings) as cluster, Client(cluster) as client:
+        client.run(ubongo.warm_up)
+        pool = client.get_executor(pure=False)
+        for name, case in LONG.items():
+            report(f"{name}, one thread / two Dask workers", gain(case, 3, executor=pool), low=1.7)
+
+
+def checkpoint() -> None:
+    case = LONG["Bedlam"]
+    with TemporaryDirectory() as folder:
+        cost = 1 / gain(case, 1, checkpoint=Path(folder, "run.json"))
+    report("Bedlam, with a checkpoint / without", cost, high=1.2)
+
+
+def gpu() -> None:
+    if "cuda" not in ubongo.available_backends():
+        return
+    one_sided = Puzzle(box(9, 10), known("one_sided_pentominoes_3x30").tiles)
+    cases = {"Bedlam": (*LONG["Bedlam"], 1), "one-sided 9x10": (one_sided, 41_761_732, 30)}
+    for name, (subject, expected, target) in cases.items():
+        warm = min(seconds(subject, expected, backend="cuda") for _ in range(2))
+        report(f"{name} on the GPU, in s", warm, high=target)
+
+
+if __name__ == "__main__":
+    ubongo.warm_up()
+    for part in (threads, more_workers, dask, checkpoint, gpu):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
+    finish()

@@ -1,0 +1,221 @@
+"""One count on executors, with checkpoints, and on the simulated GPU."""
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from exact.test_colors import chain_of_colors, domination
+from exact.test_executors import Mortal
+from paths import taking
+from processes import COMMAND, environment, python
+from samples import dominoes, pentominoes
+from solving.test_properties import ROOMY
+from strips import FIXTURES
+
+import ubongo
+from ubongo import InvalidFile, SearchCancelled, count
+from ubongo._exact import runner
+from ubongo._exact.backends.bitboard.race import Race
+from ubongo._solving.checkpoint import Checkpoint
+
+SUBJECTS = [*ROOMY, chain_of_colors(5), domination(4, 3)]
+BOX = pentominoes(3, 4, 5)
+
+
+class Watched(ThreadPoolExecutor):
+    jobs = 0
+
+    def submit(self, *arguments):
+        self.jobs += 1
+        return super().submit(*arguments)
+
+
+def pending(path):
+    return sum(len(one["pending"]) for one in json.loads(path.read_text())["accounts"].values())
+
+
+def test_an_executor_gives_the_same_numbers(backend):
+    with Watched(2) as pool, taking("jobs that come back in parts", {"branched"}):
+        for subject in SUBJECTS[3:]:
+            how = {"backend": backend, "executor": pool}
+            assert count(subject, **how) == count(subject)
+            assert count(subject, limit=5, **how) == min(5, count(subject))
+            if isinstance(subject, ubongo.Puzzle):
+                assert count(subject, distinct=True, **how) == count(subject, distinct=True)
+    assert pool.jobs > 10
+
+
+@pytest.mark.parametrize("distinct", [False, True])
+def test_a_count_that_is_stopped_again_and_again_is_exact(tmp_path, distinct):
+    def stops_on_the_way(subject, path):
+        expected = count(subject, distinct=distinct)
+        assert count(subject, distinct=distinct, checkpoint=path, limit=2) == min(2, expected)
+        for stops, workers in enumerate((1, 3, 2) * 200):
+            cancel = threading.Event()
+            how = {"checkpoint": path, "cancel": cancel, "workers": workers}
+            with (
+                mock.patch.object(Checkpoint, "note", stop_after(cancel)),
+                suppress(SearchCancelled),
+            ):
+                assert count(subject, distinct=distinct, **how) == expected
+                return stops
+        pytest.fail("it never ends")
+
+    with taking("jobs that come back in parts"):
+        subjects = enumerate(ROOMY if distinct else SUBJECTS)
+        assert sum(stops_on_the_way(one, tmp_path / str(k)) for k, one in subjects) > 20
+
+
+def stop_after(cancel, note=Checkpoint.note):
+    def noting(*arguments):
+        note(*arguments)
+        cancel.set()
+
+    return noting
+
+
+def test_a_finished_count_answers_at_once_and_no_other_takes_its_file(tmp_path):
+    path = tmp_path / "run.json"
+    assert count(dominoes(6, 6), checkpoint=path) == 6728
+    with mock.patch.object(Race, "slices", side_effect=AssertionError):
+        assert count(dominoes(6, 6), checkpoint=path) == 6728
+    good = path.read_text()
+    for text, cause in [
+        (good.replace("1a48", "1a49"), "damaged"),
+        (good[:-9], "damaged"),
+        ("[1]", "no checkpoint"),
+        (good.replace('"format": 1', '"format": 2'), "upgrade ubongo"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(InvalidFile, match=cause):
+            count(dominoes(6, 6), checkpoint=path)
+        assert path.read_text() == text
+    path.write_text(good)
+    with pytest.raises(InvalidFile, match="another problem"):
+        count(dominoes(3, 3), checkpoint=path)
+    with pytest.raises(ubongo.FileError, match="folder does not exist"):
+        count(dominoes(2, 2), checkpoint=tmp_path / "no" / "run.json")
+
+
+def test_a_checkpoint_of_format_1_is_resumed(tmp_path):
+    path = Path(shutil.copy(FIXTURES / "checkpoint-1.json", tmp_path))
+    assert pending(path) > 0
+    with mock.patch("ubongo._solving.search.plan", side_effect=AssertionError):
+        assert count(BOX, checkpoint=path) == 31_520
+    assert pending(path) == 0
+
+
+def test_a_count_that_lives_on_its_memo_is_not_split():
+    with mock.patch.object(runner, "cores", return_value=8), Watched(2) as pool:
+        assert count(dominoes(12, 12), workers=8, executor=pool) == 53_060_477_521_960_000
+    assert pool.jobs == 0
+
+
+@pytest.mark.slow
+def test_after_a_kill_the_command_goes_on_in_other_processes(tmp_path):
+    (tmp_path / "box").write_text(str(BOX.region))
+    path = tmp_path / "run.json"
+    line = [*COMMAND, "solve", tmp_path / "box", "FILNPTUVWXYZ", "--tiles=pentominoes", "--count"]
+    with subprocess.Popen([*line, "--checkpoint", path]) as first:
+        while first.poll() is None and not (
+            path.exists() and '"total": "0"' not in (text := path.read_text()) and "weight" in text
+        ):
+            time.sleep(0.005)
+        first.kill()
+    assert pending(path) > 0
+    assert subprocess.check_output([*line, "--checkpoint", path, "--jobs=2"]).split() == [b"31520"]
+
+
+@pytest.mark.slow
+def test_a_process_that_dies_is_an_error_and_no_count(tmp_path):
+    mortal = Mortal(str(tmp_path / "tombstone"))
+    with ProcessPoolExecutor(1) as pool, pytest.raises(RuntimeError, match="terminated abruptly"):
+        count(dominoes(4, 4), backend=mortal, executor=pool)
+
+
+@pytest.mark.slow
+def test_a_dask_worker_may_die_but_a_lost_or_useless_cluster_is_one_line(
+    tmp_path, run, monkeypatch
+):
+    from distributed import Client, LocalCluster
+
+    Path("many.dlx").write_text(domination(9, 6).to_dlx())
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, **settings)
+    line = ["solve", "many.dlx", "--count", "--scheduler", cluster.scheduler_address]
+    with cluster:
+        with Client(cluster) as client:
+            mortal = Mortal(str(tmp_path / "tombstone"))
+            assert count(dominoes(4, 6), backend=mortal, executor=client.get_executor()) == 281
+            assert (tmp_path / "tombstone").exists()
+            client.run(
+                exec, "import sys; sys.kept, sys.modules['ubongo'] = sys.modules['ubongo'], None"
+            )
+            status, _, error = run(" ".join(line))
+            assert (status, "cannot import ubongo" in error) == (4, True)
+            client.run(exec, "import sys; sys.modules['ubongo'] = sys.kept")
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        counting = subprocess.Popen([*COMMAND, *line], env=environment(), **pipes)
+        while counting.poll() is None and not any(
+            "unpickled" in str(key) for key in list(cluster.scheduler.tasks)
+        ):
+            time.sleep(0.02)
+    out, error = counting.communicate(timeout=100)
+    assert (counting.returncode, out, error.count("\n")) == (4, "", 1)
+    assert "was lost" in error
+
+
+def test_with_no_gpu_cuda_is_not_listed_and_says_why():
+    with (
+        mock.patch("os.path.exists", return_value=False),
+        mock.patch.dict("os.environ", NUMBA_ENABLE_CUDASIM="0"),
+    ):
+        assert "cuda" not in ubongo.available_backends()
+        with pytest.raises(ubongo.BackendError, match="no NVIDIA GPU"):
+            count(dominoes(2, 2), backend="cuda")
+    assert "numba.cuda" not in sys.modules
+
+
+@pytest.mark.slow
+def test_the_simulated_gpu_has_the_counts_of_brute_force():
+    code = """
+        import sys, conftest, oracle, ubongo
+        from unittest import mock
+        from hypothesis import assume, given, settings
+        from paths import taking
+        from samples import pentominoes, puzzles
+
+        assert "cuda" in ubongo.available_backends() and "numba.cuda" not in sys.modules
+        ubongo.check_backend("cuda")
+        from ubongo._exact.backends.cuda import backend, search
+
+        backend.WORTH_A_GPU, search.STEPS_IN_A_LAUNCH, search.FRONTIER = 0, 7, 4
+        how, parked = {"backend": "cuda"}, []
+        plain = search._Run.search
+        search._Run.search = lambda run, size: parked.append(plain(run, size)) or parked[-1]
+
+        @settings(max_examples=60)
+        @given(puzzles())
+        def check(puzzle):
+            assume(ubongo.count(puzzle, limit=150) < 150)
+            assert ubongo.count(puzzle, **how) == len(oracle.covers(puzzle))
+
+        with taking("scan", {"pruned"}):
+            check()
+            search.STEPS_IN_A_LAUNCH = 2_000
+            assert ubongo.count(pentominoes(3, 20), **how) == 8  # Its groups take several blocks.
+            stop = mock.Mock(is_set=lambda before=len(parked): len(parked) > before)
+            try:
+                ubongo.count(pentominoes(6, 10), cancel=stop, **how)
+            except ubongo.SearchCancelled:
+                print(parked.count(0) > 10, sum(map(bool, parked)) > 10, search._lock.locked())
+    """
+    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True True False"

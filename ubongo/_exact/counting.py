@@ -1,0 +1,118 @@
+"""Adding up a long count. Jobs come from one queue, and one that proves long comes back in parts.
+
+So no guess has to be right: a job is split when its own search says that it is long. A job whose
+memo is paying is never split, since its parts would each have to learn it all again.
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from ubongo._base.control import Control, portion
+
+from . import runner
+from .backends.engine import Engine
+from .backends.protocol import WORK_IN_A_SECOND, Goal
+from .jobs import Job, parts_of
+from .problem import ExactCover
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+# Jobs grow with the work that is done, so that they stay a small share of it, between these two.
+SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
+_JOBS_FOR_A_WORKER = 16
+
+
+@dataclass(frozen=True)
+class Account:
+    """A count so far. The answer is `total`, and the counts of the `pending` jobs."""
+
+    total: int
+    pending: list[Job]
+    expected: float  # What those of all its jobs, done or not, add up to.
+
+    @classmethod
+    def of(cls, jobs: list[Job]) -> Account:
+        return cls(0, jobs[::-1], sum(job.expected for job in jobs))
+
+    @property
+    def fraction(self) -> float:
+        return 1 - sum(job.expected for job in self.pending) / (self.expected or 1)
+
+
+class Ledger(Protocol):
+    """Keeps accounts from one run to the next."""
+
+    def find(self, problem: ExactCover) -> Account | None: ...
+
+    def note(self, problem: ExactCover, account: Account) -> None:
+        """The account has changed."""
+
+
+class Sharing(NamedTuple):
+    """Where a count's jobs may go, and where they are booked."""
+
+    executor: Executor | None = None
+    ledger: Ledger | None = None
+
+
+class _Outcome(NamedTuple):
+    total: int
+    work: int
+    parts: list[Job]  # What is left to do.
+
+
+def add_up(
+    problem: ExactCover,
+    account: Account,
+    limit: int | None,
+    engine: Engine,
+    threads: int,
+    sharing: Sharing,
+    control: Control,
+) -> int:
+    """The number of solutions, or any number from `limit` up."""
+    work, ledger = 0, sharing.ledger
+    outcome: _Outcome
+    with (
+        runner.threads(1 if sharing.executor else threads, control.remaining) as own,
+        closing(runner.Queue(sharing.executor or own, control)) as queue,
+    ):
+        is_alone = not own and sharing == Sharing()
+        while account.pending and not (limit and account.total >= limit):
+            longest = work / (_JOBS_FOR_A_WORKER * queue.size)
+            longest = math.inf if is_alone else min(max(longest, SHORTEST_SPLIT), LONGEST_JOB)
+            for job in (job for job in reversed(account.pending) if not queue.has(job)):
+                if queue.is_full:
+                    break
+                queue.put(partial(_count, engine, limit, longest), job)
+            share = account.pending[-1].expected / (account.expected or 1)
+            with portion(account.fraction, share, control):
+                job, outcome = queue.take()
+            if limit and outcome.total >= limit:  # It was cut short, so it is not booked.
+                return outcome.total
+            pending = [*(one for one in account.pending if one is not job), *outcome.parts[::-1]]
+            account = replace(account, total=account.total + outcome.total, pending=pending)
+            work += outcome.work
+            if ledger:
+                ledger.note(problem, account)
+    return account.total
+
+
+def _count(
+    engine: Engine, limit: int | None, longest: float, job: Job, control: Control
+) -> _Outcome:
+    goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
+    with closing(engine.search(job.problem(), goal, control)) as slices:
+        for latest in slices:
+            if latest.divisible > max(longest, 4 * latest.work):
+                if (parts := parts_of(replace(job, expected=latest.divisible))) is not None:
+                    share = job.expected / (len(parts) or 1)
+                    return _Outcome(0, latest.work, [replace(one, expected=share) for one in parts])
+                longest = math.inf
+    return _Outcome(job.weight * latest.total, latest.work, [])
