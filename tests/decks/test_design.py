@@ -64,6 +64,7 @@ def test_a_deck_for_another_game(tiles, size, rolls, tmp_path):
         ({"boards": 0}, "from 1 to"),
     ],
 )
+@pytest.mark.slow
 def test_a_request_that_cannot_be_met_ends_with_the_reason(settings, reason):
     with pytest.raises(ubongo.UbongoError, match=reason):
         generate_deck(1, **settings)

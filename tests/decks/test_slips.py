@@ -27,6 +27,7 @@ def typed(board=B3, cells=(), rolls=()):
         ([OUTSIDE, INSIDE], CellMend(OUTSIDE, INSIDE), "though the sizes agree"),
     ],
 )
+@pytest.mark.slow
 def test_one_wrong_cell_is_one_finding(cells, mend, words):
     report = audit(typed(cells=cells))
     (region,) = report.suspect_regions
@@ -71,6 +72,7 @@ def test_one_wrong_letter_typed_twice_does_not_either():
     assert (report.suspect_regions, Mend("T", "R") in report.tasks[1].mends) == ((), True)
 
 
+@pytest.mark.slow
 def test_the_likeliest_mend_comes_first():
     """A tile typed for another of its colour and size is mostly put right by the first mend."""
     firsts = []

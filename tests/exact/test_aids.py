@@ -60,6 +60,7 @@ def test_a_refuted_listing_is_empty_on_algox_too():
 
 
 @pytest.mark.parametrize("aid", aids.ALL, ids=["parity", "weights", "cpsat"])
+@pytest.mark.slow
 def test_an_aid_never_errs_and_often_settles(aid):
     settled = []
 

@@ -108,6 +108,7 @@ def test_so_do_algox_with_sets_and_plug_ins_that_take_more_or_less(drawn):
             assert "takes no bounds" in refusal
 
 
+@pytest.mark.slow
 def test_colours_survive_being_split_among_threads():
     @settings(max_examples=150)
     @given(problems())

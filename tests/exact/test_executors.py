@@ -33,6 +33,7 @@ def jobs(executor):
     )
 
 
+@pytest.mark.slow
 def test_threads_give_the_serial_result():
     with ThreadPoolExecutor(3) as pool:
         assert jobs(pool) == jobs(None)

@@ -51,6 +51,7 @@ def test_each_backend_honours_any_bounds(backend, drawn):
 
 
 @pytest.mark.parametrize("path", KERNEL_PATHS)
+@pytest.mark.slow
 def test_each_path_honours_any_bounds(path):
     @settings(max_examples=15)
     @given(problems())
@@ -142,6 +143,7 @@ def test_a_count_too_large_for_the_scan_is_left_to_the_sweep():
     assert count(dominoes(2, 3000), workers=3) == fibonacci(3001)
 
 
+@pytest.mark.slow
 def test_a_count_keeps_its_memo_however_far_tiles_reach():
     bar, domino = Tile("I", box(1, 70)), Tile("D", box(1, 2))
     assert count(Puzzle(box(1, 200), [bar] * 2, [domino] * 100)) == 32 * 31 // 2

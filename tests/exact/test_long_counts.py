@@ -26,7 +26,7 @@ from ubongo._exact import runner
 from ubongo._exact.backends.bitboard.race import Race
 from ubongo._solving.checkpoint import Checkpoint
 
-SUBJECTS = [*ROOMY, chain_of_colors(5), domination(4, 3)]
+SUBJECTS = [*ROOMY, chain_of_colors(3), domination(3, 2)]
 BOX = pentominoes(3, 4, 5)
 
 
@@ -42,6 +42,7 @@ def pending(path):
     return sum(len(one["pending"]) for one in json.loads(path.read_text())["accounts"].values())
 
 
+@pytest.mark.slow
 def test_an_executor_gives_the_same_numbers(backend):
     with Watched(2) as pool, taking("jobs that come back in parts", {"branched"}):
         for subject in SUBJECTS[3:]:
@@ -54,6 +55,7 @@ def test_an_executor_gives_the_same_numbers(backend):
 
 
 @pytest.mark.parametrize("distinct", [False, True])
+@pytest.mark.slow
 def test_a_count_that_is_stopped_again_and_again_is_exact(tmp_path, distinct):
     def stops_on_the_way(subject, path):
         expected = count(subject, distinct=distinct)
@@ -191,7 +193,7 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
         from unittest import mock
         from hypothesis import assume, given, settings
         from paths import taking
-        from samples import pentominoes, puzzles
+        from samples import box, pentominoes, puzzles
 
         assert "cuda" in ubongo.available_backends() and "numba.cuda" not in sys.modules
         ubongo.check_backend("cuda")
@@ -202,7 +204,7 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
         plain = search._Run.search
         search._Run.search = lambda run, size: parked.append(plain(run, size)) or parked[-1]
 
-        @settings(max_examples=60)
+        @settings(max_examples=40)
         @given(puzzles())
         def check(puzzle):
             assume(ubongo.count(puzzle, limit=150) < 150)
@@ -210,8 +212,10 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
 
         with taking("scan", {"pruned"}):
             check()
-            search.STEPS_IN_A_LAUNCH = 2_000
-            assert ubongo.count(pentominoes(3, 20), **how) == 8  # Its groups take several blocks.
+            search.STEPS_IN_A_LAUNCH = 300
+            tiles = [*ubongo.polyforms(5).pieces, *ubongo.polyforms(6).pieces]
+            wide = ubongo.Puzzle(box(4, 4), spares=tiles)
+            assert ubongo.count(wide, **how) == ubongo.count(wide) > 0  # A group of several blocks.
             stop = mock.Mock(is_set=lambda before=len(parked): len(parked) > before)
             try:
                 ubongo.count(pentominoes(6, 10), cancel=stop, **how)

@@ -282,6 +282,7 @@ def too_much(folder):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's caps on memory and time")
+@pytest.mark.slow
 def test_past_a_limit_comes_a_refusal_under_a_cap_on_memory_and_time(tmp_path):
     code = """
         import pathlib, resource, test_files, ubongo

@@ -118,6 +118,7 @@ def test_each_backend_finds_the_covers_and_orbits_of_brute_force(backend, puzzle
     check(puzzle, backend=backend)
 
 
+@pytest.mark.slow
 def test_so_does_a_plan_that_uses_the_symmetry():
     @settings(max_examples=80)
     @given(puzzles())

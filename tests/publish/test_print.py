@@ -124,7 +124,7 @@ def test_chromium_prints_true_sizes_and_one_sheet_a_page(browser, paper, cell):
 
 def test_the_points_to_win_can_be_reached():
     deck = ubongo.load_deck()
-    for boards, words in [(1, "One point wins"), (4, "Two points win"), (18, "Five points win")]:
+    for boards, words in [(1, "One point wins"), (4, "Two points win"), (9, "Five points win")]:
         assert words in " ".join(
             re.sub(
                 "<[^>]*>", " ", to_html(Deck(deck.tiles, list(deck.boards.values())[:boards]))

@@ -174,6 +174,7 @@ def growth(work):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
     def solve_many(numbers):
         for n in numbers:

@@ -75,6 +75,7 @@ def test_the_first_kind_that_applies_is_given(backend, subject, kind, words):
     assert words.split()[-1] in "".join(ElementTree.fromstring(to_svg(proof)).itertext())
 
 
+@pytest.mark.slow
 def test_a_puzzle_is_refuted_just_when_brute_force_finds_no_cover():
     kinds = Counter()
 
@@ -108,6 +109,7 @@ def test_nothing_checks_for_a_puzzle_with_a_cover(subject, data):
         assert not Refutation(subject, kind, **details).check()
 
 
+@pytest.mark.slow
 def test_most_wrong_rows_get_a_short_argument_with_small_weights():
     proofs = list(map(refute, wrong_rows(40)))
     assert all(proof.check() for proof in proofs)

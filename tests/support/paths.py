@@ -61,7 +61,11 @@ KERNEL_PATHS = {
     "threads": Path(PLAN, {"branched", "threads"}, workers=3),
     "jobs that come back in parts": Path(
         PLAN
-        | {"ubongo._exact.search._JOBS_FOR_A_THREAD": 1, "ubongo._exact.counting.LONGEST_JOB": 0},
+        | {
+            "ubongo._exact.search._JOBS_FOR_A_THREAD": 1,
+            "ubongo._exact.counting.LONGEST_JOB": 0,
+            "ubongo._exact.counting._WORTH_A_SPLIT": 0,
+        },
         {"came back in parts"},
         workers=2,
     ),

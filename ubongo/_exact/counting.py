@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # Jobs grow with the work that is done, so that they stay a small share of it, between these two.
 SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
 _JOBS_FOR_A_WORKER = 16
+_WORTH_A_SPLIT = 4  # times the work that it would throw away
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,6 @@ def add_up(
 ) -> int:
     """The number of solutions, or any number from `limit` up."""
     work, ledger = 0, sharing.ledger
-    outcome: _Outcome
     with (
         runner.threads(1 if sharing.executor else threads, control.remaining) as own,
         closing(runner.Queue(sharing.executor or own, control)) as queue,
@@ -95,7 +95,7 @@ def add_up(
             with portion(account.fraction, share, control):
                 job, outcome = queue.take()
             if limit and outcome.total >= limit:  # It was cut short, so it is not booked.
-                return outcome.total
+                return int(outcome.total)
             pending = [*(one for one in account.pending if one is not job), *outcome.parts[::-1]]
             account = replace(account, total=account.total + outcome.total, pending=pending)
             work += outcome.work
@@ -110,7 +110,7 @@ def _count(
     goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
     with closing(engine.search(job.problem(), goal, control)) as slices:
         for latest in slices:
-            if latest.divisible > max(longest, 4 * latest.work):
+            if latest.divisible > max(longest, _WORTH_A_SPLIT * latest.work):
                 if (parts := parts_of(replace(job, expected=latest.divisible))) is not None:
                     share = job.expected / (len(parts) or 1)
                     return _Outcome(0, latest.work, [replace(one, expected=share) for one in parts])
