@@ -1,6 +1,7 @@
 """One count on executors, with checkpoints, and on the simulated GPU."""
 
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -118,6 +119,8 @@ def test_a_checkpoint_of_format_1_is_resumed(tmp_path):
 def test_a_count_that_lives_on_its_memo_is_not_split():
     with mock.patch.object(runner, "cores", return_value=8), Watched(2) as pool:
         assert count(dominoes(12, 12), workers=8, executor=pool) == 53_060_477_521_960_000
+        forty = ubongo.ExactCover(["a"] * 80, bounds={"a": (40, 40)})
+        assert count(forty, workers=8, executor=pool, timeout=60) == math.comb(80, 40)
     assert pool.jobs == 0
 
 

@@ -17,7 +17,7 @@ import click
 
 from ubongo._base.control import OnProgress, Progress
 from ubongo._grids.grid import Cell, Grid
-from ubongo._model import picture
+from ubongo._model import lettered
 from ubongo._model.cover import Cover, lettering
 from ubongo._model.explaining import is_shading, marked
 from ubongo._model.puzzle import supplies_of
@@ -133,9 +133,9 @@ def say_picture(
 ) -> None:
     """Labelled cells; on a terminal, in a style for each label."""
     if not sys.stdout.isatty():
-        click.echo(textwrap.indent(picture.write(labels, grid), indent))
+        click.echo(textwrap.indent(lettered.write(labels, grid), indent))
         return
-    width, layers = max(map(len, labels.values())), picture.by_layer(labels, grid)
+    width, layers = max(map(len, labels.values())), lettered.by_layer(labels, grid)
     step = width + 1 if grid.cell_at(0, 1) else width  # A hexagon takes the next column too.
     for number, layer in enumerate(layers):
         if grid.is_solid:

@@ -13,7 +13,7 @@ from ubongo._base.wording import printable
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import to_data
 from ubongo._formats.text import shown, write_text
-from ubongo._model import picture
+from ubongo._model import lettered
 from ubongo._model.shape import grid_of
 from ubongo._model.tile import Tile, TileSet, fill_of
 from ubongo._render.values import lying_flat, to_svg
@@ -72,7 +72,7 @@ def _card(tile: Tile, copies: int) -> Iterator[Line]:
     shape, style = lying_flat(tile), style_of(tile)
     grid = grid_of(shape)
     wide = 2 if style and not grid.is_staggered else 1  # So that squares look square.
-    for number, rows in enumerate(picture.by_layer(picture.marks_of(shape.cells, grid), grid)):
+    for number, rows in enumerate(lettered.by_layer(lettered.marks_of(shape.cells, grid), grid)):
         if grid.is_solid:
             yield [(f"layer {number}{' (top)' * (not number)}", "dim")]
         for row in rows:

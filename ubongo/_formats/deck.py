@@ -13,7 +13,7 @@ from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import split_words
 from ubongo._base.wording import brief
 from ubongo._grids.known import key_for
-from ubongo._model import picture
+from ubongo._model import lettered
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
@@ -186,11 +186,11 @@ def _board_table(board: Board) -> dict[str, Any]:
             f"board {board.name!r} cannot be saved: a file holds no negative coordinates"
             " and no empty rolls"
         )
-    marks = picture.marks_of(board.region.cells, grid)
+    marks = lettered.marks_of(board.region.cells, grid)
     rolls = [
         " ".join(names)
         if tuple(split_words(" ".join(names), board.tiles)) == names
         else list(names)
         for names in board.rolls
     ]
-    return {"region": picture.write(marks, grid, from_origin=True) + "\n", "rolls": rolls}
+    return {"region": lettered.write(marks, grid, from_origin=True) + "\n", "rolls": rolls}

@@ -12,7 +12,7 @@ from ubongo._base import checks
 from ubongo._base.wording import plural, printable
 from ubongo._grids.grid import Cell
 
-from . import picture
+from . import lettered
 from .placement import Placement, as_placements
 from .puzzle import Puzzle
 from .shape import Drawable, grid_of
@@ -58,7 +58,7 @@ class Cover(Drawable, Sequence[Placement]):
         return hash(frozenset(self.placements))
 
     def __str__(self) -> str:
-        return picture.write(lettering(self), grid_of(self.puzzle.region))
+        return lettered.write(lettering(self), grid_of(self.puzzle.region))
 
     def __repr__(self) -> str:
         return f"<Cover: {plural(len(self), 'tile')} on {plural(len(self.puzzle.region), 'cell')}>"

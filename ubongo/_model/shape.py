@@ -21,7 +21,7 @@ from ubongo._grids.cubic import CUBIC, lifted
 from ubongo._grids.grid import Cell, FlatGrid, Grid, GridName, bounding_box
 from ubongo._grids.known import BY_DIMENSION, grid_for, grid_named, in_layers, key_for
 
-from . import picture
+from . import lettered, picture
 from .cells import as_cell, as_cells
 
 
@@ -224,7 +224,7 @@ class Shape(Drawable):
         return cell in self.cells
 
     def __str__(self) -> str:
-        return picture.write(picture.marks_of(self.cells, self._grid), self._grid)
+        return lettered.write(lettered.marks_of(self.cells, self._grid), self._grid)
 
     def __repr__(self) -> str:
         size, grid = self.size, key_for(self._grid).get("grid")

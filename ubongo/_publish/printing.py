@@ -18,8 +18,6 @@ from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in, load_deck
-from ubongo._game.duel import points_to_win
-from ubongo._game.referee import boards_on, sides_of
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import fill_of
@@ -29,28 +27,12 @@ from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper
 from ubongo._solving.area import why_none
 
 from .export import trusted_tasks
+from .instructions import FOR_PROOFREADING, for_playing
 
 _SMALLEST_CELL = 3  # In millimetres, as is the next.
 _SMALL_CELL = 4  # Of the tables and solutions.
 _COLUMNS = 88  # of text
 _TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear in grey.
-
-_DICE = {
-    2: "a coin, with heads for 1 and tails for 2",
-    **{faces: f"a die with {faces} faces" for faces in (6, 8, 10, 12, 20)},
-    100: "two ten-sided dice, read as a number from 1 to 100",
-}
-_GENERATED = (
-    "The tiles have the shapes of those in Ubongo Duel, a game by Grzegorz Rejchtman. The regions"
-    " and tables are generated: they are not the ones in the box. This is an unofficial set."
-)
-_HOW_TO_PROOFREAD = (
-    "A slip in typing often leaves a task solvable, so the audit cannot see it. Lay each of these"
-    " pages beside the board that it was typed from.",
-    "First compare the region, row by row. Then go down the table: each roll has its tiles in the"
-    " order that you typed. Colours are quick to compare, but look at every shape too, since the"
-    " likeliest slip is another tile of the same colour. A tile may be shown turned or flipped.",
-)
 
 
 def to_html(
@@ -85,7 +67,11 @@ def to_html(
     report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
     tasks = trusted_tasks(report)
     pages = sheet.pages(
-        title, _instructions(deck, tasks, cell, generated, checks.flag(solutions, "solutions"))
+        title,
+        map(
+            _paragraph,
+            for_playing(deck, tasks, cell, generated, checks.flag(solutions, "solutions")),
+        ),
     )
     for board in deck.boards.values():
         pages += sheet.pages(f"Board {board.name}", _board_figures(board, sheet, cell, _TINT))
@@ -128,60 +114,15 @@ def _sized(figure: Figure, cell: float) -> Figure:
     return figure.scaled(cell * MM / paint.CELL)
 
 
-def _instructions(
-    deck: Deck, tasks: Sequence[TaskReport], cell: float, generated: bool, solutions: bool
-) -> Iterator[Figure]:
-    moves = {tile.moves for tile in deck.tiles.values()}
-    unsolved = sum(task.cover is None for task in tasks)
-    boards, tiles = plural(len(deck.boards), "board"), plural(len(deck.tiles.pieces), "tile")
-    paragraphs = [
-        generated and _GENERATED,
-        f"Print at 100%, not 'fit to page': the ruler on each page must measure 50 mm, and a cell"
-        f" {cell:g} mm. Black and white is fine, since every tile carries its name.",
-        f"This set has {boards}, and {tiles} for each of two players."
-        f"{' The solutions are at the end.' * bool(solutions)} Print the board pages twice, so that"
-        " each player has one. Glue the tile pages to card and cut the tiles out.",
-        _die({len(board.rolls) for board in deck.boards.values()}),
-        any(grid_of(board.region).is_solid for board in deck.boards.values())
-        and "The tiles are solid: build them from cubes of the size of a cell. Their layers are"
-        " drawn from above, and layer 0 is the top. Fill each region as high as its board says.",
-        "Both players take the same board. Roll the die, take the tiles that the table shows for"
-        " that number, and race to cover the region with no gap, overlap or overhang. Tiles may be"
-        f" turned and flipped{'' if moves == {'flip'} else ', unless their page says otherwise'}.",
-        f"The first to finish scores a point, and both go on to the next board. {_target(deck)}"
-        " After a tie, or if both give up, roll again on the same board.",
-        {"A1", "B1"} <= set(deck.boards)
-        and "Play a whole game on side A, or on the harder side B.",
-        unsolved > 0
-        and f"Warning: there is no solution to {plural(unsolved, 'task')} in this deck."
-        f" {'The solution pages say' if solutions else 'Its audit says'} which.",
-    ]
-    return (paragraph(words, _COLUMNS, 4 * MM) for words in paragraphs if words)
-
-
-def _die(tables: set[int]) -> str:
-    """The smallest real die for tables of these lengths."""
-    if (most := max(tables)) == 1:
-        return "Each board has one task, so you need no die."
-    faces = next((faces for faces in _DICE if faces >= most), most)
-    die = _DICE.get(faces, f"a way to draw a number from 1 to {most:,}")
-    again = " If the table has no such number, roll again." * (tables != {faces})
-    return f"You also need {die}.{again}"
-
-
-def _target(deck: Deck) -> str:
-    """The points that every side can decide."""
-    boards = min((boards_on(deck, side) for side in sides_of(deck)), default=len(deck.boards))
-    many = ["Two", "Three", "Four", "Five"]
-    points = points_to_win(boards)
-    return f"{many[points - 2]} points win." if points > 1 else "One point wins."
+def _paragraph(words: str) -> Figure:
+    return paragraph(words, _COLUMNS, 4 * MM)
 
 
 def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
     key = lines(
         (_sized(tile, _SMALL_CELL * 2) for tile in values.key(deck.tiles)), sheet.width, GAP
     )
-    words = [paragraph(step, _COLUMNS, 4 * MM) for step in _HOW_TO_PROOFREAD]
+    words = map(_paragraph, FOR_PROOFREADING)
     pages = sheet.pages("Checking the boards that you typed", [*words, *key])
     for board in deck.boards.values():
         sizes = f"{plural(len(board.region), 'cell')} in {plural(board.region.size[-2], 'row')}"

@@ -33,14 +33,13 @@ def _beside_a_rewrite(
     def rewrite() -> Iterator[Slice]:
         yield from Race(rewritten(problem, USUAL_FEATURES, control).problem, goal, control).slices()
 
-    other, price, spent = rewrite(), _REWRITE_PRICE * len(problem.entries), 0
+    other, price, rival = rewrite(), _REWRITE_PRICE * len(problem.entries), Slice(0, 0)
     for latest in own:
-        while not latest.is_last and latest.work > _REWRITE_SHARE * (price + spent):
+        while not latest.is_last and latest.work > _REWRITE_SHARE * (price + rival.work):
             if (rival := next(other)).is_last:
                 yield Slice(latest.work, rival.total)
                 return
-            spent = rival.work
-        yield latest
+        yield latest if rival.divisible else latest._replace(divisible=0.0)  # For the memo's sake.
 
 
 def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
