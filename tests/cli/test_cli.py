@@ -252,3 +252,19 @@ def test_tiles_are_shown_with_their_letters_and_colours(run):
     assert run("tiles -o key.svg")[0] == 2
     assert Path("key.svg").read_text("utf-8") == ubongo.to_svg(ubongo.load_tiles())
     assert [tile["name"] for tile in json.loads(run("tiles --json")[1])][-1] == "U"
+
+
+def test_a_file_of_another_kind_is_called_that(run):
+    Path("triangles.txt").write_text("^v^v^v\n")
+    Path("whole.dlx").write_text("p\np\n")
+    for line, words in [("triangles.txt A", "triangle grid"), ("whole.dlx A", "takes no tiles")]:
+        status, _, errors = run(f"solve {line}")
+        assert (status, words in errors) == (2, True)
+
+
+def test_bench_covers_a_region_with_the_tiles_of_the_deck(run):
+    deck = 'grid = "hex"\n[tiles]\nI = "# # #"\n[boards.A1]\nregion = "# # #"\nrolls = ["I"]\n'
+    Path("hex.toml").write_text(deck)
+    Path("hex.txt").write_text("#\n #\n  #\n")
+    status, printed, _ = run("bench hex.toml hex.txt --repeats 1 --backend algox")
+    assert (status, "hex.txt" in printed) == (0, True)

@@ -111,3 +111,19 @@ def test_many_warnings_are_summed_up_by_kind(run, tmp_path):
     summary, whole = run("audit same.toml")[1], run("audit same.toml --warnings")[1]
     assert "warning: 299 repeated-set, such as: B3 roll 2 has the same tiles as roll 1" in summary
     assert (summary.count("warning: "), whole.count("warning: ")) == (2, 300)
+
+
+@pytest.mark.parametrize(
+    ("grid", "tile", "picture", "words"),
+    [
+        ("hex", "# # #", "# # #/ # # #/# # #/ # # #/. # #", "row 5, column 1"),
+        ("hex", "# # #", " # # #/# # #/ # # #/# # #/ # . #", "row 5, column 4"),
+        ("triangle", "^v^", "v^v/^v^/v^v/^v^/v.v", "row 5, column 2"),
+        ("triangle", "^v^", "^v^/v^v/^v^/v^v/^.^", "row 5, column 2"),
+    ],
+)
+def test_a_mend_names_a_place_in_the_picture_as_it_was_typed(grid, tile, picture, words):
+    tiles = [ubongo.Tile(name, Shape.parse(tile, grid=grid)) for name in "ABCDE"]
+    board = Board("A1", Shape.parse(picture, grid=grid), [tuple("ABCDE")] * 2, tiles)
+    (region,) = audit(Deck(tiles, [board])).suspect_regions
+    assert f"add a cell at {words}" in map(str, region.mends)

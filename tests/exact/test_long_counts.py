@@ -226,3 +226,11 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
                 print(parked.count(0) > 10, sum(map(bool, parked)) > 10, search._lock.locked())
     """
     assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True True False"
+
+
+@pytest.mark.slow
+def test_a_job_that_always_thinks_its_end_near_is_split_all_the_same():
+    problem = domination(8, 5)
+    with Watched(1) as pool:
+        assert count(problem, executor=pool) == 4860
+    assert pool.jobs > 5

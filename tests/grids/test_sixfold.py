@@ -252,3 +252,8 @@ def test_a_deck_is_made_saved_audited_played_and_printed(run, name, n, grid):
     assert f"* {row} ; solutions=1" in run(f"survey region.txt 3 --tiles {name}")[1]
     assert run(f"solve region.txt {row} --tiles {name}")[1] == run("solve A1 1 --deck d.toml")[1]
     assert [run(line)[0] for line in ("print d.toml -o d.html", f"tiles {name}")] == [0, 0]
+
+
+def test_corners_beyond_floats_are_a_limit():
+    with pytest.raises(ubongo.LimitExceeded, match="too far out"):
+        ubongo.Shape([(2**1023, 2**1023)], grid="hex").outline()

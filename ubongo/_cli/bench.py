@@ -14,6 +14,7 @@ from ubongo._exact.problem import ExactCover
 from ubongo._formats.deck import load_deck
 from ubongo._formats.text import read_text, shown, write_text
 from ubongo._model.puzzle import Puzzle
+from ubongo._model.tile import TileSet
 
 from . import options
 from .terminal import progress_bar
@@ -60,14 +61,15 @@ def bench(
 ) -> None:
     """Time the backends, and check their answers.
 
-    The audit and survey suites use the deck. The covers of DLX and region files are counted, and on
-    those the backends check each other.
+    The audit and survey suites use the deck, and regions its tiles. The covers of DLX and region
+    files are counted, and on those the backends check each other.
     """
     decks = [path for path in deck if _is_deck(path)]
     if len(decks) > 1:
         raise click.UsageError("Give one deck at most.")
     loaded = load_deck(*decks)
-    cases = {path: _case(path, tiles, layers, use) for path in deck if path not in decks}
+    box = loaded.tiles if decks and tiles is None else options.tile_set(tiles)
+    cases = {path: _case(path, box, layers, use) for path in deck if path not in decks}
     names = options.backend_names(backends)
     if output is not None:
         try:
@@ -98,12 +100,9 @@ def _is_deck(path: str) -> bool:
     return path.lower().endswith(".toml") or bool(_BOARDS_KEY.search(read_text(path)))
 
 
-def _case(
-    path: str, source: str | None, layers: int | None, use: str | None
-) -> Puzzle | ExactCover:
+def _case(path: str, tiles: TileSet, layers: int | None, use: str | None) -> Puzzle | ExactCover:
     if options.is_dlx(path):
         return options.problem(path)
-    tiles = options.tile_set(source)
     region = options.region(path, tiles, layers)
     if use is None:
         return Puzzle(region, spares=tiles)

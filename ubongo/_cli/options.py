@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from ubongo import __version__
-from ubongo._base.errors import InvalidValue, UbongoError
+from ubongo._base.errors import InvalidFile, InvalidValue, UbongoError
 from ubongo._base.limits import DLX_BYTES, WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
@@ -24,6 +24,8 @@ from ubongo._exact.problem import ExactCover
 from ubongo._formats.plain import load_region
 from ubongo._formats.text import read_text, shown
 from ubongo._formats.tiles import load_tiles
+from ubongo._grids.grid import FlatGrid
+from ubongo._grids.known import BY_NAME
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
@@ -79,10 +81,24 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     """The region in a file. For solid tiles, a flat picture is only the footprint."""
     if path.lower().endswith(".toml"):
         raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
-    shape = load_region(path, grid_of_tiles(tiles).name)
+    if is_dlx(path):
+        raise click.UsageError(f"{path} is a whole problem, so it takes no tiles and no deck.")
+    try:
+        shape = load_region(path, grid_of_tiles(tiles).name)
+    except InvalidFile as error:
+        for grid in filter(lambda grid: _is_drawn_on(path, grid), BY_NAME.values()):
+            advice = f"It would be right on the {grid.name} grid, with --tiles for that grid."
+            raise InvalidValue(f"{error}\n{advice}") from None
+        raise
     if layers is None and any_solid(tiles) and not grid_of(shape).is_solid:
         layers = 2
     return shape if layers is None else shape.stacked(layers)
+
+
+def _is_drawn_on(path: str, grid: FlatGrid) -> bool:
+    with suppress(UbongoError):
+        return bool(load_region(path, grid.name))
+    return False
 
 
 def is_dlx(path: str) -> bool:

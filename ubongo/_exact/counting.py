@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
 _JOBS_FOR_A_WORKER = 16
 _WORTH_A_SPLIT = 4  # times the work that it would throw away
+_OVERDUE = 2  # At this many times its length a job is split, however near it thinks its end.
 
 
 @dataclass(frozen=True)
@@ -110,8 +111,10 @@ def _count(
     goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
     with closing(engine.search(job.problem(), goal, control)) as slices:
         for latest in slices:
-            if latest.divisible > max(longest, _WORTH_A_SPLIT * latest.work):
-                if (parts := parts_of(replace(job, expected=latest.divisible))) is not None:
+            looks_long = latest.divisible > max(longest, _WORTH_A_SPLIT * latest.work)
+            if looks_long or (latest.divisible and latest.work > _OVERDUE * longest):
+                left = max(latest.divisible, latest.work)
+                if (parts := parts_of(replace(job, expected=left))) is not None:
                     share = job.expected / (len(parts) or 1)
                     return _Outcome(0, latest.work, [replace(one, expected=share) for one in parts])
                 longest = math.inf

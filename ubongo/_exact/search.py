@@ -15,7 +15,7 @@ from ubongo._base.control import Control, portion
 from . import runner
 from .backends.engine import Engine
 from .backends.protocol import Goal, Slice
-from .counting import Account, Sharing, add_up
+from .counting import SHORTEST_SPLIT, Account, Sharing, add_up
 from .jobs import JOB_WORK, Job, at_least
 from .problem import ExactCover
 
@@ -114,14 +114,15 @@ def _try_whole(
                 return
     with closing(engine.search(problem, goal, control)) as slices:
         for latest in slices:
-            if latest.divisible > max(due, 2 * latest.work):
-                whole = Job.of(problem, latest.divisible)
+            is_overdue = is_shared and latest.work > max(due, SHORTEST_SPLIT)
+            if latest.divisible > (0 if is_overdue else max(due, 2 * latest.work)):
+                whole = Job.of(problem, max(latest.divisible, latest.work))
                 jobs = planner(whole, branching=True) if planner else [whole]
                 if threads > 1 or is_shared:
                     jobs = at_least(_JOBS_FOR_A_THREAD * max(threads, 2), _WORTH_A_THREAD, jobs)
                 if jobs != [whole]:
                     break
-                due = _WORTH_A_PLAN * latest.divisible
+                due = _WORTH_A_PLAN * whole.expected
             if latest.solutions:  # They would come again.
                 due = math.inf
             yield latest

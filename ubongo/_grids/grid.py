@@ -9,6 +9,7 @@ from operator import add, neg, sub
 from typing import Literal, TypeAlias
 
 from ubongo._base.arrays import Ints, Rows
+from ubongo._base.errors import LimitExceeded
 
 Cell: TypeAlias = tuple[int, ...]
 Form: TypeAlias = tuple[Cell, ...]  # See `Grid.form`.
@@ -151,7 +152,10 @@ class FlatGrid(Grid):
 
     def point(self, corner: Corner) -> tuple[float, float]:
         """A corner's x and y, in widths of a cell."""
-        return corner[0] * self.units[0], corner[1] * self.units[1]
+        try:
+            return corner[0] * self.units[0], corner[1] * self.units[1]
+        except OverflowError:
+            raise LimitExceeded("a cell lies too far out for its corners to be floats") from None
 
     @abstractmethod
     def turned(self, cell: Cell, turns: int) -> Cell:

@@ -67,23 +67,16 @@ class TaskReport(Growing):
 class CellMend:
     """A change to a region that makes its rolls solvable: `remove` a cell, `add` one, or both.
 
-    For a region of equal layers, they may be cells of its footprint. `str()` counts from 1.
+    For a region of equal layers, they may be cells of its footprint. `message` gives their rows
+    and columns in the region's picture, counted from 1.
     """
 
     remove: Cell | None
     add: Cell | None
+    message: str = field(default="", compare=False)
 
     def __str__(self) -> str:
-        if self.remove and self.add:
-            return f"move the cell at {_place(self.remove)} to {_place(self.add)}"
-        if self.add:
-            return f"add a cell at {_place(self.add)}"
-        return f"remove the cell at {_place(self.remove or ())}"
-
-
-def _place(cell: Cell) -> str:
-    axes = ("layer", "row", "column")[-len(cell) :]
-    return ", ".join(f"{axis} {x + 1}" for axis, x in zip(axes, cell, strict=False))
+        return self.message or repr(self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from itertools import product
 from ubongo._base.control import Control
 from ubongo._base.wording import plural, printable
 from ubongo._exact.backends.engine import Engine
+from ubongo._grids.grid import Cell
 from ubongo._model.deck import Board
 from ubongo._model.puzzle import unchecked_puzzle
 from ubongo._model.shape import Shape, footprint_of, grid_of, unchecked_shape
@@ -71,4 +72,20 @@ def _changes(region: Shape, area: int) -> Iterator[tuple[CellMend, Shape]]:
     if abs(lacking) <= 1 and len(removals) * len(additions) <= _MOST_CHANGES:
         for remove, add in product(removals, additions):
             changed = unchecked_shape(typed.cells ^ {cell for cell in (remove, add) if cell}, grid)
-            yield CellMend(remove, add), changed if typed is region else changed.stacked(layers)
+            mend = CellMend(remove, add, _in_words(remove, add, typed))
+            yield mend, changed if typed is region else changed.stacked(layers)
+
+
+def _in_words(remove: Cell | None, add: Cell | None, region: Shape) -> str:
+    grid = grid_of(region)
+    # A staggered picture may have been read as one column further right than it was typed.
+    shift = grid.is_staggered and min(map(grid.column, [*region, add] if add else region)) % 2
+
+    def place(cell: Cell) -> str:
+        axes = ("layer", "row", "column")[-len(cell) :]
+        numbers = (*cell[:-1], grid.column(cell) - shift)
+        return ", ".join(f"{axis} {x + 1}" for axis, x in zip(axes, numbers, strict=True))
+
+    if remove and add:
+        return f"move the cell at {place(remove)} to {place(add)}"
+    return f"add a cell at {place(add)}" if add else f"remove the cell at {place(remove or ())}"
