@@ -102,7 +102,8 @@ def test_the_command_prints_one_finding_and_a_proof(run, tmp_path):
     assert (status, out.count("failed: ")) == (1, 1)
     assert "remove the cell at row 1, column 1" in out
     data = json.loads(run("audit region.toml --json")[1])
-    assert data["suspect_regions"][0]["mends"] == [{"remove": [0, 0], "add": None}]
+    (mend,) = data["suspect_regions"][0]["mends"]
+    assert (mend["remove"], mend["add"], mend["message"] in out) == ([0, 0], None, True)
     assert data["tasks"][0]["refutation"]["kind"] == "area"
 
 
