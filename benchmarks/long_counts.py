@@ -17,12 +17,14 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
+from unittest import mock
 
 from measuring import finish, report, require
 from workloads import box, filled, known, queens
 
 import ubongo
 from ubongo import ExactCover, Puzzle
+from ubongo._exact import counting
 
 LONG = {"Bedlam": (known("bedlam_cube"), 460_464), "15 queens": (queens(15), 2_279_184)}
 
@@ -53,7 +55,8 @@ class Timed(Executor):
 def threads() -> None:
     for name, case in LONG.items():
         report(f"{name}, one thread / two", gain(case, 3, workers=2), low=1.8)
-        alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
+        with mock.patch.object(counting, "COST_OF_SENDING", 1):  # The jobs that threads would get.
+            alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
         free_at = [0.0] * 16
         for time in jobs.times:
             heapq.heapreplace(free_at, free_at[0] + time)

@@ -21,6 +21,7 @@ from .problem import ExactCover
 Outcome: TypeAlias = Sequence[int] | Unsettled | None  # None is a proof that there is no solution.
 
 _LONG_SHOT = 50  # While this many times an aid's price is expected, the search waits for it.
+_ORTOOLS_OPTIONS = 500_000  # Its solvers take about a kilobyte for each.
 
 
 class Aid(NamedTuple):
@@ -28,6 +29,7 @@ class Aid(NamedTuple):
     base_price: int
     entry_price: int
     finds: bool = False  # It looks for a solution, so it helps only where one is enough.
+    most_options: float = math.inf
 
     def price(self, problem: ExactCover) -> int:
         return self.base_price + self.entry_price * len(problem.entries)
@@ -41,8 +43,8 @@ def _ask_cpsat(problem: ExactCover, budget: float, control: Control) -> Outcome:
 
 
 PARITY = Aid(parity.refute, 100_000, 5)
-WEIGHTS = Aid(weights.refute, 10_000_000, 100)
-CPSAT = Aid(_ask_cpsat, 20_000_000, 200, finds=True)
+WEIGHTS = Aid(weights.refute, 10_000_000, 100, most_options=_ORTOOLS_OPTIONS)
+CPSAT = Aid(_ask_cpsat, 20_000_000, 200, finds=True, most_options=_ORTOOLS_OPTIONS)
 ALL = (PARITY, WEIGHTS, CPSAT)
 
 
@@ -50,7 +52,8 @@ def aided(
     slices: Iterator[Slice], aids: Sequence[Aid], problem: ExactCover, goal: Goal, control: Control
 ) -> Iterator[Slice]:
     """A search's slices, cut short if an aid settles it."""
-    due = {aid: aid.price(problem) for aid in aids if goal.limit == 1 or not aid.finds}
+    fitting = (aid for aid in aids if problem.n_options <= aid.most_options)
+    due = {aid: aid.price(problem) for aid in fitting if goal.limit == 1 or not aid.finds}
     for latest in slices:
         if latest.total or not due:
             yield latest

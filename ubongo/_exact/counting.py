@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # Jobs grow with the work that is done, so that they stay a small share of it, between these two.
 SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
+COST_OF_SENDING = 5  # On an executor they start this many times as long: Dask takes 20 ms a job.
 _JOBS_FOR_A_WORKER = 16
 _WORTH_A_SPLIT = 4  # times the work that it would throw away
 _OVERDUE = 2  # At this many times its length a job is split, however near it thinks its end.
@@ -85,9 +86,10 @@ def add_up(
         closing(runner.Queue(sharing.executor or own, control)) as queue,
     ):
         is_alone = not own and sharing == Sharing()
+        shortest = SHORTEST_SPLIT * (COST_OF_SENDING if sharing.executor else 1)
         while account.pending and not (limit and account.total >= limit):
             longest = work / (_JOBS_FOR_A_WORKER * queue.size)
-            longest = math.inf if is_alone else min(max(longest, SHORTEST_SPLIT), LONGEST_JOB)
+            longest = math.inf if is_alone else min(max(longest, shortest), LONGEST_JOB)
             for job in (job for job in reversed(account.pending) if not queue.has(job)):
                 if queue.is_full:
                     break
