@@ -13,7 +13,7 @@ from functools import partial
 from itertools import product
 from random import Random
 
-from measuring import finish, one_core, report, require
+from measuring import finish, miniexact_count, one_core, report, require
 from peers import CAP, Search, shown, time_peer
 
 import ubongo
@@ -106,14 +106,7 @@ def miniexact(problem: ExactCover) -> Search:
         for item, color in zip(option, colors, strict=False):
             solver.add(items[item], palette[color])
         solver.add(0)
-
-    def search() -> int:
-        total, solve = 0, solver.solve
-        while solve() == 10:
-            total += 1
-        return total
-
-    return search
+    return lambda: miniexact_count(solver)
 
 
 def main(names: list[str]) -> None:

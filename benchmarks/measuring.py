@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _missed: list[str] = []
 
@@ -51,3 +51,11 @@ def report(what: str, figure: float, low: float = 0, high: float = float("inf"))
 
 def finish() -> None:
     sys.exit(1 if _missed else 0)
+
+
+def miniexact_count(solver: Any) -> int:
+    """Its `solve` answers 10 for each further solution."""
+    total, solve = 0, solver.solve
+    while solve() == 10:
+        total += 1
+    return total

@@ -24,7 +24,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
-from measuring import one_core
+from measuring import miniexact_count, one_core
 from workloads import COUNTED
 
 import ubongo
@@ -84,14 +84,7 @@ def miniexact(problem: Plain) -> Search:
     ]
     for option in problem.options:
         solver.add([items[item] for item in option])
-
-    def search() -> int:
-        total, solve = 0, solver.solve
-        while solve() == 10:
-            total += 1
-        return total
-
-    return search
+    return lambda: miniexact_count(solver)
 
 
 def pyxcc(problem: Plain) -> Search:
