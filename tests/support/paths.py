@@ -120,7 +120,7 @@ def watching():
         after(
             entrants.Entrants,
             "_sample_rivals",
-            lambda own, _: seen.update({"rival sampled": own._rivals_sampled}),
+            lambda own, _: seen.update({"rival sampled": len(own._sampled) > 1}),
         ),
         after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),
         after(

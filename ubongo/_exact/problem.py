@@ -16,7 +16,7 @@ from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, plural
 
 from . import dlx, reading
-from .reading import Colored, hashing
+from .reading import UNBOUNDED, Colored, hashing
 
 _ARRAYS = ("starts", "entries", "low", "high")
 
@@ -316,6 +316,24 @@ def with_options(
         extras = extras._replace(colors=extras.colors.compress(kept))
     entries = problem.entries.compress(kept)
     return unchecked_problem(problem.labels, starts, entries, low, high, extras)
+
+
+def loosened(problem: ExactCover) -> ExactCover:
+    """A problem with no extras, without the upper bounds that its exactly-once items enforce.
+
+    A tile needs no counter if one copy too many would cover more cells than there are.
+    """
+    is_loose = (problem.low == 0) & (problem.high > 1) & (problem.high < UNBOUNDED)
+    if not is_loose.any():
+        return problem
+    once, owners, entries = exactly_once(problem), owners_of(problem), problem.entries
+    sizes = np.bincount(owners[once[entries]], minlength=problem.n_options)
+    holds_loose = np.bincount(owners[is_loose[entries]], minlength=problem.n_options) > 0
+    area = np.count_nonzero(once & (np.bincount(entries, holds_loose[owners], len(once)) > 0))
+    least = np.full(problem.n_items, problem.n_items)
+    np.minimum.at(least, entries, sizes[owners])
+    high = np.where(is_loose & (problem.high >= area // least), UNBOUNDED, problem.high)
+    return unchecked_problem(problem.labels, problem.starts, entries, problem.low, high)
 
 
 def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:

@@ -6,6 +6,9 @@ is greedy: next comes the item with the least share of its options left. That fi
 follows the short side of a board, a corridor or a ring.
 
 Each further trial has other luck, and starts elsewhere or keeps the beginning of the best so far.
+Greed alone may run along one wall. So in some trials an item gains by waiting, or is pulled down a
+slope: its place in the best order, averaged with its neighbours' until the front is straight.
+
 Orders are compared by their spread. An item with a share p of its options left is about
 4p(1 - p) bits of doubt, and the spread adds up 2 ** bits over the steps: roughly, the states met.
 
@@ -34,12 +37,14 @@ _FEW_HUBS = 3
 _CLOSE = 1.5  # ...or of this: beside very long tiles, all other items would seem hubs
 _SAMPLE = 32  # options of each item, to measure its closeness
 _LEAST_SHARE, _MOST_SHARE = 48, 5  # One part in this many of a search goes to its order.
-_PATIENCE = 30  # times the work that led to the best order so far
+_PATIENCE = 30  # times the work that led to the latest gain...
+_LEAST_GAIN = 0.05  # ...of this many bits
 _REACH_PENALTY = 1.5  # bits of spread for a full window
-_WEIGHINGS = 3
+_WEIGHINGS, _SMOOTHINGS = 3, 12
+_WORK_OF_A_STATE = 4
 _TIE_SAMPLE = 8  # options of an item, to break a tie
-# By trial: what an item gains for each step in play. With none, the order may run along one wall.
-_GAINS_OF_WAITING = (0.0, 0.3, 0.01, 0.0, 0.05, 0.0, 0.01, 0.0)
+# By trial: what an item gains for each step in play, and for each place further down the slope.
+_BIASES = (0, 0), (0.3, 0), (0, 0.1), (0.01, 0), (0, 0.02), (0, 0), (0.05, 0), (0, 0), (0, 0.005)
 _STEPS_IN_A_CALL = 2_000_000
 _STEPS_PER_WORK = 5
 _GIVEN, _REVERSED, _FIRST_GREEDY = range(3)  # The first trials.
@@ -59,6 +64,12 @@ class Schedule(NamedTuple):
 class Order(NamedTuple):
     schedule: Schedule
     spread: float  # As a logarithm to base 2.
+    scan_spread: float  # With a penalty, as the scan slows when options reach further.
+
+    @property
+    def sweep_work(self) -> float:
+        """What the spread suggests. It is far too much where few states can be reached."""
+        return _WORK_OF_A_STATE * 2 ** min(self.spread, 90)
 
 
 class _Index(NamedTuple):
@@ -75,6 +86,7 @@ class _Trial(NamedTuple):
 
     schedule: Schedule
     roles: IntsOut
+    slope: FloatsOut
     left: FloatsOut  # By item: the share of its options, by chance, that are in no group yet.
     since: IntsOut  # By item: the step at which it came into play, from 1.
     in_play: IntsOut  # The local items that are, and perhaps some that have been placed.
@@ -84,11 +96,11 @@ class _Trial(NamedTuple):
 
 
 _STEP, _IN_PLAY, _CURSOR, _REACH, _STEPS = range(5)  # The registers.
-_BITS, _SPREAD, _TO_BEAT = range(3)  # The figures.
+_BITS, _SPREAD, _WAITING, _PULL, _TO_BEAT = range(5)  # The figures.
 
 
 class Orders:
-    """The best order found so far for a problem, and the means to look for a better one."""
+    """The best orders found so far for a problem, and the means to look for better ones."""
 
     def __init__(self, problem: ExactCover, control: Control) -> None:
         self._control = control
@@ -116,9 +128,10 @@ class Orders:
 
         draft = Schedule(*zeros(len(ranked), len(ranked) + 1, problem.n_options))
         roles, *others = zeros(items, items, items, problem.n_options, _STEPS + 1)
-        self._trial = _Trial._make([draft, roles, np.zeros(items), *others, np.zeros(_TO_BEAT + 1)])
+        slope, left, figures = np.zeros(items), np.zeros(items), np.zeros(_TO_BEAT + 1)
+        self._trial = _Trial._make([draft, roles, slope, left, *others, figures])
         self.work = self._trials = self._last_gain = 0
-        self.best = Order(draft, math.inf)
+        self.for_scan = self.for_sweep = self._smoothed = Order(draft, math.inf, math.inf)
         self._firsts = [self._try(math.inf) for _ in range(_FIRST_GREEDY + 1)]
         self.given = self._firsts[_GIVEN]
 
@@ -128,34 +141,52 @@ class Orders:
         while True:
             yield self._try(math.inf)
 
-    def improve(self, at_stake: float, merging: bool) -> None:
-        """Try more orders, for a small share of the work at stake; for more while that pays.
+    def improve(self, done: float, at_stake: float, merging: bool) -> None:
+        """Try more orders, for a small share of the search's work; for more while that pays.
 
         Where states are `merging`, the order decides how many do, so there is far more to gain.
         """
-        least, most = at_stake / _LEAST_SHARE, at_stake / _MOST_SHARE * merging
-        while self.work < max(least, min(most, _PATIENCE * self._last_gain)):
-            self._try(self.best.spread)
+        while True:
+            work = max(done, min(at_stake, self.for_sweep.sweep_work))
+            least, most = work / _LEAST_SHARE, work / _MOST_SHARE * merging
+            if self.work >= max(least, min(most, _PATIENCE * self._last_gain)):
+                return
+            self._try(self.for_scan.scan_spread)
 
     def _try(self, to_beat: float) -> Order:
         """Make the next trial. One that is beaten is left unfinished, and the best is returned."""
-        trial, kernel = self._trial, arrange.load(self._control)
-        trial.registers[_STEP], trial.figures[_TO_BEAT] = 0, to_beat
-        while kernel(*self._inputs, self._roles, self.best.schedule.items, self._trials, trial):
+        trial, kernel, best = self._trial, arrange.load(self._control), self.for_sweep
+        waiting, pull = _BIASES[max(self._trials - _FIRST_GREEDY, 0) % len(_BIASES)]
+        if pull and self._smoothed is not best:
+            self._make_slope(best)
+        trial.registers[_STEP], trial.figures[_WAITING:] = 0, (waiting, pull, to_beat)
+        while kernel(*self._inputs, self._roles, best.schedule.items, self._trials, trial):
             self._control.check()
         self._control.check()
         self._trials += 1
         self.work += 500 + trial.registers.item(_STEPS) // _STEPS_PER_WORK
-        # The scan slows as options reach further, until they do not fit its window at all.
+        if (spread := trial.figures.item(_SPREAD)) >= to_beat:
+            return best
         reach = trial.registers.item(_REACH)
-        penalty = min(reach / WORD_BITS, 1) + (reach >= WORD_BITS)
+        penalty = min(reach / WORD_BITS, 1) + (reach >= WORD_BITS)  # It does not fit at all.
         penalty *= _REACH_PENALTY if self.has_hubs else _REACH_PENALTY / 3
-        if (spread := trial.figures.item(_SPREAD) + penalty) >= to_beat:
-            return self.best
-        order = Order(Schedule(*map(np.copy, trial.schedule)), spread)
-        if spread < self.best.spread:
-            self.best, self._last_gain = order, self.work
+        order = Order(Schedule(*map(np.copy, trial.schedule)), spread, spread + penalty)
+        if spread < best.spread - _LEAST_GAIN:
+            self.for_sweep, self._last_gain = order, self.work
+        if order.scan_spread < self.for_scan.scan_spread:
+            self.for_scan = order
         return order
+
+    def _make_slope(self, order: Order) -> None:
+        trial, items = self._trial, order.schedule.items
+        trial.slope[items] = places = np.arange(len(items))
+        for _ in range(_SMOOTHINGS):
+            self._control.check()
+            smooth.load(self._control)(*self._inputs, self._roles, trial.slope, trial.left)
+        local = items[self._roles[items] == _LOCAL]
+        trial.slope[local[trial.slope[local].argsort(kind="stable")]] = places[: len(local)]
+        self._smoothed = order
+        self.work += _SMOOTHINGS * (100 + len(self._inputs[1]) // _STEPS_PER_WORK)
 
 
 @Kernel
@@ -209,6 +240,26 @@ def weigh(starts: Ints, entries: Ints, by_item: _Index, high: Ints, turns: int) 
             chances[option] *= room
 
 
+@Kernel
+def smooth(
+    starts: Ints, entries: Ints, by_item: _Index, roles: Ints, slope: FloatsOut, sums: FloatsOut
+) -> None:
+    """Move each item's height to the mean of its options', which is that of their local items."""
+    for item in range(len(sums)):
+        sums[item] = 0.0
+    for option in range(len(starts) - 1):
+        height, count = 0.0, 0
+        for at in range(starts[option], starts[option + 1]):
+            if roles[ix(entries[ix(at)])] == _LOCAL:
+                height, count = height + slope[ix(entries[ix(at)])], count + 1
+        height *= by_item.chances[option] / max(count, 1)
+        for at in range(starts[option], starts[option + 1]):
+            sums[ix(entries[ix(at)])] += height
+    for item in range(len(sums)):
+        if by_item.totals[item] > 0:
+            slope[item] = sums[item] / by_item.totals[item]
+
+
 @inlined
 def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item: int) -> int:
     """How often some of an item's options would bring another item into play."""
@@ -225,13 +276,14 @@ def _newcomers(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, item
 def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, trial: _Trial) -> int:
     """The local item in play with the least share of its options left, or -1 if none is."""
     salt, best, least, kept = mixed(0, seed), -1, math.inf, 0
-    patience = _GAINS_OF_WAITING[(seed - _FIRST_GREEDY) % len(_GAINS_OF_WAITING)]
+    waiting, pull = trial.figures[_WAITING], trial.figures[_PULL]
     for k in range(trial.registers[_IN_PLAY]):
         item = trial.in_play[ix(k)]
         if trial.roles[ix(item)] == _LOCAL:
             trial.in_play[ix(kept)], kept = item, kept + 1
             size = by_item.firsts[ix(item + 1)] - by_item.firsts[ix(item)]
-            key = trial.left[ix(item)] * (1 + 1e-4 * size) + patience * trial.since[ix(item)]
+            key = trial.left[ix(item)] * (1 + 1e-4 * size)
+            key += waiting * trial.since[ix(item)] + pull * trial.slope[ix(item)]
             if key < least:
                 key += 1e-6 * _newcomers(starts, entries, by_item, trial, item)
                 key += 1e-12 * shifted(mixed(salt, item), 45)
@@ -310,7 +362,9 @@ def arrange(
             trial.roles[item], trial.since[item] = roles[item], 0
         for option in range(len(trial.grouped)):
             trial.grouped[option] = 0
-    kept = (shifted(mixed(1, seed), 32) * len(best)) >> 33 if seed > 8 and seed % 3 == 0 else 0
+    kept = int(figures[_PULL] > 0)  # The slope starts where the best order does.
+    if seed > 8 and seed % 4 == 0:
+        kept = (shifted(mixed(1, seed), 32) * len(best)) >> 33
     stop = registers[_STEPS] + _STEPS_IN_A_CALL
     while registers[_STEP] < len(best) and figures[_SPREAD] < figures[_TO_BEAT]:
         if registers[_STEPS] >= stop:
@@ -328,4 +382,4 @@ def arrange(
     return False
 
 
-KERNELS = (index, weigh, arrange)
+KERNELS = (index, weigh, smooth, arrange)

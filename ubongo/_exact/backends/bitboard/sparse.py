@@ -4,9 +4,11 @@ A node costs only the options that it hides, and one pass over the items that mu
 
     live      one bit for each option that is still possible
     links     for each item, and each of its colours: its options as pairs (word of `live`, bits)
-    keys      for each item with a lower bound: | closed | live options - needed + 1 | its number |,
-              so the least key is the item to branch on, and finding it is one vectorised pass
+    keys      for each item with a lower bound, so that the least is the item to branch on:
+              | closed | live options - needed + 1 | less the dead ends that it caused | number |
     trail     the options that were hidden, in order, to be restored on the way back
+
+So a tie goes to the item that has failed most often, and not to the caller's first.
 
 Branching on an item that has room for just one more hides all its options, so that stretch of the
 trail is also the list to try. For any other, only its first option is hidden: that is taken, and
@@ -39,8 +41,8 @@ from .search import Search, solution_buffer, unpack
 _FIRST, _NEXT, _END, _LAST = range(4)
 _DEPTH, _HEIGHT, _WORK, _TOTAL, _FOUND = range(5)  # The registers.
 
-_OPTION = 1 << 28  # One live option, in a key.
-_CLOSED = 1 << 56  # Not an item to branch on.
+_OPTION = 1 << 34  # One live option, in a key.
+_CLOSED = 1 << 61  # Not an item to branch on.
 _COMPARED = 64
 _STEPS_PER_WORK = 8  # A step is one update of a key.
 
@@ -53,6 +55,7 @@ class _Problem(NamedTuple):
     high: Ints
     needed: Ints  # The items with a lower bound, which have keys.
     key_of: Ints  # By item: its place among those, or -1.
+    dead_end: int  # One of them, in a key: the power of two that is past all the numbers.
     has_free_options: int
     has_copies: int
 
@@ -87,7 +90,8 @@ class Sparse(Search):
         arrays = problem.starts, problem.entries, classes, problem.low, problem.high, needed, key_of
         for array in arrays:
             array.setflags(write=False)
-        self._arrays = _Problem(*arrays, int(is_free), len(needed) - once)
+        dead_end = 1 << len(needed).bit_length()
+        self._arrays = _Problem(*arrays, dead_end, int(is_free), len(needed) - once)
         most_taken = problem.n_options if is_free else min(once, problem.n_options)
         # No item has more options than there are, so a larger need would only overflow.
         lacking = np.minimum(problem.low[needed], problem.n_options + 1)
@@ -98,7 +102,7 @@ class Sparse(Search):
             key_entries=np.empty_like(problem.entries),
             live=np.zeros(problem.n_options // 64 + 1, np.int64),
             spared=np.zeros(problem.n_options // 64 + 1, np.int64),
-            keys=np.arange(len(needed)) + (1 - lacking) * _OPTION,
+            keys=np.arange(len(needed)) + (2 - lacking) * _OPTION - dead_end,
             room=problem.high.copy(),
             sharers=np.zeros(problem.n_items, np.int64),
             trail=np.empty(problem.n_options, np.int64),
@@ -307,10 +311,11 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
         for key in range(len(keys)):
             least = min(least, keys[key])
         work += 40 + len(keys) // 4
-        if least >= _OPTION:
-            item, first = -1, -1
-            if least < _CLOSED:
-                item = problem.needed[least % _OPTION]
+        number = least & (problem.dead_end - 1)
+        if least < _OPTION:
+            keys[ix(number)] -= problem.dead_end * (least % _OPTION >= problem.dead_end)
+        else:
+            item, first = problem.needed[ix(number)] if least < _CLOSED else -1, -1
             is_last_one = item >= 0 and state.room[item] == 1
             if not is_last_one and (item >= 0 or problem.has_free_options):
                 first = _first_live(state, item)

@@ -29,7 +29,6 @@ from .search import Search
 
 MOST_BYTES = 128 * 2**20  # for each of the two levels
 
-_WORK_OF_A_STATE = 4
 MASK_BYTES = 32 * 2**20
 _CACHED_SLOTS = 2**15  # A larger table is slow to reach.
 _IN_USE = -(2**63)
@@ -65,11 +64,6 @@ class _State(NamedTuple):
     odd: IntsOut
 
 
-def expected_work(order: Order) -> float:
-    """What an order's spread suggests. It is far too much where few states can be reached."""
-    return _WORK_OF_A_STATE * 2 ** min(order.spread, 90)
-
-
 class Sweep(Search):
     """A count of a problem with no forbidden option.
 
@@ -78,7 +72,7 @@ class Sweep(Search):
 
     def __init__(self, problem: ExactCover, order: Order, control: Control) -> None:
         self._control, schedule = control, order.schedule
-        self._bound = expected_work(order)
+        self._bound = order.sweep_work
         used = np.flatnonzero(np.diff(schedule.starts))  # A level with no options changes nothing.
         starts = np.append(schedule.starts[used], problem.n_options)
         schedule = Schedule(schedule.items[used], starts, schedule.options)
