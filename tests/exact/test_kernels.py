@@ -15,7 +15,7 @@ from samples import box, dominoes, fibonacci, pentominoes, problems
 import ubongo
 from ubongo import ExactCover, Puzzle, Tile, count, covers, solve
 from ubongo._exact import batch
-from ubongo._exact.backends.bitboard.entrants import Entrants
+from ubongo._exact.backends.bitboard.ordered import Sweeps
 from ubongo._exact.backends.registry import resolve
 
 
@@ -183,9 +183,7 @@ def test_a_sweep_with_no_room_for_its_masks_stays_out_of_the_race():
 
 def test_a_second_sweep_keeps_the_callers_order():
     puzzle = Puzzle(box(3, 60), [], [Tile("I", box(1, 22))] * 8 + [Tile("D", box(1, 2))] * 90)
-    with mock.patch.object(
-        Entrants, "_start_sweep", autospec=True, side_effect=Entrants._start_sweep
-    ) as started:
+    with mock.patch.object(Sweeps, "_start", autospec=True, side_effect=Sweeps._start) as started:
         total = count(puzzle, timeout=60)
     assert total == count(Puzzle(puzzle.region.turned(), [], puzzle.spares), timeout=60)
-    assert any(order is own._orders.given for (own, order), _ in started.call_args_list)
+    assert any(order is own._orders.given for (own, order, *_), _ in started.call_args_list)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from ubongo._exact import jobs, runner
-from ubongo._exact.backends.bitboard import dense, dense_tables, entrants, scan, sparse, sweep
+from ubongo._exact.backends.bitboard import dense, dense_tables, ordered, scan, sparse, sweep
 from ubongo._exact.backends.bitboard.compiler import Kernel
 
 BITBOARD = "ubongo._exact.backends.bitboard"
@@ -16,6 +16,7 @@ FREE_SET_UP = TINY_SLICES | {
     f"{BITBOARD}.entrants.ORDER_PRICE": 0,
     f"{BITBOARD}.entrants.ORDER_PRICE_OF_AN_ENTRY": 0,
     f"{BITBOARD}.entrants.MEMO_PATIENCE": 0,
+    f"{BITBOARD}.ordered.RIVAL_PATIENCE": 0,
     f"{BITBOARD}.entrants.ESTIMATE_PRICE": 0,
     f"{BITBOARD}.tables.price": lambda _: 0,
 }
@@ -50,10 +51,10 @@ KERNEL_PATHS = {
         {"burst overflowed"},
     ),
     "rival orders": Path(
-        SCAN | {f"{BITBOARD}.entrants.RIVAL_PRICE": 0, f"{BITBOARD}.entrants._CLOSE_CALL": 99},
+        SCAN | {f"{BITBOARD}.ordered.RIVAL_PRICE": 0, f"{BITBOARD}.ordered._CLOSE_CALL": 99},
         {"rival sampled"},
     ),
-    "sweep": Path(SWEEP | {f"{BITBOARD}.entrants.SWEEP_PRICE": 0}, {"Sweep finished"}),
+    "sweep": Path(SWEEP | {f"{BITBOARD}.ordered.SWEEP_PRICE": 0}, {"Sweep finished"}),
     "race": Path(
         FREE_SET_UP | {f"{BITBOARD}.race._LEAST_SHARE": 3},
         {"Dense finished", "Scan finished", "Dense listed", "Scan listed"},
@@ -118,8 +119,8 @@ def watching():
         *(after(kernel, "run", ran) for kernel in kernels),
         after(jobs.Job, "problem", lambda job, _: seen.update({"weighted job": job.weight > 1})),
         after(
-            entrants.Entrants,
-            "_sample_rivals",
+            ordered.Scans,
+            "invest",
             lambda own, _: seen.update({"rival sampled": len(own._sampled) > 1}),
         ),
         after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),

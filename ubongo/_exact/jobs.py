@@ -20,7 +20,7 @@ from .problem import (
     with_options,
 )
 
-JOB_WORK = 100_000  # About the cost of setting up a job.
+JOB_WORK = 150_000  # About the cost of setting up a job.
 
 _MOST_OPTIONS = 2**23  # in all the jobs of a plan
 

@@ -22,8 +22,8 @@ from .problem import ExactCover
 ALONE = Sharing()
 
 _JOBS_FOR_A_THREAD = 4  # To begin with. In a count, those that prove long are split again.
-_WORTH_A_THREAD = 60 * JOB_WORK  # A job's set-up holds the GIL, so a shorter one is not split.
-_WORTH_A_PLAN = 4  # times the work of a job; and at least twice the work so far
+_WORTH_A_THREAD = 40 * JOB_WORK  # A job's set-up holds the GIL, so a shorter one is not split.
+_WORTH_A_PLAN = 3  # times the work of a job; and at least twice the work so far
 _UNKNOWN_WORK = 64 * JOB_WORK  # What is assumed for a backend that cannot tell.
 
 

@@ -2,7 +2,8 @@
 
 backend    the backend itself
 race       which kernel runs next
-entrants   when each kernel is set up
+field      the kernels that are at work, and how they stand
+entrants   when more is set up (for the scan and the sweep, see `ordered`)
 search     what the kernels have in common
 
 dense      kernel: branch on the item with the fewest options, in a small problem

@@ -20,6 +20,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ from .compiler import FloatsOut, IntsOut, Kernel, inlined
 
 _LOCAL, _HUB, _OTHER, _PLACED = range(4)  # An item's role.
 _HUB_CLOSENESS = 0.65  # of the median closeness, at most...
-_FEW_HUBS = 3
+_FEW_HUBS, _FEW_TRIALS = 3, 6
 _CLOSE = 1.5  # ...or of this: beside very long tiles, all other items would seem hubs
 _SAMPLE = 32  # options of each item, to measure its closeness
 _LEAST_SHARE, _MOST_SHARE = 48, 5  # One part in this many of a search goes to its order.
@@ -103,7 +104,7 @@ class Orders:
     """The best orders found so far for a problem, and the means to look for better ones."""
 
     def __init__(self, problem: ExactCover, control: Control) -> None:
-        self._control = control
+        self.problem, self._control = problem, control
         items, once = problem.n_items, exactly_once(problem)
         by_item = _Index(
             np.zeros(items + 2, np.int64),
@@ -136,10 +137,12 @@ class Orders:
         self.given = self._firsts[_GIVEN]
 
     def varied(self) -> Iterator[Order]:
-        """The first orders, and then ever more, good or bad."""
-        yield from self._firsts
-        while True:
-            yield self._try(math.inf)
+        """The first orders, and ever more that are each the best of a few trials."""
+        for first in chain(self._firsts, repeat(None)):
+            few = [self._try(math.inf) for _ in range(_FEW_TRIALS)]
+            yield min(few, key=lambda order: order.scan_spread)
+            if first:
+                yield first
 
     def improve(self, done: float, at_stake: float, merging: bool) -> None:
         """Try more orders, for a small share of the search's work; for more while that pays.

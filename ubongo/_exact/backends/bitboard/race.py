@@ -14,7 +14,8 @@ from ubongo._base.control import Control
 from ubongo._exact.backends.protocol import Goal, Slice
 from ubongo._exact.problem import ExactCover
 
-from .entrants import Entrant, Entrants
+from .entrants import Entrants
+from .field import Entrant
 from .scan import Scan
 from .search import Search
 from .sweep import Sweep
@@ -53,10 +54,9 @@ class Race:
             if not settled:
                 entrants.invest()
 
-    def best_tables(self) -> Tables | None:
-        """Those of the scan that expects the least work, if one has been set up."""
-        scans = [one.search for one in self._entrants.running if isinstance(one.search, Scan)]
-        return min(scans, key=lambda scan: scan.remaining).tables if scans else None
+    def tables(self) -> Tables | None:
+        """Those of the scan, if one has been set up."""
+        return next((scan.tables for scan in self._entrants.of_kind(Scan)), None)
 
     def _answers(self, finished: Search) -> bool:
         """The sweep lists nothing, so it settles a listing only by counting no solution."""
@@ -91,7 +91,7 @@ class Race:
         whichever has the most.
         """
         entrants = self._entrants
-        entrants.running = [one for one in entrants.running if not isinstance(one.search, Sweep)]
+        entrants.running = entrants.trees
         waited = entrants.work - self._first_find - HOLDING_WORK
         if entrants.leader.held and (waited >= 0 or not entrants.scan_is_due):
             return entrants.leader

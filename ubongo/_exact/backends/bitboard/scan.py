@@ -59,7 +59,7 @@ _QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
 _MOST_TOTAL = 2**61  # One more hit could double it. Such a count is left to the sweep.
 _MOVE_SLOTS = 2**17  # in one call
-_SAMPLE = 192  # states at each depth
+_SAMPLE, _LEAST_SAMPLE = 50_000, 32  # states in all, and at each depth
 
 
 class _State(NamedTuple):
@@ -89,8 +89,9 @@ class Scan(Search):
         self._memo = np.zeros((FIRST_SLOTS, _BELOW + 1), np.int64)
         self.estimate(_SAMPLE)
 
-    def estimate(self, size: int) -> None:
-        """Before it runs, work out `remaining` from a sample of this many states at each depth."""
+    def estimate(self, states: int) -> None:
+        """Before it runs, work out `remaining` from a sample of about this many states."""
+        size = max(states // (self.tables.blocks + 10), _LEAST_SAMPLE)
         generations = np.empty((2, size, _CANDIDATES + 1), np.int64)
         self._sampled = self.remaining = sample.load(self._control)(self.tables, *generations)
 
@@ -341,28 +342,29 @@ def move(old: Rows, new: RowsOut) -> None:
 
 @Kernel
 def sample(tables: Tables, parents: RowsOut, children: RowsOut) -> float:
-    """The work of a whole scan without its memo, judged by a random sample of each depth."""
+    """The work of a whole scan without its memo, judged by an even sample of each depth."""
     start = tables.side.start
     parents[0, _BLOCK], parents[0, _WINDOW], parents[0, _SIDE] = 0, 0, start
-    parents[0, _CANDIDATES] = free_options(tables, 0, 0, start)
-    size, weight, work, luck = 1, 1.0, 0.0, 0
-    while size and work < ENDLESS:
-        born = 0
-        for k in range(size):
-            block, candidates = parents[k, _BLOCK], parents[k, _CANDIDATES]
-            while candidates and block < tables.blocks - 1:
-                option, candidates = 64 * block + lowest(candidates), without_lowest(candidates)
-                b, w, s = child(tables, option, parents[k, _WINDOW], parents[k, _SIDE])
-                left = free_options(tables, b, w, s)
-                work += weight
-                if left:  # Each child so far has the same chance to be in the sample.
-                    born, luck = born + 1, mixed(luck, born + 1)
-                    at = born - 1 if born <= len(children) else (shifted(luck, 32) * born) >> 32
-                    if at < len(children):
-                        children[at, _BLOCK], children[at, _WINDOW], children[at, _SIDE] = b, w, s
-                        children[at, _CANDIDATES] = left
-        size = min(born, len(children))
-        parents, children, weight = children, parents, weight * born / max(size, 1)
+    parents[0, _CANDIDATES] = free_options(tables, 0, 0, start) if tables.blocks > 1 else 0
+    size, born, weight, work, luck = 1, ones(parents[0, _CANDIDATES]), 1.0, 0.0, 0
+    while born and work < ENDLESS:
+        luck, wanted = mixed(luck, born), min(born, len(children))
+        credit = (shifted(luck, 32) * born) >> 32  # Each child adds `wanted`, and costs `born`.
+        chosen = next_born = 0
+        for parent in parents[:size]:
+            candidates = parent[_CANDIDATES]
+            while candidates:
+                credit += wanted
+                if credit >= born:
+                    option, new = 64 * parent[_BLOCK] + lowest(candidates), children[ix(chosen)]
+                    b, w, s = child(tables, option, parent[_WINDOW], parent[_SIDE])
+                    left = free_options(tables, b, w, s) if b < tables.blocks - 1 else 0
+                    new[_BLOCK], new[_WINDOW], new[_SIDE], new[_CANDIDATES] = b, w, s, left
+                    credit, chosen = credit - born, chosen + (left != 0)
+                    next_born += ones(left)
+                candidates = without_lowest(candidates)
+        work, weight = work + weight * born, weight * born / wanted
+        parents, children, size, born = children, parents, chosen, next_born
     return min(work, ENDLESS)
 
 

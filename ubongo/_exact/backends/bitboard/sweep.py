@@ -71,8 +71,7 @@ class Sweep(Search):
     """
 
     def __init__(self, problem: ExactCover, order: Order, control: Control) -> None:
-        self._control, schedule = control, order.schedule
-        self._bound = order.sweep_work
+        self.order, self._control, schedule = order, control, order.schedule
         used = np.flatnonzero(np.diff(schedule.starts))  # A level with no options changes nothing.
         starts = np.append(schedule.starts[used], problem.n_options)
         schedule = Schedule(schedule.items[used], starts, schedule.options)
@@ -84,7 +83,7 @@ class Sweep(Search):
         self._levels = len(used)
         rows = _WAYS + 2 * (int(np.diff(starts).max(initial=0)) + 1)
         fits = rows * self._words * 8 <= MASK_BYTES
-        self.remaining = self._bound if fits else math.inf
+        self.remaining = order.sweep_work if fits else math.inf
         first = np.zeros(self._words + 1, np.int64)
         # An item with too few options may never come into play, so no level would notice.
         possible = (np.bincount(problem.entries, minlength=problem.n_items) >= problem.low).all()
@@ -112,7 +111,7 @@ class Sweep(Search):
             self.fraction = min(self.work / (self.work + left), level / self._levels)
             # Until states merge it is still widening, though not far past what its order allows.
             widened = left if self.remembers else 16 * left
-            self.remaining = min(widened, max(self._bound, self.work))
+            self.remaining = min(widened, max(self.order.sweep_work, self.work))
         return []
 
     def _make_room(self) -> bool:

@@ -23,7 +23,7 @@ def slices(problem: ExactCover, goal: Goal, control: Control) -> Iterator[Slice]
     race = Race(problem, goal, control)
     for latest in race.slices():
         yield latest  # The library may now split the problem by its symmetry.
-        if latest.divisible > WORTH_A_GPU and (tables := race.best_tables()):
+        if latest.divisible > WORTH_A_GPU and (tables := race.tables()):
             yield from search.count(tables, latest.work, control)
             return
 

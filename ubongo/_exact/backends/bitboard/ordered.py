@@ -1,0 +1,118 @@
+"""When the scan and the sweep start, in which order of the items, and when they start afresh."""
+
+from __future__ import annotations
+
+import math
+from itertools import islice
+
+from ubongo._base.arrays import Ints
+from ubongo._base.control import Control
+
+from . import tables
+from .field import Entrant, Field
+from .order import Order, Orders
+from .scan import Scan
+from .sweep import Sweep
+
+RIVAL_PRICE = 300_000  # For n samples of scans, n * n times this much work must be left...
+RIVAL_PATIENCE = 30_000  # ...after this much, in which the memo may have shown its worth.
+SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
+SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
+
+_MOST_RIVALS = 16
+_SECOND_LOOK = 200_000  # states
+_CLEARLY_BETTER = 0.75  # of the work that the other scan has left
+_SPREAD_WEIGHT = 0.25  # of a bit of spread, beside a bit of a sample's estimate
+_CLOSE_CALL = 4.0  # bits of spread
+_SCAN_DOUBT, _SWEEP_DOUBT = 1.0, 0.25  # The bits by which an order may only seem better.
+
+
+class Scans:
+    """One scan at a time. A spread is only a guess at its work, so samples have the last word."""
+
+    def __init__(self, field: Field, orders: Orders, numbers: Ints, control: Control) -> None:
+        self._field, self._orders, self._numbers, self._control = field, orders, numbers, control
+        self._rivals = islice(orders.varied(), _MOST_RIVALS)
+        self._sampled: set[float] = set()  # By spread, which an order's mirror image shares.
+        self._spread = math.inf  # That of the scan which is running.
+
+    @property
+    def is_due(self) -> bool:
+        """Whether the best order is clearly better than any that has had its chance."""
+        best = self._orders.for_scan.scan_spread
+        return best < min(self._sampled, default=math.inf) - _SCAN_DOUBT
+
+    def invest(self) -> None:
+        field, best = self._field, self._orders.for_scan
+        if self.is_due and field.has_earned(tables.price(best.schedule)):
+            self._try(best)
+        while self._has_earned_a_rival() and (rival := next(self._rivals, None)):
+            is_new = round(rival.scan_spread, 6) not in self._sampled
+            if is_new and rival.scan_spread < self._spread + _CLOSE_CALL:
+                self._try(rival)
+
+    def _has_earned_a_rival(self) -> bool:
+        field, leader = self._field, self._field.leader.search
+        return (
+            leader.remaining >= RIVAL_PRICE * (len(self._sampled) + 1) ** 2
+            and field.work >= RIVAL_PATIENCE
+            and any(scan.work for scan in field.of_kind(Scan))
+            and not (field.states_recur or isinstance(leader, Sweep))
+        )
+
+    def _try(self, order: Order) -> None:
+        field, problem = self._field, self._orders.problem
+        self._sampled.add(round(order.scan_spread, 6))
+        if not (built := tables.build(problem, order.schedule, self._control)):
+            return
+        scan = Scan(built, problem.n_options, field.goal.listing, self._control)
+        old = next(iter(field.of_kind(Scan)), None)
+        if old and not old.remembers:  # A sample knows nothing of the memo.
+            gain = min(_SPREAD_WEIGHT * (self._spread - order.scan_spread), 2)
+            to_beat = _CLEARLY_BETTER * 2**gain * old.remaining
+            if scan.remaining < to_beat:
+                scan.estimate(_SECOND_LOOK)  # The least of several samples flatters.
+            if scan.remaining >= to_beat:
+                return
+        field.enter(Entrant(scan, self._numbers), in_place_of=old)
+        self._spread = order.scan_spread
+
+
+class Sweeps:
+    """A sweep in the best order; and in time one in the caller's, who may know better."""
+
+    def __init__(self, field: Field, orders: Orders, control: Control) -> None:
+        self._field, self._orders, self._control = field, orders, control
+        self._latest: Sweep | None = None
+        self._given: Sweep | None = None
+
+    def invest(self, scan_is_due: bool) -> None:
+        orders = self._orders
+        if self._is_better(orders.for_sweep) and self._has_a_chance(scan_is_due):
+            old = None if self._latest is self._given else self._latest
+            self._latest = self._start(orders.for_sweep, old)
+        if self._latest and not self._given and self._latest.work >= SECOND_SWEEP_PRICE:
+            self._start(orders.given)
+
+    def _is_better(self, order: Order) -> bool:
+        """Whether a sweep in this order would end sooner, although it starts afresh."""
+        if not (old := self._latest):
+            return True
+        share = 2 ** min(order.spread + _SWEEP_DOUBT - old.order.spread, 0)
+        return share < 1 and share * old.work < (1 - share) * old.remaining
+
+    def _has_a_chance(self, scan_is_due: bool) -> bool:
+        field = self._field
+        if field.states_recur or field.is_narrow(self._orders.for_sweep):
+            return True
+        # With hubs states seldom recur, and a scan would notice.
+        is_hopeless = self._orders.has_hubs and (scan_is_due or field.of_kind(Scan))
+        return not is_hopeless and field.has_earned(SWEEP_PRICE)
+
+    def _start(self, order: Order, in_place_of: Sweep | None = None) -> Sweep:
+        sweep = Sweep(self._orders.problem, order, self._control)
+        if order is self._orders.given:
+            self._given = sweep
+        if sweep.remaining < math.inf:
+            self._field.enter(Entrant(sweep), in_place_of)
+        return sweep
