@@ -16,6 +16,7 @@ FREE_SET_UP = TINY_SLICES | {
     f"{BITBOARD}.entrants.ORDER_PRICE": 0,
     f"{BITBOARD}.entrants.ORDER_PRICE_OF_AN_ENTRY": 0,
     f"{BITBOARD}.entrants.MEMO_PATIENCE": 0,
+    f"{BITBOARD}.ordered.SWEEP_PRICE": 0,
     f"{BITBOARD}.ordered.RIVAL_PATIENCE": 0,
     f"{BITBOARD}.entrants.ESTIMATE_PRICE": 0,
     f"{BITBOARD}.tables.price": lambda _: 0,
@@ -51,10 +52,10 @@ KERNEL_PATHS = {
         {"burst overflowed"},
     ),
     "rival orders": Path(
-        SCAN | {f"{BITBOARD}.ordered.RIVAL_PRICE": 0, f"{BITBOARD}.ordered._CLOSE_CALL": 99},
+        SCAN | {f"{BITBOARD}.ordered.RIVAL_PRICE": 0, f"{BITBOARD}.ordered._ALIKE": 0},
         {"rival sampled"},
     ),
-    "sweep": Path(SWEEP | {f"{BITBOARD}.ordered.SWEEP_PRICE": 0}, {"Sweep finished"}),
+    "sweep": Path(SWEEP | {f"{BITBOARD}.ordered.BLIND_SWEEP_PRICE": 0}, {"Sweep finished"}),
     "race": Path(
         FREE_SET_UP | {f"{BITBOARD}.race._LEAST_SHARE": 3},
         {"Dense finished", "Scan finished", "Dense listed", "Scan listed"},
@@ -121,7 +122,7 @@ def watching():
         after(
             ordered.Scans,
             "invest",
-            lambda own, _: seen.update({"rival sampled": len(own._sampled) > 1}),
+            lambda own, _: seen.update({"rival sampled": own._drawn}),
         ),
         after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),
         after(

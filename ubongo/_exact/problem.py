@@ -324,7 +324,7 @@ def loosened(problem: ExactCover) -> ExactCover:
     A tile needs no counter if one copy too many would cover more cells than there are.
     """
     is_loose = (problem.low == 0) & (problem.high > 1) & (problem.high < UNBOUNDED)
-    if not is_loose.any():
+    if not np.count_nonzero(is_loose):
         return problem
     once, owners, entries = exactly_once(problem), owners_of(problem), problem.entries
     sizes = np.bincount(owners[once[entries]], minlength=problem.n_options)

@@ -96,11 +96,11 @@ class Encoding:
     def shared_placements(self, options: Ints) -> NDArray[np.object_]:
         """The same in an array of the same shape, with each placement built only once."""
         placements, is_built = self._built
-        if len(new := options[~is_built[options]]):
-            new = np.array(sorted(set(new.tolist())))
+        if len(new := options[~is_built.take(options)]):
+            new = np.flatnonzero(np.bincount(new))
             placements[new] = np.fromiter(self.placements(new), object, len(new))
             is_built[new] = True
-        return placements[options]
+        return placements.take(options)
 
     @cached_property
     def _built(self) -> tuple[NDArray[np.object_], NDArray[np.bool_]]:

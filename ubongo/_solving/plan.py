@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -74,7 +75,7 @@ class _Planner:
         if orbits is None or not job.can_afford(len(orbits.firsts)):
             yield job
             return
-        others = job.options[~np.isin(job.options, orbits.options)]
+        others = np.delete(job.options, job.options.searchsorted(orbits.options))
         # The largest orbits first: they have most of the covers.
         for stabilizer, firsts in sorted(orbits.firsts.items(), key=lambda pair: len(pair[0])):
             spreading = self._one_of_each_coset(orbits.symmetries, stabilizer)
@@ -138,15 +139,13 @@ class _Planner:
         # The first of an orbit is the one nearest to where the cells' numbers start.
         options = options[self._encoding.spots[options].sum(axis=1).argsort(kind="stable")]
         table = self._group.images_of(symmetries, options)
-        seen: set[int] = set()
+        ranks = np.empty(len(self._below), np.int64)
+        ranks[options] = np.arange(len(options))
+        is_first = ranks[table].min(axis=0) == ranks[options]
+        stays = (table == options).T[is_first].tolist()
         firsts: dict[Subgroup, list[int]] = {}
-        for option, images in zip(options.tolist(), table.T.tolist(), strict=True):
-            if option not in seen:
-                seen.update(images)
-                stabilizer = tuple(
-                    g for g, image in zip(symmetries, images, strict=True) if image == option
-                )
-                firsts.setdefault(stabilizer, []).append(option)
+        for option, row in zip(options[is_first].tolist(), stays, strict=True):
+            firsts.setdefault(tuple(compress(symmetries, row)), []).append(option)
         return _Orbits(options, symmetries, firsts)
 
     def _one_of_each_coset(self, symmetries: Subgroup, stabilizer: Subgroup) -> list[int]:

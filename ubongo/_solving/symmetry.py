@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Group:
 
     def __init__(self, encoding: Encoding, control: Control) -> None:
         self.encoding, self._control = encoding, control
+        self._kept: dict[tuple[int, Symmetry | None], bool] = {}
         self._images: dict[int, Ints] = {}
 
     def __len__(self) -> int:
@@ -53,15 +54,20 @@ class Group:
                     yield numbers[image]
 
     def _keeps_tiles(self, symmetry: Symmetry) -> bool:
-        grid = self.encoding.stencils.grid
-        for tile in self.encoding.stencils.tiles:
+        stencils, grid = self.encoding.stencils, self.encoding.stencils.grid
+        for kind, tile in enumerate(stencils.tiles):
             if symmetry not in grid.allowed_by(tile.moves):
-                self._control.check()
-                forms = forms_on(tile, grid)
-                # The images of all rotations of a shape are all rotations of its image.
-                for form in list(forms)[: 1 if tile.moves == "flip" else None]:
-                    if grid.form(next(grid.images(form, [symmetry]))) not in forms:
-                        return False
+                # A tile with all rotations fares alike in every mirror, and so do all its forms.
+                is_free = tile.moves == "flip"
+                key = kind, None if is_free else symmetry
+                if key not in self._kept:
+                    self._control.check()
+                    forms = forms_on(tile, grid)
+                    images = (next(grid.images(form, [symmetry])) for form in forms)
+                    tried = islice(images, 1 if is_free else None)
+                    self._kept[key] = all(grid.form(image) in forms for image in tried)
+                if not self._kept[key]:
+                    return False
         return True
 
     def product(self, outer: int, inner: int) -> int:

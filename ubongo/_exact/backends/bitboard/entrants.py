@@ -22,7 +22,7 @@ from .sweep import Sweep
 ORDER_PRICE = 90_000  # Some times the cost of ordering, which may well be of no use.
 ORDER_PRICE_OF_AN_ENTRY = 4
 ESTIMATE_PRICE = 250_000  # Of a sample, to see whether the first kernel beats the scan after all.
-MEMO_PATIENCE = 60_000  # The work that it may take for a sign that states recur.
+MEMO_PATIENCE = 45_000  # The work that it may take for a sign that states recur.
 
 _ENTRIES_FOR_AN_ITEM = 90  # An item costs as much to order as this many entries.
 _SWEEP_PATIENCE = 250_000  # The same as `MEMO_PATIENCE`, for a sweep that leads on a wide order.

@@ -47,7 +47,7 @@ _TIE_SAMPLE = 8  # options of an item, to break a tie
 # By trial: what an item gains for each step in play, and for each place further down the slope.
 _BIASES = (0, 0), (0.3, 0), (0, 0.1), (0.01, 0), (0, 0.02), (0, 0), (0.05, 0), (0, 0), (0, 0.005)
 _STEPS_IN_A_CALL = 2_000_000
-_STEPS_PER_WORK = 5
+_STEPS_PER_WORK, _CALL_WORK = 5, 1_200
 _GIVEN, _REVERSED, _FIRST_GREEDY = range(3)  # The first trials.
 
 
@@ -167,7 +167,7 @@ class Orders:
             self._control.check()
         self._control.check()
         self._trials += 1
-        self.work += 500 + trial.registers.item(_STEPS) // _STEPS_PER_WORK
+        self.work += _CALL_WORK + trial.registers.item(_STEPS) // _STEPS_PER_WORK
         if (spread := trial.figures.item(_SPREAD)) >= to_beat:
             return best
         reach = trial.registers.item(_REACH)
@@ -189,7 +189,7 @@ class Orders:
         local = items[self._roles[items] == _LOCAL]
         trial.slope[local[trial.slope[local].argsort(kind="stable")]] = places[: len(local)]
         self._smoothed = order
-        self.work += _SMOOTHINGS * (100 + len(self._inputs[1]) // _STEPS_PER_WORK)
+        self.work += _CALL_WORK + _SMOOTHINGS * len(self.problem.entries) // _STEPS_PER_WORK
 
 
 @Kernel

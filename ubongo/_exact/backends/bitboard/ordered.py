@@ -14,16 +14,17 @@ from .order import Order, Orders
 from .scan import Scan
 from .sweep import Sweep
 
-RIVAL_PRICE = 300_000  # For n samples of scans, n * n times this much work must be left...
+RIVAL_PRICE = 300_000  # To compare n scans, n * n times this much work must be left...
 RIVAL_PATIENCE = 30_000  # ...after this much, in which the memo may have shown its worth.
-SWEEP_PRICE = 4_000_000  # Of trying the sweep although there is no sign that states recur.
+SWEEP_PRICE = 25_000  # Where states recur...
+BLIND_SWEEP_PRICE = 4_000_000  # ...and where there is no sign that they do.
 SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
 
 _MOST_RIVALS = 16
 _SECOND_LOOK = 200_000  # states
 _CLEARLY_BETTER = 0.75  # of the work that the other scan has left
 _SPREAD_WEIGHT = 0.25  # of a bit of spread, beside a bit of a sample's estimate
-_CLOSE_CALL = 4.0  # bits of spread
+_ALIKE, _CLOSE_CALL = 0.05, 4.0  # Bits of spread: a rival is neither a twin nor far worse.
 _SCAN_DOUBT, _SWEEP_DOUBT = 1.0, 0.25  # The bits by which an order may only seem better.
 
 
@@ -33,28 +34,27 @@ class Scans:
     def __init__(self, field: Field, orders: Orders, numbers: Ints, control: Control) -> None:
         self._field, self._orders, self._numbers, self._control = field, orders, numbers, control
         self._rivals = islice(orders.varied(), _MOST_RIVALS)
-        self._sampled: set[float] = set()  # By spread, which an order's mirror image shares.
-        self._spread = math.inf  # That of the scan which is running.
+        self._drawn = 0
+        self._spread = self._least = math.inf  # Of the scan that is running, and of any so far.
 
     @property
     def is_due(self) -> bool:
         """Whether the best order is clearly better than any that has had its chance."""
-        best = self._orders.for_scan.scan_spread
-        return best < min(self._sampled, default=math.inf) - _SCAN_DOUBT
+        return self._orders.for_scan.scan_spread < self._least - _SCAN_DOUBT
 
     def invest(self) -> None:
         field, best = self._field, self._orders.for_scan
         if self.is_due and field.has_earned(tables.price(best.schedule)):
             self._try(best)
         while self._has_earned_a_rival() and (rival := next(self._rivals, None)):
-            is_new = round(rival.scan_spread, 6) not in self._sampled
-            if is_new and rival.scan_spread < self._spread + _CLOSE_CALL:
+            self._drawn, worse = self._drawn + 1, rival.scan_spread - self._spread
+            if abs(worse) >= _ALIKE and worse < _CLOSE_CALL:
                 self._try(rival)
 
     def _has_earned_a_rival(self) -> bool:
         field, leader = self._field, self._field.leader.search
         return (
-            leader.remaining >= RIVAL_PRICE * (len(self._sampled) + 1) ** 2
+            leader.remaining >= RIVAL_PRICE * (self._drawn + 2) ** 2
             and field.work >= RIVAL_PATIENCE
             and any(scan.work for scan in field.of_kind(Scan))
             and not (field.states_recur or isinstance(leader, Sweep))
@@ -62,7 +62,7 @@ class Scans:
 
     def _try(self, order: Order) -> None:
         field, problem = self._field, self._orders.problem
-        self._sampled.add(round(order.scan_spread, 6))
+        self._least = min(self._least, order.scan_spread)
         if not (built := tables.build(problem, order.schedule, self._control)):
             return
         scan = Scan(built, problem.n_options, field.goal.listing, self._control)
@@ -103,11 +103,13 @@ class Sweeps:
 
     def _has_a_chance(self, scan_is_due: bool) -> bool:
         field = self._field
-        if field.states_recur or field.is_narrow(self._orders.for_sweep):
+        if field.is_narrow(self._orders.for_sweep):
             return True
+        if field.states_recur:
+            return field.has_earned(SWEEP_PRICE)
         # With hubs states seldom recur, and a scan would notice.
         is_hopeless = self._orders.has_hubs and (scan_is_due or field.of_kind(Scan))
-        return not is_hopeless and field.has_earned(SWEEP_PRICE)
+        return not is_hopeless and field.has_earned(BLIND_SWEEP_PRICE)
 
     def _start(self, order: Order, in_place_of: Sweep | None = None) -> Sweep:
         sweep = Sweep(self._orders.problem, order, self._control)

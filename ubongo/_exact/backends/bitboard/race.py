@@ -50,9 +50,9 @@ class Race:
                 entrants.running, settled = [lister], True
                 solutions, lister.held = lister.held, []
             self._control.check(entrants.leader.search.fraction)
-            yield Slice(entrants.work, total, solutions, entrants.divisible_work(), is_last=False)
             if not settled:
                 entrants.invest()
+            yield Slice(entrants.work, total, solutions, entrants.divisible_work(), is_last=False)
 
     def tables(self) -> Tables | None:
         """Those of the scan, if one has been set up."""

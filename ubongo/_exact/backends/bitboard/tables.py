@@ -31,8 +31,10 @@ from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
 from ubongo._exact.problem import ExactCover
 
+from . import lanes
 from .bits import WORD_BITS, counter_width, ix, lowest, shifted, without_lowest
 from .compiler import IntsOut, Kernel, inlined
+from .lanes import LANES
 from .order import Schedule
 
 BLOCK_OPTIONS = 63
@@ -260,6 +262,22 @@ def deal(
         blocks.due[block] |= blocks.due[block - 1]
 
 
+@inlined
+def _double(free: IntsOut, at: int, due: int) -> None:
+    """Fill in one byte's table, bit by bit. A value that lacks a `due` bit leaves nothing free."""
+    for bit in range(8):
+        size, kept = 1 << bit, (due >> bit & 1) - 1
+        own = free[ix(at + size)]
+        if size < LANES:
+            for low in range(at, at + size):
+                free[ix(low + size)], free[ix(low)] = free[ix(low)] & own, free[ix(low)] & kept
+        else:
+            for low in range(at, at + size, LANES):
+                half = lanes.load(free, low)
+                lanes.store(free, low + size, lanes.both(half, lanes.spread(own)))
+                lanes.store(free, low, lanes.both(half, lanes.spread(kept)))
+
+
 @Kernel
 def fill(tables: Tables, blocks: _Blocks, first: int, last: int) -> None:
     """Fill the tables of some blocks."""
@@ -283,16 +301,10 @@ def fill(tables: Tables, blocks: _Blocks, first: int, last: int) -> None:
                 bits, offset = blocks.blockers[64 * block + slot], 8 * window_bytes
         # ...then each further bit doubles the table.
         for byte in range(width):
-            at, size = base + 256 * byte, 2
-            while size < 256:
-                own = free[ix(at + size)]
-                for value in range(size):
-                    free[ix(at + size + value)] = free[ix(at + value)] & own
-                size *= 2
+            at, due = base + 256 * byte, 0
             if byte >= window_bytes:
                 due = shifted(blocks.due[block], 8 * (byte - window_bytes)) & 255
-                for value in range(256 if due else 0):
-                    free[ix(at + value)] &= -((value & due) == due)
+            _double(free, at, due)
 
 
 KERNELS = (measure, place_counters, deal, fill)
