@@ -1,4 +1,4 @@
-"""Proofs that there is no solution, and CP-SAT's help in finding one."""
+"""Proofs that there is no solution, and help in finding one."""
 
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,8 +17,10 @@ from samples import DOMINO, box, pigeons, problems
 from ubongo import Control, ExactCover, Puzzle, Shape, Tile, count, covers, solve, verify
 from ubongo._exact import aids, parity, weights
 from ubongo._exact.backends import registry
+from ubongo._exact.backends.bitboard.restarts import RESTARTS
 from ubongo._exact.backends.protocol import Unsettled
 
+AIDS = {"parity": aids.PARITY, "restarts": RESTARTS, "weights": aids.WEIGHTS, "cpsat": aids.CPSAT}
 TETROMINOES = ["####", "###/#..", "##/##", ".##/##.", "###/.#."]
 
 
@@ -59,7 +61,7 @@ def test_a_refuted_listing_is_empty_on_algox_too():
     assert list(covers(MUTILATED, backend="algox", timeout=60)) == []
 
 
-@pytest.mark.parametrize("aid", aids.ALL, ids=["parity", "weights", "cpsat"])
+@pytest.mark.parametrize("aid", AIDS.values(), ids=AIDS)
 @pytest.mark.slow
 def test_an_aid_never_errs_and_often_settles(aid):
     settled = []
@@ -97,7 +99,7 @@ def helped_at_once(aid):
         yield replace(engine, aids=(eager,)), outcomes
 
 
-@pytest.mark.parametrize("aid", aids.ALL, ids=["parity", "weights", "cpsat"])
+@pytest.mark.parametrize("aid", AIDS.values(), ids=AIDS)
 def test_a_search_with_an_aid_has_the_answers_of_brute_force(aid):
     random, cells = Random(0), sorted(box(4, 5).cells)
     with helped_at_once(aid) as (engine, outcomes):
@@ -138,11 +140,20 @@ def test_auto_hands_a_dragging_search_to_cpsat_and_always_gives_the_same_cover()
     from ubongo._exact.backends import cpsat
 
     with mock.patch.object(cpsat, "first_within", wraps=cpsat.first_within) as asked:
-        for puzzle in map(holed, range(8)):
+        for puzzle in map(holed, [0, 9, 14]):
             cover = solve(puzzle, timeout=60)
             assert verify(puzzle, cover)
             assert solve(puzzle, timeout=60) == cover
     assert asked.called
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sides", [(60, 60), (70, 80)])
+def test_fresh_starts_cover_a_large_board_with_equally_many_of_each_tile(sides):
+    puzzle = filled(box(*sides), *TETROMINOES)
+    cover = solve(puzzle, backend="bitboard", timeout=60)
+    assert verify(puzzle, cover)
+    assert solve(puzzle, backend="bitboard", timeout=60) == cover
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from samples import DOMINO, box, dominoes
 import ubongo
 from ubongo import Colored, Control, ExactCover, InvalidValue, Puzzle, count, covers, solve
 from ubongo._exact import aids
+from ubongo._exact.backends.bitboard.restarts import RESTARTS
 from ubongo._exact.backends.protocol import Unsettled
 
 x, y = (lambda color, item=item: Colored(item, color) for item in "xy")
@@ -144,7 +145,7 @@ def test_a_memo_counts_multiplicities_that_are_too_many_to_list():
 
 
 @settings(max_examples=100)
-@given(problems(), st.sampled_from(aids.ALL))
+@given(problems(), st.sampled_from([aids.PARITY, RESTARTS, *aids.BY_ORTOOLS]))
 def test_an_aid_never_errs_on_them(drawn, aid):
     if not isinstance(outcome := aid.attempt(build(*drawn), 1e8, Control()), Unsettled):
         assert (None if outcome is None else tuple(sorted(outcome))) in (

@@ -45,6 +45,7 @@ KERNEL_PATHS = {
     "dense": Path(TINY_SLICES, {"Dense finished", "pruned"}),
     "sparse": Path(TINY_SLICES | {f"{BITBOARD}.dense.MOST_WORDS": 0}, {"Sparse finished"}),
     "scan": Path(SCAN, {"Scan finished", "Scan listed", "Sweep gave up"}),
+    "sharp tables": Path(SCAN | {f"{BITBOARD}.scan.SHARPENING_PRICE": 0}, {"option dropped"}),
     "scan with a full memo": Path(SCAN | {f"{BITBOARD}.scan.FIRST_SLOTS": 2}, {"Scan finished"}),
     "bursts": Path(SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0}, {"Scan listed without its memo"}),
     "bursts that overflow": Path(
@@ -114,9 +115,15 @@ def watching():
         if isinstance(kernel, sweep.Sweep):
             seen["wide state"] += kernel._words > 1
 
+    def sharpen(tables, control, original=scan.sharpen):
+        before = tables.free.copy()
+        original(tables, control)
+        seen["option dropped"] += (tables.free != before).any()
+
     kernels = dense.Dense, sparse.Sparse, scan.Scan, sweep.Sweep
     patches = [
         mock.patch.object(Kernel, "load", Kernel.checked),  # Have numba check the arguments.
+        mock.patch.object(scan, "sharpen", sharpen),
         *(after(kernel, "run", ran) for kernel in kernels),
         after(jobs.Job, "problem", lambda job, _: seen.update({"weighted job": job.weight > 1})),
         after(

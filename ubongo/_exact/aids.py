@@ -45,7 +45,7 @@ def _ask_cpsat(problem: ExactCover, budget: float, control: Control) -> Outcome:
 PARITY = Aid(parity.refute, 100_000, 5)
 WEIGHTS = Aid(weights.refute, 10_000_000, 100, most_options=_ORTOOLS_OPTIONS)
 CPSAT = Aid(_ask_cpsat, 20_000_000, 200, finds=True, most_options=_ORTOOLS_OPTIONS)
-ALL = (PARITY, WEIGHTS, CPSAT)
+BY_ORTOOLS = (WEIGHTS, CPSAT)
 
 
 def aided(

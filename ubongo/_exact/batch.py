@@ -11,7 +11,8 @@ from ubongo._base.control import Control
 from . import search
 from .backends.engine import Engine
 from .backends.protocol import Goal, Tally
-from .problem import ExactCover, allowed_options, with_options
+from .derived import allowed_options, with_options
+from .problem import ExactCover
 
 _FEW = 16  # So few solutions are counted as they are listed, without a second search.
 
@@ -23,9 +24,7 @@ def tallies(
     control.check()
     quick = engine.batch(problem, low, high, control) if engine.batch else [None] * len(low)
     return [
-        _tally(problem, low[task], high[task], engine, control)
-        if tally is None
-        else Tally._make(tally)
+        _tally(problem, low[task], high[task], engine, control) if tally is None else tally
         for task, tally in enumerate(quick)
     ]
 
@@ -42,5 +41,5 @@ def _tally(problem: ExactCover, low: Ints, high: Ints, engine: Engine, control: 
     if engine.count or total >= _FEW:
         total = search.count(task, engine, control)
     if not total or solution is None or not ((solution >= 0) & (solution < len(options))).all():
-        return Tally(total, None)
-    return Tally(total, options[solution].tolist())
+        return total, None
+    return total, options[solution].tolist()

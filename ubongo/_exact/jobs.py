@@ -9,16 +9,8 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 
-from .problem import (
-    ExactCover,
-    allowed_options,
-    exactly_once,
-    extras_of,
-    holders_of,
-    owners_of,
-    palette_of,
-    with_options,
-)
+from .derived import allowed_options, with_options
+from .problem import ExactCover, exactly_once, extras_of, holders_of, owners_of, palette_of
 
 JOB_WORK = 150_000  # About the cost of setting up a job.
 

@@ -16,7 +16,7 @@ from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, plural
 
 from . import dlx, reading
-from .reading import UNBOUNDED, Colored, hashing
+from .reading import Colored, hashing
 
 _ARRAYS = ("starts", "entries", "low", "high")
 
@@ -293,57 +293,3 @@ def owners_of(problem: ExactCover) -> Ints:
 def holders_of(problem: ExactCover, item: int) -> Ints:
     """The options that hold an item."""
     return problem.starts.searchsorted(np.flatnonzero(problem.entries == item), "right") - 1
-
-
-def allowed_options(problem: ExactCover, high: Ints) -> Ints:
-    """The options that hold no item whose upper bound, among these, is zero."""
-    allowed = np.ones(problem.n_options, bool)
-    allowed[owners_of(problem)[(high == 0)[problem.entries]]] = False
-    return np.flatnonzero(allowed)
-
-
-def with_options(
-    problem: ExactCover, options: Ints, bounds: tuple[Ints, Ints] | None = None
-) -> ExactCover:
-    """The problem with only these options, which are in order, and perhaps with other bounds."""
-    sizes, kept = problem.starts[1:] - problem.starts[:-1], np.zeros(problem.n_options, bool)
-    kept[options] = True
-    starts = np.zeros(len(options) + 1, np.int64)
-    sizes[options].cumsum(out=starts[1:])
-    low, high = bounds or (problem.low, problem.high)
-    kept, extras = repeated(kept, sizes), problem._extras
-    if extras and extras.colors is not None:
-        extras = extras._replace(colors=extras.colors.compress(kept))
-    entries = problem.entries.compress(kept)
-    return unchecked_problem(problem.labels, starts, entries, low, high, extras)
-
-
-def loosened(problem: ExactCover) -> ExactCover:
-    """A problem with no extras, without the upper bounds that its exactly-once items enforce.
-
-    A tile needs no counter if one copy too many would cover more cells than there are.
-    """
-    is_loose = (problem.low == 0) & (problem.high > 1) & (problem.high < UNBOUNDED)
-    if not np.count_nonzero(is_loose):
-        return problem
-    once, owners, entries = exactly_once(problem), owners_of(problem), problem.entries
-    sizes = np.bincount(owners[once[entries]], minlength=problem.n_options)
-    holds_loose = np.bincount(owners[is_loose[entries]], minlength=problem.n_options) > 0
-    area = np.count_nonzero(once & (np.bincount(entries, holds_loose[owners], len(once)) > 0))
-    least = np.full(problem.n_items, problem.n_items)
-    np.minimum.at(least, entries, sizes[owners])
-    high = np.where(is_loose & (problem.high >= area // least), UNBOUNDED, problem.high)
-    return unchecked_problem(problem.labels, problem.starts, entries, problem.low, high)
-
-
-def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:
-    """A problem that has no extras, with one more item, held by these options, in order."""
-    added = np.zeros(problem.n_options + 1, np.int64)
-    added[options + 1] = 1
-    starts = problem.starts + added.cumsum()
-    is_old = np.ones(starts[-1], bool)
-    is_old[starts[options + 1] - 1] = False
-    entries = np.full(starts[-1], problem.n_items)
-    entries[is_old] = problem.entries
-    bounds = np.concatenate([problem.low, [low]]), np.concatenate([problem.high, [high]])
-    return unchecked_problem(range(problem.n_items + 1), starts, entries, *bounds)

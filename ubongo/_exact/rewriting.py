@@ -17,14 +17,8 @@ from ubongo._base.control import Control, watched
 from ubongo._base.errors import BackendError
 
 from .backends.protocol import Feature
-from .problem import (
-    ExactCover,
-    Extras,
-    allowed_options,
-    exactly_once,
-    extras_of,
-    unchecked_problem,
-)
+from .derived import allowed_options
+from .problem import ExactCover, Extras, exactly_once, extras_of, unchecked_problem
 from .reading import UNBOUNDED
 
 

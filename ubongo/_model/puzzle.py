@@ -129,18 +129,15 @@ def unchecked_puzzle(region: Shape, tiles: Iterable[Tile]) -> Puzzle:
 
 
 def unchecked_puzzles(
-    region: Shape, tiles: Mapping[str, Tile], selections: Iterable[Sequence[str]]
+    tiles: Mapping[str, Tile], tasks: Iterable[tuple[Shape, Sequence[str]]]
 ) -> Iterator[Puzzle]:
-    """The same for each selection of tiles by name. They share what they can."""
+    """The same for each region and selection of tiles by name. They share what they can."""
     single = {name: Supply(tile, 1, 1) for name, tile in tiles.items()}
-    for names in selections:
+    for region, names in tasks:
         puzzle, supplies = object.__new__(Puzzle), {name: single[name] for name in sorted(names)}
         all_single = len(supplies) == len(names)
         puzzle._fill(
-            region,
-            tuple(map(tiles.__getitem__, names)),
-            (),
-            supplies if all_single else None,
+            region, tuple([tiles[name] for name in names]), (), supplies if all_single else None
         )
         yield puzzle
 

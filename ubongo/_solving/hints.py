@@ -13,7 +13,7 @@ from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.problem import with_item
+from ubongo._exact.derived import with_item
 from ubongo._exact.reading import UNBOUNDED
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.hint import Hint

@@ -19,7 +19,8 @@ from ubongo._base.wording import brief
 from ubongo._exact import runner, search
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.problem import ExactCover, with_item
+from ubongo._exact.derived import with_item
+from ubongo._exact.problem import ExactCover
 from ubongo._exact.runner import chunked
 from ubongo._model.puzzle import check_region
 from ubongo._model.shape import Shape

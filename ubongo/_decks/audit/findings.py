@@ -63,6 +63,17 @@ class TaskReport(Growing):
         return f"<TaskReport {printable(self.board)} roll {self.roll}: {outcome}>"
 
 
+def solved_task(
+    board: str, roll: int, count: int, cover: Cover, doubt: str | None, difficulty: float | None
+) -> TaskReport:
+    """The usual report, in a third of the time that a frozen class takes to set its fields."""
+    report = object.__new__(TaskReport)
+    vars(report).update(
+        board=board, roll=roll, count=count, cover=cover, reason=doubt, difficulty=difficulty
+    )
+    return report
+
+
 @dataclass(frozen=True, slots=True)
 class CellMend:
     """A change to a region that makes its rolls solvable: `remove` a cell, `add` one, or both.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -13,7 +13,8 @@ from ubongo._decks.difficulty import Grader
 from ubongo._exact import batch
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Tally
-from ubongo._exact.problem import ExactCover, allowed_options, with_options
+from ubongo._exact.derived import allowed_options, with_options
+from ubongo._exact.problem import ExactCover
 from ubongo._exact.runner import chunked
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.deck import Board
@@ -21,11 +22,10 @@ from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle, unchecked_puzzles
 from ubongo._model.shape import grid_of, unchecked_shape
 from ubongo._model.verify import verify
-from ubongo._solving.area import area_mismatch
 from ubongo._solving.encode import Encoding
 from ubongo._solving.proofs import explain
 
-from .findings import TaskReport
+from .findings import TaskReport, solved_task
 
 _BOUNDS_IN_A_BATCH = 2**16
 
@@ -41,7 +41,7 @@ def audit_group(
     encoding = Encoding(region, tiles.values(), control)
     grader = Grader(encoding, control) if graded else None
     places = ((board, roll) for board in boards for roll in range(1, len(board.rolls) + 1))
-    every = chain.from_iterable(unchecked_puzzles(b.region, tiles, b.rolls) for b in boards)
+    every = unchecked_puzzles(tiles, ((b.region, names) for b in boards for names in b.rolls))
     for puzzles in chunked(every, max(1, _BOUNDS_IN_A_BATCH // (len(region) + len(names)))):
         outcomes = _search(puzzles, encoding, engines, control)
         for puzzle, (total, cover, doubt), (board, roll) in zip(
@@ -56,37 +56,36 @@ def audit_group(
                 yield TaskReport(board.name, roll, total, None, reason)
             else:
                 grade = grader.grade(puzzle) if grader else None
-                yield TaskReport(board.name, roll, total, cover, doubt, (), grade)
+                yield solved_task(board.name, roll, total, cover, doubt, grade)
 
 
 def _search(
     puzzles: list[Puzzle], encoding: Encoding, engines: list[Engine], control: Control
 ) -> Iterator[tuple[int, Cover, str | None]]:
     """For each puzzle: its count, what the backend gave as a cover, and any disagreement."""
-    tallies = [Tally(0, None)] * len(puzzles)
+    tallies: list[Tally] = [(0, None)] * len(puzzles)
     doubts: list[str | None] = [None] * len(puzzles)
-    if searched := [task for task, puzzle in enumerate(puzzles) if not area_mismatch(puzzle)]:
-        ones = [1] * len(encoding.stencils.tiles)
-        problem, bounds = (
-            encoding.problem(ones, ones),
-            encoding.bounds_of([puzzles[task] for task in searched]),
-        )
+    bounds, sizes = encoding.bounds_of(puzzles), encoding.stencils.sizes
+    cells, copies = np.hsplit(bounds, [len(encoding.cells)])
+    if len(searched := np.flatnonzero(cells.sum(axis=1) == copies @ sizes)):
+        problem, bounds = encoding.problem([1] * len(sizes), [1] * len(sizes)), bounds[searched]
         first, *others = (batch.tallies(problem, bounds, bounds, one, control) for one in engines)
-        for row, task in enumerate(searched):
+        for row, task in enumerate(searched.tolist()):
             tallies[task] = first[row]
             if others:
                 times = bounds[row]
                 own = with_options(problem, allowed_options(problem, times), (times, times))
-                counts = [each[row].total for each in (first, *others)]
+                counts = [each[row][0] for each in (first, *others)]
                 doubts[task] = _disagreement(engines, own, counts, control)
-    covers = map(unchecked_cover, puzzles, _layouts(encoding, tallies))
-    return zip([tally.total for tally in tallies], covers, doubts, strict=True)
+    totals, solutions = zip(*tallies, strict=True)
+    covers = map(unchecked_cover, puzzles, _layouts(encoding, solutions))
+    return zip(totals, covers, doubts, strict=True)
 
 
-def _layouts(encoding: Encoding, tallies: list[Tally]) -> list[list[Placement]]:
+def _layouts(encoding: Encoding, found: Iterable[Sequence[int] | None]) -> list[list[Placement]]:
     """Each solution's placements. One with a number that is no option's is left empty."""
     options = len(encoding.kinds)
-    solutions = [[] if solution is None else sorted(solution) for _, solution in tallies]
+    solutions = [[] if solution is None else sorted(solution) for solution in found]
     solutions = [s if s and s[0] >= 0 and s[-1] < options else [] for s in solutions]
     every = np.fromiter(chain.from_iterable(solutions), np.int64)
     placements = encoding.shared_placements(every).tolist()

@@ -82,7 +82,7 @@ class Recipe:
         """The difficulty of each selection."""
         tiles = {name: self.tiles[name] for name in sorted(set().union(*selections))}
         grader = Grader(Encoding(region, tiles.values(), control), control)
-        puzzles = unchecked_puzzles(region, tiles, selections)
+        puzzles = unchecked_puzzles(tiles, ((region, names) for names in selections))
         return dict(zip(selections, map(grader.grade, puzzles), strict=True))
 
     def _surveyed_pieces(self) -> int:

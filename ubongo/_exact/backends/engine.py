@@ -16,7 +16,7 @@ from ubongo._exact.aids import Aid, aided
 from ubongo._exact.problem import ExactCover
 from ubongo._exact.rewriting import Unsupported, needs_rewriting, rewritten
 
-from .protocol import ALL_FEATURES, USUAL_FEATURES, Backend, Feature, Goal, Slice
+from .protocol import ALL_FEATURES, USUAL_FEATURES, Backend, Feature, Goal, Slice, Tally
 
 _REMEMBERED_OPTIONS = 2**18  # in the solutions that are kept to notice one that comes twice
 
@@ -41,12 +41,7 @@ class Engine:
     solutions: Callable[[ExactCover, Control], Iterable[Sequence[int]]]
     trusted: bool
     count: Callable[[ExactCover, Control, int | None], int] | None = None
-    batch: (
-        Callable[
-            [ExactCover, Rows, Rows, Control], Iterable[tuple[int, Sequence[int] | None] | None]
-        ]
-        | None
-    ) = None
+    batch: Callable[[ExactCover, Rows, Rows, Control], Iterable[Tally | None]] | None = None
     prepare: Callable[[Control], object] | None = None
     first: Callable[[ExactCover, Control], Sequence[int] | None] | None = None
     slices: Callable[[ExactCover, Goal, Control], Iterator[Slice]] | None = None

@@ -17,6 +17,7 @@ from ubongo._exact.problem import ExactCover
 WORK_IN_A_SECOND = 100_000_000
 ENDLESS = 1e30  # No guess at work is larger.
 
+Tally: TypeAlias = tuple[int, Sequence[int] | None]  # A count, and one solution if there is any.
 Feature: TypeAlias = Literal["secondary", "bounds", "multiplicities", "colors"]
 USUAL_FEATURES: frozenset[Feature] = frozenset(["secondary", "bounds"])
 ALL_FEATURES: frozenset[Feature] = frozenset(get_args(Feature))
@@ -68,13 +69,6 @@ class Slice(NamedTuple):
     @classmethod
     def of_one(cls, work: int, total: int, solution: Sequence[int]) -> Slice:
         return cls(work, total, [np.array([list(solution)], np.int64)])
-
-
-class Tally(NamedTuple):
-    """A count, and one solution if there is any."""
-
-    total: int
-    solution: Sequence[int] | None
 
 
 class Unsettled(Enum):

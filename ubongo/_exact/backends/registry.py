@@ -103,7 +103,7 @@ def _plug_ins() -> dict[str, Callable[[], object]]:
 def _load(name: str) -> Engine:
     if name == DEFAULT:
         engine = resolve("bitboard" if _loads("bitboard") else "algox", Control())
-        return replace(engine, aids=aids.ALL if _is_installed("cpsat") else engine.aids)
+        return replace(engine, aids=engine.aids + aids.BY_ORTOOLS * _is_installed("cpsat"))
     if name not in BUILT_IN and name not in _plug_ins():
         raise unknown("backend", name, [*available_backends(), DEFAULT])
     if name in BUILT_IN and (lack := BUILT_IN[name].why_not()):

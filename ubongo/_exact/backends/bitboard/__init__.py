@@ -4,6 +4,7 @@ backend    the backend itself
 race       which kernel runs next
 field      the kernels that are at work, and how they stand
 entrants   when more is set up (for the scan and the sweep, see `ordered`)
+restarts   an aid for a search that finds nothing
 search     what the kernels have in common
 
 dense      kernel: branch on the item with the fewest options, in a small problem

@@ -13,6 +13,7 @@ from ubongo._exact.rewriting import rewritten
 
 from . import dense, order, scan, sparse, sweep, tables
 from .race import Race
+from .restarts import RESTARTS
 
 _REWRITE_PRICE = 100  # for each entry
 _REWRITE_SHARE = 16  # It gets one part in this many of the work.
@@ -61,5 +62,5 @@ ENGINE = Engine(
     batch=dense.short_tallies,
     prepare=prepare,
     slices=slices,
-    aids=(aids.PARITY,),
+    aids=(aids.PARITY, RESTARTS),
 )

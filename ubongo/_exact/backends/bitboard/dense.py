@@ -12,7 +12,7 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._exact.backends.protocol import ENDLESS
+from ubongo._exact.backends.protocol import ENDLESS, Tally
 from ubongo._exact.problem import ExactCover
 
 from .bits import ix, mixed, shifted
@@ -104,11 +104,11 @@ class Dense(Search):
 
 def short_tallies(
     problem: ExactCover, low: Rows, high: Rows, control: Control
-) -> list[tuple[int, list[int] | None] | None]:
+) -> list[Tally | None]:
     """For each row of bounds, the count and the first solution; or None if that takes long."""
     if table_words(problem) > MOST_WORDS:
         return [None] * len(low)
-    state, tallies = _new_state(problem), []
+    state, tallies = _new_state(problem), list[Tally | None]()
     for first in range(0, len(low), _TASKS_IN_A_CALL):
         control.check()
         tasks = slice(first, first + _TASKS_IN_A_CALL)

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from ubongo._base.control import Control
 from ubongo._exact.backends.protocol import ENDLESS, Goal
-from ubongo._exact.problem import ExactCover, extras_of, loosened, with_options
+from ubongo._exact.derived import loosened, with_options
+from ubongo._exact.problem import ExactCover, extras_of
 
 from . import dense
 from .field import TRUST, Field
@@ -30,15 +31,15 @@ _USUAL_LEAD = 3  # of the scan over the first kernel, until a sample says otherw
 _LEAST_SAMPLE = 32  # nodes at each depth
 
 
-class Entrants(Field):
-    """A field that grows as the search earns it."""
+class Entrants:
+    """Adds to a field as the search earns it."""
 
     def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
         self._problem, self._control = problem, control
         self._is_alone = extras_of(problem) is not None  # Only `Sparse` takes such a problem.
         kernel = Sparse if self._is_alone or not dense.suits(problem) else dense.Dense
         self._fewest = kernel(problem, goal.listing, control)
-        super().__init__(self._fewest, goal)
+        self.field = Field(self._fewest, goal)
         size = len(problem.entries) + _ENTRIES_FOR_AN_ITEM * problem.n_items
         self._next_order = ORDER_PRICE + ORDER_PRICE_OF_AN_ENTRY * size
         self._orders: Orders | None = None
@@ -50,53 +51,58 @@ class Entrants(Field):
 
     def divisible_work(self) -> float:
         """The work that is left, if that is a fair guess and parts would not miss a shared memo."""
+        field, orders = self.field, self._orders
         if self._is_alone:
-            return self.left_in_a_tree if self.work >= MEMO_PATIENCE else 0.0
-        if not self._orders or self.scan_is_due or self.states_recur:
+            return field.left_in_a_tree if field.work >= MEMO_PATIENCE else 0.0
+        if not orders or self.scan_is_due or field.states_recur:
             return 0.0
         # With no single tiles to tell states apart, they are likely to recur.
-        patience: float = 0 if self._orders.has_hubs else MEMO_PATIENCE
-        if isinstance(self.leader.search, Sweep):
-            patience = ENDLESS if self.is_narrow(self._orders.for_sweep) else _SWEEP_PATIENCE
-        return self.left_in_a_tree if self.work >= patience else 0.0
+        patience: float = 0 if orders.has_hubs else MEMO_PATIENCE
+        if isinstance(field.leader.search, Sweep):
+            patience = ENDLESS if field.is_narrow(orders.for_sweep) else _SWEEP_PATIENCE
+        return field.left_in_a_tree if field.work >= patience else 0.0
 
     def invest(self) -> None:
         """Take the steps of set-up that the search has earned."""
+        field = self.field
         if not self._is_alone and self._order_is_due():
             self._reorder(self._orders or self._first_orders())
         if not self._orders:
             return
         self._sweeps.invest(self.scan_is_due)
-        if any(not sweep.work and self.is_narrow(sweep.order) for sweep in self.of_kind(Sweep)):
+        if any(not sweep.work and field.is_narrow(sweep.order) for sweep in field.of_kind(Sweep)):
             return  # Its first slice may well show that nothing else is needed.
-        had_a_scan = self.of_kind(Scan)
+        had_a_scan = bool(field.of_kind(Scan))
         self._scans.invest()
-        for scan in () if had_a_scan else self.of_kind(Scan):
-            self._fewest.expect(max(_USUAL_LEAD * scan.remaining, self._fewest.remaining))
-        if self._estimate_is_due and self.has_earned(ESTIMATE_PRICE):
-            self._estimate_is_due, sample = False, _LEAST_SAMPLE + self.work // 50_000
+        if not had_a_scan and (scans := field.of_kind(Scan)):
+            self._fewest.expect(max(_USUAL_LEAD * scans[0].remaining, self._fewest.remaining))
+        if self._estimate_is_due and field.has_earned(ESTIMATE_PRICE):
+            self._estimate_is_due, sample = False, _LEAST_SAMPLE + field.work // 50_000
             self._fewest.estimate(self._orders.problem, min(sample, 8 * _LEAST_SAMPLE))
 
     def _order_is_due(self) -> bool:
+        work = self.field.work
         if not self._orders:  # The first guess is wild, so it counts only for so much.
-            return self.work + min(self._fewest.remaining, TRUST * self.work) >= self._next_order
+            return work + min(self._fewest.remaining, TRUST * work) >= self._next_order
         # Near the end a fresh start would be too late, unless the end has long seemed near.
-        far_to_go = self.leader.search.remaining >= 2 * self.work
-        return self.work >= self._next_order * (1 if far_to_go else 8)
+        far_to_go = self.field.leader.search.remaining >= 2 * work
+        return work >= self._next_order * (1 if far_to_go else 8)
 
     def _first_orders(self) -> Orders:
         useful, control = self._fewest.useful, self._control
         self._orders = orders = Orders(loosened(with_options(self._problem, useful)), control)
-        self._scans = Scans(self, orders, useful, control)
-        self._sweeps = Sweeps(self, orders, control)
+        self._scans = Scans(self.field, orders, useful, control)
+        self._sweeps = Sweeps(self.field, orders, control)
         return orders
 
     def _reorder(self, orders: Orders) -> None:
-        merging = not orders.has_hubs and (self.is_narrow(orders.for_sweep) or self.states_recur)
-        at_stake = min(self.left_in_a_tree, TRUST * self.work * (1 if orders.has_hubs else 4))
-        if (leader := self.leader.search).remembers:
+        field, goal = self.field, self.field.goal
+        # With hubs few states merge, and only a full count gains much when they do.
+        may_merge = not (orders.has_hubs or goal.listing or goal.limit)
+        merging = may_merge and (field.is_narrow(orders.for_sweep) or field.states_recur)
+        at_stake = min(field.left_in_a_tree, TRUST * field.work * (4 if may_merge else 1))
+        if (leader := field.leader.search).remembers:
             at_stake = min(at_stake, 4 * leader.remaining)
-        orders.improve(self.work, at_stake, merging)
+        orders.improve(field.work, at_stake, merging)
         self._estimate_is_due = True
-        # With hubs few states merge, so a better order has less to offer.
-        self._next_order = 4 * self.work + ORDER_PRICE * (16 if orders.has_hubs else 1)
+        self._next_order = 4 * field.work + ORDER_PRICE * (16 if orders.has_hubs else 1)

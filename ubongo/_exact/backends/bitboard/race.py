@@ -34,54 +34,57 @@ class Race:
     def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
         self._goal, self._control = goal, control
         self._entrants = Entrants(problem, goal, control)
+        self._field = self._entrants.field
         self._first_find = math.inf  # The work at which there first was a solution.
 
     def slices(self) -> Iterator[Slice]:
-        entrants, settled = self._entrants, False
+        field, settled = self._field, False
         while True:
             search = (entrant := self._run_next()).search
             if (search.done or self._goal.is_met_by(search.total)) and self._answers(search):
-                yield Slice(entrants.work, search.total, entrant.held)
+                yield Slice(field.work, search.total, entrant.held)
                 return
             if search.done or search.remaining == math.inf:
-                entrants.running.remove(entrant)
-            total, solutions = max(one.search.total for one in entrants.running), []
+                field.running.remove(entrant)
+            total, solutions = max(one.search.total for one in field.running), []
             if self._goal.listing and total and (lister := self._lister()):
-                entrants.running, settled = [lister], True
+                field.running, settled = [lister], True
                 solutions, lister.held = lister.held, []
-            self._control.check(entrants.leader.search.fraction)
+            self._control.check(field.leader.search.fraction)
             if not settled:
-                entrants.invest()
-            yield Slice(entrants.work, total, solutions, entrants.divisible_work(), is_last=False)
+                self._entrants.invest()
+            yield Slice(
+                field.work, total, solutions, self._entrants.divisible_work(), is_last=False
+            )
 
     def tables(self) -> Tables | None:
         """Those of the scan, if one has been set up."""
-        return next((scan.tables for scan in self._entrants.of_kind(Scan)), None)
+        return next((scan.sharp_tables() for scan in self._field.of_kind(Scan)), None)
 
     def _answers(self, finished: Search) -> bool:
         """The sweep lists nothing, so it settles a listing only by counting no solution."""
         return not (self._goal.listing and finished.total and isinstance(finished, Sweep))
 
     def _run_next(self) -> Entrant:
-        entrants = self._entrants
+        field = self._field
         hunting = self._goal.limit or (self._goal.listing and self._first_find == math.inf)
-        entrant = min(entrants.running, key=lambda other: other.search.work)
+        entrant = min(field.running, key=lambda other: other.search.work)
         share = _HUNTING_SHARE if hunting else _LEAST_SHARE
-        is_behind = entrant.search.work * share < entrants.work
+        is_behind = entrant.search.work * share < field.work
         if not is_behind:
-            entrant, first = entrants.leader, entrants.running[0]
+            entrant, first = field.leader, field.running[0]
             # Until its states merge, a sweep's lead is only a hope.
             is_unproven = isinstance(entrant.search, Sweep) and not entrant.search.remembers
-            if is_behind := is_unproven and first.search.work * _UNPROVEN_SHARE < entrants.work:
+            if is_behind := is_unproven and first.search.work * _UNPROVEN_SHARE < field.work:
                 entrant = first
         search, before = entrant.search, entrant.search.work
         growth = 2 if isinstance(search, Sweep) else 4  # A better order may restart the sweep.
         budget = before // 2 if is_behind else growth * before
         found = search.run(min(max(budget, SHORTEST_SLICE), LONGEST_SLICE))
         entrant.held += found if entrant.numbers is None else map(entrant.numbers.take, found)
-        entrants.work += search.work - before
+        field.work += search.work - before
         if search.total and not search.done:
-            self._first_find = min(self._first_find, entrants.work)
+            self._first_find = min(self._first_find, field.work)
         return entrant
 
     def _lister(self) -> Entrant | None:
@@ -90,11 +93,11 @@ class Race:
         It is the leader, once that has a solution and the scan has had a turn. After a while it is
         whichever has the most.
         """
-        entrants = self._entrants
-        entrants.running = entrants.trees
-        waited = entrants.work - self._first_find - HOLDING_WORK
-        if entrants.leader.held and (waited >= 0 or not entrants.scan_is_due):
-            return entrants.leader
+        field = self._field
+        field.running = field.trees
+        waited = field.work - self._first_find - HOLDING_WORK
+        if field.leader.held and (waited >= 0 or not self._entrants.scan_is_due):
+            return field.leader
         if waited >= 3 * self._first_find:
-            return max(entrants.running, key=lambda entrant: entrant.search.total)
+            return max(field.running, key=lambda entrant: entrant.search.total)
         return None

@@ -37,10 +37,11 @@ from ubongo._exact.backends.protocol import ENDLESS
 from .bits import ix, lowest, mixed, ones, shifted, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined, shared
 from .search import Search, solution_buffer, unpack
-from .tables import NUMBER, Tables, child, free_by_width, free_options, meets_lower_bounds
+from .tables import NUMBER, Tables, child, free_by_width, free_options, meets_lower_bounds, sharpen
 
 MEMO_BYTES = 128 * 2**20
 FIRST_SLOTS = 2048
+SHARPENING_PRICE = 50  # for each option; it saves about a quarter of the work
 
 _BLOCK, _WINDOW, _SIDE, _CANDIDATES, _DEPTH, _OPTION = range(6)  # A row of the stack.
 _ROW = 4  # A row of the queue has only the first four.
@@ -75,7 +76,8 @@ class _State(NamedTuple):
 
 class Scan(Search):
     def __init__(self, tables: Tables, options: int, listing: bool, control: Control) -> None:
-        self.tables, self._control = tables, control
+        self._tables, self._control = tables, control
+        self._sharpening: float = SHARPENING_PRICE * options  # Its price, until it is done.
         self._state = _State(
             stack=np.empty((options + 2 * tables.blocks + 1, _OPTION + 1), np.int64),
             queue=np.empty(_ROW * (_QUEUE_ROWS + 3), np.int64),
@@ -91,14 +93,22 @@ class Scan(Search):
 
     def estimate(self, states: int) -> None:
         """Before it runs, work out `remaining` from a sample of about this many states."""
-        size = max(states // (self.tables.blocks + 10), _LEAST_SAMPLE)
+        size = max(states // (self._tables.blocks + 10), _LEAST_SAMPLE)
         generations = np.empty((2, size, _CANDIDATES + 1), np.int64)
-        self._sampled = self.remaining = sample.load(self._control)(self.tables, *generations)
+        self._sampled = self.remaining = sample.load(self._control)(self._tables, *generations)
+
+    def sharp_tables(self) -> Tables:
+        if self._sharpening < math.inf:
+            self._sharpening = math.inf
+            sharpen(self._tables, self._control)
+        return self._tables
 
     def run(self, budget: int) -> list[Rows]:
+        if self._sharpening <= min(budget, self.remaining / 4):
+            self.sharp_tables()
         state = self._state
         np.maximum(state.credit, _ALLOWANCE, out=state.credit)
-        scan.load(self._control)(self.tables, state, self._memo, budget)
+        scan.load(self._control)(self._tables, state, self._memo, budget)
         top, self.work, saved, self.total, found, stored = state.registers.tolist()
         self.done, self.remembers = top == 0, saved > 3 * self.work
         if not self.done:

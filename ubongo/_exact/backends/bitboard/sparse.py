@@ -24,14 +24,8 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
-from ubongo._exact.problem import (
-    ExactCover,
-    allowed_options,
-    color_classes,
-    exactly_once,
-    extras_of,
-    palette_of,
-)
+from ubongo._exact.derived import allowed_options
+from ubongo._exact.problem import ExactCover, color_classes, exactly_once, extras_of, palette_of
 
 from .bits import ix, lowest, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined

@@ -19,6 +19,9 @@ that the kernel needs no code for them:
 - A longer group goes on in the next block, by way of a 64th option that covers nothing.
 - If an item must be full and has no options ahead, a side byte without its bit leaves nothing free.
 - The end of the scan is a last block, whose one option is free just when no such item is lacking.
+
+A long scan has them sharpened. The window's first byte mostly tells which item comes after an
+option, and often that nothing will be free for it, as when a tile seals off a cell.
 """
 
 from __future__ import annotations
@@ -45,7 +48,7 @@ COVERS, ADDS, JUMP, NUMBER = range(4)
 
 _WINDOW_BYTES = (1, 3, 4, 6, 8)  # The widths that `free_by_width` can read.
 _SIDE_BYTES = (0, 2, 4, 8)
-_FILL_BLOCKS = 1024  # in one call
+_FILL_BLOCKS, _SHARPENED_BLOCKS = 1024, 128  # in one call
 
 
 class SideWord(NamedTuple):
@@ -108,6 +111,13 @@ def build(problem: ExactCover, schedule: Schedule, control: Control) -> Tables |
             control.check()
             fill.load(control)(tables, blocks, first, min(tables.blocks, first + _FILL_BLOCKS))
     return tables
+
+
+def sharpen(tables: Tables, control: Control) -> None:
+    """Do this once at most: it relies on a later block's tables being as they were built."""
+    for first in range(0, tables.blocks - 1, _SHARPENED_BLOCKS):
+        control.check()
+        look_ahead.load(control)(tables, first, min(tables.blocks - 1, first + _SHARPENED_BLOCKS))
 
 
 def _empty_tables(groups: Ints, reach: int, side: SideWord) -> Tables | None:
@@ -307,4 +317,29 @@ def fill(tables: Tables, blocks: _Blocks, first: int, last: int) -> None:
             _double(free, at, due)
 
 
-KERNELS = (measure, place_counters, deal, fill)
+@Kernel
+def look_ahead(tables: Tables, first: int, last: int) -> None:
+    """Drop from the first byte's table each option whose child has no candidates.
+
+    The window's other bytes are taken to be empty. That leaves more free, so long as the child's
+    item is within the first byte. If it is not, the last block stands in, which is always free.
+    """
+    free, options, scanned = tables.free, tables.options, len(tables.jumps) - tables.blocks - 1
+    size = 256 * (tables.window_bytes + tables.side_bytes)
+    for block in range(first, last):
+        for value in range(256):
+            left = kept = free[ix(block * size + value)]
+            while left:
+                slot, left = lowest(left), without_lowest(left)
+                covered = value << 1 | options[ix(4 * (64 * block + slot) + COVERS)]
+                passed = lowest(~covered)
+                place = options[ix(4 * (64 * block + slot) + JUMP)] + passed
+                at = size * tables.jumps[ix(min(place, scanned) if passed <= 8 else scanned)]
+                window, candidates = covered >> passed >> 1, -1
+                for byte in range(tables.window_bytes):
+                    candidates &= free[ix(at + 256 * byte + (window >> 8 * byte & 255))]
+                kept ^= (candidates == 0) << slot
+            free[ix(block * size + value)] = kept
+
+
+KERNELS = (measure, place_counters, deal, fill, look_ahead)
