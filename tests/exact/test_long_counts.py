@@ -203,6 +203,7 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
         from ubongo._exact.backends.cuda import backend, search
 
         backend.WORTH_A_GPU, search.STEPS_IN_A_LAUNCH, search.FRONTIER = 0, 7, 4
+        backend.PARITY = backend.PARITY._replace(base_price=0, entry_price=0)
         how, parked = {"backend": "cuda"}, []
         plain = search._Run.search
         search._Run.search = lambda run, size: parked.append(plain(run, size)) or parked[-1]
@@ -234,3 +235,16 @@ def test_a_job_that_always_thinks_its_end_near_is_split_all_the_same():
     with Watched(1) as pool:
         assert count(problem, executor=pool) == 4860
     assert pool.jobs > 5
+
+
+@pytest.mark.slow
+def test_a_long_count_is_split_by_its_symmetry_before_it_goes_to_the_gpu():
+    code = """
+        import ubongo
+        from samples import pentominoes
+        from ubongo._exact.backends.cuda import backend, search
+
+        search.count = lambda tables, work, control: iter([backend.Slice(work, 1)])
+        print(ubongo.count(pentominoes(3, 4, 5), backend="cuda") >= 8)  # The weight of a job.
+    """
+    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True"

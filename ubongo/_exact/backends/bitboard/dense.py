@@ -50,7 +50,8 @@ _DEPTH, _WORK, _TOTAL, _FOUND = range(4)  # The registers.
 
 _TASKS_IN_A_CALL = 100
 _UNFINISHED = -1
-_CAUTION = 2.0  # A small sample mostly misses the largest subtrees.
+_LEAST_SAMPLE, _MOST_SAMPLE = 32, 2048
+_CAUTION = 6.0  # A small sample mostly misses the largest subtrees.
 
 
 class _State(NamedTuple):
@@ -94,12 +95,14 @@ class Dense(Search):
             self._locate(frames[:, _TRIED] - 1, frames[:, _FAN])
         return unpack(self._found[:found])
 
-    def estimate(self, pruned: ExactCover, size: int) -> None:
-        """Work out `remaining` from a sample of this many nodes at each depth."""
+    def estimate(self, pruned: ExactCover, effort: int) -> None:
+        """Work out `remaining` from a sample of each depth's nodes, for about this much work."""
+        path = pruned.n_items * (4 + pruned.n_items * pruned.n_options // 20_000)
+        size = min(max(effort // (path + 1), _LEAST_SAMPLE), _MOST_SAMPLE)
         arrays = pruned.starts, pruned.entries, pruned.low, pruned.high
         generations = np.empty((2, size, node_words(pruned) + 2), np.int64)
         sampled = sample.load(self._control)(*arrays, empty_tables(pruned), *generations)
-        self.expect(_CAUTION * sampled)
+        self.expect((1 + _CAUTION / size**0.5) * sampled)
 
 
 def short_tallies(

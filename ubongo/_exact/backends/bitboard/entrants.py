@@ -28,7 +28,7 @@ MEMO_PATIENCE = 45_000  # The work that it may take for a sign that states recur
 _ENTRIES_FOR_AN_ITEM = 90  # An item costs as much to order as this many entries.
 _SWEEP_PATIENCE = 250_000  # The same as `MEMO_PATIENCE`, for a sweep that leads on a wide order.
 _USUAL_LEAD = 3  # of the scan over the first kernel, until a sample says otherwise
-_LEAST_SAMPLE = 32  # nodes at each depth
+_MOST_EFFORT = 2_000_000  # of a sample
 
 
 class Entrants:
@@ -77,8 +77,15 @@ class Entrants:
         if not had_a_scan and (scans := field.of_kind(Scan)):
             self._fewest.expect(max(_USUAL_LEAD * scans[0].remaining, self._fewest.remaining))
         if self._estimate_is_due and field.has_earned(ESTIMATE_PRICE):
-            self._estimate_is_due, sample = False, _LEAST_SAMPLE + field.work // 50_000
-            self._fewest.estimate(self._orders.problem, min(sample, 8 * _LEAST_SAMPLE))
+            self._estimate(self._orders)
+
+    def _estimate(self, orders: Orders) -> None:
+        """Two kernels that seem level would take turns to lead, so samples grow with the stake."""
+        field, self._estimate_is_due = self.field, False
+        effort = int(min(field.work / 2, field.leader.search.remaining / 200, _MOST_EFFORT))
+        self._fewest.estimate(orders.problem, effort)
+        for scan in () if field.states_recur else field.of_kind(Scan):
+            scan.estimate(effort)
 
     def _order_is_due(self) -> bool:
         work = self.field.work

@@ -21,7 +21,7 @@ BLIND_SWEEP_PRICE = 4_000_000  # ...and where there is no sign that they do.
 SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
 
 _MOST_RIVALS = 16
-_SECOND_LOOK = 200_000  # states
+_SECOND_LOOK = 200_000  # The effort of a second sample.
 _CLEARLY_BETTER = 0.75  # of the work that the other scan has left
 _SPREAD_WEIGHT = 0.25  # of a bit of spread, beside a bit of a sample's estimate
 _ALIKE, _CLOSE_CALL = 0.05, 4.0  # Bits of spread: a rival is neither a twin nor far worse.

@@ -60,7 +60,8 @@ _QUEUE_ROWS = 4096
 _MOST_SAVED = 2**20
 _MOST_TOTAL = 2**61  # One more hit could double it. Such a count is left to the sweep.
 _MOVE_SLOTS = 2**17  # in one call
-_SAMPLE, _LEAST_SAMPLE = 50_000, 32  # states in all, and at each depth
+_FIRST_EFFORT = 50_000
+_LEAST_SAMPLE = 32  # states at each depth
 
 
 class _State(NamedTuple):
@@ -89,13 +90,16 @@ class Scan(Search):
             found=solution_buffer(tables.blocks, listing),
         )
         self._memo = np.zeros((FIRST_SLOTS, _BELOW + 1), np.int64)
-        self.estimate(_SAMPLE)
+        self._effort = 0  # That of the best sample so far.
+        self.estimate(_FIRST_EFFORT)
 
-    def estimate(self, states: int) -> None:
-        """Before it runs, work out `remaining` from a sample of about this many states."""
-        size = max(states // (self._tables.blocks + 10), _LEAST_SAMPLE)
-        generations = np.empty((2, size, _CANDIDATES + 1), np.int64)
-        self._sampled = self.remaining = sample.load(self._control)(self._tables, *generations)
+    def estimate(self, effort: int) -> None:
+        """Work out `remaining` from a sample of each depth's states, for about this much work."""
+        if effort > self._effort:
+            size = max(effort // (self._tables.blocks + 10), _LEAST_SAMPLE)
+            generations = np.empty((2, size, _CANDIDATES + 1), np.int64)
+            self._sampled = sample.load(self._control)(self._tables, *generations)
+            self._effort, self.remaining = effort, (1 - self.fraction) * self._sampled
 
     def sharp_tables(self) -> Tables:
         if self._sharpening < math.inf:

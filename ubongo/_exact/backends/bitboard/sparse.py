@@ -121,7 +121,7 @@ class Sparse(Search):
         """The options that are not forbidden."""
         return allowed_options(self._problem, self._problem.high)
 
-    def estimate(self, pruned: ExactCover, size: int) -> None:
+    def estimate(self, pruned: ExactCover, effort: int) -> None:
         """In a large problem, the path that it is on is all the sample that can be had."""
         self._expected = None
 

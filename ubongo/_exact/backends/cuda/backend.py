@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ubongo._base.control import Control
+from ubongo._exact.aids import PARITY
 from ubongo._exact.backends.bitboard import backend as bitboard
 from ubongo._exact.backends.bitboard.race import Race
 from ubongo._exact.backends.protocol import Goal, Slice
@@ -20,12 +21,14 @@ def slices(problem: ExactCover, goal: Goal, control: Control) -> Iterator[Slice]
     if goal.listing or goal.limit or extras_of(problem):
         yield from bitboard.slices(problem, goal, control)
         return
-    race = Race(problem, goal, control)
+    race, is_ripe = Race(problem, goal, control), False
     for latest in race.slices():
-        yield latest  # The library may now split the problem by its symmetry.
-        if latest.divisible > WORTH_A_GPU and (tables := race.tables()):
+        yield latest
+        if is_ripe and latest.divisible > WORTH_A_GPU and (tables := race.tables()):
             yield from search.count(tables, latest.work, control)
             return
+        # Once parity has had its turn, the library may split the problem by its symmetry.
+        is_ripe = latest.work >= PARITY.price(problem)
 
 
 ENGINE = replace(bitboard.ENGINE, name="cuda", slices=slices)
