@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pytest
 from exact.test_colors import chain_of_colors, domination
 from exact.test_executors import Mortal
@@ -23,7 +24,7 @@ from strips import FIXTURES
 
 import ubongo
 from ubongo import InvalidFile, SearchCancelled, count
-from ubongo._exact import runner
+from ubongo._exact import jobs, runner
 from ubongo._exact.backends.bitboard.race import Race
 from ubongo._solving.checkpoint import Checkpoint
 
@@ -248,3 +249,12 @@ def test_a_long_count_is_split_by_its_symmetry_before_it_goes_to_the_gpu():
         print(ubongo.count(pentominoes(3, 4, 5), backend="cuda") >= 8)  # The weight of a job.
     """
     assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True"
+
+
+@pytest.mark.parametrize("enough", [0, 2, 3.5, 99])
+def test_parts_that_share_an_items_options_add_up(enough):
+    problem = ubongo.encode(pentominoes(3, 20)).problem
+    parts = jobs.parts_of(jobs.Job.of(problem, 1e12), enough)
+    fewest = np.bincount(problem.entries).min()
+    assert len(parts) == min(max(math.ceil(enough), 2), fewest)
+    assert sum(count(part.problem()) for part in parts) == 8

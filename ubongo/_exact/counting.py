@@ -16,7 +16,7 @@ from ubongo._base.control import Control, portion
 
 from . import runner
 from .backends.engine import Engine
-from .backends.protocol import WORK_IN_A_SECOND, Goal
+from .backends.protocol import WORK_IN_A_SECOND, Goal, Slice
 from .jobs import Job, parts_of
 from .problem import ExactCover
 
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
 # Jobs grow with the work that is done, so that they stay a small share of it, between these two.
 SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
-COST_OF_SENDING = 5  # On an executor they start this many times as long: Dask takes 20 ms a job.
+COST_OF_SENDING = 5  # On an executor they start up to this many times as long.
 _JOBS_FOR_A_WORKER = 16
-_WORTH_A_SPLIT = 4  # times the work that it would throw away
+_WORTH_A_SPLIT = 3  # times the work that it would throw away
 _OVERDUE = 2  # At this many times its length a job is split, however near it thinks its end.
 
 
@@ -86,14 +86,11 @@ def add_up(
         closing(runner.Queue(sharing.executor or own, control)) as queue,
     ):
         is_alone = not own and sharing == Sharing()
-        shortest = SHORTEST_SPLIT * (COST_OF_SENDING if sharing.executor else 1)
         while account.pending and not (limit and account.total >= limit):
-            longest = work / (_JOBS_FOR_A_WORKER * queue.size)
-            longest = math.inf if is_alone else min(max(longest, shortest), LONGEST_JOB)
-            for job in (job for job in reversed(account.pending) if not queue.has(job)):
-                if queue.is_full:
-                    break
-                queue.put(partial(_count, engine, limit, longest), job)
+            waiting = [job for job in account.pending if not queue.has(job)]
+            while waiting and not queue.is_full:
+                longest = math.inf if is_alone else _longest(work / queue.size, waiting, sharing)
+                queue.put(partial(_count, engine, limit, longest), waiting.pop())
             share = account.pending[-1].expected / (account.expected or 1)
             with portion(account.fraction, share, control):
                 job, outcome = queue.take()
@@ -107,16 +104,29 @@ def add_up(
     return account.total
 
 
+def calls_for_a_split(latest: Slice, long: float, overdue: float) -> bool:
+    """Whether a search that may be split expects to be `long`, or has run until `overdue`."""
+    least = 0 if latest.work > overdue else max(long, _WORTH_A_SPLIT * latest.work)
+    return latest.divisible > least
+
+
+def _longest(work_of_each: float, waiting: list[Job], sharing: Sharing) -> float:
+    """How long a job may be. The last ones are short, so that all workers end together."""
+    shortest = SHORTEST_SPLIT * (min(len(waiting) / 2, COST_OF_SENDING) if sharing.executor else 1)
+    return min(max(work_of_each / _JOBS_FOR_A_WORKER, shortest, SHORTEST_SPLIT), LONGEST_JOB)
+
+
 def _count(
     engine: Engine, limit: int | None, longest: float, job: Job, control: Control
 ) -> _Outcome:
     goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
     with closing(engine.search(job.problem(), goal, control)) as slices:
         for latest in slices:
-            looks_long = latest.divisible > max(longest, _WORTH_A_SPLIT * latest.work)
-            if looks_long or (latest.divisible and latest.work > _OVERDUE * longest):
+            if calls_for_a_split(latest, longest, _OVERDUE * longest):
                 left = max(latest.divisible, latest.work)
-                if (parts := parts_of(replace(job, expected=left))) is not None:
+                if (
+                    parts := parts_of(replace(job, expected=left), 2 * left / (longest or 1))
+                ) is not None:
                     share = job.expected / (len(parts) or 1)
                     return _Outcome(0, latest.work, [replace(one, expected=share) for one in parts])
                 longest = math.inf

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -86,19 +87,27 @@ def _of_other_colors(problem: ExactCover, option: int) -> Ints:
     return owners_of(problem).compress((wanted > 0) & (wanted != problem.colors))
 
 
-def parts_of(job: Job) -> list[Job] | None:
-    """The same work as a job for each option of the item that has fewest, if that is possible."""
+def parts_of(job: Job, enough: float = math.inf) -> list[Job] | None:
+    """The same work, split by the options of the item that has fewest, if that is possible.
+
+    Each gets a job, unless fewer jobs are `enough`: then they are dealt out among those.
+    """
     problem = job.problem()
-    needed = exactly_once(problem)
+    needed = once = exactly_once(problem)
     if not needed.any() and extras_of(problem):
         needed = problem.low > 0
     if not len(items := np.flatnonzero(needed)):
         return None
     sizes = np.bincount(problem.entries, minlength=problem.n_items)
-    choices = job.options[holders_of(problem, items[sizes[items].argmin()])].tolist()
-    if not job.can_afford(max(len(choices), 2)):
+    holders = holders_of(problem, items[sizes[items].argmin()])
+    count = max(math.ceil(enough), 2) if once.any() and enough < len(holders) else len(holders)
+    if not job.can_afford(max(count, 2)):
         return None
-    return job.branches(choices, [1 / len(choices) for _ in choices])
+    if count >= len(holders):
+        return job.branches(job.options[holders].tolist(), [1 / count for _ in holders])
+    others = (np.delete(holders, slice(first, None, count)) for first in range(count))
+    share = job.expected / count
+    return [replace(job, options=np.delete(job.options, some), expected=share) for some in others]
 
 
 def at_least(count: int, shortest: float, jobs: list[Job]) -> list[Job]:

@@ -15,7 +15,7 @@ from ubongo._base.control import Control, portion
 from . import runner
 from .backends.engine import Engine
 from .backends.protocol import Goal, Slice
-from .counting import SHORTEST_SPLIT, Account, Sharing, add_up
+from .counting import SHORTEST_SPLIT, Account, Sharing, add_up, calls_for_a_split
 from .jobs import JOB_WORK, Job, at_least
 from .problem import ExactCover
 
@@ -23,7 +23,7 @@ ALONE = Sharing()
 
 _JOBS_FOR_A_THREAD = 4  # To begin with. In a count, those that prove long are split again.
 _WORTH_A_THREAD = 40 * JOB_WORK  # A job's set-up holds the GIL, so a shorter one is not split.
-_WORTH_A_PLAN = 3  # times the work of a job; and at least twice the work so far
+_WORTH_A_PLAN = 3  # times the work of a job
 _UNKNOWN_WORK = 64 * JOB_WORK  # What is assumed for a backend that cannot tell.
 
 
@@ -114,8 +114,7 @@ def _try_whole(
                 return
     with closing(engine.search(problem, goal, control)) as slices:
         for latest in slices:
-            is_overdue = is_shared and latest.work > max(due, SHORTEST_SPLIT)
-            if latest.divisible > (0 if is_overdue else max(due, 2 * latest.work)):
+            if calls_for_a_split(latest, due, max(due, SHORTEST_SPLIT) if is_shared else math.inf):
                 whole = Job.of(problem, max(latest.divisible, latest.work))
                 jobs = planner(whole, branching=True) if planner else [whole]
                 if threads > 1 or is_shared:

@@ -14,7 +14,7 @@ from .order import Order, Orders
 from .scan import Scan
 from .sweep import Sweep
 
-RIVAL_PRICE = 300_000  # To compare n scans, n * n times this much work must be left...
+RIVAL_PRICE = 1_200_000  # The work that must be left for a rival, doubled for each further one...
 RIVAL_PATIENCE = 30_000  # ...after this much, in which the memo may have shown its worth.
 SWEEP_PRICE = 25_000  # Where states recur...
 BLIND_SWEEP_PRICE = 4_000_000  # ...and where there is no sign that they do.
@@ -54,7 +54,7 @@ class Scans:
     def _has_earned_a_rival(self) -> bool:
         field, leader = self._field, self._field.leader.search
         return (
-            leader.remaining >= RIVAL_PRICE * (self._drawn + 2) ** 2
+            leader.remaining >= RIVAL_PRICE * 2**self._drawn
             and field.work >= RIVAL_PATIENCE
             and any(scan.work for scan in field.of_kind(Scan))
             and not (field.states_recur or isinstance(leader, Sweep))
