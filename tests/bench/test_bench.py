@@ -32,3 +32,19 @@ def test_the_benchmark_checks_a_users_deck_and_shows_a_time_out():
 def test_the_benchmark_is_not_fooled_by_the_right_number_of_wrong_solutions(spoil):
     (result,) = ubongo.bench(Faulty(spoil), "queens_8").results
     assert (result.status, result.seconds) == ("wrong", ())
+
+
+def test_a_reference_that_runs_out_of_time_is_tried_once_and_blames_no_backend(monkeypatch):
+    asked = []
+
+    def audit(deck, backend, timeout):
+        if backend == "algox":
+            asked.append(timeout)
+            raise ubongo.SearchTimeout("too slow")
+        return ubongo.audit(deck, backend=backend)
+
+    monkeypatch.setattr("ubongo._bench.cases.audit", audit)
+    deck = deck_of({"D": "##"}, A1=("##", "D"))
+    report = ubongo.bench("bitboard", ["audit", "survey"], deck=deck)
+    assert [(r.status, r.seconds) for r in report.results] == [("skipped", ())] * 2
+    assert len(asked) == 1

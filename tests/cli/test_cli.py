@@ -141,6 +141,8 @@ def test_export_and_bench_write_their_forms(run):
     ("line", "cause"),
     [
         ("solve C3 1", "unknown board 'C3'"),
+        ("solve B3 17 --tiles duel", "go with a region file"),
+        ("bench --use ACE", "go with a region file"),
         ("solve B3 0", "from 1 to 20, not 0"),
         ("solve B3 -1", "from 1 to 20, not -1"),
         ("solve B3 21", "from 1 to 20, not 21"),

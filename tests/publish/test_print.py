@@ -149,3 +149,16 @@ def test_the_instructions_name_a_die_that_exists_and_solutions_can_be_left_out(r
     page = to_html(Deck(first.tiles, [board]), solutions=False)
     assert words in " ".join(re.sub("<[^>]*>", " ", page).split())
     assert "olutions" not in page
+
+
+def test_the_instructions_claim_nothing_that_the_deck_lacks():
+    def instructions(deck):
+        return " ".join(words(pages(to_html(deck, solutions=False))[0][1]).split())
+
+    flat, solid = Shape.parse("##"), Shape.parse("#|#")
+    two_sides = Deck(TILES, [Board(name, flat, [["D"]], TILES) for name in ("A1", "B1")])
+    cubes = [Tile("D", solid)]
+    for phrase in ["Roll the die", "roll again", "harder", "cut the tiles out"]:
+        assert phrase in instructions(ubongo.load_deck())
+        other = Deck(cubes, [Board("A1", solid, [["D"]], cubes)]) if "cut" in phrase else two_sides
+        assert phrase not in instructions(other)

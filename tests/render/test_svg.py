@@ -13,6 +13,7 @@ from ubongo import (
     LimitExceeded,
     Placement,
     Puzzle,
+    Refutation,
     Shape,
     Tile,
     load_tiles,
@@ -88,6 +89,18 @@ def test_a_layout_shows_what_is_left_to_lay_and_marks_only_real_faults():
 def test_even_a_nonsensical_layout_is_drawn():
     layout = [Placement("?", []), Placement("D", [(4, 0, 0)]), TOP.moved((-(10**300), 0))]
     assert len(of_class(parsed(SQUARE, layout), "tile")) == 2
+
+
+def test_a_proof_that_was_made_by_hand_is_drawn():
+    proof = Refutation(SQUARE, "weights", cells={(1, 1)}, weights={(0, 0): 2, (0, 1): -1})
+    assert len(of_class(parsed(proof), "shaded")) == 2
+
+
+@pytest.mark.parametrize("grid", ["square", "hex", "triangle"])
+def test_a_cover_with_solid_cells_on_a_flat_region_still_prints(grid):
+    region = Shape([(0, 0), (0, 1)], grid=grid)
+    cover = Cover(Puzzle(region, [Tile("D", region)]), [Placement("D", [(0, 0, 0), (0, 0, 1)])])
+    assert str(cover).count("D") == 2
 
 
 def test_a_solid_is_drawn_layer_by_layer():

@@ -1,4 +1,4 @@
-"""Every error that the library raises on purpose."""
+"""The errors that the library raises on purpose. The referee adds its own."""
 
 from __future__ import annotations
 

@@ -11,12 +11,13 @@ from typing import Any
 
 from ubongo._base import checks
 from ubongo._base.control import Control
-from ubongo._base.errors import InvalidType, InvalidValue
+from ubongo._base.errors import InvalidType, InvalidValue, SearchTimeout
 from ubongo._base.wording import brief
 from ubongo._decks.audit.report import AuditReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.problem import ExactCover
+from ubongo._exact.rewriting import Unsupported
 from ubongo._formats.text import data_folder
 from ubongo._formats.tiles import load_tiles
 from ubongo._model.cover import Cover
@@ -56,8 +57,7 @@ class Case:
 
 def all_cases(deck: Deck, timeout: float | None) -> Iterator[Case]:
     """Every case. `timeout` is for the reference answers of those that are on the deck."""
-    # Nobody has published a deck's counts, so the plain reference backend supplies them.
-    reference = cache(lambda: audit(deck, backend="algox", timeout=timeout))
+    reference = _reference(deck, timeout)
     yield Case("audit", "audit", deck, _audit, lambda got: _same_tasks(got, reference()))
     yield Case("survey", "survey", deck, _survey, lambda got: _has_tasks(got, reference()))
     known = known_counts()
@@ -119,6 +119,24 @@ def known_puzzle(facts: dict[str, Any]) -> Puzzle:
     box = facts.get("box")
     region = Shape(product(*map(range, box))) if box else parse(facts["region"])
     return Puzzle(region, tiles(facts.get("tiles", {})), tiles(facts.get("spares", {})))
+
+
+def _reference(deck: Deck, timeout: float | None) -> Callable[[], AuditReport]:
+    """Nobody has published a deck's counts, so the plain backend supplies them, once."""
+
+    @cache
+    def attempt() -> AuditReport | None:
+        try:
+            return audit(deck, backend="algox", timeout=timeout)
+        except SearchTimeout:
+            return None
+
+    def reference() -> AuditReport:
+        if (report := attempt()) is None:
+            raise Unsupported("its answer cannot be checked: algox's audit ran out of time")
+        return report
+
+    return reference
 
 
 def _counting(suite: str, name: str, subject: Puzzle | ExactCover, expected: int) -> Case:

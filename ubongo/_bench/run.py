@@ -55,8 +55,8 @@ def bench(
 ) -> BenchReport:
     """Time backends on suites of work, and check every answer.
 
-    The suites are "audit" and "survey", which use the deck, and "classics", "counts", "awkward",
-    "plain", "listing", "grids" and "long"; one case's name will do too. Each repeat starts from
+    The suites are "audit", "survey" and "listing", which use the deck, and "classics", "counts",
+    "awkward", "plain", "grids" and "long"; one case's name will do too. Each repeat starts from
     fresh objects, so that nothing is remembered, and has `timeout` seconds.
 
     `cases` has your own puzzles and problems to count, by name; a suite is then run only if it is

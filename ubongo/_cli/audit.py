@@ -33,7 +33,7 @@ _FEW_WARNINGS = 25
     default=[DEFAULT],
     show_default=True,
     metavar="NAME",
-    help="auto, algox, bitboard, cpsat or a plug-in. Several, or 'all', compare their covers.",
+    help=f"{options.BACKENDS}. Several, or 'all', compare their covers.",
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
 @click.option("--warnings", is_flag=True, help="List every warning, however many there are.")
@@ -94,7 +94,7 @@ def _grid(report: AuditReport, graded: bool) -> None:
 
 def _entry(task: TaskReport, graded: bool) -> tuple[str, str]:
     if not task.ok:
-        return "!" if task.count else "X", "bold red"
+        return "X" if task.refutation else "!", "bold red"
     text = f"{task.difficulty:.0f}" if graded else str(task.count)
     return text, "green" if task.count == 1 else "yellow"
 
@@ -144,7 +144,7 @@ def _data(report: AuditReport) -> dict[str, Any]:
             "roll": task.roll,
             "ok": task.ok,
             **count_form(task.count),
-            "cover": task.cover and [to_data(placement) for placement in task.cover],
+            "cover": to_data(task.cover),
             "reason": task.reason,
             "refutation": to_data(task.refutation),
             "mends": [asdict(mend) for mend in task.mends],

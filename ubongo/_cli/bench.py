@@ -61,12 +61,15 @@ def bench(
 ) -> None:
     """Time the backends, and check their answers.
 
-    The audit and survey suites use the deck, and regions its tiles. The covers of DLX and region
-    files are counted, and on those the backends check each other.
+    The audit, survey and listing suites use the deck, and regions its tiles. The covers of DLX and
+    region files are counted, and on those the backends check each other.
     """
     decks = [path for path in deck if _is_deck(path)]
     if len(decks) > 1:
         raise click.UsageError("Give one deck at most.")
+    has_region = any(path not in decks and not options.is_dlx(path) for path in deck)
+    if not has_region and (tiles, layers, use) != (None, None, None):
+        raise click.UsageError("--tiles, --layers and --use go with a region file.")
     loaded = load_deck(*decks)
     box = loaded.tiles if decks and tiles is None else options.tile_set(tiles)
     cases = {path: _case(path, box, layers, use) for path in deck if path not in decks}

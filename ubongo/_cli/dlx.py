@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import sys
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
 from typing import Any
 
 import click
@@ -16,6 +13,7 @@ from ubongo._exact.reading import Colored
 from ubongo._formats.json_write import count_form
 from ubongo._solving import search as solver
 
+from . import listing
 from .terminal import json_text, progress_bar, say
 
 
@@ -23,23 +21,17 @@ def solve(
     problem: ExactCover, every: bool, counting: bool, as_json: bool, settings: dict[str, Any]
 ) -> bool:
     """Print the count, one solution or all, and return whether there is any."""
-    with ExitStack() as stack:
-        # Between solutions that stream to the same terminal, a bar would only be in the way.
-        if counting or not every or not sys.stdout.isatty():
-            settings = settings | {"progress": stack.enter_context(progress_bar("Searching"))}
-        if counting:
-            total = solver.count(problem, **settings)
-            stack.close()
-            say(json_text(count_form(total) if as_json else total))
-            return total > 0
-        found: Iterable[solver.Solution]
-        if every:
-            found = stack.enter_context(closing(solver.covers(problem, **settings)))
-        else:
-            first = solver.solve(problem, **settings)
-            found = [] if first is None else [first]
-            stack.close()
-        return _say_json(found) if as_json else _say_lines(problem, found)
+    if counting:
+        with progress_bar("Searching") as progress:
+            total = solver.count(problem, progress=progress, **settings)
+        say(json_text(count_form(total) if as_json else total))
+        return total > 0
+    with listing.solutions(problem, every, settings) as found:
+        if not as_json:
+            return _say_lines(problem, found)
+        is_solved = listing.say_json_items('{"solutions": [', found)
+    click.echo("]}")
+    return is_solved
 
 
 def _say_lines(problem: ExactCover, solutions: Iterable[solver.Solution]) -> bool:
@@ -54,13 +46,4 @@ def _say_lines(problem: ExactCover, solutions: Iterable[solver.Solution]) -> boo
         say("\n" * (total > 1) + "\n".join(chosen))
     if not total:
         say("No solution.")
-    return total > 0
-
-
-def _say_json(solutions: Iterable[solver.Solution]) -> bool:
-    """One object, written as its solutions come."""
-    start, total = '{"solutions": [', 0
-    for total, solution in enumerate(solutions, 1):
-        click.echo((start if total == 1 else ", ") + json.dumps(solution), nl=False)
-    click.echo(f"{'' if total else start}]}}")
     return total > 0

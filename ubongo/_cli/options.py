@@ -47,13 +47,14 @@ layers = click.option(
     metavar="N",
     help="Fill the footprint this many layers high.  [default: 2 for solid tiles]",
 )
+BACKENDS = f"{', '.join([DEFAULT, *BUILT_IN])} or a plug-in"
 backend = click.option(
     "--backend",
     default=DEFAULT,
     show_default=True,
     metavar="NAME",
     callback=lambda _, __, typed: backend_name(typed),
-    help="auto, algox, bitboard, cpsat, cuda or a plug-in.",
+    help=f"{BACKENDS}.",
 )
 jobs = click.option(
     "--jobs", type=click.IntRange(1, WORKERS), metavar="N", help="Use this many local processes."

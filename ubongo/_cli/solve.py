@@ -5,9 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-import sys
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
 from typing import Any
 
 import click
@@ -25,7 +23,7 @@ from ubongo._model.verify import verify
 from ubongo._solving import search as solver
 from ubongo._solving.proofs import explain
 
-from . import dlx, options
+from . import dlx, listing, options
 from .terminal import json_text, progress_bar, say, say_cover, say_proof
 
 
@@ -84,9 +82,10 @@ def solve(
         with options.sharing(jobs, scheduler, checkpoint) as more:
             found = dlx.solve(problem, every, counting, as_json, settings | more)
         raise click.exceptions.Exit(0 if found else 1)
-    if deck is not None and for_region:
-        raise click.UsageError("--tiles, --layers and --file go with a region file, not --deck.")
-    if deck is not None or (not for_region and _names_a_board(target, words)):
+    is_task = deck is not None or _names_a_board(target, words)
+    if is_task and for_region and (deck is not None or not os.path.lexists(target)):
+        raise click.UsageError("--tiles, --layers and --file go with a region file, not a deck.")
+    if is_task and not for_region:
         puzzles = [options.task(load_deck(deck), target, words)]
     else:
         puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems)
@@ -154,22 +153,8 @@ def _print_covers(
     puzzle: Puzzle, every: bool, settings: dict[str, Any], json_before: str | None
 ) -> bool:
     control = Control(timeout=settings["timeout"])
-    # Between covers that stream to the same terminal, a bar would only be in the way.
-    streaming = every and sys.stdout.isatty()
-    with ExitStack() as stack:
-        found: Iterable[Cover | None]
-        if streaming:
-            with progress_bar("Searching") as progress:
-                solver.warm_up(settings["backend"], progress=progress)
-        if every:
-            progress = None if streaming else stack.enter_context(progress_bar("Searching"))
-            found = stack.enter_context(
-                closing(solver.covers(puzzle, progress=progress, **settings))
-            )
-        else:
-            with progress_bar("Searching") as progress:
-                found = [solver.solve(puzzle, progress=progress, **settings)]
-        covers = map(_verified, filter(None, found))
+    with listing.solutions(puzzle, every, settings) as found:
+        covers = map(_verified, found)
         if json_before is not None:
             return _say_json(puzzle, covers, json_before, control)
         total = 0
@@ -187,14 +172,11 @@ def _print_covers(
 def _say_json(puzzle: Puzzle, covers: Iterable[Cover], before: str, control: Control) -> bool:
     """One object, written as its covers come."""
     start = f'{before}{{"tiles": {json.dumps([tile.name for tile in puzzle.tiles])}, "covers": ['
-    total = 0
-    for total, cover in enumerate(covers, 1):
-        placements = json.dumps([to_data(placement) for placement in cover])
-        click.echo((start if total == 1 else ", ") + placements, nl=False)
-    proof = None if total else to_data(_proof(puzzle, control))
+    is_solved = listing.say_json_items(start, map(to_data, covers))
+    proof = None if is_solved else to_data(_proof(puzzle, control))
     ending = json.dumps({"reason": proof and proof["message"], "refutation": proof})
-    click.echo(f"{'' if total else start}], {ending[1:]}", nl=False)
-    return total > 0
+    click.echo(f"], {ending[1:]}", nl=False)
+    return is_solved
 
 
 def _proof(puzzle: Puzzle, control: Control) -> Refutation:

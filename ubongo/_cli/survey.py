@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ubongo._base.wording import plural
 from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import problem_line
 from ubongo._formats.text import shown
@@ -68,7 +69,7 @@ def survey(
                     any_set = True
                     cover = show and solve(Puzzle(region, [box[n] for n in names]), **settings)
                     if as_json:
-                        extra = {"cover": [to_data(p) for p in cover]} if cover else {}
+                        extra = {"cover": to_data(cover)} if cover else {}
                         shown_sets.append({"tiles": names, **count_form(total), **extra})
                         continue
                     say(f"{problem_line(names, only_ascii)} ; solutions={total}")
@@ -79,8 +80,8 @@ def survey(
     if as_json:
         say_json({"regions": records})
     elif not any_set:
-        limit = f" in at most {max_solutions} ways" if max_solutions else ""
-        click.echo(f"ubongo: no set of {size} tiles covers the region{limit}", err=True)
+        limit = f" in at most {plural(max_solutions, 'way')}" if max_solutions else ""
+        click.echo(f"ubongo: no set of {plural(size, 'tile')} covers the region{limit}", err=True)
     raise click.exceptions.Exit(0 if any_set else 1)
 
 

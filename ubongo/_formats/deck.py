@@ -12,7 +12,7 @@ from ubongo._base.decoding import as_text
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import split_words
 from ubongo._base.wording import brief
-from ubongo._grids.known import key_for
+from ubongo._grids.known import grid_entry
 from ubongo._model import lettered
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import Shape, grid_of
@@ -161,7 +161,7 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
     content: dict[str, Any] = {"format": FORMAT}
     if checks.instance(deck, Deck, "the deck").name:
         content["name"] = deck.name
-    content |= key_for(grid_of_tiles(deck.tiles))
+    content |= grid_entry(grid_of_tiles(deck.tiles))
     content["tiles"] = tile_files.to_table(deck.tiles)
     for name in deck.boards:
         if (read_as := _board_name(name, deck.boards)) != name:

@@ -46,7 +46,7 @@ class Document:
         self._text = text
         self._openings = set(re.findall("(?:\"{3}|'{3})(.+)", text))  # First lines of long strings.
         top = self._parse()
-        version = top.get("format", FORMAT)
+        version = next((value for key, value in top.items() if key.lower() == "format"), FORMAT)
         if type(version) is int and version > FORMAT:  # Its other keys may well be right.
             cause = f"the file has format {brief(version)}, newer than format {FORMAT}"
             self.mistakes.add("", f"{cause} that this release reads; upgrade ubongo")
@@ -57,7 +57,6 @@ class Document:
             with self.mistakes.at("grid"):
                 typed = checks.instance(self.top["grid"], str, "its name")
                 self.grid = BY_NAME[match_name("grid", typed, BY_NAME)]
-        version = self.top.get("format", FORMAT)
         if type(version) is not int or version != FORMAT:
             self.mistakes.add("format", f"must be the number {FORMAT}, not {brief(version)}")
 

@@ -11,7 +11,7 @@ from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
 from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell
-from ubongo._grids.known import grid_named, key_for
+from ubongo._grids.known import grid_entry, grid_named
 from ubongo._model.cover import Cover
 from ubongo._model.event import Event
 from ubongo._model.hint import Hint
@@ -57,7 +57,7 @@ def _shape(shape: Shape) -> dict[str, Any]:
     outline = None
     if not grid_of(shape).is_solid:
         outline = [[list(map(list, ring)) for ring in polygon] for polygon in shape.outline()]
-    return {**key_for(grid_of(shape)), "cells": _cells(shape.cells), "outline": outline}
+    return {**grid_entry(grid_of(shape)), "cells": _cells(shape.cells), "outline": outline}
 
 
 def tile_form(tile: Tile, in_space: bool = False) -> dict[str, Any]:
@@ -126,7 +126,7 @@ def _pose(pose: Pose) -> dict[str, Any]:
         "turns": pose.turns,
         "flipped": pose.flipped,
         "offset": list(pose.offset),
-        **key_for(grid_named(pose.grid)),
+        **grid_entry(grid_named(pose.grid)),
     }
 
 

@@ -42,9 +42,11 @@ def built_in(name: str) -> TileSet:
 
 
 def _read(text: str, path: PathLike) -> TileSet:
-    document = Document(text, path, ["name", "moves", "tiles"])
-    if re.search(r"(?m)^\[boards", text):
+    is_deck = re.search(r"(?m)^\[boards", text)
+    document = Document(text, path, ["name", "moves", "tiles", *(["boards"] if is_deck else [])])
+    if "boards" in document.top:
         document.mistakes.add("", "this is a deck: use load_deck(path).tiles, or --deck")
+        document.mistakes.raise_any()
     tiles = read_table(document, document.top.get("tiles"))
     document.mistakes.raise_any()
     return tiles
@@ -63,7 +65,7 @@ def read_table(document: Document, table: object) -> TileSet:
     pieces: list[Tile] = []
     for name, value in table.items():
         place = f"tile {name[: limits.NAME_LENGTH]}"
-        if name == "moves" and value in MOVES:
+        if name.lower() == "moves" and str(value).lower() in MOVES:
             document.mistakes.add("moves", "this line goes above [tiles]")
             continue
         entry = {"shape": value}

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, Literal, TypeAlias
 
 from ubongo._base import checks, limits
-from ubongo._base.errors import InvalidValue, LimitExceeded
+from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown
 from ubongo._formats import json_read as read
 from ubongo._model.deck import Board, Deck
@@ -79,8 +79,7 @@ def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Pla
 
 
 def extended(history: History, event: Event) -> History:
-    if len(history) >= limits.EVENTS:
-        raise LimitExceeded(f"too many moves in one game: the limit is {limits.EVENTS:,}")
+    limits.at_most(len(history) + 1, limits.EVENTS, "moves in one game")
     return (*history, event)
 
 

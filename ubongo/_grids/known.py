@@ -41,6 +41,6 @@ def grid_for(cells: Iterable[Cell], flat: FlatGrid = SQUARE) -> Grid:
     return flat
 
 
-def key_for(grid: Grid) -> dict[str, str]:
+def grid_entry(grid: Grid) -> dict[str, str]:
     """What a stored form says of its grid. Squares go without saying."""
     return {} if grid.layer is SQUARE else {"grid": grid.name}

@@ -1,1 +1,1 @@
-"""The values, and the verifier. Nothing here searches or reads a file."""
+"""The values, and the checks of covers and proofs. Nothing here calls a backend or reads a file."""

@@ -12,7 +12,7 @@ from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidValue, UnknownName
 from ubongo._base.names import NameMap, valid_name
 from ubongo._base.wording import brief, plural, printable
-from ubongo._grids.known import key_for
+from ubongo._grids.known import grid_entry
 
 from .puzzle import Puzzle, check_region, unchecked_puzzle
 from .shape import Drawable, Shape
@@ -21,7 +21,7 @@ from .tile import Tile, TileSet, as_tile_set, grid_of_tiles
 
 @dataclass(frozen=True, init=False, repr=False)
 class Board(Drawable):
-    """One printed side, such as B3: a region and its table.
+    """One side of a board, such as B3: a region and its table.
 
     `rolls[n - 1]` holds the names of the tiles for roll n, and `tiles` is the set they come from.
     """
@@ -122,7 +122,7 @@ class Deck:
             for name, board in self.boards.items()
         }
         text = json.dumps(
-            [tiles, boards, *key_for(grid_of_tiles(self.tiles)).values()],
+            [tiles, boards, *grid_entry(grid_of_tiles(self.tiles)).values()],
             sort_keys=True,
             separators=(",", ":"),
         )

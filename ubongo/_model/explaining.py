@@ -83,8 +83,9 @@ def _by_counting(proof: Refutation, stocks: Mapping[str, Stock]) -> str:
     bound = "at least" if is_too_few else "at most"
     exact = all(len(each) == 1 for each in sums.values())
     each = _each(limits, "exactly" if exact else bound, "shaded cell")
-    if exact and len(others := {len(stocks[n].spots[0]) - limits[n] for n in stocks}) == 1:
-        each += f" and {plural(min(others), 'other')}" * (len(set(limits.values())) == 1)
+    sizes = {len(stock.spots[0]) for stock in stocks.values()}
+    if exact and len(sizes) == len(set(limits.values())) == 1:
+        each += f" and {plural(min(sizes) - min(limits.values()), 'other')}"
     return (
         f"{_shade(proof)} Wherever it lies, {each}. So the"
         f" {plural(sum(copies.values()), 'tile')} would cover"

@@ -19,7 +19,7 @@ from ubongo._grids.grid import Cell, Form, Grid
 from ubongo._grids.keys import keys_of, look_up, points_of
 from ubongo._grids.known import BY_DIMENSION
 
-from .cells import as_cells
+from .cells import as_cell
 from .placement import Placement, as_placements, unchecked_placement
 from .puzzle import Puzzle, supplies_of
 from .shape import grid_of
@@ -30,7 +30,7 @@ _FAR = 2**500  # A longer step counts as this long, so that its length fits in a
 
 def tile_at(placements: Iterable[Placement], cell: Sequence[int]) -> Placement | None:
     """The placement that covers a cell, or None. Of several, it is the last: the one on top."""
-    [wanted] = as_cells([cell])
+    wanted = as_cell(cell)
     return next((p for p in reversed(as_placements(placements)) if wanted in p.cells), None)
 
 

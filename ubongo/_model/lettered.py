@@ -20,7 +20,7 @@ def by_layer(
 
     It has "." in the gaps, and " " where the grid has no cell.
     """
-    places = {(0, *cell[:-1], grid.column(cell))[-3:]: label for cell, label in labels.items()}
+    places = {(0, *cell[:-1], grid.column(cell[-2:]))[-3:]: label for cell, label in labels.items()}
     low, size = bounding_box(places)
     start = (0, 0, 0) if from_origin else low
     depth, rows, columns = (range(a, b + n) for a, b, n in zip(start, low, size, strict=True))

@@ -45,9 +45,11 @@ def read(
     layers = list(_layers(text))
     cells: list[Cell] = []
     mistakes = _side_by_side(text) + _marks_as_comments(text)
-    for depth, rows in enumerate(layers):
+    for depth, (rows, last_line) in enumerate(layers):
         if not rows and depth < len(layers) - 1:
-            mistakes.append(Mistake(1, f"layer {depth + 1} has no rows; write '.' for a gap"))
+            mistakes.append(
+                Mistake(last_line, f"layer {depth + 1} has no rows; write '.' for a gap")
+            )
         mistakes += _uneven_indent(rows, after_quotes)
         for number, row in enumerate(rows):
             place = (depth, number) if len(layers) > 1 else (number,)
@@ -105,9 +107,10 @@ def _read_staggered(text: str, grid: FlatGrid) -> tuple[list[Cell], list[Mistake
     return cells, mistakes
 
 
-def _layers(text: str) -> Iterator[list[_Row]]:
-    """The rows of each layer, without the blank lines around them."""
+def _layers(text: str) -> Iterator[tuple[list[_Row], int]]:
+    """The rows of each layer, without the blank lines around them, and the line that ends it."""
     rows: list[_Row] = []
+    number = 1
     for number, whole in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         line, comment, _ = whole.partition(";")
         if comment and not line.strip():
@@ -115,13 +118,13 @@ def _layers(text: str) -> Iterator[list[_Row]]:
         line = "|" if re.fullmatch("=+", line.strip()) else line.rstrip().removesuffix("/")
         for index, layer in enumerate(line.replace(" | ", "|").split("|")):
             if index:
-                yield _trimmed(rows)
+                yield _trimmed(rows), number
                 rows = []
             for part in layer.replace(" / ", "/").split("/"):
                 indent = part[: len(part) - len(part.lstrip())]
                 rows.append(_Row(number, indent, part.strip()))
             limits.at_most(len(rows), 2 * limits.EXTENT, "rows in a picture")
-    yield _trimmed(rows)
+    yield _trimmed(rows), number
 
 
 def _trimmed(rows: list[_Row]) -> list[_Row]:

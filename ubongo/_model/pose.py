@@ -10,7 +10,7 @@ from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
 from ubongo._base.pickling import Growing
 from ubongo._grids.grid import Cell, FlatGrid, GridName, Moves
-from ubongo._grids.known import grid_named, key_for
+from ubongo._grids.known import grid_entry, grid_named
 
 from .cells import as_flat_cell
 from .placement import Placement, unchecked_placement
@@ -76,7 +76,7 @@ class Pose(Growing):
         return unchecked_placement(tile.name, shape.cells)
 
     def __repr__(self) -> str:
-        grid = f", grid={self.grid!r}" if key_for(grid_named(self.grid)) else ""
+        grid = f", grid={self.grid!r}" if grid_entry(grid_named(self.grid)) else ""
         return f"Pose(turns={self.turns}, flipped={self.flipped}, offset={self.offset}{grid})"
 
 

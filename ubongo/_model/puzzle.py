@@ -59,10 +59,10 @@ class Puzzle(Drawable):
 
     def remaining(self, placements: Iterable[Placement]) -> Puzzle:
         """The cells and tiles that a legal layout leaves. Any other is an `InvalidValue`."""
-        from .verify import illegalities
+        from .verify import Verdict, illegalities
 
         if faults := illegalities(self, laid := as_placements(placements)):
-            raise InvalidValue(f"the layout is not legal: {faults}")
+            raise InvalidValue(f"the layout is not legal: {Verdict(faults)}")
         used = Counter(placement.tile for placement in laid)
         left: tuple[list[Tile], list[Tile]] = [], []
         for kept, tiles in zip(left, (self.tiles, self.spares), strict=True):

@@ -19,7 +19,7 @@ from ubongo._base.wording import brief, plural
 from ubongo._grids import outline
 from ubongo._grids.cubic import CUBIC, lifted
 from ubongo._grids.grid import Cell, FlatGrid, Grid, GridName, bounding_box
-from ubongo._grids.known import BY_DIMENSION, grid_for, grid_named, in_layers, key_for
+from ubongo._grids.known import BY_DIMENSION, grid_entry, grid_for, grid_named, in_layers
 
 from . import lettered, picture
 from .cells import as_cell, as_cells
@@ -212,7 +212,7 @@ class Shape(Drawable):
         return hash((self.cells,))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shape._of, (self.cells, *key_for(self._grid).values())
+        return Shape._of, (self.cells, *grid_entry(self._grid).values())
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(sorted(self.cells))
@@ -227,7 +227,7 @@ class Shape(Drawable):
         return lettered.write(lettered.marks_of(self.cells, self._grid), self._grid)
 
     def __repr__(self) -> str:
-        size, grid = self.size, key_for(self._grid).get("grid")
+        size, grid = self.size, grid_entry(self._grid).get("grid")
         if not self.cells or math.prod(size) > 64:
             cells = plural(len(self), f"{grid} cell" if grid else "cell")
             return f"<Shape: {cells} in {'x'.join(map(str, size))}>"

@@ -32,8 +32,8 @@ _KNOWN_CELLS = 1_000  # in the spots that a tile remembers
 class Tile(Drawable):
     """A named shape, with the moves that it is allowed.
 
-    `moves` is "flip" (turn and flip), "rotate" (turn only) or "slide" (neither). `color` is
-    "#rrggbb", "#rgb" or a CSS colour name. The shape is stored moved to the origin.
+    `moves` is "flip" (turn and flip; the default), "rotate" (turn only) or "slide" (neither).
+    `color` is "#rrggbb", "#rgb" or a CSS colour name. The shape is stored moved to the origin.
     """
 
     name: str

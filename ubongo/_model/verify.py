@@ -115,7 +115,7 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
     return Verdict(tuple(faults)) if faults else _OK
 
 
-def illegalities(puzzle: Puzzle, placements: Iterable[Placement]) -> str:
-    """What is wrong with a layout, in words, apart from being unfinished. It may be nothing."""
-    faults = [fault for fault in verify(puzzle, placements).faults if fault.kind not in _UNFINISHED]
-    return str(Verdict(tuple(faults))) if faults else ""
+def illegalities(puzzle: Puzzle, placements: Iterable[Placement]) -> tuple[Fault, ...]:
+    """What is wrong with a layout, apart from being unfinished."""
+    faults = verify(puzzle, placements).faults
+    return tuple(fault for fault in faults if fault.kind not in _UNFINISHED)

@@ -14,7 +14,7 @@ from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._formats.json_write import count_form, tile_form, to_data
-from ubongo._grids.known import key_for
+from ubongo._grids.known import grid_entry
 from ubongo._model.deck import Deck
 from ubongo._model.shape import grid_of
 from ubongo._model.tile import grid_of_tiles
@@ -62,7 +62,7 @@ def export_deck(
     return {
         "format": FORMAT,
         "name": deck.name,
-        **key_for(grid_of_tiles(deck.tiles)),
+        **grid_entry(grid_of_tiles(deck.tiles)),
         "fingerprint": deck.fingerprint,
         "tiles": [
             tile_form(tile, in_space) | {"copies": deck.tiles.copies[name]}

@@ -20,6 +20,8 @@ _GENERATED = (
     "The tiles have the shapes of those in Ubongo Duel, a game by Grzegorz Rejchtman. The regions"
     " and tables are generated: they are not the ones in the box. This is an unofficial set."
 )
+_CUTTING = " Glue the tile pages to card and cut the tiles out."
+_ROLLING = "Roll the die, take the tiles that the table shows for that number"
 FOR_PROOFREADING = (
     "A slip in typing often leaves a task solvable, so the audit cannot see it. Lay each of these"
     " pages beside the board that it was typed from.",
@@ -36,24 +38,27 @@ def for_playing(
     moves = {tile.moves for tile in deck.tiles.values()}
     unsolved = sum(task.cover is None for task in tasks)
     boards, tiles = plural(len(deck.boards), "board"), plural(len(deck.tiles.pieces), "tile")
+    tables = {len(board.rolls) for board in deck.boards.values()}
+    is_solid = any(grid_of(board.region).is_solid for board in deck.boards.values())
+    has_die = max(tables) > 1
     paragraphs = [
         generated and _GENERATED,
         f"Print at 100%, not 'fit to page': the ruler on each page must measure 50 mm, and a cell"
         f" {cell:g} mm. Black and white is fine, since every tile carries its name.",
         f"This set has {boards}, and {tiles} for each of two players."
         f"{' The solutions are at the end.' * bool(solutions)} Print the board pages twice, so that"
-        " each player has one. Glue the tile pages to card and cut the tiles out.",
-        _die({len(board.rolls) for board in deck.boards.values()}),
-        any(grid_of(board.region).is_solid for board in deck.boards.values())
+        f" each player has one.{'' if is_solid else _CUTTING}",
+        _die(tables),
+        is_solid
         and "The tiles are solid: build them from cubes of the size of a cell. Their layers are"
         " drawn from above, and layer 0 is the top. Fill each region as high as its board says.",
-        "Both players take the same board. Roll the die, take the tiles that the table shows for"
-        " that number, and race to cover the region with no gap, overlap or overhang. Tiles may be"
+        f"Both players take the same board. {_ROLLING if has_die else 'Take its tiles'}, and race"
+        " to cover the region with no gap, overlap or overhang. Tiles may be"
         f" turned and flipped{'' if moves == {'flip'} else ', unless their page says otherwise'}.",
         f"The first to finish scores a point, and both go on to the next board. {_target(deck)}"
-        " After a tie, or if both give up, roll again on the same board.",
+        f" After a tie, or if both give up, {'roll' if has_die else 'start'} again on that board.",
         {"A1", "B1"} <= set(deck.boards)
-        and "Play a whole game on side A, or on the harder side B.",
+        and f"Play a whole game on side A, or on {'the harder ' * generated}side B.",
         unsolved > 0
         and f"Warning: there is no solution to {plural(unsolved, 'task')} in this deck."
         f" {'The solution pages say' if solutions else 'Its audit says'} which.",

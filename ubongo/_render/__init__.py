@@ -1,1 +1,1 @@
-"""Pictures: `figure` arranges pieces of SVG, `paint` draws cells, `values` draws whole values."""
+"""Pictures and pages: `figure` arranges SVG, `paint` and `solids` draw cells, `values` the rest."""

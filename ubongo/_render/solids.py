@@ -47,7 +47,7 @@ def figure(blocks: Sequence[Block], room: Collection[Cell] = ()) -> Figure:
     floor = [under for cell in sorted(space) if (under := _plus(cell, (1, 0, 0))) not in space]
     parts = [_floor(cell) for cell in floor] if room else []
     parts += [_cube(cell, owners) for cell in sorted(owners, key=_nearness)]
-    named = [c for c, place in _sights(owners).items() if owners[c] is blocks[-1] and place]
+    named = [c for c, is_seen in _sights(owners).items() if is_seen and owners[c] is blocks[-1]]
     if named:
         layer, row, col = max(named, key=_nearness)
         parts.append(label(*_point((layer, row + 0.5, col + 0.5)), blocks[-1].name, 0.75))
@@ -60,7 +60,7 @@ def clearest(shapes: Iterable[Shape]) -> Shape:
     """The orientation in which the fewest cubes are behind others, and then the flattest."""
 
     def confusion(shape: Shape) -> tuple[int, ...]:
-        places = Counter((row + layer, col + layer) for layer, row, col in shape.cells)
+        places = {(row + layer, col + layer) for layer, row, col in shape.cells}
         layers = shape.size[0]
         on_the_table = sum(layer == layers - 1 for layer, _, _ in shape.cells)
         return -len(places), layers, -on_the_table, -sum(_sights(shape.cells).values())
@@ -72,13 +72,13 @@ def from_the_table_up(placements: Iterable[Placement]) -> Iterator[Placement]:
     """An order in which each block can be lowered into place, unless some are hooked together."""
     left = sorted(placements, key=lambda placement: min(map(_nearness, placement.cells)))
     while left:
-        lowest: dict[Cell, list[tuple[int, Placement]]] = {}
+        columns: dict[Cell, list[tuple[int, Placement]]] = {}
         for placement in left:
             for layer, *column in placement.cells:
-                lowest.setdefault(tuple(column), []).append((layer, placement))
+                columns.setdefault(tuple(column), []).append((layer, placement))
         over = Counter(
             upper
-            for column in lowest.values()
+            for column in columns.values()
             for (_, upper), (_, lower) in pairwise(sorted(column, key=lambda pair: pair[0]))
             if upper is not lower
         )

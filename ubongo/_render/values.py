@@ -17,7 +17,7 @@ from ubongo._model.puzzle import Puzzle, supplies_of
 from ubongo._model.refutation import Refutation
 from ubongo._model.shape import Shape, footprint_of, grid_of
 from ubongo._model.tile import Tile, TileSet, any_solid, fill_of
-from ubongo._model.verify import Verdict, verify
+from ubongo._model.verify import illegalities, verify
 
 from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
@@ -108,7 +108,7 @@ def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: floa
     """The region, with the placements on it and their faults marked."""
     grid = grid_of(puzzle.region).layer
     colors = {name: fill_of(supply.tile) for name, supply in supplies_of(puzzle).items()}
-    faults = [f for f in verify(puzzle, placements).faults if not Verdict((f,)).legal]
+    faults = illegalities(puzzle, placements)
     return _layers(
         [
             paint.region(puzzle.region),
@@ -198,8 +198,8 @@ def _times(copies: int) -> str:
     return f"\N{MULTIPLICATION SIGN}{copies}" if copies > 1 else ""
 
 
-def _layers(patches: Sequence[paint.Patch], gap: float = CELL / 2) -> Figure:
-    return wrapped(paint.panels(patches), _LINE, gap)
+def _layers(patches: Sequence[paint.Patch]) -> Figure:
+    return wrapped(paint.panels(patches), _LINE, CELL / 2)
 
 
 def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
@@ -216,7 +216,7 @@ def _refutation(proof: Refutation) -> Figure:
         patches.append(paint.shading(cells, grid, _SHADED))
     else:
         for weight in sorted(set(proof.weights.values()) - {0}):
-            alike = [cell for cell in cells if proof.weights[cell] == weight]
+            alike = [cell for cell, its in proof.weights.items() if its == weight]
             patches.append(paint.shading(alike, grid, _HEAVY if weight > 0 else _LIGHT))
             patches.append(paint.numbers(alike, grid, weight))
     picture = _with_tray(_layers(patches), proof.puzzle, ())
