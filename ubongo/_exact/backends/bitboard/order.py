@@ -40,7 +40,8 @@ _SAMPLE = 32  # options of each item, to measure its closeness
 _LEAST_SHARE, _MOST_SHARE = 48, 5  # One part in this many of a search goes to its order.
 _PATIENCE = 30  # times the work that led to the latest gain...
 _LEAST_GAIN = 0.05  # ...of this many bits
-_REACH_PENALTY = 1.5  # bits of spread for a full window
+_REACH_PENALTY = 1.5  # bits of spread for a full window...
+_MISFIT_PENALTY = 2.5  # ...and these more past it, where there may be no scan at all
 _WEIGHINGS, _SMOOTHINGS = 3, 12
 _WORK_OF_A_STATE = 4
 _TIE_SAMPLE = 8  # options of an item, to break a tie
@@ -171,8 +172,8 @@ class Orders:
         if (spread := trial.figures.item(_SPREAD)) >= to_beat:
             return best
         reach = trial.registers.item(_REACH)
-        penalty = min(reach / WORD_BITS, 1) + (reach >= WORD_BITS)  # It does not fit at all.
-        penalty *= _REACH_PENALTY if self.has_hubs else _REACH_PENALTY / 3
+        penalty = min(reach / WORD_BITS, 1) * _REACH_PENALTY / (1 if self.has_hubs else 3)
+        penalty += _MISFIT_PENALTY * (reach >= WORD_BITS)
         order = Order(Schedule(*map(np.copy, trial.schedule)), spread, spread + penalty)
         if spread < best.spread - _LEAST_GAIN:
             self.for_sweep, self._last_gain = order, self.work
