@@ -11,9 +11,9 @@ from __future__ import annotations
 import heapq
 import sys
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
@@ -26,6 +26,7 @@ import ubongo
 from ubongo import ExactCover, Puzzle
 from ubongo._exact import counting
 
+TURNS = 5
 LONG = {"Bedlam": (known("bedlam_cube"), 460_464), "15 queens": (queens(15), 2_279_184)}
 
 
@@ -52,16 +53,29 @@ class Timed(Executor):
         return future
 
 
+def replay(case: tuple[Any, int]) -> float:
+    with mock.patch.object(counting, "COST_OF_SENDING", 1):  # The jobs that threads would get.
+        alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
+    free_at = [0.0] * 16
+    for time in jobs.times:
+        heapq.heapreplace(free_at, free_at[0] + time)
+    return alone / (whole - sum(jobs.times) + max(free_at))
+
+
+def ceiling(case: tuple[Any, int]) -> float:
+    """What this machine's second core is worth: two whole counts at once, against one."""
+    with ThreadPoolExecutor(2) as pool:
+        return median(
+            2 * seconds(*case) / mean(pool.map(lambda _: seconds(*case), range(2)))
+            for _ in range(TURNS)
+        )
+
+
 def threads() -> None:
+    print(f"Two separate counts of Bedlam at once gain {ceiling(LONG['Bedlam']):.3g}.")
     for name, case in LONG.items():
-        report(f"{name}, one thread / two", gain(case, 3, workers=2), low=1.8)
-        with mock.patch.object(counting, "COST_OF_SENDING", 1):  # The jobs that threads would get.
-            alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
-        free_at = [0.0] * 16
-        for time in jobs.times:
-            heapq.heapreplace(free_at, free_at[0] + time)
-        simulated = whole - sum(jobs.times) + max(free_at)
-        report(f"{name}, one core / 16 (simulated, {len(jobs.times)} jobs)", alone / simulated, 12)
+        report(f"{name}, one thread / two", gain(case, TURNS, workers=2), low=1.8)
+        report(f"{name}, one core / 16, simulated", median(replay(case) for _ in range(3)), 12)
 
 
 def more_workers() -> None:
@@ -79,13 +93,15 @@ def dask() -> None:
         client.run(ubongo.warm_up)
         pool = client.get_executor(pure=False)
         for name, case in LONG.items():
-            report(f"{name}, one thread / two Dask workers", gain(case, 3, executor=pool), low=1.7)
+            report(
+                f"{name}, one thread / two Dask workers", gain(case, TURNS, executor=pool), low=1.7
+            )
 
 
 def checkpoint() -> None:
     case = LONG["Bedlam"]
     with TemporaryDirectory() as folder:
-        cost = 1 / gain(case, 1, checkpoint=Path(folder, "run.json"))
+        cost = 1 / median(gain(case, 1, checkpoint=Path(folder, f"{k}.json")) for k in range(3))
     report("Bedlam, with a checkpoint / without", cost, high=1.2)
 
 

@@ -158,6 +158,13 @@ def test_a_count_keeps_its_memo_however_far_tiles_reach():
     assert seen["Sweep finished"]
 
 
+def test_a_narrower_order_that_misses_the_window_does_not_rule_out_the_scan():
+    y = Tile("Y", Shape.parse("####/.#.."))
+    with watching() as seen:
+        assert count(Puzzle(box(15, 15), [y] * 45)) == 1_696
+    assert seen["Scan finished"]
+
+
 def test_set_partitions_are_counted_by_the_bell_numbers():
     subsets = [some for k in range(1, 13) for some in combinations(range(12), k)]
     assert count(ExactCover(subsets)) == 4_213_597  # OEIS A000110
