@@ -14,7 +14,7 @@ def test_the_benchmark_reports_times_only_for_right_answers():
         0 < part < whole for part, whole in zip(good.search_seconds, good.seconds, strict=True)
     )
     assert not report.ok
-    assert "queens_8 on faulty: it gave 91" in str(report)
+    assert "queens_8 on faulty: it gave 91, not 92" in str(report)
 
 
 def test_the_benchmark_checks_a_users_deck_and_shows_a_time_out():
@@ -24,6 +24,7 @@ def test_the_benchmark_checks_a_users_deck_and_shows_a_time_out():
         deck=deck_of({"D": "##"}, A1=("##", "D")),
     )
     assert [result.status for result in report.results] == ["ok", "ok", "wrong"] * 2
+    assert all(wrong.message.startswith("A1 roll 1: ") for wrong in report.results[2::3])
     (slow,) = ubongo.bench("algox", "dominoes_8x8", timeout=0.05).results
     assert (slow.status, slow.median) == ("timeout", None)
 

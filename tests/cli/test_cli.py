@@ -177,6 +177,19 @@ def test_a_time_out_is_status_3(run):
     assert run(line) == (3, "", "ubongo: no answer within the time limit of 0.1 s\n")
 
 
+def test_a_region_with_no_tile_named_gets_the_whole_set_if_its_area_fits(run):
+    Path("strip.txt").write_text("\n".join(["#" * 20] * 3))
+    assert run("solve strip.txt --tiles pentominoes --count") == (0, "8\n", "")
+    status, _, err = run("solve strip.txt --count")
+    assert (status, "area of 60, so name the tiles" in err) == (2, True)
+
+
+def test_a_crash_does_not_get_the_status_of_no_cover(run, monkeypatch):
+    monkeypatch.setattr("ubongo._solving.search.count", lambda *_, **__: 1 / 0)
+    status, out, err = run("solve B3 17 --count")
+    assert (status, out, err.splitlines()[-1]) == (4, "", "ZeroDivisionError: division by zero")
+
+
 ENDLESS = [*COMMAND, "solve", "big.txt", "D" * 50, "--tiles", "dominoes.toml", "--all"]
 
 

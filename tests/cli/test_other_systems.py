@@ -15,7 +15,7 @@ from processes import COMMAND, environment, python
 from samples import dominoes
 
 import ubongo
-from ubongo._cli import options
+from ubongo._cli import executors
 from ubongo._formats.text import data_folder
 
 
@@ -85,7 +85,7 @@ def test_on_windows_a_closed_pipe_is_quiet_and_a_pool_is_small_enough(run):
     with (
         mock.patch("concurrent.futures.ProcessPoolExecutor") as pool,
         mock.patch.object(sys, "platform", "win32"),
-        options.executor(200, None),
+        executors.executor(200, None),
     ):
         assert pool.call_args.args == (61,)
 

@@ -125,19 +125,33 @@ def test_a_count_that_lives_on_its_memo_is_not_split():
     assert pool.jobs == 0
 
 
+def kill_under_way(command, checkpoint):
+    text = ""
+    while '"total": "0"' in text or "weight" not in text:
+        assert command.poll() is None
+        time.sleep(0.005)
+        text = checkpoint.read_text() if checkpoint.exists() else ""
+    command.kill()
+
+
 @pytest.mark.slow
 def test_after_a_kill_the_command_goes_on_in_other_processes(tmp_path):
     (tmp_path / "box").write_text(str(BOX.region))
     path = tmp_path / "run.json"
     line = [*COMMAND, "solve", tmp_path / "box", "FILNPTUVWXYZ", "--tiles=pentominoes", "--count"]
     with subprocess.Popen([*line, "--checkpoint", path]) as first:
-        while first.poll() is None and not (
-            path.exists() and '"total": "0"' not in (text := path.read_text()) and "weight" in text
-        ):
-            time.sleep(0.005)
-        first.kill()
+        kill_under_way(first, path)
     assert pending(path) > 0
     assert subprocess.check_output([*line, "--checkpoint", path, "--jobs=2"]).split() == [b"31520"]
+
+
+@pytest.mark.slow
+def test_the_workers_of_a_killed_command_end_too(tmp_path):
+    (tmp_path / "box").write_text("##########\n" * 8)
+    line = [*COMMAND, "solve", "box", "ABCDEFGHIJKLOTU", "--count", "--jobs=2", "--checkpoint=run"]
+    with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE) as command:
+        kill_under_way(command, tmp_path / "run")
+        assert command.communicate(timeout=60)[0] == b""  # Each worker holds that pipe open.
 
 
 @pytest.mark.slow

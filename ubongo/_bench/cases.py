@@ -25,11 +25,10 @@ from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile
-from ubongo._model.verify import verify
 from ubongo._solving.search import count, covers, solve
 from ubongo._solving.survey import Survey, survey_many
 
-from . import inputs
+from . import faults, inputs
 
 SUITES = ("audit", "survey", "classics", "counts", "awkward", "plain", "listing", "grids", "long")
 OWN = "own"  # The suite of a caller's cases.
@@ -45,21 +44,21 @@ _CALENDAR, _MATCHINGS, _RAGGED = 24_405, 33_515_877, 23_633
 class Case:
     """`run` takes a fresh copy of `subject`, a backend and a time limit, and returns an answer.
 
-    `is_right` is outside the timing.
+    `fault` says what is wrong with that answer, if anything. It is outside the timing.
     """
 
     suite: str
     name: str
     subject: Puzzle | ExactCover | Deck | tuple[Puzzle | ExactCover, ...]
     run: Callable[[Any, Backend, float | None], Any]
-    is_right: Callable[[Any], bool]
+    fault: Callable[[Any], str | None]
 
 
 def all_cases(deck: Deck, timeout: float | None) -> Iterator[Case]:
     """Every case. `timeout` is for the reference answers of those that are on the deck."""
     reference = _reference(deck, timeout)
-    yield Case("audit", "audit", deck, _audit, lambda got: _same_tasks(got, reference()))
-    yield Case("survey", "survey", deck, _survey, lambda got: _has_tasks(got, reference()))
+    yield Case("audit", "audit", deck, _audit, lambda got: faults.of_audit(got, reference()))
+    yield Case("survey", "survey", deck, _survey, lambda got: faults.of_surveys(got, reference()))
     known = known_counts()
     for name, facts in known.items():
         yield _counting(facts["suite"], name, known_puzzle(facts), int(facts["count"]))
@@ -71,22 +70,30 @@ def all_cases(deck: Deck, timeout: float | None) -> Iterator[Case]:
 
     pieces = known_puzzle(known["a_puzzle_a_day_01_25"]).tiles
     dates = tuple(Puzzle(Shape(cells), pieces) for cells in inputs.calendar_regions())
-    yield Case("counts", "calendar", dates, _count_each, _CALENDAR.__eq__)
+    yield Case("counts", "calendar", dates, _count_each, faults.expecting(_CALENDAR))
     duel = load_tiles()
     walks = tuple(Puzzle(Shape(inputs.random_walk(27, k)), spares=duel) for k in range(30))
-    yield Case("awkward", "survey_random_walks", walks, _survey_each, _RAGGED.__eq__)
+    yield Case("awkward", "survey_random_walks", walks, _survey_each, faults.expecting(_RAGGED))
     yield _counting("plain", "set_partitions_12", ExactCover(inputs.subsets(12)), _PARTITIONS_OF_12)
     graphs = tuple(ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10))
-    yield Case("plain", "cubic_matchings", graphs, _count_each, _MATCHINGS.__eq__)
+    yield Case("plain", "cubic_matchings", graphs, _count_each, faults.expecting(_MATCHINGS))
     yield Case(
-        "listing", "solve_tasks", deck, _solve_tasks, lambda got: _same_solved(got, reference())
+        "listing",
+        "solve_tasks",
+        deck,
+        _solve_tasks,
+        lambda got: faults.of_solving(got, reference()),
     )
     for name, source in [
         ("list_6x10", "pentominoes_6x10"),
         ("list_kanoodle", "kanoodle_lonpos_5x11"),
     ]:
         yield Case(
-            "listing", name, known_puzzle(known[source]), _list, known[source]["count"].__eq__
+            "listing",
+            name,
+            known_puzzle(known[source]),
+            _list,
+            faults.expecting(known[source]["count"]),
         )
 
 
@@ -100,7 +107,7 @@ def own_cases(cases: Mapping[str, Puzzle | ExactCover]) -> list[Case]:
             raise InvalidType(
                 f"case {brief(name)} is no Puzzle or ExactCover, but {brief(subject)}"
             )
-    return [Case(OWN, name, one, _count, lambda total: total >= 0) for name, one in cases.items()]
+    return [Case(OWN, name, one, _count, faults.of_own_case) for name, one in cases.items()]
 
 
 def known_counts() -> dict[str, dict[str, Any]]:
@@ -140,7 +147,7 @@ def _reference(deck: Deck, timeout: float | None) -> Callable[[], AuditReport]:
 
 
 def _counting(suite: str, name: str, subject: Puzzle | ExactCover, expected: int) -> Case:
-    return Case(suite, name, subject, _count, lambda total: total == expected)
+    return Case(suite, name, subject, _count, faults.expecting(expected))
 
 
 def _count(subject: Puzzle | ExactCover, backend: Backend, timeout: float | None) -> int:
@@ -170,11 +177,6 @@ def _solve_tasks(deck: Deck, backend: Backend, timeout: float | None) -> list[Co
     return [solve(puzzle, backend=backend, timeout=control.remaining) for puzzle in puzzles]
 
 
-def _same_solved(found: list[Cover | None], reference: AuditReport) -> bool:
-    verdicts = [cover and verify(cover.puzzle, cover).ok for cover in found]
-    return verdicts == [True if task.count else None for task in reference.tasks]
-
-
 def _audit(deck: Deck, backend: Backend, timeout: float | None) -> AuditReport:
     return audit(deck, backend=backend, timeout=timeout)
 
@@ -190,20 +192,3 @@ def _survey(deck: Deck, backend: Backend, timeout: float | None) -> dict[str, Su
         found = survey_many(regions, tiles, size, backend=backend, timeout=timeout)
         surveys |= {board.name: sets for board, (_, sets) in zip(boards, found, strict=True)}
     return surveys
-
-
-def _same_tasks(report: AuditReport, reference: AuditReport) -> bool:
-    pairs = zip(report.tasks, reference.tasks, strict=True)
-    return all((ours.count, ours.ok) == (theirs.count, theirs.ok) for ours, theirs in pairs)
-
-
-def _has_tasks(surveys: dict[str, Survey], reference: AuditReport) -> bool:
-    """Whether the surveys have the right count for each of the deck's own tasks."""
-    for task in reference.tasks:
-        board = reference.deck.boards[task.board]
-        names = tuple(sorted(board.rolls[task.roll - 1]))
-        in_the_box = all(names.count(name) <= board.tiles.copies[name] for name in names)
-        expected = task.count if in_the_box and len(names) == len(board.rolls[0]) else 0
-        if surveys[task.board].get(names, 0) != expected:
-            return False
-    return True

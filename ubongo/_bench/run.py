@@ -16,7 +16,6 @@ from ubongo._base import checks
 from ubongo._base.control import Control, OnProgress, report_finished
 from ubongo._base.errors import InvalidValue, SearchTimeout
 from ubongo._base.names import NameMap, unknown
-from ubongo._base.wording import brief
 from ubongo._exact.backends.engine import Engine, WrongSolution
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import chosen, resolve
@@ -114,8 +113,8 @@ def measure(case: Case, engine: Engine, repeats: int, timeout: float | None) -> 
             started = perf_counter()
             answer = case.run(subject, cast(Backend, timed), timeout)
             took = perf_counter() - started
-            if not case.is_right(answer):
-                return BenchResult(*where, "wrong", message=f"it gave {brief(answer)}")
+            if fault := case.fault(answer):
+                return BenchResult(*where, "wrong", message=fault)
         except Unsupported as error:
             return BenchResult(*where, "skipped", message=str(error))
         except SearchTimeout as error:

@@ -6,6 +6,7 @@ import errno
 import io
 import os
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
@@ -52,7 +53,7 @@ def cli() -> None:
     The built-in deck has the real Duel's tiles and format, with generated regions and tables.
 
     The exit status is 0 for success, 1 for "unsolvable" or a failed audit, 2 for bad input, 3
-    for a time-out and 4 for workers that were lost.
+    for a time-out and 4 for work that failed or was lost.
     """
 
 
@@ -90,6 +91,10 @@ def _statuses() -> Iterator[None]:
         if error.errno == errno.EPIPE or (error.errno, sys.platform) == (errno.EINVAL, "win32"):
             raise click.exceptions.Exit(_PIPE_CLOSED) from None
         _fail(error, _BAD_INPUT)
+    except click.exceptions.Exit:
+        raise
+    except Exception:  # A plug-in's fault, or ours. Python's own status would mean "no cover".
+        _fail(f"the work failed:\n{traceback.format_exc().rstrip()}", _LOST)
 
 
 def _fail(cause: object, status: int) -> NoReturn:

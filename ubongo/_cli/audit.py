@@ -18,7 +18,7 @@ from ubongo._exact.backends.registry import DEFAULT, available_backends
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
 
-from . import options
+from . import executors, options
 from .terminal import progress_bar, say, say_json, say_proof
 
 _FEW_WARNINGS = 25
@@ -53,7 +53,7 @@ def audit(
 ) -> None:
     """Solve and verify every task of a deck file, or of the built-in deck."""
     loaded, backend = load_deck(deck), options.backend_names(backends)
-    with options.executor(jobs, scheduler) as pool, progress_bar("Auditing") as progress:
+    with executors.executor(jobs, scheduler) as pool, progress_bar("Auditing") as progress:
         report = run.audit(
             loaded,
             backend=backend,
@@ -128,6 +128,8 @@ def _findings(report: AuditReport) -> None:
             say_proof(task.refutation, indent="  ")
         if task.mends:
             say(f"  one change would mend it: {'; '.join(map(str, task.mends))}")
+        elif task.refutation:
+            say("  no change of one tile mends it; 'ubongo survey' lists the sets that fit")
     passed, tasks = len(report.tasks) - len(failed), plural(len(report.tasks), "task")
     boards, names = plural(len(report.deck.boards), "board"), printable(", ".join(report.backends))
     agreed = "; their covers agree" if len(report.backends) > 1 and not failed else ""

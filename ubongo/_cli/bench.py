@@ -40,7 +40,9 @@ _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards""", re.IGNORECASE | re.MULTILINE
 )
 @options.tiles
 @options.layers
-@click.option("--use", metavar="TILES", help="Cover a region with these tiles.  [default: any]")
+@click.option(
+    "--use", metavar="TILES", help='Cover a region with tiles such as "B C R".  [default: any]'
+)
 @click.option("--repeats", default=3, show_default=True, metavar="N", help="Runs of each case.")
 @click.option("--timeout", default=10.0, show_default=True, metavar="SECONDS", help="For each run.")
 @click.option(

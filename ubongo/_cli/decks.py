@@ -16,7 +16,7 @@ from ubongo._publish.printing import to_html
 from ubongo._render.pages import PREAMBLE
 from ubongo._solving.encoded import encode
 
-from . import options
+from . import executors, options
 from .terminal import keep_readable, progress_bar, say, say_json
 
 
@@ -60,7 +60,7 @@ def generate(
     """Make a graded deck with one cover for each task."""
     check_free(output, force)
     box = options.tile_set(tiles)
-    with options.executor(jobs, scheduler) as pool, progress_bar("Generating") as progress:
+    with executors.executor(jobs, scheduler) as pool, progress_bar("Generating") as progress:
         deck = generate_deck(
             seed,
             tiles=box,

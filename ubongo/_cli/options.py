@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 import re
-import signal
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import click
 
-from ubongo import __version__
 from ubongo._base.errors import InvalidFile, InvalidValue, UbongoError
 from ubongo._base.limits import DLX_BYTES, WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
@@ -30,9 +24,6 @@ from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
-
-_CONNECT_SECONDS, _CLOSE_SECONDS = 10, 2
-_WINDOWS_PROCESSES = 61  # The most that a pool may have there.
 
 deck = click.argument("deck", required=False)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -125,84 +116,3 @@ def named_tiles(words: Iterable[str], tiles: TileSet) -> tuple[str, ...]:
     """The names in words such as "A C E O" and "ACEO"."""
     parts = [part for word in words for part in split_words(word, tiles)]
     return tuple(name for part in parts for name in match_tiles(part, tiles))
-
-
-@contextmanager
-def executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor | None]:
-    """What `--jobs` or `--scheduler` asks for."""
-    if scheduler is not None:
-        if jobs:
-            raise click.UsageError("Give --jobs or --scheduler, not both.")
-        with _cluster(scheduler) as pool:
-            yield pool
-    elif jobs and jobs > 1:
-        with _processes(jobs) as pool:
-            yield pool
-    else:
-        yield None
-
-
-@contextmanager
-def sharing(jobs: int | None, scheduler: str | None, path: str | None) -> Iterator[dict[str, Any]]:
-    """The arguments for `count` that those two and `--checkpoint` ask for."""
-    with executor(jobs, scheduler) as pool:
-        asked = {"executor": pool, "checkpoint": path}
-        yield {name: value for name, value in asked.items() if value is not None}
-
-
-@contextmanager
-def _processes(count: int) -> Iterator[Executor]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    # Ctrl-C reaches the workers too. They ignore it, and are stopped from here.
-    ignore = (signal.SIGINT, signal.SIG_IGN)
-    count = min(count, _WINDOWS_PROCESSES) if sys.platform == "win32" else count
-    with ProcessPoolExecutor(count, initializer=signal.signal, initargs=ignore) as pool:
-        try:
-            yield pool
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            for child in multiprocessing.active_children():
-                child.terminate()
-            raise
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InvalidValue("--scheduler needs Dask: install ubongo's 'dask' extra") from None
-    logging.disable()  # Several of Dask's loggers have levels of their own.
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InvalidValue(f"no Dask scheduler answers at {address!r}: {error}") from None
-    try:
-        _check_workers(client, address)
-        yield client.get_executor(pure=False)
-    except KilledWorker:
-        raise BrokenExecutor("a job has killed every Dask worker that it was given to") from None
-    except Exception as error:
-        is_lost = isinstance(error, CancelledError) or client.status != "running"
-        if is_lost and not isinstance(error, UbongoError | click.exceptions.Exit):
-            raise BrokenExecutor(f"the Dask cluster at {address!r} was lost") from None
-        raise
-    finally:
-        with suppress(Exception):
-            client.close(timeout=_CLOSE_SECONDS)
-        logging.disable(logging.NOTSET)
-
-
-def _check_workers(client: Any, address: str) -> None:
-    """Without this, a cluster that cannot do the work would be waited for in silence."""
-    try:
-        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-    except TimeoutError:
-        raise BrokenExecutor(f"the Dask cluster at {address!r} has no workers") from None
-    versions = client.run(eval, "__import__('ubongo').__version__", on_error="return")
-    for worker, version in versions.items():
-        if version != __version__:
-            has = f"has ubongo {version}" if isinstance(version, str) else "cannot import ubongo"
-            raise BrokenExecutor(f"the Dask worker {worker} {has}; install {__version__} there")

@@ -23,7 +23,7 @@ from ubongo._model.verify import verify
 from ubongo._solving import search as solver
 from ubongo._solving.proofs import explain
 
-from . import dlx, listing, options
+from . import dlx, executors, listing, options
 from .terminal import json_text, progress_bar, say, say_cover, say_proof
 
 
@@ -65,6 +65,7 @@ def solve(
     \b
     ubongo solve B3 17
     ubongo solve region.txt A C E O --all
+    ubongo solve region.txt --tiles pentominoes    (with the whole set)
     ubongo solve problem.dlx --count
     """
     for word in (target, *words):
@@ -79,7 +80,7 @@ def solve(
 
     if options.is_dlx(target) and not (words or for_region or deck):
         problem = options.problem(target)
-        with options.sharing(jobs, scheduler, checkpoint) as more:
+        with executors.sharing(jobs, scheduler, checkpoint) as more:
             found = dlx.solve(problem, every, counting, as_json, settings | more)
         raise click.exceptions.Exit(0 if found else 1)
     is_task = deck is not None or _names_a_board(target, words)
@@ -89,7 +90,7 @@ def solve(
         puzzles = [options.task(load_deck(deck), target, words)]
     else:
         puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems)
-    with options.sharing(jobs, scheduler, checkpoint) as more:
+    with executors.sharing(jobs, scheduler, checkpoint) as more:
         solved = _print_each(
             puzzles, problems is not None, every, counting, as_json, settings | more
         )
@@ -132,8 +133,14 @@ def _puzzles(
     path: str, words: Sequence[str], tiles: TileSet, layers: int | None, problems: str | None
 ) -> list[Puzzle]:
     region = options.region(path, tiles, layers)
-    if bool(named := options.named_tiles(words, tiles)) == (problems is not None):
+    named = options.named_tiles(words, tiles)
+    if named and problems is not None:
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
+    if not named and problems is None:
+        if sum(len(tile.shape) for tile in tiles.pieces) != len(region):
+            cause = f"The whole set does not have the region's area of {len(region):,}"
+            raise click.UsageError(f"{cause}, so name the tiles after the file, or give --file.")
+        return [Puzzle(region, tiles.pieces)]
     selections = [named] if problems is None else load_problems(problems, tiles)
     return [Puzzle(region, [tiles[name] for name in names]) for names in selections]
 

@@ -19,7 +19,7 @@ from ubongo._solving import survey as surveys
 from ubongo._solving.search import solve
 from ubongo._solving.survey import Survey
 
-from . import options
+from . import executors, options
 from .terminal import keep_readable, progress_bar, say, say_cover, say_json
 
 
@@ -93,7 +93,7 @@ def _surveys(
     scheduler: str | None,
     settings: dict[str, Any],
 ) -> Generator[tuple[Shape, Survey], None, None]:
-    with options.executor(jobs, scheduler) as pool:
+    with executors.executor(jobs, scheduler) as pool:
         if pool or len(regions) > 1:
             yield from surveys.survey_many(regions, tiles, size, executor=pool, **settings)
         else:

@@ -26,6 +26,7 @@ _STRING_OR_COMMENT = re.compile(
     r'|"(?:[^"\\\n]|\\.)*+"?|\'[^\'\n]*+\'?|#[^\n]*+',
     re.DOTALL,
 )
+_KEY_LINE = re.compile(r"\n[ \t]*+\w++[ \t]*+=")
 _SYNTAX_ADVICE = (
     ("[\u2018\u2019\u201c\u201d]", 'use straight quotes ("), not curly ones'),
     ("[\u00a0\u200b\ufeff]", "this line has an invisible space; type it again"),
@@ -66,11 +67,7 @@ class Document:
         try:
             return tomllib.loads(self._text)
         except ValueError as error:
-            advice = ""
-            if found := re.search(r"at line (\d+)", str(error)):
-                line = self._text.split("\n")[int(found[1]) - 1][:500]
-                advice = next((f"; {a}" for sign, a in _SYNTAX_ADVICE if re.search(sign, line)), "")
-            self.mistakes.add("not valid TOML", f"{str(error)[:300]}{advice}")
+            self.mistakes.add("not valid TOML", str(error)[:300] + _advice(self._text, str(error)))
         self.mistakes.raise_any()
         return {}
 
@@ -91,8 +88,12 @@ class Document:
         return entries
 
     def _line_of(self, key: str) -> str:
-        found = re.search(rf"^[ \t\[\"']*+{re.escape(key[:100])}", self._text, re.MULTILINE)
-        return "line " + str(self._text.count("\n", 0, found.start()) + 1) if found else ""
+        """Where a key of the top table is: in a header, or else before any that a table has."""
+        for start in (r"\[[ \t\[\"']*+", "[\"']?"):
+            whole = rf"^[ \t]*+{start}{re.escape(key[:1000])}[ \t\"']*+[].=]"
+            if found := re.search(whole, self._text, re.MULTILINE):
+                return "line " + str(self._text.count("\n", 0, found.start()) + 1)
+        return ""
 
     def shape(self, value: object, place: str) -> Shape | None:
         """A picture, given as one text or as an array of rows."""
@@ -127,6 +128,19 @@ def tile_list(
             names += match_tiles(word, tiles)
             limits.at_most(len(names), limits.TILE_COPIES, "tiles")
     return tuple(names)
+
+
+def _advice(text: str, error: str) -> str:
+    """The likely slip behind the parser's complaint. An open picture shows only much later."""
+    for found in _STRING_OR_COMMENT.finditer(text):
+        quotes = found[0][:3]
+        if quotes in ('"""', "'''") and (_KEY_LINE.search(found[0]) or found[0].count(quotes) < 2):
+            opened = text.count("\n", 0, found.start()) + 1
+            return f"; is the {quotes} missing that ends the picture from line {opened}?"
+    if place := re.search(r"at line (\d+)", error):
+        line = text.split("\n")[int(place[1]) - 1][:500]
+        return next((f"; {advice}" for sign, advice in _SYNTAX_ADVICE if re.search(sign, line)), "")
+    return ""
 
 
 def _check_nesting(text: str) -> None:

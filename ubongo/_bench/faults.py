@@ -1,0 +1,52 @@
+"""What is wrong with a timed answer, in words; or None if it is right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ubongo._base.wording import brief, printable
+from ubongo._decks.audit.findings import TaskReport
+from ubongo._decks.audit.report import AuditReport
+from ubongo._model.cover import Cover
+from ubongo._model.verify import verify
+from ubongo._solving.survey import Survey
+
+
+def expecting(expected: int) -> Callable[[int], str | None]:
+    return lambda total: None if total == expected else f"it gave {brief(total)}, not {expected}"
+
+
+def of_own_case(total: int) -> str | None:
+    return f"it gave {brief(total)}" if total < 0 else None
+
+
+def of_audit(report: AuditReport, reference: AuditReport) -> str | None:
+    for ours, task in zip(report.tasks, reference.tasks, strict=True):
+        if (ours.count, ours.ok) != (task.count, task.ok):
+            return _on(task, ours.reason or expecting(task.count)(ours.count))
+    return None
+
+
+def of_solving(found: list[Cover | None], reference: AuditReport) -> str | None:
+    for cover, task in zip(found, reference.tasks, strict=True):
+        if cover is None and task.count:
+            return _on(task, "it found no cover")
+        if cover is not None and not (verdict := verify(cover.puzzle, cover)):
+            return _on(task, f"its cover is wrong: {verdict}")
+    return None
+
+
+def of_surveys(surveys: dict[str, Survey], reference: AuditReport) -> str | None:
+    """The surveys must have the right count for each of the deck's own tasks."""
+    for task in reference.tasks:
+        board = reference.deck.boards[task.board]
+        names = tuple(sorted(board.rolls[task.roll - 1]))
+        in_the_box = all(names.count(name) <= board.tiles.copies[name] for name in names)
+        expected = task.count if in_the_box and len(names) == len(board.rolls[0]) else 0
+        if fault := expecting(expected)(surveys[task.board].get(names, 0)):
+            return _on(task, fault)
+    return None
+
+
+def _on(task: TaskReport, fault: str | None) -> str:
+    return f"{printable(task.board)} roll {task.roll}: {fault}"
