@@ -54,7 +54,7 @@ class Timed(Executor):
 
 
 def replay(case: tuple[Any, int]) -> float:
-    with mock.patch.object(counting, "COST_OF_SENDING", 1):  # The jobs that threads would get.
+    with mock.patch.object(counting, "HEAD_START", 1):  # The jobs that so many would get.
         alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
     free_at = [0.0] * 16
     for time in jobs.times:

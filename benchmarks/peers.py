@@ -90,6 +90,8 @@ def miniexact(problem: Plain) -> Search:
 def pyxcc(problem: Plain) -> Search:
     import pyxcc as xcc
 
+    if not set(range(problem.primary)) <= {item for option in problem.options for item in option}:
+        return lambda: 0  # It refuses such a problem, which plainly has no solution.
     names = [f"i{item}" for item in range(problem.items)]
     options = [
         xcc.Option(

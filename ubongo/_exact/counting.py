@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 # Jobs grow with the work that is done, so that they stay a small share of it, between these two.
 SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
-COST_OF_SENDING = 5  # On an executor they start up to this many times as long.
+HEAD_START = 5  # While much is waiting, they start up to this many times as long.
+_SHARE_OF_THE_WAITING = 4  # A worker's part of that is at least this many jobs.
 _JOBS_FOR_A_WORKER = 16
 _WORTH_A_SPLIT = 3  # times the work that it would throw away
 _OVERDUE = 2  # At this many times its length a job is split, however near it thinks its end.
@@ -86,10 +87,12 @@ def add_up(
         closing(runner.Queue(sharing.executor or own, control)) as queue,
     ):
         is_alone = not own and sharing == Sharing()
+        # An executor does not say how many it has. For a ledger, jobs are as short as for many.
+        workers = 2 if sharing.executor else math.inf if ledger else threads
         while account.pending and not (limit and account.total >= limit):
             waiting = [job for job in account.pending if not queue.has(job)]
             while waiting and not queue.is_full:
-                longest = math.inf if is_alone else _longest(work / queue.size, waiting, sharing)
+                longest = math.inf if is_alone else _longest(work / queue.size, waiting, workers)
                 queue.put(partial(_count, engine, limit, longest), waiting.pop())
             share = account.pending[-1].expected / (account.expected or 1)
             with portion(account.fraction, share, control):
@@ -110,10 +113,11 @@ def calls_for_a_split(latest: Slice, long: float, overdue: float) -> bool:
     return latest.divisible > least
 
 
-def _longest(work_of_each: float, waiting: list[Job], sharing: Sharing) -> float:
+def _longest(work_of_each: float, waiting: list[Job], workers: float) -> float:
     """How long a job may be. The last ones are short, so that all workers end together."""
-    shortest = SHORTEST_SPLIT * (min(len(waiting) / 2, COST_OF_SENDING) if sharing.executor else 1)
-    return min(max(work_of_each / _JOBS_FOR_A_WORKER, shortest, SHORTEST_SPLIT), LONGEST_JOB)
+    share = sum(job.expected for job in waiting) / workers / _SHARE_OF_THE_WAITING
+    early = min(share, HEAD_START * SHORTEST_SPLIT)
+    return min(max(work_of_each / _JOBS_FOR_A_WORKER, early, SHORTEST_SPLIT), LONGEST_JOB)
 
 
 def _count(
