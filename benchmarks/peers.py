@@ -90,8 +90,9 @@ def miniexact(problem: Plain) -> Search:
 def pyxcc(problem: Plain) -> Search:
     import pyxcc as xcc
 
-    if not set(range(problem.primary)) <= {item for option in problem.options for item in option}:
-        return lambda: 0  # It refuses such a problem, which plainly has no solution.
+    held = {item for option in problem.options for item in option}  # It refuses any other item.
+    if not held.issuperset(range(problem.primary)):
+        return lambda: 0
     names = [f"i{item}" for item in range(problem.items)]
     options = [
         xcc.Option(
@@ -101,7 +102,8 @@ def pyxcc(problem: Plain) -> Search:
         )
         for number, option in enumerate(problem.options)
     ]
-    built = xcc.Problem(names[: problem.primary], names[problem.primary :], options)
+    secondary = [names[item] for item in sorted(held) if item >= problem.primary]
+    built = xcc.Problem(names[: problem.primary], secondary, options)
     return lambda: int(xcc.solve(built, True).count())
 
 

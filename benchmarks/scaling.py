@@ -4,6 +4,7 @@ python benchmarks/scaling.py
 """
 
 import _thread
+import gc
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,6 +44,7 @@ def box(*sides: int) -> Shape:
 
 
 def seconds(work: Callable[[], bool]) -> float:
+    gc.collect()  # Or one side may pay for all of its rare full passes.
     started = perf_counter()
     require(work(), "a timed answer")
     return perf_counter() - started
@@ -71,7 +73,6 @@ def large_decks() -> None:
     def audits(*decks: Deck) -> bool:
         return all(list(map(ubongo.audit, decks)))  # All reports are kept, on both sides.
 
-    # Sums, so that both sides pay their share of the garbage collector's rare full passes.
     pairs = [[seconds(partial(audits, *d)) for d in ([large], [deck] * 10)] for _ in range(9)]
     whole, separate = map(sum, zip(*pairs, strict=True))
     report("audit time, a deck of 3,600 tasks / ten of 360", whole / separate, high=1.2)
