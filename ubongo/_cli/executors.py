@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -67,7 +66,7 @@ def _follow_the_parent() -> None:
     def watch() -> None:
         if parent := parent_process():
             parent.join()
-            os._exit(1)
+            signal.raise_signal(signal.SIGTERM)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()
