@@ -21,6 +21,7 @@ from ubongo._model.refutation import Refutation
 from ubongo._model.tile import TileSet
 from ubongo._model.verify import verify
 from ubongo._solving import search as solver
+from ubongo._solving.area import area_mismatch
 from ubongo._solving.proofs import explain
 
 from . import dlx, executors, listing, options
@@ -99,7 +100,7 @@ def solve(
 
 def _print_each(
     puzzles: list[Puzzle],
-    listing: bool,
+    from_file: bool,
     every: bool,
     counting: bool,
     as_json: bool,
@@ -108,8 +109,8 @@ def _print_each(
     """Print each puzzle's count or covers, and return whether all have a cover."""
     solved = []
     for index, puzzle in enumerate(puzzles):
-        before = (", " if index else "[") if listing else ""
-        if listing and not as_json:
+        before = (", " if index else "[") if from_file else ""
+        if from_file and not as_json:
             gap = "\n" if index and not counting else ""
             say(gap + problem_line(tile.name for tile in puzzle.tiles))
         if counting:
@@ -117,7 +118,7 @@ def _print_each(
         else:
             solved.append(_print_covers(puzzle, every, settings, before if as_json else None))
     if as_json:
-        click.echo("]" if listing else "")
+        click.echo("]" if from_file else "")
     return all(solved)
 
 
@@ -137,10 +138,10 @@ def _puzzles(
     if named and problems is not None:
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
     if not named and problems is None:
-        if sum(len(tile.shape) for tile in tiles.pieces) != len(region):
+        if area_mismatch(whole := Puzzle(region, tiles.pieces)):
             cause = f"The whole set does not have the region's area of {len(region):,}"
             raise click.UsageError(f"{cause}, so name the tiles after the file, or give --file.")
-        return [Puzzle(region, tiles.pieces)]
+        return [whole]
     selections = [named] if problems is None else load_problems(problems, tiles)
     return [Puzzle(region, [tiles[name] for name in names]) for names in selections]
 
