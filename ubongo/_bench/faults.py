@@ -29,10 +29,10 @@ def of_audit(report: AuditReport, reference: AuditReport) -> str | None:
 
 def of_solving(found: list[Cover | None], reference: AuditReport) -> str | None:
     for cover, task in zip(found, reference.tasks, strict=True):
-        if cover is None and task.count:
-            return _on(task, "it found no cover")
         if cover is not None and not (verdict := verify(cover.puzzle, cover)):
             return _on(task, f"its cover is wrong: {verdict}")
+        if (cover is not None) != bool(task.count):
+            return _on(task, "it found no cover" if task.count else "algox found no cover")
     return None
 
 
