@@ -181,7 +181,7 @@ def test_the_order_of_items_and_options_does_not_matter():
 def test_progress_is_roughly_true_where_states_merge():
     fractions = []
     with mock.patch("ubongo._base.control._REPORT_EVERY", 0):
-        count(dominoes(16, 16), progress=lambda progress: fractions.append(progress.fraction))
+        count(dominoes(18, 18), progress=lambda progress: fractions.append(progress.fraction))
     steps = sorted(set(fractions))
     assert steps[-1] > 0.7
     assert max(np.diff(steps)) < 0.3

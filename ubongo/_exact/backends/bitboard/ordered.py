@@ -16,8 +16,8 @@ from .sweep import Sweep
 
 RIVAL_PRICE = 1_200_000  # The work that must be left for a rival, doubled for each further one...
 RIVAL_PATIENCE = 30_000  # ...after this much, in which the memo may have shown its worth.
-SWEEP_PRICE = 25_000  # Where states recur...
-BLIND_SWEEP_PRICE = 4_000_000  # ...and where there is no sign that they do.
+SWEEP_PRICE = 12_000  # Where states recur...
+BLIND_SWEEP_PRICE = 2_000_000  # ...and where there is no sign that they do.
 SECOND_SWEEP_PRICE = 360_000  # In the work of the first.
 
 _MOST_RIVALS = 16
@@ -26,6 +26,7 @@ _CLEARLY_BETTER = 0.75  # of the work that the other scan has left
 _SPREAD_WEIGHT = 0.25  # of a bit of spread, beside a bit of a sample's estimate
 _ALIKE, _CLOSE_CALL = 0.05, 4.0  # Bits of spread: a rival is neither a twin nor far worse.
 _SCAN_DOUBT, _SWEEP_DOUBT = 1.0, 0.25  # The bits by which an order may only seem better.
+_AS_FORETOLD = 1 / 16, 256  # A spread's figure, over the work of a sweep that is still under way.
 
 
 class Scans:
@@ -91,8 +92,14 @@ class Sweeps:
         if self._is_better(orders.for_sweep) and self._has_a_chance(scan_is_due):
             old = None if self._latest is self._given else self._latest
             self._latest = self._start(orders.for_sweep, old)
-        if self._latest and not self._given and self._latest.work >= SECOND_SWEEP_PRICE:
+        if self._latest and not self._given and self._is_in_doubt(self._latest):
             self._start(orders.given)
+
+    @staticmethod
+    def _is_in_doubt(sweep: Sweep) -> bool:
+        """Where the spread foretells a sweep's work, it has also ranked the orders well."""
+        least, most = (sweep.work * times for times in _AS_FORETOLD)
+        return sweep.work >= SECOND_SWEEP_PRICE and not least < sweep.order.sweep_work < most
 
     def _is_better(self, order: Order) -> bool:
         """Whether a sweep in this order would end sooner, although it starts afresh."""

@@ -73,8 +73,8 @@ class Race:
         is_behind = entrant.search.work * share < field.work
         if not is_behind:
             entrant, first = field.leader, field.running[0]
-            # Until its states merge, a sweep's lead is only a hope.
-            is_unproven = isinstance(entrant.search, Sweep) and not entrant.search.remembers
+            # Until states are seen to merge, a sweep's lead is only a hope.
+            is_unproven = isinstance(entrant.search, Sweep) and not field.states_recur
             if is_behind := is_unproven and first.search.work * _UNPROVEN_SHARE < field.work:
                 entrant = first
         search, before = entrant.search, entrant.search.work

@@ -2,9 +2,12 @@
 
 A state says how often each item in play is covered, and how many partial solutions leave them so.
 One level takes all states past one item. Equal states merge, which makes a count on a narrow board
-polynomial. Only two levels are held at a time, each a hash table with a state in a row:
+polynomial. Only two levels are held at a time, each in a buffer. That has a row for each state,
 
-    | word 0, with the sign bit for "in use" | word 1 | ... | limb 0 of the count | limb 1 | ... |
+    | word 0 | word 1 | ... | limb 0 of the count | limb 1 | ... |
+
+and after the rows a hash table of where they are. States go on in batches, first all the moves and
+then all the merges, so that neither wrong guesses at a branch nor reads from memory wait in line.
 
 An item has bits only from its first option to its last, and another then takes them over. So a
 state has as many words as the items in play at once need, and a count as many limbs. The bits are
@@ -30,19 +33,21 @@ from .search import Search
 MOST_BYTES = 128 * 2**20  # for each of the two levels
 
 MASK_BYTES = 32 * 2**20
-_CACHED_SLOTS = 2**15  # A larger table is slow to reach.
-_IN_USE = -(2**63)
+_CACHED_SLOTS = 2**17  # A larger table is slow to reach.
+_BATCH = 128  # moves
 _LIMB_BITS = 62
-_TOP_LIMB_BITS = 18  # Past this a count gets another limb: a level has under 2 ** 44 additions.
+_MANY_PATHS = 2**18  # No state counts for more in `_PATHS`: a level has under 2 ** 44 moves.
 
 # Rows of `masks`, for the level in hand. Two for each way on follow, the first for "take nothing".
-_BIAS, _SLACK, _NEEDED, _KEPT, _OLD, _NEW, _WAYS = range(7)
+_BIAS, _SLACK, _NEEDED, _KEPT, _WAYS = range(5)
 _ADDS, _BLOCKERS = range(2)
+# Columns of `moves`: the count's place in the old buffer, the slot to try, and the new state.
+_SOURCE, _SLOT, _TOUCHED, _WORDS = range(4)
 # The registers. A level is read from one buffer and written to the other.
-_LEVEL, _SLOT, _WORK, _LEVEL_WORK, _LAST_WORK, _HIGHEST = range(6)
-_OLD_SLOTS, _OLD_LIMBS, _OLD_STATES, _NEW_SLOTS, _NEW_LIMBS, _NEW_STATES, _PATHS = range(6, 13)
-_NOT_BEGUN = -1
-_DONE, _PAUSED, _NEEDS_ROOM = range(3)
+_LEVEL, _ROW, _WORK, _LEVEL_WORK, _LAST_WORK, _SLOTS, _PATHS = range(7)
+_OLD_LIMBS, _OLD_STATES, _NEW_LIMBS, _NEW_STATES = range(7, 11)
+_NOT_BEGUN = _EMPTY = -1
+_DONE, _PAUSED, _NEEDS_ROOM, _CROWDED, _OVERFLOWED = range(5)
 
 
 class _Counters(NamedTuple):
@@ -59,6 +64,7 @@ class _Counters(NamedTuple):
 
 class _State(NamedTuple):
     masks: RowsOut
+    moves: RowsOut
     registers: IntsOut
     even: IntsOut  # The two buffers.
     odd: IntsOut
@@ -81,17 +87,17 @@ class Sweep(Search):
             *self._inputs, problem.high, np.zeros(64, np.int64)
         )
         self._levels = len(used)
-        rows = _WAYS + 2 * (int(np.diff(starts).max(initial=0)) + 1)
-        fits = rows * self._words * 8 <= MASK_BYTES
+        ways = int(np.diff(starts).max(initial=0)) + 1
+        shapes = (_WAYS + 2 * ways, self._words), (_BATCH + ways, _WORDS + self._words)
+        fits = 8 * sum(map(math.prod, shapes)) <= MASK_BYTES
         self.remaining = order.sweep_work if fits else math.inf
-        first = np.zeros(self._words + 1, np.int64)
+        masks, moves = (np.empty((rows * fits, width), np.int64) for rows, width in shapes)
         # An item with too few options may never come into play, so no level would notice.
         possible = (np.bincount(problem.entries, minlength=problem.n_items) >= problem.low).all()
-        first[0], first[-1] = _IN_USE if possible else 0, 1
-        registers = np.zeros(_PATHS + 1, np.int64)
-        registers[[_OLD_SLOTS, _OLD_LIMBS, _OLD_STATES, _SLOT]] = 1, 1, possible, _NOT_BEGUN
-        masks = np.empty((rows * fits, self._words), np.int64)
-        self._state = _State(masks, registers, first, np.empty(0, np.int64))
+        registers = np.zeros(_NEW_STATES + 1, np.int64)
+        registers[[_OLD_LIMBS, _NEW_LIMBS, _OLD_STATES, _ROW]] = 1, 1, possible, _NOT_BEGUN
+        first = np.array([0] * self._words + [1], np.int64)
+        self._state = _State(masks, moves, registers, first, np.empty(0, np.int64))
 
     def run(self, budget: int) -> list[Rows]:
         registers, stop, status = self._state.registers, self.work + budget, _NEEDS_ROOM
@@ -117,7 +123,7 @@ class Sweep(Search):
     def _make_room(self) -> bool:
         """Enlarge the buffer that is to be written, if it may grow. If not, let both go."""
         state, registers = self._state, self._state.registers
-        words = registers.item(_NEW_SLOTS) * (self._words + registers.item(_NEW_LIMBS))
+        words = _size(registers.item(_SLOTS), self._words + registers.item(_NEW_LIMBS))
         if words * 8 > MOST_BYTES:
             self._state = state._replace(even=registers[:0], odd=registers[:0])
             return False
@@ -130,10 +136,8 @@ class Sweep(Search):
         """At the end no item is in play, so there is one state at most."""
         state = self._state
         buffer = state.odd if state.registers[_LEVEL] % 2 else state.even
-        slots, width = state.registers[_OLD_SLOTS], self._words + state.registers[_OLD_LIMBS]
-        rows = buffer[: slots * width].reshape(slots, width)
-        limbs = rows[rows[:, 0] != 0, self._words :].ravel().tolist()
-        return sum(limb << (_LIMB_BITS * k) for k, limb in enumerate(limbs))
+        limbs = buffer[self._words :][: state.registers[_OLD_LIMBS] * state.registers[_OLD_STATES]]
+        return sum(limb << (_LIMB_BITS * k) for k, limb in enumerate(limbs.tolist()))
 
 
 @Kernel
@@ -220,47 +224,91 @@ def _make_masks(
 
 
 @inlined
-def _goes_on(masks: RowsOut, way: int) -> bool:
-    """Take one way on from the state in `_OLD`, to `_NEW`, if no bound forbids it."""
-    for word in range(masks.shape[1]):
-        old = masks[_OLD, word]
-        if old & masks[ix(way + _BLOCKERS), word]:
-            return False
-        new = old + masks[ix(way + _ADDS), word]
-        if ~(new + masks[_SLACK, word]) & masks[_NEEDED, word]:
-            return False
-        masks[_NEW, word] = new & masks[_KEPT, word]
-    return True
+def _capacity(slots: int) -> int:
+    """How many states a table with so many slots may hold."""
+    return 3 * slots // 4
 
 
 @inlined
-def _merge(state: _State, old: IntsOut, count_at: int, new: IntsOut, salt: int) -> None:
-    """Add a count to that of the state in `_NEW`."""
-    masks, registers, words = state.masks, state.registers, state.masks.shape[1]
-    slots, limbs, old_limbs = registers[_NEW_SLOTS], registers[_NEW_LIMBS], registers[_OLD_LIMBS]
-    digest = salt  # Rows that come in the order of their hash would otherwise pile up.
+def _size(slots: int, width: int) -> int:
+    return _capacity(slots) * width + slots
+
+
+@inlined
+def _move(state: _State, old: IntsOut, at: int, way: int, move: int, words: int) -> bool:
+    """Note where one way on leads from a state. Return whether the bounds allow it."""
+    masks, moves, faults = state.masks, state.moves, 0
+    moves[ix(move), _SOURCE] = at + words
     for word in range(words):
-        digest = mixed(digest, masks[_NEW, word])
-    slot = (shifted(digest, 32) * slots) >> 32
-    while True:
-        at, differs = slot * (words + limbs), 0
-        if not new[ix(at)]:
-            registers[_NEW_STATES] += 1
-            for k in range(words + limbs):
-                new[ix(at + k)] = masks[_NEW, k] if k < words else 0
-            break
+        before = old[ix(at + word)] + masks[_BIAS, word]
+        blocked = before & masks[ix(way + _BLOCKERS), word]
+        after = (before ^ blocked) + masks[ix(way + _ADDS), word]
+        faults |= blocked | ~(after + masks[_SLACK, word]) & masks[_NEEDED, word]
+        moves[ix(move), _WORDS + word] = after & masks[_KEPT, word]
+    return not faults
+
+
+@inlined
+def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, limbs: int) -> int:
+    """Add each move's count to that of its new state."""
+    moves, r, width = state.moves, state.registers, words + limbs
+    slots, old_limbs, states, paths = r[_SLOTS], r[_OLD_LIMBS], r[_NEW_STATES], r[_PATHS]
+    table, overflow = _capacity(slots) * width, 0
+    for move in range(batch):
+        digest = 0
         for word in range(words):
-            differs |= new[ix(at + word)] ^ masks[_NEW, word]
-        if not differs:
-            break
-        slot = slot + 1 if slot + 1 < slots else 0
-    carry = limb = 0
-    for k in range(limbs):
-        carry += new[ix(at + words + k)] + (old[ix(count_at + k)] if k < old_limbs else 0)
-        new[ix(at + words + k)] = limb = carry & ((1 << _LIMB_BITS) - 1)
-        carry >>= _LIMB_BITS
-    registers[_HIGHEST] |= limb
-    registers[_PATHS] += old[ix(count_at)] if old_limbs == 1 else 0
+            digest = mixed(digest, moves[move, _WORDS + word])
+        moves[move, _SLOT] = slot = (shifted(digest, 32) * slots) >> 32
+        moves[move, _TOUCHED] = new[ix(table + slot)]  # Only to bring it into the cache.
+    for move in range(batch):
+        slot, source = moves[move, _SLOT], moves[move, _SOURCE]
+        while True:
+            at, differs = new[ix(table + slot)], 0
+            if at == _EMPTY:
+                if states == _capacity(slots):
+                    return _CROWDED
+                new[ix(table + slot)] = at = states * width
+                states += 1
+                for k in range(width):
+                    new[ix(at + k)] = moves[move, _WORDS + k] if k < words else 0
+                break
+            for word in range(words):
+                differs |= new[ix(at + word)] ^ moves[move, _WORDS + word]
+            if not differs:
+                break
+            slot = slot + 1 if slot + 1 < slots else 0
+        carry = 0
+        for k in range(limbs):
+            carry += new[ix(at + words + k)] + (old[ix(source + k)] if k < old_limbs else 0)
+            new[ix(at + words + k)] = carry & ((1 << _LIMB_BITS) - 1)
+            carry >>= _LIMB_BITS
+        overflow, paths = overflow | carry, paths + min(old[ix(source)], _MANY_PATHS)
+    r[_NEW_STATES], r[_PATHS] = states, paths
+    return _OVERFLOWED if overflow else _PAUSED
+
+
+@inlined
+def _go_on(
+    state: _State, word: int, shift: int, size: int, stop: int, words: int, limbs: int
+) -> int:
+    """Take states past the item whose bit is given, and which has `size` options left."""
+    r, status = state.registers, _PAUSED
+    old, new = (state.odd, state.even) if r[_LEVEL] % 2 else (state.even, state.odd)
+    row, rows, width = r[_ROW], r[_OLD_STATES], words + r[_OLD_LIMBS]
+    merge_work = 4 + words + limbs + 6 * (r[_SLOTS] > _CACHED_SLOTS)
+    while status == _PAUSED and r[_WORK] < stop:
+        batch = tries = 0
+        while row < rows and batch < _BATCH and tries < 16 * _BATCH:
+            at, row = row * width, row + 1
+            is_covered = old[ix(at + word)] >> shift & 1
+            for way in range(1 - is_covered, 1 if is_covered else size + 1):
+                batch += _move(state, old, at, _WAYS + 2 * way, batch, words)
+                tries += 1
+        r[_ROW], r[_WORK] = row, r[_WORK] + (tries * words + batch * merge_work) // 4 + 1
+        status = _merge(state, old, new, batch, words, limbs)
+        if status == _PAUSED and row == rows:
+            status = _DONE
+    return status
 
 
 @Kernel
@@ -277,53 +325,35 @@ def sweep(
     """Run until the work reaches `stop`, or the buffer that is being written is too small."""
     masks, r, words = state.masks, state.registers, state.masks.shape[1]
     while r[_LEVEL] < len(schedule.items) and r[_OLD_STATES]:
-        level = r[_LEVEL]
-        old, new = (state.odd, state.even) if level % 2 else (state.even, state.odd)
-        if r[_SLOT] == _NOT_BEGUN:
-            if not r[_NEW_SLOTS]:
-                r[_NEW_LIMBS] = r[_OLD_LIMBS] + (r[_HIGHEST] >> _TOP_LIMB_BITS > 0)
-                room = most_words // (words + r[_NEW_LIMBS])
-                r[_NEW_SLOTS] = max(min(3 * r[_OLD_STATES] + 8, room), 2)
-            if r[_NEW_SLOTS] * (words + r[_NEW_LIMBS]) > len(new):
+        level, limbs = r[_LEVEL], r[_NEW_LIMBS]
+        most_slots = max(4 * most_words // (3 * (words + limbs) + 4), 2)
+        if r[_ROW] == _NOT_BEGUN:
+            slots = r[_SLOTS] = r[_SLOTS] or min(3 * r[_OLD_STATES] + 8, most_slots)
+            new, size = state.even if level % 2 else state.odd, _size(slots, words + limbs)
+            if size > len(new):
                 return _NEEDS_ROOM
-            for slot in range(r[_NEW_SLOTS]):
-                new[ix(slot * (words + r[_NEW_LIMBS]))] = 0
+            for at in range(size - slots, size):
+                new[ix(at)] = _EMPTY
             r[_LEVEL_WORK] = r[_WORK]
             r[_WORK] += _make_masks(starts, entries, low, schedule, counters, masks, level)
-            r[_SLOT] = r[_NEW_STATES] = r[_HIGHEST] = r[_PATHS] = 0
+            r[_ROW] = r[_NEW_STATES] = r[_PATHS] = 0
 
         item, size = schedule.items[level], schedule.starts[level + 1] - schedule.starts[level]
-        salt, crowded, width = mixed(0, level), 3 * r[_NEW_SLOTS] // 4, words + r[_OLD_LIMBS]
-        slot, work = r[_SLOT], r[_WORK]
-        merge_work = 3 + width // 4 + 4 * (r[_NEW_SLOTS] > _CACHED_SLOTS)
-        while slot < r[_OLD_SLOTS] and r[_NEW_STATES] <= crowded and work < stop:
-            at, slot = slot * width, slot + 1
-            if old[ix(at)]:
-                for word in range(words):
-                    masks[_OLD, word] = old[ix(at + word)] + masks[_BIAS, word]
-                is_covered = masks[_OLD, counters.word[item]] >> counters.shift[item] & 1
-                first, last = (0, 0) if is_covered else (1, size)
-                for way in range(first, last + 1):
-                    if _goes_on(masks, _WAYS + 2 * way) and r[_NEW_STATES] <= crowded:
-                        _merge(state, old, at + words, new, salt)
-                        work += merge_work
-                work += 1 + (last - first) // 4
-        r[_SLOT], r[_WORK] = slot, work
-
-        if r[_NEW_STATES] > crowded:  # Do the level again, with more room.
-            room = most_words // (words + r[_NEW_LIMBS])
-            r[_NEW_SLOTS] = max(min(4 * r[_NEW_SLOTS], room), r[_NEW_SLOTS] + 1)
-            r[_SLOT] = _NOT_BEGUN
-        elif slot == r[_OLD_SLOTS]:
-            r[_OLD_SLOTS], r[_OLD_LIMBS], r[_OLD_STATES] = (
-                r[_NEW_SLOTS],
-                r[_NEW_LIMBS],
-                r[_NEW_STATES],
-            )
-            r[_LEVEL], r[_LAST_WORK] = level + 1, work - r[_LEVEL_WORK]
-            r[_SLOT], r[_NEW_SLOTS] = _NOT_BEGUN, 0
+        word, shift = counters.word[item], counters.shift[item]
+        if words == limbs == 1:  # The same, but compiled without its loops.
+            status = _go_on(state, word, shift, size, stop, 1, 1)
         else:
+            status = _go_on(state, word, shift, size, stop, words, limbs)
+        if status == _PAUSED:
             return _PAUSED
+        r[_ROW] = _NOT_BEGUN  # Of the next level; or of this one again, with more room.
+        if status == _CROWDED:
+            r[_SLOTS] = max(min(4 * r[_SLOTS], most_slots), r[_SLOTS] + 2)
+        elif status == _OVERFLOWED:
+            r[_NEW_LIMBS], r[_SLOTS] = limbs + 1, 0
+        else:
+            r[_OLD_LIMBS], r[_OLD_STATES], r[_SLOTS] = limbs, r[_NEW_STATES], 0
+            r[_LEVEL], r[_LAST_WORK] = level + 1, r[_WORK] - r[_LEVEL_WORK]
     return _DONE
 
 
