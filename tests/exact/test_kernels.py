@@ -140,6 +140,20 @@ def test_counts_never_wrap(length):
     assert count(dominoes(2, length)) == fibonacci(length + 1)
 
 
+@pytest.mark.parametrize("idle", [0, 70])
+def test_a_sweep_does_a_level_again_when_its_states_or_counts_outgrow_it(idle):
+    """The partitions of a set of seven, between items that may each take any of ten options."""
+    parts = [some for k in range(1, 8) for some in combinations(range(7), k)]
+    extra = [("idle", n) for n in range(idle)]
+    options = [[*some, *extra * (0 in some)] for some in parts]
+    for free in (16, 17, 34, 35):  # Just past one limb, and on both sides of two.
+        choices = [[("free", n)] for n in range(free) for _ in range(10)]
+        problem = ExactCover(choices[:100] + options + choices[100:], secondary=extra)
+        signs = {"Sweep finished", "level crowded", "count overflowed"}
+        with taking("sweep", signs | ({"wide state"} if idle else set())):
+            assert count(problem) == 877 * 10**free  # OEIS A000110
+
+
 def test_a_count_too_large_for_the_scan_is_left_to_the_sweep():
     with taking("scan", {"Scan gave up"}), watching() as seen:
         afterwards = mock.Mock(is_set=lambda: seen["Scan gave up"])

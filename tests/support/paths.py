@@ -113,7 +113,11 @@ def watching():
             )
             seen["table copied"] += not kernel.done and kernel._state.frames[1, dense._TABLE] > 1
         if isinstance(kernel, sweep.Sweep):
+            registers = kernel._state.registers
+            first_slots = 3 * registers[sweep._OLD_STATES] + 8
             seen["wide state"] += kernel._words > 1
+            seen["level crowded"] += registers[sweep._SLOTS] > first_slots
+            seen["count overflowed"] += registers[sweep._NEW_LIMBS] > 1
 
     def sharpen(tables, control, original=scan.sharpen):
         before = tables.free.copy()

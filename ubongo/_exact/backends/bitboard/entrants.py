@@ -26,7 +26,7 @@ ESTIMATE_PRICE = 250_000  # Of a sample, to see whether the first kernel beats t
 MEMO_PATIENCE = 45_000  # The work that it may take for a sign that states recur.
 
 _ENTRIES_FOR_AN_ITEM = 90  # An item costs as much to order as this many entries.
-_SWEEP_PATIENCE = 250_000  # The same as `MEMO_PATIENCE`, for a sweep that leads on a wide order.
+_SWEEP_PATIENCE = 125_000  # The same as `MEMO_PATIENCE`, for a sweep that leads on a wide order.
 _USUAL_LEAD = 3  # of the scan over the first kernel, until a sample says otherwise
 _MOST_EFFORT = 2_000_000  # of a sample
 

@@ -6,8 +6,9 @@ polynomial. Only two levels are held at a time, each in a buffer. That has a row
 
     | word 0 | word 1 | ... | limb 0 of the count | limb 1 | ... |
 
-and after the rows a hash table of where they are. States go on in batches, first all the moves and
-then all the merges, so that neither wrong guesses at a branch nor reads from memory wait in line.
+and after the rows a hash table of where they are. States go on in batches: first all the moves,
+each written down and kept only if it is allowed, which leaves no branch to guess; then the merges.
+A level whose states outgrow the table, or whose counts outgrow their limbs, is done again.
 
 An item has bits only from its first option to its last, and another then takes them over. So a
 state has as many words as the items in play at once need, and a count as many limbs. The bits are
@@ -42,7 +43,7 @@ _MANY_PATHS = 2**18  # No state counts for more in `_PATHS`: a level has under 2
 _BIAS, _SLACK, _NEEDED, _KEPT, _WAYS = range(5)
 _ADDS, _BLOCKERS = range(2)
 # Columns of `moves`: the count's place in the old buffer, the slot to try, and the new state.
-_SOURCE, _SLOT, _TOUCHED, _WORDS = range(4)
+_SOURCE, _SLOT, _WORDS = range(3)
 # The registers. A level is read from one buffer and written to the other.
 _LEVEL, _ROW, _WORK, _LEVEL_WORK, _LAST_WORK, _SLOTS, _PATHS = range(7)
 _OLD_LIMBS, _OLD_STATES, _NEW_LIMBS, _NEW_STATES = range(7, 11)
@@ -250,7 +251,7 @@ def _move(state: _State, old: IntsOut, at: int, way: int, move: int, words: int)
 
 @inlined
 def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, limbs: int) -> int:
-    """Add each move's count to that of its new state."""
+    """Add each move's count to that of its new state. If all of them fit, the level is paused."""
     moves, r, width = state.moves, state.registers, words + limbs
     slots, old_limbs, states, paths = r[_SLOTS], r[_OLD_LIMBS], r[_NEW_STATES], r[_PATHS]
     table, overflow = _capacity(slots) * width, 0
@@ -258,8 +259,7 @@ def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, li
         digest = 0
         for word in range(words):
             digest = mixed(digest, moves[move, _WORDS + word])
-        moves[move, _SLOT] = slot = (shifted(digest, 32) * slots) >> 32
-        moves[move, _TOUCHED] = new[ix(table + slot)]  # Only to bring it into the cache.
+        moves[move, _SLOT] = (shifted(digest, 32) * slots) >> 32
     for move in range(batch):
         slot, source = moves[move, _SLOT], moves[move, _SOURCE]
         while True:
