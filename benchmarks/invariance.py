@@ -83,6 +83,8 @@ def families() -> Iterator[tuple[str, list[ExactCover]]]:
         Puzzle(box(5, 42), [tile("#" * 14)] * 2, [tile("##")] * 105),
     ]
     yield "other tiles with many copies", list(map(encoded, copies))
+    two_kinds = Puzzle(box(12, 12), spares=[tile("###/.#."), tile(".##/##.")] * 36)
+    yield "T and S tetrominoes on 12x12", [encoded(two_kinds)]
     yield "set partitions", [ExactCover(subsets(size)) for size in (11, 12)]
     yield "queens and Langford pairs", [queens(12), langford(12)]
     yield "sudokus", [sudoku(givens) for givens in SUDOKUS.values()]

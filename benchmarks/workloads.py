@@ -153,6 +153,8 @@ WORK: dict[str, Callable[[], Call]] = {
     "survey_ragged": lambda: surveys(ragged_regions()),
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
+    "l_tetrominoes_10x12": lambda: counting(filled(box(10, 12), "###/#..")),
+    "l_pentominoes_10x15": lambda: counting(filled(box(10, 15), "####/#...")),
     **{
         name: partial(lambda subjects: counting(*subjects()), subjects)
         for name, subjects in COUNTED.items()
