@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -24,8 +25,9 @@ from strips import FIXTURES
 
 import ubongo
 from ubongo import InvalidFile, SearchCancelled, count
-from ubongo._exact import jobs, runner
+from ubongo._exact import counting, jobs, runner
 from ubongo._exact.backends.bitboard.race import Race
+from ubongo._exact.backends.registry import resolve
 from ubongo._solving.checkpoint import Checkpoint
 
 SUBJECTS = [*ROOMY, chain_of_colors(3), domination(3, 2)]
@@ -123,6 +125,28 @@ def test_a_count_that_lives_on_its_memo_is_not_split():
         forty = ubongo.ExactCover(["a"] * 80, bounds={"a": (40, 40)})
         assert count(forty, workers=8, executor=pool, timeout=60) == math.comb(80, 40)
     assert pool.jobs == 0
+
+
+def test_jobs_go_to_threads_only_once_the_count_is_worth_it():
+    def places(worth, expected):
+        """Whether each job of 4x15, in turn, was done on the caller's thread."""
+        seen, work = [], counting._count
+
+        def noted(*arguments):
+            seen.append(threading.current_thread() is threading.main_thread())
+            return work(*arguments)
+
+        problem, control = ubongo.encode(pentominoes(4, 15)).problem, ubongo.Control()
+        parts = jobs.parts_of(jobs.Job.of(problem, 1e12), 6)
+        account = counting.Account.of([replace(part, expected=expected) for part in parts])
+        how = resolve("bitboard", control), 2, counting.Sharing(), control
+        with mock.patch.multiple(counting, _count=noted, WORTH_A_THREAD=worth):
+            assert counting.add_up(problem, account, None, *how) == 4 * 368
+        return seen
+
+    assert places(worth=1e12, expected=1) == [True] * 6
+    assert places(worth=100, expected=100) == [False] * 6
+    assert places(worth=100, expected=1) == [True] + [False] * 5  # The guess was far too low.
 
 
 def kill_under_way(command, checkpoint):

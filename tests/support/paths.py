@@ -29,7 +29,8 @@ SWEEP = FREE_SET_UP | SLOW_DENSE | NO_SCAN | {f"{BITBOARD}.race._UNPROVEN_SHARE"
 FREE_JOBS = {
     "ubongo._exact.jobs.JOB_WORK": 0,
     "ubongo._exact.search._WORTH_A_PLAN": 0,
-    "ubongo._exact.search._WORTH_A_THREAD": 0,
+    "ubongo._exact.search.WORTH_A_THREAD": 0,
+    "ubongo._exact.counting.WORTH_A_THREAD": 0,
     "ubongo._exact.runner.cores": lambda: 8,
 }
 PLAN = FREE_SET_UP | NO_SWEEP | FREE_JOBS

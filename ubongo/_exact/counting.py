@@ -17,7 +17,7 @@ from ubongo._base.control import Control, portion
 from . import runner
 from .backends.engine import Engine
 from .backends.protocol import WORK_IN_A_SECOND, Goal, Slice
-from .jobs import Job, parts_of
+from .jobs import JOB_WORK, Job, parts_of
 from .problem import ExactCover
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # Jobs grow with the work that is done, so that they stay a small share of it, between these two.
 SHORTEST_SPLIT, LONGEST_JOB = WORK_IN_A_SECOND // 5, 2 * WORK_IN_A_SECOND
 HEAD_START = 5  # While much is waiting, they start up to this many times as long.
+WORTH_A_THREAD = 40 * JOB_WORK  # A job's set-up holds the GIL, so less work is not shared out.
 _SHARE_OF_THE_WAITING = 4  # A worker's part of that is at least this many jobs.
 _JOBS_FOR_A_WORKER = 16
 _WORTH_A_SPLIT = 3  # times the work that it would throw away
@@ -91,9 +92,10 @@ def add_up(
         workers = 2 if sharing.executor else math.inf if ledger else threads
         while account.pending and not (limit and account.total >= limit):
             waiting = [job for job in account.pending if not queue.has(job)]
+            is_brief = bool(own and engine.slices) and max(work, account.expected) < WORTH_A_THREAD
             while waiting and not queue.is_full:
                 longest = math.inf if is_alone else _longest(work / queue.size, waiting, workers)
-                queue.put(partial(_count, engine, limit, longest), waiting.pop())
+                queue.put(partial(_count, engine, limit, longest), waiting.pop(), here=is_brief)
             share = account.pending[-1].expected / (account.expected or 1)
             with portion(account.fraction, share, control):
                 job, outcome = queue.take()

@@ -93,14 +93,15 @@ class Queue:
 
     @property
     def is_full(self) -> bool:
-        return len(self._jobs) >= self.size
+        return len(self._jobs) >= self.size or any(map(callable, self._jobs.values()))
 
     def has(self, job: object) -> bool:
         return job in self._jobs
 
-    def put(self, work: Callable[[T, Control], R], job: T) -> None:
+    def put(self, work: Callable[[T, Control], R], job: T, *, here: bool) -> None:
+        """A job that is to be done `here`, on the caller's thread, fills the queue."""
         self._control.check()
-        executor = self._executor
+        executor = None if here else self._executor
         self._jobs[job] = work if executor is None else _submit(work, job, executor, self._control)
 
     def take(self) -> tuple[Any, Any]:

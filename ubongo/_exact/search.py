@@ -15,14 +15,13 @@ from ubongo._base.control import Control, portion
 from . import runner
 from .backends.engine import Engine
 from .backends.protocol import Goal, Slice
-from .counting import SHORTEST_SPLIT, Account, Sharing, add_up, calls_for_a_split
+from .counting import SHORTEST_SPLIT, WORTH_A_THREAD, Account, Sharing, add_up, calls_for_a_split
 from .jobs import JOB_WORK, Job, at_least
 from .problem import ExactCover
 
 ALONE = Sharing()
 
 _JOBS_FOR_A_THREAD = 4  # To begin with. In a count, those that prove long are split again.
-_WORTH_A_THREAD = 40 * JOB_WORK  # A job's set-up holds the GIL, so a shorter one is not split.
 _WORTH_A_PLAN = 3  # times the work of a job
 _UNKNOWN_WORK = 64 * JOB_WORK  # What is assumed for a backend that cannot tell.
 
@@ -118,7 +117,7 @@ def _try_whole(
                 whole = Job.of(problem, max(latest.divisible, latest.work))
                 jobs = planner(whole, branching=True) if planner else [whole]
                 if threads > 1 or is_shared:
-                    jobs = at_least(_JOBS_FOR_A_THREAD * max(threads, 2), _WORTH_A_THREAD, jobs)
+                    jobs = at_least(_JOBS_FOR_A_THREAD * max(threads, 2), WORTH_A_THREAD, jobs)
                 if jobs != [whole]:
                     break
                 due = _WORTH_A_PLAN * whole.expected
