@@ -80,9 +80,11 @@ def threads() -> None:
 
 def more_workers() -> None:
     names = ["dominoes_14x14", "y_pentomino_15x15", "pentominoes_6x10", "soma_3x3x3"]
-    subjects = [*map(known, names), queens(12), filled(box(3, 4, 8), "##")]
+    copies = {(3, 4, 8): "##", (16, 16): "####", (18, 18): "######", (10, 12): "####/#..."}
+    boxes = [filled(box(*sides), picture) for sides, picture in copies.items()]
+    subjects = [*map(known, names), queens(12), *boxes]
     slowest = max(1 / gain((one, ubongo.count(one)), 7, workers=8) for one in subjects)
-    report("eight workers / one, the worst of six shorter counts", slowest, high=1.2)
+    report("eight workers / one, the worst of nine shorter counts", slowest, high=1.2)
 
 
 def dask() -> None:

@@ -17,9 +17,9 @@ import numpy as np
 import pytest
 from exact.test_colors import chain_of_colors, domination
 from exact.test_executors import Mortal
-from paths import taking
+from paths import taking, watching
 from processes import COMMAND, environment, python
-from samples import dominoes, pentominoes
+from samples import box, dominoes, pentominoes
 from solving.test_properties import ROOMY
 from strips import FIXTURES
 
@@ -125,6 +125,18 @@ def test_a_count_that_lives_on_its_memo_is_not_split():
         forty = ubongo.ExactCover(["a"] * 80, bounds={"a": (40, 40)})
         assert count(forty, workers=8, executor=pool, timeout=60) == math.comb(80, 40)
     assert pool.jobs == 0
+
+
+@pytest.mark.parametrize(
+    ("sides", "picture"), [((16, 16), "####"), ((18, 18), "######"), ((10, 12), "####/#...")]
+)
+def test_threads_do_not_split_a_count_before_its_memo_has_had_a_chance(sides, picture):
+    region, tile = box(*sides), ubongo.Tile("copy", ubongo.Shape.parse(picture))
+    copies = ubongo.Puzzle(region, [tile] * (len(region) // len(tile.shape)))
+    with mock.patch.object(runner, "cores", return_value=8), watching() as seen:
+        assert count(copies, workers=8) == count(copies) > 0
+    assert not seen["branched"]
+    assert not seen["came back in parts"]
 
 
 def test_jobs_go_to_threads_only_once_the_count_is_worth_it():

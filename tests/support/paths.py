@@ -16,6 +16,7 @@ FREE_SET_UP = TINY_SLICES | {
     f"{BITBOARD}.entrants.ORDER_PRICE": 0,
     f"{BITBOARD}.entrants.ORDER_PRICE_OF_AN_ENTRY": 0,
     f"{BITBOARD}.entrants.MEMO_PATIENCE": 0,
+    f"{BITBOARD}.entrants.MEMO_TRIAL": 10,
     f"{BITBOARD}.ordered.SWEEP_PRICE": 0,
     f"{BITBOARD}.ordered.RIVAL_PATIENCE": 0,
     f"{BITBOARD}.entrants.ESTIMATE_PRICE": 0,

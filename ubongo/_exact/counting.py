@@ -82,7 +82,7 @@ def add_up(
     control: Control,
 ) -> int:
     """The number of solutions, or any number from `limit` up."""
-    work, ledger = 0, sharing.ledger
+    work, is_patient, ledger = 0, True, sharing.ledger
     with (
         runner.threads(1 if sharing.executor else threads, control.remaining) as own,
         closing(runner.Queue(sharing.executor or own, control)) as queue,
@@ -95,7 +95,8 @@ def add_up(
             is_brief = bool(own and engine.slices) and max(work, account.expected) < WORTH_A_THREAD
             while waiting and not queue.is_full:
                 longest = math.inf if is_alone else _longest(work / queue.size, waiting, workers)
-                queue.put(partial(_count, engine, limit, longest), waiting.pop(), here=is_brief)
+                task = partial(_count, engine, limit, longest, is_patient)
+                queue.put(task, waiting.pop(), here=is_brief)
             share = account.pending[-1].expected / (account.expected or 1)
             with portion(account.fraction, share, control):
                 job, outcome = queue.take()
@@ -104,6 +105,7 @@ def add_up(
             pending = [*(one for one in account.pending if one is not job), *outcome.parts[::-1]]
             account = replace(account, total=account.total + outcome.total, pending=pending)
             work += outcome.work
+            is_patient &= not outcome.parts  # Where one job's memo failed, the others' will.
             if ledger:
                 ledger.note(problem, account)
     return account.total
@@ -123,11 +125,13 @@ def _longest(work_of_each: float, waiting: list[Job], workers: float) -> float:
 
 
 def _count(
-    engine: Engine, limit: int | None, longest: float, job: Job, control: Control
+    engine: Engine, limit: int | None, longest: float, is_patient: bool, job: Job, control: Control
 ) -> _Outcome:
     goal = Goal(listing=False, limit=limit and -(-limit // job.weight))
     with closing(engine.search(job.problem(), goal, control)) as slices:
         for latest in slices:
+            if is_patient and latest.may_recur:
+                continue
             if calls_for_a_split(latest, longest, _OVERDUE * longest):
                 left = max(latest.divisible, latest.work)
                 if (

@@ -101,7 +101,8 @@ def _try_whole(
 ) -> Generator[Slice | list[Job], None, None]:
     """The slices of the whole problem's search; or, in place of the rest, the jobs of a plan."""
     is_shared, threads = sharing != ALONE, _usable_threads(control)
-    due: float = _WORTH_A_PLAN * JOB_WORK if planner or is_shared or threads > 1 else math.inf
+    has_help = is_shared or threads > 1
+    due: float = _WORTH_A_PLAN * JOB_WORK if planner or has_help else math.inf
     if not engine.slices and goal.limit != 1:  # It will never say how it is getting on.
         whole = Job.of(problem, _UNKNOWN_WORK) if planner or is_shared else None
         # Another package's backend is told of the workers, and may have a better use for them.
@@ -111,16 +112,20 @@ def _try_whole(
             if is_shared or jobs != [whole]:
                 yield at_least(runner.IN_FLIGHT * is_shared, 0, jobs)
                 return
+    was_planned = False
     with closing(engine.search(problem, goal, control)) as slices:
         for latest in slices:
-            if calls_for_a_split(latest, due, max(due, SHORTEST_SPLIT) if is_shared else math.inf):
-                whole = Job.of(problem, max(latest.divisible, latest.work))
+            # Symmetry always saves work, but parts that are only for sharing may lose a memo.
+            is_early = has_help and latest.may_recur and not goal.listing
+            overdue = max(due, SHORTEST_SPLIT) if is_shared else math.inf
+            if calls_for_a_split(latest, due, overdue) and not (is_early and was_planned):
+                whole, was_planned = Job.of(problem, max(latest.divisible, latest.work)), True
                 jobs = planner(whole, branching=True) if planner else [whole]
-                if threads > 1 or is_shared:
+                if has_help and not is_early:
                     jobs = at_least(_JOBS_FOR_A_THREAD * max(threads, 2), WORTH_A_THREAD, jobs)
                 if jobs != [whole]:
                     break
-                due = _WORTH_A_PLAN * whole.expected
+                due = due if is_early else _WORTH_A_PLAN * whole.expected
             if latest.solutions:  # They would come again.
                 due = math.inf
             yield latest

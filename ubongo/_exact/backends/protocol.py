@@ -65,6 +65,7 @@ class Slice(NamedTuple):
     solutions: Sequence[Rows] = ()  # If listing, the new ones, in arrays of one length each.
     divisible: float = 0.0  # The work left, if that is known and would not grow by being split up.
     is_last: bool = True
+    may_recur: bool = False  # It is too soon to rule out that states recur, and a memo pays.
 
     @classmethod
     def of_one(cls, work: int, total: int, solution: Sequence[int]) -> Slice:

@@ -23,7 +23,8 @@ from .sweep import Sweep
 ORDER_PRICE = 90_000  # Some times the cost of ordering, which may well be of no use.
 ORDER_PRICE_OF_AN_ENTRY = 4
 ESTIMATE_PRICE = 250_000  # Of a sample, to see whether the first kernel beats the scan after all.
-MEMO_PATIENCE = 45_000  # The work that it may take for a sign that states recur.
+MEMO_PATIENCE = 45_000  # The work that it may take for a sign that states recur...
+MEMO_TRIAL = 2_000_000  # ...and that it takes in the slowest cases.
 
 _ENTRIES_FOR_AN_ITEM = 90  # An item costs as much to order as this many entries.
 _SWEEP_PATIENCE = 125_000  # The same as `MEMO_PATIENCE`, for a sweep that leads on a wide order.
@@ -48,6 +49,11 @@ class Entrants:
     @property
     def scan_is_due(self) -> bool:
         return self._scans.is_due if self._orders else not self._is_alone
+
+    @property
+    def may_recur(self) -> bool:
+        """Whether a sign that states recur may be coming late, as it does for long tiles."""
+        return bool(self._orders and not self._orders.has_hubs) and self.field.work < MEMO_TRIAL
 
     def divisible_work(self) -> float:
         """The work that is left, if that is a fair guess and parts would not miss a shared memo."""

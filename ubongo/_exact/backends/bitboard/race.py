@@ -54,7 +54,12 @@ class Race:
             if not settled:
                 self._entrants.invest()
             yield Slice(
-                field.work, total, solutions, self._entrants.divisible_work(), is_last=False
+                field.work,
+                total,
+                solutions,
+                self._entrants.divisible_work(),
+                is_last=False,
+                may_recur=self._entrants.may_recur,
             )
 
     def tables(self) -> Tables | None:
