@@ -15,6 +15,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from exact.test_aids import filled
 from exact.test_colors import chain_of_colors, domination
 from exact.test_executors import Mortal
 from paths import taking, watching
@@ -131,8 +132,7 @@ def test_a_count_that_lives_on_its_memo_is_not_split():
     ("sides", "picture"), [((16, 16), "####"), ((18, 18), "######"), ((10, 12), "####/#...")]
 )
 def test_threads_do_not_split_a_count_before_its_memo_has_had_a_chance(sides, picture):
-    region, tile = box(*sides), ubongo.Tile("copy", ubongo.Shape.parse(picture))
-    copies = ubongo.Puzzle(region, [tile] * (len(region) // len(tile.shape)))
+    copies = filled(box(*sides), picture)
     with mock.patch.object(runner, "cores", return_value=8), watching() as seen:
         assert count(copies, workers=8) == count(copies) > 0
     assert not seen["branched"]
