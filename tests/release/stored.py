@@ -7,6 +7,9 @@ is never changed afterwards.
 import json
 import pickle
 import sys
+import threading
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import ubongo as u
@@ -51,6 +54,53 @@ def small_deck():
     return u.Deck(tiles, [u.Board("first", u.Shape.parse("###./..##"), rolls, tiles)], "Small")
 
 
+def short_duel(deck):
+    """Format 1 cannot hold this game, nor the next."""
+    game = u.GameState.start(deck, side="B", points=2).roll(3)
+    return game.claim(0, only_cover(game.puzzle(0))).roll(2)
+
+
+def timed_solo(deck):
+    return u.SoloState.start(deck, seconds=90).roll(4, at=1.5).give_up(at=20).roll(5, at=21)
+
+
+def puzzles():
+    """One on each grid."""
+    bar = u.Tile("I", u.Shape([(0, 0), (0, 1)], grid="hex"), "rotate")
+    rhombus = u.Tile("R", u.Shape([(0, 0), (0, 1)], grid="triangle"), color="#aa0000")
+    return {
+        "square": small_deck().puzzle("first", 1),
+        "cubic": u.Puzzle(u.Shape.parse("###|###"), [DOMINO] * 2, [SCREW, DOMINO]),
+        "hex": u.Puzzle(u.Shape(product(range(2), range(3)), grid="hex"), [bar] * 3),
+        "triangle": u.Puzzle(u.Shape(product(range(2), range(4)), grid="triangle"), [rhombus] * 4),
+    }
+
+
+def colored_problem():
+    red, blue = u.Colored("x", "red"), u.Colored("x", "blue")
+    options = [["a", red], ["b", red], ["b", blue], ["a", "b", "y"], ["c"], ["c", "y"], ["c"]]
+    return u.ExactCover(options, secondary="xy", bounds={"c": (1, None)})
+
+
+def long_counts():
+    """The arguments of counts that take long enough to be stopped half way."""
+    squares = list(product(range(14), repeat=2))
+    queens = [[("row", r), ("col", c), ("up", r + c), ("down", r - c)] for r, c in squares]
+    diagonals = sorted({item for option in queens for item in option[2:]})
+    box = u.Shape(product(range(3), range(4), range(5)))
+    return {
+        "puzzle": {"puzzle": u.Puzzle(box, u.load_tiles("pentominoes")), "distinct": True},
+        "problem": {"puzzle": u.ExactCover(queens, secondary=diagonals)},
+    }
+
+
+def stop_half_way(path, arguments):
+    cancel = threading.Event()
+    with suppress(u.SearchCancelled):
+        how = {"cancel": cancel, "progress": lambda now: now.fraction > 0.5 and cancel.set()}
+        u.count(**arguments, checkpoint=path, **how)
+
+
 def values():
     deck = small_deck()
     puzzle = deck.puzzle("first", 1)
@@ -59,6 +109,7 @@ def values():
     report = u.audit(deck, difficulty=True)
     assert report.warnings  # So that they are stored with it.
     result = u.BenchResult("audit", "audit", "algox", "ok", (0.5, 0.25), (0.125, 0.0625))
+    cell_mend = u.CellMend((0, 0), None, "take it away")
     return {
         "shape": u.Shape.parse("###/#.#").moved((-3, 10**30)),
         "solid": SCREW.shape,
@@ -90,6 +141,17 @@ def values():
         "event": duel(u.load_deck()).history[3],
         "duel": duel(u.load_deck()),
         "solo": solo(u.load_deck()),
+        "short duel": u.GameState.start(points=2).roll(11),
+        "timed solo": timed_solo(u.load_deck()),
+        "hex puzzle": puzzles()["hex"],
+        "triangle puzzle": puzzles()["triangle"],
+        "hex pose": u.Pose(5, False, (1, 2), "hex"),
+        "colored": u.Colored("x", "red"),
+        "colored problem": colored_problem(),
+        "encoded": u.encode(puzzle),
+        "refutation": u.Refutation(puzzle, "weights", weights={(0, 0): -1, (0, 1): 2}),
+        "cell mend": cell_mend,
+        "suspect region": u.SuspectRegion("first", "a cell may be astray", (cell_mend,)),
     }
 
 
@@ -110,6 +172,7 @@ def forms():
     made = values()
     names = ["shape", "solid", "tile", "solid tile", "puzzle", "puzzle with spares", "placement"]
     names += ["cover", "pose", "fault", "verdict", "hint"]
+    names += ["hex puzzle", "triangle puzzle", "hex pose", "refutation"]
     views = {"duel view": made["duel"].view(0), "solo view": made["solo"].view()}
     return {name: u.to_data(made[name]) for name in names} | views
 
@@ -124,11 +187,17 @@ def write(folder):
     texts = {
         "duel.json": duel(generated).to_json(),
         "solo.json": solo(generated).to_json(),
+        "duel-2.json": short_duel(generated).to_json(),
+        "solo-2.json": timed_solo(generated).to_json(),
+        "codes.json": json.dumps({name: one.to_code() for name, one in puzzles().items()}),
+        "problem.dlx": colored_problem().to_dlx().strip(),
         "forms.json": json.dumps(forms()),
         "export.json": json.dumps(u.export_deck(small_deck())),
     }
     for name, text in texts.items():
         (folder / name).write_text(text + "\n", "utf-8")
+    for name, arguments in long_counts().items():
+        stop_half_way(folder / f"checkpoint-{name}.json", arguments)
     for protocol in (2, 5):
         stored = {"values": values(), "errors": errors(), "reports": reports}
         (folder / f"protocol-{protocol}.pickle").write_bytes(pickle.dumps(stored, protocol))

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import pickle
 import pickletools
+import shutil
 import typing
 from pathlib import Path
 
@@ -20,6 +21,9 @@ CLASSES = [getattr(ubongo, name) for name in ubongo.__all__]
 CLASSES = [kind for kind in CLASSES if isinstance(kind, type)]
 
 each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+each_later_release = pytest.mark.parametrize(
+    "folder", [folder for folder in RELEASES if folder.name != "bd548ce"], ids=lambda f: f.name
+)
 each_pickle = pytest.mark.parametrize("path", PICKLES, ids=lambda p: f"{p.parent.name}-{p.stem}")
 
 
@@ -45,8 +49,8 @@ def holds(new, old):
     return new == old
 
 
-def test_the_first_release_is_among_them():
-    assert "bd548ce" in [folder.name for folder in RELEASES]
+def test_every_release_is_among_them():
+    assert {"bd548ce", "c0df4b2"} <= {folder.name for folder in RELEASES}
 
 
 @each_pickle
@@ -120,3 +124,31 @@ def test_json_forms_are_read_and_still_written(folder, values):
     assert holds(stored.forms(), forms)
     export = json.loads((folder / "export.json").read_text())
     assert holds(ubongo.export_deck(stored.small_deck()), export)
+
+
+@each_later_release
+def test_saved_games_of_format_2_load(folder):
+    deck = ubongo.load_deck(folder / "generated.toml")
+    duel, solo = ((folder / f"{name}-2.json").read_text() for name in ("duel", "solo"))
+    assert json.loads(duel)["format"] == json.loads(solo)["format"] == 2
+    assert GameState.from_json(duel, deck) == stored.short_duel(deck)
+    assert SoloState.from_json(solo, deck) == stored.timed_solo(deck)
+
+
+@each_later_release
+def test_puzzle_codes_and_dlx_text_are_read(folder):
+    codes = json.loads((folder / "codes.json").read_text())
+    assert {name: Puzzle.from_code(code) for name, code in codes.items()} == stored.puzzles()
+    problem = ubongo.ExactCover.from_dlx((folder / "problem.dlx").read_bytes())
+    assert set(ubongo.covers(problem)) == set(ubongo.covers(stored.colored_problem()))
+    assert ubongo.count(problem) == 7 + 3
+
+
+@each_later_release
+@pytest.mark.parametrize(("name", "expected"), [("puzzle", 3_940), ("problem", 365_596)])
+def test_a_checkpoint_is_resumed(folder, name, expected, tmp_path):
+    path = Path(shutil.copy(folder / f"checkpoint-{name}.json", tmp_path))
+    (account,) = json.loads(path.read_text())["accounts"].values()
+    assert account["pending"]
+    assert int(account["total"], 16)
+    assert ubongo.count(**stored.long_counts()[name], checkpoint=path) == expected
