@@ -2,13 +2,49 @@
 
 from __future__ import annotations
 
+import gc
+import hashlib
 import os
+import signal
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from time import perf_counter
 from typing import Any, NamedTuple
 
+CUT = 4.0  # The seconds at which a timed call is stopped.
+
 _missed: list[str] = []
+
+
+class Timing(NamedTuple):
+    seconds: float
+    answer: str | None  # A digest of it, unless the call was cut.
+
+
+def timed(call: Callable[[], object]) -> Timing:
+    def interrupt(*_: object) -> None:
+        raise TimeoutError
+
+    sys.set_int_max_str_digits(0)
+    signal.signal(signal.SIGALRM, interrupt)
+    gc.collect()
+    signal.setitimer(signal.ITIMER_REAL, CUT)
+    started = perf_counter()
+    try:
+        answer = call()
+        return Timing(perf_counter() - started, hashlib.sha256(repr(answer).encode()).hexdigest())
+    except TimeoutError:
+        return Timing(CUT, None)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def matching(names: Iterable[str], patterns: list[str]) -> list[str]:
+    """The names that match any of the patterns; with none, all."""
+    chosen = [n for n in names if not patterns or any(fnmatchcase(n, one) for one in patterns)]
+    return chosen or sys.exit(f"nothing matches {' '.join(patterns)}")
 
 
 class Run(NamedTuple):

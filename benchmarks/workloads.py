@@ -1,6 +1,6 @@
-"""Work to time, written against the first release's interface, so that any version can run it.
+"""Work to time, written against the public interface, so that any version can run it.
 
-Each function here builds its inputs afresh, and returns the call to time. That call returns an
+Each entry of `WORK` builds its inputs afresh, and returns the call to time. That call returns an
 answer which does not depend on the order of a search.
 """
 
@@ -17,8 +17,10 @@ from random import Random
 from types import SimpleNamespace
 from typing import Any
 
+import families
+
 import ubongo
-from ubongo import ExactCover, Puzzle, Shape, Tile
+from ubongo import ExactCover, Placement, Puzzle, Shape, Tile
 
 Call = Callable[[], object]
 
@@ -94,6 +96,28 @@ def listing(puzzle: Puzzle) -> Call:
     return lambda: sum(1 for _ in ubongo.covers(puzzle))
 
 
+def solving(subject: Puzzle | ExactCover) -> Call:
+    return lambda: ubongo.solve(subject) is not None
+
+
+def mending_brickwork(side: int) -> Call:
+    puzzle = filled(box(side, side), "##")
+    starts = [(row, col) for row in range(side) for col in range(row % 2, side - 1, 2)]
+    laid = [Placement("##", [(row, col), (row, col + 1)]) for row, col in starts]
+    return lambda: len(ubongo.hint(puzzle, laid).remove)
+
+
+def with_bars(rows: int, cols: int, length: int, bars: int, *, spare: bool = False) -> Puzzle:
+    """Some long bars, and dominoes for the rest."""
+    long, dominoes = [tile("#" * length)] * bars, [tile("##")] * (rows * cols // 2)
+    return Puzzle(box(rows, cols), [] if spare else long, long * spare + dominoes)
+
+
+def two_mutilated_boards() -> Puzzle:
+    black, white = (without(box(12, 12), c) for c in ([(0, 0), (11, 11)], [(0, 11), (11, 0)]))
+    return filled(Shape(black.cells | white.moved((0, 13)).cells), "##")
+
+
 def calendar() -> list[Puzzle]:
     tiles = known("a_puzzle_a_day_01_25").tiles
     return [Puzzle(Shape(cells), tiles) for cells in inputs.calendar_regions()]
@@ -124,7 +148,7 @@ def ragged_regions() -> list[tuple[Shape, int]]:
 
 def audit() -> Call:
     deck = fresh_deck()
-    return lambda: ubongo.audit(deck).ok
+    return lambda **how: ubongo.audit(deck, **how).ok
 
 
 def with_any_tiles(regions: Iterable[Shape]) -> list[Puzzle]:
@@ -145,19 +169,83 @@ COUNTED: dict[str, Callable[[], Sequence[Puzzle | ExactCover]]] = {
     **{name: partial(lambda g: [sudoku(g)], givens) for name, givens in SUDOKUS.items()},
     **{name: partial(lambda n: [known(n)], name) for name in KNOWN},
 }
+IMPOSSIBLE: dict[str, Callable[[], Puzzle]] = {
+    "mutilated_30x30": lambda: filled(without(box(30, 30), [(0, 0), (29, 29)]), "##"),
+    "i_tetrominoes_22x22": lambda: filled(box(22, 22), "####"),
+    "bricks_6x6x6": lambda: filled(box(6, 6, 6), "####/####"),
+    "t_tetrominoes_22x22": lambda: filled(box(22, 22), "###/.#."),
+    "l_tetrominoes_14x14": lambda: filled(box(14, 14), "###/#.."),
+    "tetrominoes_10x10": lambda: filled(box(10, 10), *TETROMINOES),
+    "hexominoes_14x15": lambda: Puzzle(box(14, 15), ubongo.polyforms(6)),
+    "two_mutilated_boards": two_mutilated_boards,
+}
+TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
+    "l_tetrominoes_10x12": lambda: filled(box(10, 12), "###/#.."),
+    "l_pentominoes_10x15": lambda: filled(box(10, 15), "####/#..."),
+    "l_pentominoes_10x18": lambda: filled(box(10, 18), "####/#..."),
+    "dominoes_2x20000": lambda: filled(box(2, 20_000), "##"),
+    "dominoes_3x4x8": lambda: filled(box(3, 4, 8), "##"),
+    "six_cell_bars_18x18": lambda: filled(box(18, 18), "######"),
+    "long_bars_5x42": lambda: with_bars(5, 42, 14, 2),
+    "long_bars_3x60": lambda: with_bars(3, 60, 22, 8, spare=True),
+    "any_tetrominoes_6x12": lambda: Puzzle(box(6, 12), spares=[*map(tile, TETROMINOES)] * 18),
+    "two_of_each_tetromino_5x8": lambda: filled(box(5, 8), *TETROMINOES),
+    "subsets_twice": lambda: ExactCover(subsets(6), bounds=dict.fromkeys(range(6), (2, 2))),
+    "loops_7x8": lambda: families.loops(7, 8),
+    "loops_10x10": lambda: families.loops(10, 10),
+    "ice_7": lambda: families.ice(7),
+    "ice_12": lambda: families.ice(12),
+    "graceful_3x3": lambda: families.graceful(3, 3),
+    "costas_9": lambda: families.costas(9),
+    "edge_matching_7x7": lambda: families.edge_matching(7, 7, 1),
+    "word_square_5": lambda: families.word_square(5, 600, 1),
+    "tree_matchings_7": lambda: families.tree_matchings(7),
+    "tree_matchings_11": lambda: families.tree_matchings(11),
+    **IMPOSSIBLE,
+}
+SEEDED: dict[str, Callable[[int], Puzzle | ExactCover]] = {
+    "sudoku_25": partial(families.sudoku, 5, 0.44),
+    "coloring_400": partial(families.coloring, 400, 890),
+    "kakuro_25": partial(families.kakuro, 25),
+    "latin_30": partial(families.latin, 30, 0.62),
+    "holed_40x40": lambda seed: filled(holed_board(40, 40, seed), "##"),
+}
+TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
+    "tetrominoes_40x40": lambda: filled(box(40, 40), *TETROMINOES),
+    "tetrominoes_100x100": lambda: filled(box(100, 100), *TETROMINOES),
+    "y_pentominoes_15x15": lambda: known("y_pentomino_15x15"),
+    "y_pentominoes_15x20": lambda: filled(box(15, 20), "####/.#.."),
+    "n_pentacubes_5x5x5": lambda: known("n_pentacubes_5x5x5"),
+    "dominoes_100x100": lambda: filled(box(100, 100), "##"),
+    "dominoes_100x400": lambda: filled(box(100, 400), "##"),
+    "no_choice_10000": lambda: ExactCover([item] for item in range(10_000)),
+    "no_choice_100000": lambda: ExactCover([item] for item in range(100_000)),
+    "partridge_8": lambda: families.partridge(8),
+    **IMPOSSIBLE,
+    **{f"{name}/{k}": partial(make, k) for name, make in SEEDED.items() for k in range(10)},
+}
+
+
+def _built_afresh(task: Callable[[Any], Call], make: Callable[[], object]) -> Callable[[], Call]:
+    return lambda: task(make())
+
+
 WORK: dict[str, Callable[[], Call]] = {
     "audit": audit,
     "audit_again": lambda: lambda: ubongo.audit().ok,
+    "audit_with_difficulty": lambda: partial(audit(), difficulty=True),
+    "to_html": lambda: partial(lambda deck: bool(ubongo.to_html(deck)), fresh_deck()),
     "solve_tasks": solve_tasks,
     "survey": lambda: surveys([(b.region, len(b.rolls[0])) for b in fresh_deck().boards.values()]),
     "survey_ragged": lambda: surveys(ragged_regions()),
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
-    "l_tetrominoes_10x12": lambda: counting(filled(box(10, 12), "###/#..")),
-    "l_pentominoes_10x15": lambda: counting(filled(box(10, 15), "####/#...")),
+    "hint_for_brickwork": lambda: mending_brickwork(12),
     **{
         name: partial(lambda subjects: counting(*subjects()), subjects)
         for name, subjects in COUNTED.items()
-        if not name.startswith(("audit", "survey")) and "grid" not in KNOWN.get(name, {})
+        if not name.startswith(("audit", "survey"))
     },
+    **{name: _built_afresh(counting, make) for name, make in TO_COUNT.items()},
+    **{f"solve_{name}": _built_afresh(solving, make) for name, make in TO_SOLVE.items()},
 }
