@@ -23,12 +23,13 @@ from statistics import geometric_mean, median
 from tempfile import gettempdir
 from time import perf_counter
 
-from measuring import CUT, Timing, finish, matching, one_core, report, require, timed
+from measuring import Timing, finish, matching, one_core, report, require, timed
 
 ROOT = Path(__file__).parent.parent
 LATEST_RELEASE = "c0df4b2"
 WORKLOADS = str(ROOT / "benchmarks" / "workloads.py")
 MOST_TURNS, SECONDS_A_ROW = 15, 1.5
+CUT, SEED_CUT = 12, 4  # The seconds at which a run is stopped; a seeded row has a "/" in its name.
 MOST_FOR_A_ROW, MOST_FOR_ALL = 1.5, 1.15
 
 
@@ -80,7 +81,7 @@ def serve(work: str) -> None:
         except (AttributeError, TypeError, ubongo.InvalidValue):
             print("null", flush=True)
         else:
-            print(json.dumps(timed(call)), flush=True)
+            print(json.dumps(timed(call, SEED_CUT if "/" in name else CUT)), flush=True)
 
 
 def compare(name: str, old: Version, new: Version) -> float | None:
@@ -95,8 +96,10 @@ def compare(name: str, old: Version, new: Version) -> float | None:
         turns.append((before, now))
     answers = {timing.answer for turn in turns for timing in turn} - {None}
     require(len(answers) <= 1, f"{name}: they differ")
-    times = (median(timing.seconds for timing in one) for one in zip(*turns, strict=True))
-    shown = " / ".join(f"{one:.3g} s" if one < CUT else "cut" for one in [*times][::-1])
+    shown = " / ".join(
+        f"{median(timing.seconds for timing in one):.3g} s" if one[0].answer else "cut"
+        for one in [*zip(*turns, strict=True)][::-1]
+    )
     ratio = median(now.seconds / before.seconds for before, now in turns)
     report(f"{name}, {shown}", ratio, high=MOST_FOR_A_ROW)
     return ratio

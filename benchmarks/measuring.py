@@ -13,8 +13,6 @@ from fnmatch import fnmatchcase
 from time import perf_counter
 from typing import Any, NamedTuple
 
-CUT = 4.0  # The seconds at which a timed call is stopped.
-
 _missed: list[str] = []
 
 
@@ -23,20 +21,22 @@ class Timing(NamedTuple):
     answer: str | None  # A digest of it, unless the call was cut.
 
 
-def timed(call: Callable[[], object]) -> Timing:
+def timed(call: Callable[[], object], cut: float = 4) -> Timing:
+    """The call is stopped after `cut` seconds."""
+
     def interrupt(*_: object) -> None:
         raise TimeoutError
 
     sys.set_int_max_str_digits(0)
     signal.signal(signal.SIGALRM, interrupt)
     gc.collect()
-    signal.setitimer(signal.ITIMER_REAL, CUT)
+    signal.setitimer(signal.ITIMER_REAL, cut)
     started = perf_counter()
     try:
         answer = call()
         return Timing(perf_counter() - started, hashlib.sha256(repr(answer).encode()).hexdigest())
     except TimeoutError:
-        return Timing(CUT, None)
+        return Timing(cut, None)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 

@@ -10,10 +10,12 @@ import json
 import runpy
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, partial
-from itertools import product
+from itertools import combinations, islice, product
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
@@ -92,12 +94,35 @@ def counting(*subjects: Puzzle | ExactCover) -> Call:
     return lambda: [ubongo.count(subject) for subject in subjects]
 
 
-def listing(puzzle: Puzzle) -> Call:
-    return lambda: sum(1 for _ in ubongo.covers(puzzle))
+def listing(puzzle: Puzzle, most: int | None = None) -> Call:
+    return lambda: sum(1 for _ in islice(ubongo.covers(puzzle), most))
 
 
 def solving(subject: Puzzle | ExactCover) -> Call:
     return lambda: ubongo.solve(subject) is not None
+
+
+def running_out() -> Call:
+    """A count that cannot end in time."""
+    puzzle = known("bedlam_cube")
+
+    def call() -> None:
+        with suppress(ubongo.SearchTimeout):
+            ubongo.count(ubongo.encode(puzzle).problem, timeout=0.3)
+
+    return call
+
+
+def with_a_checkpoint(puzzle: Puzzle) -> Call:
+    def call() -> int:
+        with TemporaryDirectory() as folder:
+            return ubongo.count(puzzle, checkpoint=Path(folder, "count.json"))
+
+    return call
+
+
+def on_threads(subject: Puzzle | ExactCover) -> Call:
+    return partial(ubongo.count, subject, workers=2)
 
 
 def mending_brickwork(side: int) -> Call:
@@ -182,6 +207,11 @@ IMPOSSIBLE: dict[str, Callable[[], Puzzle]] = {
 TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "l_tetrominoes_10x12": lambda: filled(box(10, 12), "###/#.."),
     "l_pentominoes_10x15": lambda: filled(box(10, 15), "####/#..."),
+    "t_tetrominoes_16x16": lambda: filled(box(16, 16), "###/.#."),
+    "y_pentominoes_10x20": lambda: filled(box(10, 20), "####/.#.."),
+    "graphs_of_degree_2_or_3": lambda: ExactCover(
+        combinations(range(9), 2), bounds=dict.fromkeys(range(9), (2, 3))
+    ),
     "l_pentominoes_10x18": lambda: filled(box(10, 18), "####/#..."),
     "dominoes_2x20000": lambda: filled(box(2, 20_000), "##"),
     "dominoes_3x4x8": lambda: filled(box(3, 4, 8), "##"),
@@ -240,6 +270,8 @@ WORK: dict[str, Callable[[], Call]] = {
     "survey_ragged": lambda: surveys(ragged_regions()),
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
+    "list_l_pentominoes": lambda: listing(filled(box(10, 15), "####/#..."), 20_000),
+    "time_limit": running_out,
     "hint_for_brickwork": lambda: mending_brickwork(12),
     **{
         name: partial(lambda subjects: counting(*subjects()), subjects)
@@ -248,4 +280,12 @@ WORK: dict[str, Callable[[], Call]] = {
     },
     **{name: _built_afresh(counting, make) for name, make in TO_COUNT.items()},
     **{f"solve_{name}": _built_afresh(solving, make) for name, make in TO_SOLVE.items()},
+}
+SHARED: dict[str, Callable[[], Call]] = {  # These need two cores, or the second release.
+    "threads_4x15": lambda: on_threads(known("pentominoes_4x15")),
+    "threads_3x4x5": lambda: on_threads(known("pentominoes_3x4x5")),
+    "threads_queens_14": lambda: on_threads(queens(14)),
+    "threads_graceful": lambda: on_threads(families.graceful(3, 3)),
+    "threads_six_cell_bars": lambda: on_threads(TO_COUNT["six_cell_bars_18x18"]()),
+    "checkpoint_3x4x5": lambda: with_a_checkpoint(known("pentominoes_3x4x5")),
 }

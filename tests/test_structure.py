@@ -1,11 +1,13 @@
 """Modules talk through named things. import-linter holds the layers: see pyproject.toml."""
 
 import ast
+import inspect
+import typing
 from pathlib import Path
 
 import ubongo
 
-NAMED_TUPLE_METHODS = {"_replace", "_fields", "_make"}
+PUBLIC_IN_PYTHON = {"_replace", "_fields", "_make", "_exit"}
 
 
 def intrusions(source):
@@ -17,7 +19,7 @@ def intrusions(source):
     own |= {node.attr for node in attributes if getattr(node.value, "id", "") in ("self", "cls")}
     used = {node.attr for node in attributes}
     used |= {name.name for node in nodes if isinstance(node, ast.ImportFrom) for name in node.names}
-    return {n for n in used - own - NAMED_TUPLE_METHODS if n.startswith("_") and n[-2:] != "__"}
+    return {n for n in used - own - PUBLIC_IN_PYTHON if n.startswith("_") and n[-2:] != "__"}
 
 
 def test_no_module_reaches_into_another():
@@ -25,3 +27,19 @@ def test_no_module_reaches_into_another():
     paths = Path(ubongo.__file__).parent.rglob("*.py")
     found = {path.name: intrusions(path.read_text("utf-8")) for path in paths}
     assert {name: names for name, names in found.items() if names} == {}
+
+
+def test_the_annotations_of_every_public_function_can_be_evaluated():
+    public = [getattr(ubongo, name) for name in ubongo.__all__]
+    classes = [kind for one in public if isinstance(one, type) for kind in one.__mro__]
+    members = [value for kind in classes for value in vars(kind).values()]
+    members = [getattr(one, "fget", None) or getattr(one, "__func__", one) for one in members]
+    members = [getattr(one, "func", one) for one in members]
+    ours = [
+        one
+        for one in [*public, *members]
+        if (inspect.isfunction(one) or isinstance(one, type))
+        and one.__module__.startswith("ubongo")
+    ]
+    assert len(ours) > 300
+    assert sum(bool(typing.get_type_hints(one)) for one in ours) > 250

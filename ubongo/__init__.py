@@ -37,11 +37,12 @@ from ._decks.audit.run import audit
 from ._decks.difficulty import difficulty
 from ._decks.generator.generate import generate_deck, generate_puzzle
 from ._decks.opponent import opponent_time
-from ._exact.backends.protocol import Backend, Feature
+from ._exact.backends.protocol import Backend
 from ._exact.backends.registry import available_backends
 from ._exact.conformance import check_backend
-from ._exact.problem import ExactCover
-from ._exact.reading import Colored
+from ._exact.problem.exact_cover import ExactCover
+from ._exact.problem.reading import Colored
+from ._exact.problem.rewriting import Feature
 from ._formats.deck import load_deck, parse_deck, save_deck
 from ._formats.json_read import from_data
 from ._formats.json_write import to_data
@@ -57,23 +58,25 @@ from ._grids.grid import Cell, GridName, Moves
 from ._model.cover import Cover
 from ._model.deck import Board, Deck
 from ._model.event import Event, EventKind
+from ._model.faults import Fault, FaultKind, Verdict
 from ._model.hint import Hint
 from ._model.layout import legal_spots, snap, tile_at
 from ._model.placement import Placement
 from ._model.polyforms import polyforms
 from ._model.pose import Pose
+from ._model.proofs.checking import RefutationKind
+from ._model.proofs.refutation import Refutation
 from ._model.puzzle import Puzzle
-from ._model.refutation import Refutation, RefutationKind
 from ._model.shape import Shape
 from ._model.tile import Tile, TileSet
-from ._model.verify import Fault, FaultKind, Verdict, verify
+from ._model.verify import verify
 from ._publish.export import export_deck
 from ._publish.printing import to_html
 from ._render.values import to_svg
 from ._solving.encoded import EncodedPuzzle, encode
 from ._solving.hints import can_finish, hint
 from ._solving.proofs import refute
-from ._solving.search import Solution, count, covers, solve, warm_up
+from ._solving.solving import Solution, count, covers, solve, warm_up
 from ._solving.survey import Survey, survey, survey_many
 
 __version__ = "0.1.0"

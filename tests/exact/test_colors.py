@@ -3,19 +3,17 @@
 import pickle
 from collections import Counter
 from itertools import combinations, product
-from unittest import mock
 
 import pytest
+from exact.test_provers import PROVERS, attempt
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from paths import BITBOARD, TINY_SLICES, taking
+from paths import TINY_TURNS, Slow, WithSets, taking, traced, tuned
 from samples import DOMINO, box, dominoes
 
 import ubongo
-from ubongo import Colored, Control, ExactCover, InvalidValue, Puzzle, count, covers, solve
-from ubongo._exact import aids
-from ubongo._exact.backends.bitboard.restarts import RESTARTS
-from ubongo._exact.backends.protocol import Unsettled
+from ubongo import Colored, ExactCover, InvalidValue, Puzzle, count, covers, solve
+from ubongo._exact.portfolio.rewritten import Rewritten
 
 x, y = (lambda color, item=item: Colored(item, color) for item in "xy")
 KNUTH = [
@@ -97,8 +95,7 @@ def test_each_backend_has_the_solutions_of_brute_force(backend, drawn):
 @settings(max_examples=100)
 @given(problems())
 def test_so_do_algox_with_sets_and_plug_ins_that_take_more_or_less(drawn):
-    with mock.patch("ubongo._exact.backends.matrix.MOST_BITS", -1):
-        check(drawn, backend="algox")
+    check(drawn, backend=tuned([WithSets], "algox"))
     for features in [(), ("bounds", "colors"), ("bounds", "multiplicities")]:
         check(drawn, backend=Plain(*features))
     for features in [("nothing",), ("secondary",), ("colors", "multiplicities")]:
@@ -131,26 +128,31 @@ def test_a_memo_counts_multiplicities_that_are_too_many_to_list():
     @given(problems())
     def random(drawn):
         options, bounds = [[one for one in o if isinstance(one, str)] for o in drawn[0]], drawn[1]
-        assert count(build(options, bounds)) == len(brute_force(options, bounds))
+        assert count(build(options, bounds), backend=eager) == len(brute_force(options, bounds))
 
-    from ubongo._exact.backends.bitboard import backend
-
-    with (
-        mock.patch.multiple(backend, _REWRITE_PRICE=0, _REWRITE_SHARE=0),
-        mock.patch(f"{BITBOARD}.race.LONGEST_SLICE", TINY_SLICES[f"{BITBOARD}.race.LONGEST_SLICE"]),
-        mock.patch.object(backend, "rewritten", wraps=backend.rewritten) as rewritten,
-    ):
+    eager = tuned([Slow, Rewritten], **TINY_TURNS, rewrite_share=1e9)
+    with traced() as heard:
         random()
-    assert rewritten.call_count > 20
+    assert heard.times("rewritten finishes") > 20
 
 
 @settings(max_examples=100)
-@given(problems(), st.sampled_from([aids.PARITY, RESTARTS, *aids.BY_ORTOOLS]))
-def test_an_aid_never_errs_on_them(drawn, aid):
-    if not isinstance(outcome := aid.attempt(build(*drawn), 1e8, Control()), Unsettled):
-        assert (None if outcome is None else tuple(sorted(outcome))) in (
-            brute_force(*drawn) or [None]
-        )
+@given(problems(), st.sampled_from(PROVERS))
+def test_a_prover_never_errs_on_them(drawn, prover):
+    if (found := attempt(prover, build(*drawn))) is not None:
+        expected = brute_force(*drawn)
+        assert found[0] in expected if expected else not found
+
+
+@pytest.mark.slow
+def test_nor_do_restarts():
+    @settings(max_examples=150)
+    @given(problems())
+    def random(drawn):
+        check(drawn, **how)
+
+    with taking("restarts") as how:
+        random()
 
 
 @given(problems())

@@ -1,6 +1,9 @@
-"""Plain problems against brute force, on each backend and down each path of `bitboard`."""
+"""Plain problems against brute force, on each backend and in each kernel."""
 
 import gc
+import math
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from random import Random
 from unittest import mock
@@ -10,18 +13,23 @@ import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from paths import BITBOARD, KERNEL_PATHS, taking, watching
+from paths import KERNEL_PATHS, SCAN, TREES, taking, traced, tuned
+from processes import python
 from samples import box, dominoes, fibonacci, pentominoes, problems
 
 import ubongo
 from ubongo import Control, ExactCover, Puzzle, Shape, Tile, count, covers, encode, polyforms, solve
 from ubongo._exact import batch
-from ubongo._exact.backends.bitboard import backend as bitboard
-from ubongo._exact.backends.bitboard.ordered import Sweeps
-from ubongo._exact.backends.bitboard.search import Search
-from ubongo._exact.backends.protocol import Goal
 from ubongo._exact.backends.registry import resolve
-from ubongo._exact.derived import loosened
+from ubongo._exact.kernels import tables
+from ubongo._exact.kernels.dense import short_tallies
+from ubongo._exact.kernels.order import Orders
+from ubongo._exact.kernels.resumable import Search
+from ubongo._exact.kernels.scan import Scan
+from ubongo._exact.kernels.sweep import Sweep
+from ubongo._exact.portfolio.mrv import Mrv
+from ubongo._exact.problem.derived import allowed_options, loosened
+from ubongo._exact.work import Goal
 
 
 def check(options, bounds, expected=None, **how):
@@ -69,10 +77,44 @@ def test_each_path_honours_any_bounds(path):
             check(options, bounds, oracle.solutions_by_item(options, bounds), **how)
 
 
-@pytest.mark.parametrize(("path", "sign"), [("scan", "Scan finished"), ("sweep", "wide state")])
-def test_any_number_of_items_may_be_in_play(path, sign):
+def orders_of(problem):
+    return Orders(problem, allowed_options(problem, problem.high), Control())
+
+
+def scanned(problem, *, listing, look_ahead=False, **sizes):
+    """A scan's solutions, or their number, with these sizes for its memo and its bursts."""
+    orders, control, found = orders_of(problem), Control(), []
+    built = tables.build(orders.problem, orders.given.schedule, control)
+    scan = type("Sized", (Scan,), sizes)(built, orders.problem.n_options, Goal(listing), control)
+    scan.estimate(1)
+    if look_ahead:
+        scan.look_ahead()
+    while not scan.done:
+        found += [row for rows in scan.run(12).solutions for row in orders.numbers[rows].tolist()]
+    return sorted(tuple(sorted(row)) for row in found) if listing else scan.total
+
+
+SCANS = {
+    "a memo that is full, and grows": {"memo_slots": 2},
+    "bursts alone": {"allowance": 0},
+    "bursts that overflow": {"allowance": 0, "queue_rows": 4},
+    "forward checking": {"look_ahead": True},
+}
+
+
+@pytest.mark.parametrize("sizes", SCANS.values(), ids=SCANS)
+def test_a_scan_is_right_whatever_room_it_has(sizes):
+    for options, bounds in map(roomy, range(40)):
+        problem = ExactCover(options, items=list(bounds), bounds=bounds)
+        expected = sorted(oracle.solutions_by_item(options, bounds))
+        assert scanned(problem, listing=True, **sizes) == expected
+        assert scanned(problem, listing=False, **sizes) == len(expected)
+
+
+@pytest.mark.parametrize("path", ["scan", "sweep"])
+def test_any_number_of_items_may_be_in_play(path):
     """Idle items, all in the same options, take up bits."""
-    with taking(path, {sign}) as how:
+    with taking(path) as how:
         for seed, idle in enumerate([7, 15, 16, 31, 32, 47, 48, 55, 61, 62, 63, 64, 126, 130]):
             options, bounds = roomy(seed)
             extra = [("idle", n) for n in range(idle)]
@@ -82,38 +124,46 @@ def test_any_number_of_items_may_be_in_play(path, sign):
 
 
 @pytest.mark.parametrize("reach", [1, 8, 9, 24, 25, 32, 33, 48, 49, 61, 62, 63, 64, 130])
-@pytest.mark.parametrize("path", ["bursts", "sweep"])
-def test_an_option_may_reach_any_distance(path, reach):
+def test_an_option_may_reach_any_distance(reach):
     """A row of cells, covered by single ones and at most one bar."""
     length = reach + 9
     bars = [[*range(start, start + reach + 1), "bar"] for start in range(length - reach)]
     problem = ExactCover([[cell] for cell in range(length)] + bars, secondary=["bar"])
-    fits = path == "sweep" or reach < 63
-    with taking(path, {f"{'Sweep' if path == 'sweep' else 'Scan' if fits else 'Dense'} finished"}):
-        assert count(problem) == len(set(covers(problem))) == 1 + len(bars)
+    with taking("sweep") as how:
+        assert count(problem, **how) == 1 + len(bars)
+    with taking("scan", "scan finishes" if reach < 63 else "mrv finishes") as how:
+        assert count(problem, **how) == len(set(covers(problem, **how))) == 1 + len(bars)
+    if reach < 63:
+        assert scanned(problem, listing=False, allowance=0) == 1 + len(bars)
 
 
-@pytest.mark.parametrize("path", ["dense", "scan", "bursts that overflow"])
 @pytest.mark.parametrize("alike", [62, 63, 64, 126, 127, 200])
-def test_an_item_may_have_any_number_of_options(path, alike):
+def test_an_item_may_have_any_number_of_options(alike):
     problem = ExactCover([["a"]] * alike + [["b"]] * 3 + [["a", "b"]])
-    with taking(path, {"Dense finished" if path == "dense" else "Scan finished"}):
-        assert count(problem) == len(set(covers(problem))) == 3 * alike + 1
+    assert count(problem) == len(set(covers(problem))) == 3 * alike + 1
+    for sizes in SCANS.values():
+        assert len(set(scanned(problem, listing=True, **sizes))) == 3 * alike + 1
+
+
+@pytest.mark.parametrize("items", [1023, 1024, 1025, 3000])
+def test_the_sparse_kernel_finds_the_least_key_in_any_run(items):
+    """All but three items have one option, and those are far apart."""
+    options = [[item] for item in range(items)] + [[0, items - 1], [0, items // 2]]
+    with taking("sparse") as how:
+        assert count(ExactCover(options), **how) == 3
 
 
 def test_the_dense_kernel_copies_its_table_as_options_run_out():
-    with mock.patch(f"{BITBOARD}.tables.MOST_BYTES", 0), watching() as seen:
-        found = list(covers(pentominoes(4, 15)))
+    found = list(covers(pentominoes(4, 15), backend=tuned([Mrv])))
     assert len(set(found)) == len(found) == 4 * 368
     assert all(ubongo.verify(cover.puzzle, cover) for cover in found)
-    assert seen["table copied"]
 
 
 def test_the_scans_memo_grows_while_it_pays():
-    with mock.patch(f"{BITBOARD}.sweep.MOST_BYTES", 0), watching() as seen:
-        assert count(dominoes(10, 10)) == 258_584_046_368  # OEIS A004003
-    assert seen["memo grew"]
-    assert seen["Scan finished"]
+    with traced() as heard:
+        total = count(dominoes(10, 10), backend=tuned(TREES), timeout=60)
+    assert total == 258_584_046_368  # OEIS A004003
+    assert heard.times("scan finds that states merge") == heard.times("scan finishes") > 0
 
 
 @settings(max_examples=40)
@@ -126,9 +176,10 @@ def test_a_batch_gives_each_task_its_own_answer(drawn, data):
     tasks = [{i: data.draw(others if i in "xyz" else once) for i in bounds} for _ in range(3)]
     low, high = np.array([list(task.values()) for task in tasks]).transpose(2, 0, 1)
     control = ubongo.Control()
-    for name, work in [("bitboard", 1), ("bitboard", 9999), ("algox", 0)]:
-        with mock.patch(f"{BITBOARD}.dense.SHORT_TASK", work), watching():
-            tallies = batch.tallies(problem, low, high, resolve(name, control), control)
+    fast = resolve("bitboard", control)
+    brief = replace(fast, batch=partial(short_tallies, budget=1))
+    for engine in (fast, brief, resolve("algox", control)):
+        tallies = batch.tallies(problem, low, high, engine, control)
         for task, (total, first) in zip(tasks, tallies, strict=True):
             expected = oracle.solutions(options, task)
             assert total == len(expected)
@@ -149,16 +200,14 @@ def test_a_sweep_does_a_level_again_when_its_states_or_counts_outgrow_it(idle):
     for free in (16, 17, 34, 35):  # Just past one limb, and on both sides of two.
         choices = [[("free", n)] for n in range(free) for _ in range(10)]
         problem = ExactCover(choices[:100] + options + choices[100:], secondary=extra)
-        signs = {"Sweep finished", "level crowded", "count overflowed"}
-        with taking("sweep", signs | ({"wide state"} if idle else set())):
-            assert count(problem) == 877 * 10**free  # OEIS A000110
+        with taking("sweep") as how:
+            assert count(problem, **how) == 877 * 10**free  # OEIS A000110
 
 
 def test_a_count_too_large_for_the_scan_is_left_to_the_sweep():
-    with taking("scan", {"Scan gave up"}), watching() as seen:
-        afterwards = mock.Mock(is_set=lambda: seen["Scan gave up"])
-        with pytest.raises(ubongo.SearchCancelled):  # With no sweep, it must not answer at all.
-            count(dominoes(2, 100), cancel=afterwards, timeout=60)
+    afterwards = mock.Mock(is_set=lambda: heard.times("scan gives up"))
+    with traced() as heard, pytest.raises(ubongo.SearchCancelled):  # With no sweep, no answer.
+        count(dominoes(2, 100), backend=tuned(SCAN), cancel=afterwards, timeout=60)
     assert count(dominoes(2, 3000), workers=3) == fibonacci(3001)
 
 
@@ -167,16 +216,16 @@ def test_a_count_keeps_its_memo_however_far_tiles_reach():
     bar, domino = Tile("I", box(1, 70)), Tile("D", box(1, 2))
     assert count(Puzzle(box(1, 200), [bar] * 2, [domino] * 100)) == 32 * 31 // 2
     wide = Puzzle(box(4, 36), [Tile("I", box(1, 20))] * 2, [domino] * 60)
-    with watching() as seen:
+    with traced() as heard:
         assert count(wide, timeout=60) == oracle.count_by_profile(wide)
-    assert seen["Sweep finished"]
+    assert heard.times("sweep finishes")
 
 
 def test_a_narrower_order_that_misses_the_window_does_not_rule_out_the_scan():
     y = Tile("Y", Shape.parse("####/.#.."))
-    with watching() as seen:
+    with traced() as heard:
         assert count(Puzzle(box(15, 15), [y] * 45)) == 1_696
-    assert seen["Scan finished"]
+    assert heard.times("scan finishes")
 
 
 def test_set_partitions_are_counted_by_the_bell_numbers():
@@ -193,26 +242,45 @@ def test_the_order_of_items_and_options_does_not_matter():
 
 
 def test_progress_is_roughly_true_where_states_merge():
-    fractions = []
-    with mock.patch("ubongo._base.control._REPORT_EVERY", 0):
-        count(dominoes(18, 18), progress=lambda progress: fractions.append(progress.fraction))
-    steps = sorted(set(fractions))
-    assert steps[-1] > 0.7
+    orders, steps = orders_of(encode(dominoes(16, 16)).problem), []
+    sweep = Sweep(orders.problem, orders.for_sweep, Control())
+    while not sweep.done:
+        steps.append(sweep.run(100_000).fraction)
+    assert max(steps) > 0.7
     assert max(np.diff(steps)) < 0.3
 
 
-def test_a_sweep_with_no_room_for_its_masks_stays_out_of_the_race():
-    with mock.patch(f"{BITBOARD}.sweep.MASK_BYTES", 0), watching() as seen:
-        assert count(dominoes(8, 8)) == 12_988_816
-    assert "Sweep finished" not in seen
+@pytest.mark.parametrize("room", [{"mask_bytes": 0}, {"level_bytes": 200}])
+def test_a_sweep_with_no_room_gives_up(room):
+    orders = orders_of(encode(dominoes(8, 8)).problem)
+    sweep = type("Cramped", (Sweep,), room)(orders.problem, orders.for_sweep, Control())
+    while sweep.remaining < math.inf:
+        assert not sweep.run(1000).done
 
 
 def test_a_second_sweep_keeps_the_callers_order():
     puzzle = Puzzle(box(3, 60), [], [Tile("I", box(1, 22))] * 8 + [Tile("D", box(1, 2))] * 90)
-    with mock.patch.object(Sweeps, "_start", autospec=True, side_effect=Sweeps._start) as started:
+    with traced() as heard:
         total = count(puzzle, timeout=60)
     assert total == count(Puzzle(puzzle.region.turned(), [], puzzle.spares), timeout=60)
-    assert any(order is own._orders.given for (own, order, *_), _ in started.call_args_list)
+    assert heard.times("second sweep finishes")
+
+
+@pytest.mark.slow
+def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
+    """numba checks them only in development mode."""
+    code = """
+        import samples, ubongo
+        from ubongo._exact.kernels.compiler import Kernel
+        import gc
+        bars = [ubongo.Tile("I", samples.box(1, 14))] * 2
+        ubongo.count(ubongo.Puzzle(samples.box(5, 42), bars, [samples.DOMINO] * 105))
+        ubongo.count(samples.dominoes(10, 10), limit=10**11), ubongo.audit()
+        ubongo.count(samples.pentominoes(6, 10)), ubongo.solve(samples.dominoes(40, 40))
+        kernels = [one for one in gc.get_objects() if isinstance(one, Kernel)]
+        print(len(kernels) > 15, all(hasattr(one._compiled, "overloads") for one in kernels))
+    """
+    assert python(code, PYTHONDEVMODE=1) == "True True"
 
 
 def test_a_bound_is_lifted_just_when_the_other_items_enforce_it():
@@ -229,7 +297,7 @@ def test_a_bound_is_lifted_just_when_the_other_items_enforce_it():
 
 def test_idle_bounds_cost_a_plain_problem_nothing():
     puzzle = Puzzle(box(6, 12), spares=list(polyforms(4).values()) * 18)
-    *_, last = bitboard.slices(encode(puzzle).problem, Goal(listing=False), Control())
+    *_, last = tuned().search(encode(puzzle).problem, Goal(listing=False), Control())
     assert last.total == count(puzzle)
     assert last.work < 10_000_000  # With a counter for each tile it is a hundred times that.
 

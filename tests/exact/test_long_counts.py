@@ -5,20 +5,20 @@ import math
 import shutil
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
-from exact.test_aids import filled
 from exact.test_colors import chain_of_colors, domination
 from exact.test_executors import Mortal
-from paths import taking, watching
+from exact.test_provers import filled
+from paths import PATHS, many_cores, taking, traced, tuned
 from processes import COMMAND, environment, python
 from samples import box, dominoes, pentominoes
 from solving.test_properties import ROOMY
@@ -26,10 +26,8 @@ from strips import FIXTURES
 
 import ubongo
 from ubongo import InvalidFile, SearchCancelled, count
-from ubongo._exact import counting, jobs, runner
-from ubongo._exact.backends.bitboard.race import Race
-from ubongo._exact.backends.registry import resolve
-from ubongo._solving.checkpoint import Checkpoint
+from ubongo._exact.parallel import counting, jobs
+from ubongo._exact.parallel.jobs import Job
 
 SUBJECTS = [*ROOMY, chain_of_colors(3), domination(3, 2)]
 BOX = pentominoes(3, 4, 5)
@@ -49,9 +47,10 @@ def pending(path):
 
 @pytest.mark.slow
 def test_an_executor_gives_the_same_numbers(backend):
-    with Watched(2) as pool, taking("jobs that come back in parts", {"branched"}):
+    numbers = PATHS["jobs that come back in parts"].numbers
+    with Watched(2) as pool:
         for subject in SUBJECTS[3:]:
-            how = {"backend": backend, "executor": pool}
+            how = {"backend": tuned(None, backend, **numbers), "executor": pool}
             assert count(subject, **how) == count(subject)
             assert count(subject, limit=5, **how) == min(5, count(subject))
             if isinstance(subject, ubongo.Puzzle):
@@ -66,34 +65,27 @@ def test_a_count_that_is_stopped_again_and_again_is_exact(tmp_path, distinct):
         expected = count(subject, distinct=distinct)
         assert count(subject, distinct=distinct, checkpoint=path, limit=2) == min(2, expected)
         for stops, workers in enumerate((1, 3, 2) * 200):
-            cancel = threading.Event()
-            how = {"checkpoint": path, "cancel": cancel, "workers": workers}
-            with (
-                mock.patch.object(Checkpoint, "note", stop_after(cancel)),
-                suppress(SearchCancelled),
-            ):
+            cancel = mock.Mock(is_set=partial(has_begun_several_since, len(heard.lines)))
+            how = {**eager, "checkpoint": path, "cancel": cancel, "workers": workers}
+            with suppress(SearchCancelled):
                 assert count(subject, distinct=distinct, **how) == expected
                 return stops
         pytest.fail("it never ends")
 
-    with taking("jobs that come back in parts"):
+    def has_begun_several_since(line):
+        return sum("begins" in one for one in heard.lines[line:]) > 4
+
+    with taking("jobs that come back in parts") as eager, traced() as heard:
         subjects = enumerate(ROOMY if distinct else SUBJECTS)
         assert sum(stops_on_the_way(one, tmp_path / str(k)) for k, one in subjects) > 20
-
-
-def stop_after(cancel, note=Checkpoint.note):
-    def noting(*arguments):
-        note(*arguments)
-        cancel.set()
-
-    return noting
 
 
 def test_a_finished_count_answers_at_once_and_no_other_takes_its_file(tmp_path):
     path = tmp_path / "run.json"
     assert count(dominoes(6, 6), checkpoint=path) == 6728
-    with mock.patch.object(Race, "slices", side_effect=AssertionError):
+    with traced() as heard:
         assert count(dominoes(6, 6), checkpoint=path) == 6728
+    assert heard.lines == []
     good = path.read_text()
     for text, cause in [
         (good.replace("1a48", "1a49"), "damaged"),
@@ -115,13 +107,14 @@ def test_a_finished_count_answers_at_once_and_no_other_takes_its_file(tmp_path):
 def test_a_checkpoint_of_format_1_is_resumed(tmp_path):
     path = Path(shutil.copy(FIXTURES / "checkpoint-1.json", tmp_path))
     assert pending(path) > 0
-    with mock.patch("ubongo._solving.search.plan", side_effect=AssertionError):
+    with traced() as heard:
         assert count(BOX, checkpoint=path) == 31_520
+    assert not heard.times("split into jobs")
     assert pending(path) == 0
 
 
 def test_a_count_that_lives_on_its_memo_is_not_split():
-    with mock.patch.object(runner, "cores", return_value=8), Watched(2) as pool:
+    with many_cores(), Watched(2) as pool:
         assert count(dominoes(12, 12), workers=8, executor=pool) == 53_060_477_521_960_000
         forty = ubongo.ExactCover(["a"] * 80, bounds={"a": (40, 40)})
         assert count(forty, workers=8, executor=pool, timeout=60) == math.comb(80, 40)
@@ -133,28 +126,21 @@ def test_a_count_that_lives_on_its_memo_is_not_split():
 )
 def test_threads_do_not_split_a_count_before_its_memo_has_had_a_chance(sides, picture):
     copies = filled(box(*sides), picture)
-    with mock.patch.object(runner, "cores", return_value=8), watching() as seen:
+    with many_cores(), traced() as heard:
         assert count(copies, workers=8) == count(copies) > 0
-    assert not seen["branched"]
-    assert not seen["came back in parts"]
+    assert not heard.times("split into jobs: [^12];|comes back in parts")
 
 
 def test_jobs_go_to_threads_only_once_the_count_is_worth_it():
     def places(worth, expected):
         """Whether each job of 4x15, in turn, was done on the caller's thread."""
-        seen, work = [], counting._count
-
-        def noted(*arguments):
-            seen.append(threading.current_thread() is threading.main_thread())
-            return work(*arguments)
-
         problem, control = ubongo.encode(pentominoes(4, 15)).problem, ubongo.Control()
-        parts = jobs.parts_of(jobs.Job.of(problem, 1e12), 6)
-        account = counting.Account.of([replace(part, expected=expected) for part in parts])
-        how = resolve("bitboard", control), 2, counting.Sharing(), control
-        with mock.patch.multiple(counting, _count=noted, WORTH_A_THREAD=worth):
-            assert counting.add_up(problem, account, None, *how) == 4 * 368
-        return seen
+        parts = [replace(one, expected=expected) for one in jobs.parts_of(Job.of(problem, 1, 0), 6)]
+        so_far = counting.PartialCount(0, parts, 6 * expected)
+        how = tuned(thread_price=worth), 2, counting.Sharing(), control
+        with traced() as heard:
+            assert counting.add_up(problem, so_far, None, *how) == 4 * 368
+        return ["on a thread" not in line for line in heard.lines if "begins" in line]
 
     assert places(worth=1e12, expected=1) == [True] * 6
     assert places(worth=100, expected=100) == [False] * 6
@@ -246,18 +232,14 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
         import sys, conftest, oracle, ubongo
         from unittest import mock
         from hypothesis import assume, given, settings
-        from paths import taking
+        from paths import FREE_SET_UP, SCAN, traced, tuned
         from samples import box, pentominoes, puzzles
 
         assert "cuda" in ubongo.available_backends() and "numba.cuda" not in sys.modules
         ubongo.check_backend("cuda")
-        from ubongo._exact.backends.cuda import backend, search
+        from ubongo._exact.backends.cuda import Gpu
 
-        backend.WORTH_A_GPU, search.STEPS_IN_A_LAUNCH, search.FRONTIER = 0, 7, 4
-        backend.PARITY = backend.PARITY._replace(base_price=0, entry_price=0)
-        how, parked = {"backend": "cuda"}, []
-        plain = search._Run.search
-        search._Run.search = lambda run, size: parked.append(plain(run, size)) or parked[-1]
+        how = {"backend": tuned([*SCAN, Gpu], "cuda", **FREE_SET_UP | {"memo_trial": 0.1})}
 
         @settings(max_examples=40)
         @given(puzzles())
@@ -265,19 +247,23 @@ def test_the_simulated_gpu_has_the_counts_of_brute_force():
             assume(ubongo.count(puzzle, limit=150) < 150)
             assert ubongo.count(puzzle, **how) == len(oracle.covers(puzzle))
 
-        with taking("scan", {"pruned"}):
+        with traced() as heard:
             check()
-            search.STEPS_IN_A_LAUNCH = 300
+            small = heard.times("gpu finishes")
             tiles = [*ubongo.polyforms(5).pieces, *ubongo.polyforms(6).pieces]
             wide = ubongo.Puzzle(box(4, 4), spares=tiles)
             assert ubongo.count(wide, **how) == ubongo.count(wide) > 0  # A group of several blocks.
-            stop = mock.Mock(is_set=lambda before=len(parked): len(parked) > before)
-            try:
-                ubongo.count(pentominoes(6, 10), cancel=stop, **how)
-            except ubongo.SearchCancelled:
-                print(parked.count(0) > 10, sum(map(bool, parked)) > 10, search._lock.locked())
+            print(small > 5, heard.times("gpu finishes") > small)
+        for _ in range(2):  # The second would wait for ever, if the first had kept the GPU.
+            with traced() as heard:
+                stop = mock.Mock(is_set=lambda: heard.times("gpu leads"))
+                try:
+                    ubongo.count(pentominoes(6, 10), backend="cuda", cancel=stop, timeout=60)
+                except ubongo.SearchCancelled as error:
+                    kept = error
+        print(heard.times("symmetries used: 4"))  # Before it went there.
     """
-    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True True False"
+    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True True\n1"
 
 
 @pytest.mark.slow
@@ -288,23 +274,10 @@ def test_a_job_that_always_thinks_its_end_near_is_split_all_the_same():
     assert pool.jobs > 5
 
 
-@pytest.mark.slow
-def test_a_long_count_is_split_by_its_symmetry_before_it_goes_to_the_gpu():
-    code = """
-        import ubongo
-        from samples import pentominoes
-        from ubongo._exact.backends.cuda import backend, search
-
-        search.count = lambda tables, work, control: iter([backend.Slice(work, 1)])
-        print(ubongo.count(pentominoes(3, 4, 5), backend="cuda") >= 8)  # The weight of a job.
-    """
-    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True"
-
-
 @pytest.mark.parametrize("enough", [0, 2, 3.5, 99])
 def test_parts_that_share_an_items_options_add_up(enough):
     problem = ubongo.encode(pentominoes(3, 20)).problem
-    parts = jobs.parts_of(jobs.Job.of(problem, 1e12), enough)
+    parts = jobs.parts_of(Job.of(problem, 1e12, 0), enough)
     fewest = np.bincount(problem.entries).min()
     assert len(parts) == min(max(math.ceil(enough), 2), fewest)
     assert sum(count(part.problem()) for part in parts) == 8

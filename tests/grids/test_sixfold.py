@@ -125,7 +125,7 @@ def test_so_does_a_plan_that_uses_the_symmetry():
     def random(puzzle):
         check(puzzle, **how)
 
-    with taking("plan", {"weighted job"}) as how:
+    with taking("plan") as how:
         random()
 
 

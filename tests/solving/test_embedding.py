@@ -124,10 +124,11 @@ def test_threads_and_asyncio_get_right_results(backend):
 
 
 def test_the_kernels_let_other_threads_run():
-    from ubongo._exact.backends.bitboard import dense, scan, sparse, sweep
+    from ubongo._exact.kernels import dense, scan, sparse, sweep
 
     for kernel in (dense.tally, dense.advance, sparse.search, scan.scan, sweep.sweep):
-        assert kernel.checked(ubongo.Control()).targetoptions["nogil"]
+        kernel.load(ubongo.Control())
+        assert kernel._checked.targetoptions["nogil"]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count, [pentominoes(6, 10)] * 8)) == [9356] * 8
 
@@ -231,7 +232,7 @@ def test_nowhere_to_write_only_costs_a_compile(tmp_path):
         ignore=shutil.ignore_patterns("__pycache__"),
     )
     shutil.copytree(data_folder(), package / "_data", dirs_exist_ok=True)
-    (wall := package / "_exact" / "backends" / "bitboard" / "__pycache__").touch()
+    (wall := package / "_exact" / "kernels" / "__pycache__").touch()
     homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
     code = "import ubongo; print(ubongo.audit().ok, ubongo.__file__)"
     assert python(code, tmp_path, **homes) == f"True {package / '__init__.py'}"

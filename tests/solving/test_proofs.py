@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import oracle
 import pytest
-from exact.test_aids import IMPOSSIBLE, filled, less
+from exact.test_provers import IMPOSSIBLE, filled, less
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from samples import DOMINO, box, dominoes, pentominoes, puzzle, puzzles

@@ -1,12 +1,10 @@
 """Puzzles against brute force, on each backend and down each path."""
 
-from unittest import mock
-
 import oracle
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from paths import PATHS, PLAN_PATHS, taking
+from paths import PATHS, PLAN_PATHS, WithSets, taking, tuned
 from samples import DOMINO, box, dominoes, puzzle, puzzles
 
 import ubongo
@@ -53,10 +51,9 @@ def test_each_backend_finds_the_covers_and_orbits_of_brute_force(backend, puzzle
 @given(puzzles())
 def test_algox_finds_the_same_in_the_same_order_with_sets(puzzle):
     assume(count(puzzle, limit=150) < 150)
-    with_bits = list(covers(puzzle, backend="algox"))
-    with mock.patch.multiple("ubongo._exact.backends.matrix", MOST_BITS=-1, _Bits=None):
-        assert list(covers(puzzle, backend="algox")) == with_bits
-        check_puzzle(puzzle, backend="algox")
+    with_sets = tuned([WithSets], "algox")
+    assert list(covers(puzzle, backend=with_sets)) == list(covers(puzzle, backend="algox"))
+    check_puzzle(puzzle, backend=with_sets)
 
 
 @pytest.mark.parametrize(
@@ -77,8 +74,8 @@ def test_each_path_finds_the_covers_and_orbits_of_brute_force(path):
 
 def test_symmetry_is_used_with_no_single_tile_and_with_no_centre():
     for subject in [ROOMY[5], dominoes(2, 2, 4), dominoes(4, 4)]:
-        with taking("plan", {"weighted job"}):
-            assert count(subject) == len(oracle.covers(subject))
+        with taking("plan") as how:
+            assert count(subject, **how) == len(oracle.covers(subject))
 
 
 @st.composite

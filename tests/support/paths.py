@@ -1,163 +1,165 @@
-"""Lowers the solver's prices, so that small problems take the paths of large ones, and watches."""
+"""Backends whose tunings send small problems down the paths of large ones, and their traces."""
 
-from collections import Counter
-from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+import logging
+import os
+import re
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import cached_property
+from typing import NamedTuple, get_args
 from unittest import mock
 
-from ubongo._exact import jobs, runner
-from ubongo._exact.backends.bitboard import dense, dense_tables, ordered, scan, sparse, sweep
-from ubongo._exact.backends.bitboard.compiler import Kernel
+from hypothesis import strategies as st
 
-BITBOARD = "ubongo._exact.backends.bitboard"
+from ubongo import Control
+from ubongo._exact.backends.algox import AlgorithmX
+from ubongo._exact.backends.registry import resolve
+from ubongo._exact.kernels.matrix import SetMatrix
+from ubongo._exact.kernels.sparse import Sparse
+from ubongo._exact.portfolio.mrv import Mrv, Restarts
+from ubongo._exact.portfolio.ordering import Ordering
+from ubongo._exact.portfolio.scanning import Scanning
+from ubongo._exact.portfolio.sweeping import Sweeping, SweepingAsGiven
+from ubongo._exact.portfolio.tuning import Tuning
+from ubongo._exact.work import ENDLESS
 
-TINY_SLICES = {f"{BITBOARD}.race.SHORTEST_SLICE": 2, f"{BITBOARD}.race.LONGEST_SLICE": 12}
-FREE_SET_UP = TINY_SLICES | {
-    f"{BITBOARD}.entrants.ORDER_PRICE": 0,
-    f"{BITBOARD}.entrants.ORDER_PRICE_OF_AN_ENTRY": 0,
-    f"{BITBOARD}.entrants.MEMO_PATIENCE": 0,
-    f"{BITBOARD}.entrants.MEMO_TRIAL": 10,
-    f"{BITBOARD}.ordered.SWEEP_PRICE": 0,
-    f"{BITBOARD}.ordered.RIVAL_PATIENCE": 0,
-    f"{BITBOARD}.entrants.ESTIMATE_PRICE": 0,
-    f"{BITBOARD}.tables.price": lambda _: 0,
-}
-SLOW_DENSE = {f"{BITBOARD}.dense._CAUTION": 1e9, f"{BITBOARD}.entrants._USUAL_LEAD": 1e9}
-NO_SWEEP = {f"{BITBOARD}.sweep.MOST_BYTES": 0}
-SCAN = FREE_SET_UP | SLOW_DENSE | NO_SWEEP
-NO_SCAN = {f"{BITBOARD}.tables.MOST_BYTES": 0}
-SWEEP = FREE_SET_UP | SLOW_DENSE | NO_SCAN | {f"{BITBOARD}.race._UNPROVEN_SHARE": 64}
-FREE_JOBS = {
-    "ubongo._exact.jobs.JOB_WORK": 0,
-    "ubongo._exact.search._WORTH_A_PLAN": 0,
-    "ubongo._exact.search.WORTH_A_THREAD": 0,
-    "ubongo._exact.counting.WORTH_A_THREAD": 0,
-    "ubongo._exact.runner.cores": lambda: 8,
-}
-PLAN = FREE_SET_UP | NO_SWEEP | FREE_JOBS
+
+class Heard(logging.Handler):
+    """What the logger "ubongo" has said."""
+
+    def __init__(self):
+        super().__init__()
+        self.lines = []
+
+    def emit(self, record):
+        on_a_thread = " (on a thread)" * record.threadName.startswith("ThreadPool")
+        self.lines.append(record.getMessage().strip() + on_a_thread)
+
+    def times(self, pattern):
+        return sum(bool(re.search(pattern, line)) for line in self.lines)
+
+
+@contextmanager
+def traced(level=1):
+    logger, heard = logging.getLogger("ubongo"), Heard()
+    before = logger.level, logger.propagate
+    logger.addHandler(heard)
+    logger.setLevel(level)
+    logger.propagate = False
+    try:
+        yield heard
+    finally:
+        logger.removeHandler(heard)
+        logger.setLevel(before[0])
+        logger.propagate = before[1]
+
+
+def many_cores():
+    return mock.patch.object(os, "sched_getaffinity", return_value=set(range(8)), create=True)
+
+
+def tuned(strategies=None, base="bitboard", **numbers):
+    """A backend with other strategies, or other numbers."""
+    engine = resolve(base, Control())
+    strategies = tuple(strategies or engine.strategies)
+    return replace(engine, strategies=strategies, tuning=Tuning(**numbers))
+
+
+def tunings():
+    """Turns are short, so that a small problem takes many. Any other number may be extreme."""
+    by_unit = {"work": [1, 1, 30, 3_000, 1e9], "share": [1e-6, 0.1, 0.5, 1]}
+    numbers = {
+        one.name: st.sampled_from([*by_unit.get(get_args(one.type)[1], [0.01, 1, 3]), one.default])
+        for one in fields(Tuning)
+    }
+    numbers["first_sample"] = st.sampled_from([1, 3_000])
+    numbers["shortest_turn"] = st.sampled_from([1, 5, 30])
+    numbers["longest_turn"] = st.sampled_from([1, 12, 300])
+    for name in ("setup_markup", "job_price", "split_gain", "thread_price"):
+        numbers[name] = st.sampled_from([1e-6, 1e-3, 1])
+    return st.fixed_dictionaries(numbers)
+
+
+class AlwaysSparse(Mrv):
+    name = "sparse"
+
+    @cached_property
+    def kernel(self):
+        return Sparse(self.problem, self.goal, self.control)
+
+
+class WithSets(AlgorithmX):
+    matrix = SetMatrix
+
+
+class Slow(Mrv):
+    """It leaves the lead to any other."""
+
+    def setups(self, now):
+        return ()
+
+    def run(self, work):
+        return super().run(1)._replace(remaining=2 * ENDLESS)
+
+
+TINY_TURNS = {"shortest_turn": 2, "longest_turn": 12}
+FREE_SET_UP = TINY_TURNS | {"setup_markup": 1e-6, "merge_trial": 1, "memo_trial": 10}
+FREE_JOBS = FREE_SET_UP | {"job_price": 1e-6, "split_gain": 1e-6, "thread_price": 1e-6}
+SCAN, SWEEP = (Slow, Ordering, Scanning), (Slow, Ordering, Sweeping)
+TREES = (Mrv, Ordering, Scanning)
 
 
 class Path(NamedTuple):
-    changes: dict
-    signs: set  # What must be seen to happen.
+    strategies: tuple | None
+    numbers: dict
+    signs: tuple  # What the trace must be heard to say.
     workers: int = 1
 
 
 KERNEL_PATHS = {
-    "dense": Path(TINY_SLICES, {"Dense finished", "pruned"}),
-    "sparse": Path(TINY_SLICES | {f"{BITBOARD}.dense.MOST_WORDS": 0}, {"Sparse finished"}),
-    "scan": Path(SCAN, {"Scan finished", "Scan listed", "Sweep gave up"}),
-    "sharp tables": Path(SCAN | {f"{BITBOARD}.scan.SHARPENING_PRICE": 0}, {"option dropped"}),
-    "scan with a full memo": Path(SCAN | {f"{BITBOARD}.scan.FIRST_SLOTS": 2}, {"Scan finished"}),
-    "bursts": Path(SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0}, {"Scan listed without its memo"}),
-    "bursts that overflow": Path(
-        SCAN | {f"{BITBOARD}.scan._ALLOWANCE": 0, f"{BITBOARD}.scan._QUEUE_ROWS": 4},
-        {"burst overflowed"},
+    "dense": Path((Mrv,), TINY_TURNS, ("mrv finishes",)),
+    "sparse": Path((AlwaysSparse,), TINY_TURNS, ("sparse finishes",)),
+    "restarts": Path(
+        (Slow, Restarts),
+        TINY_TURNS | {"restart_price": 1, "restart_unit": 0.1, "restart_share": 1e6},
+        ("restarts finishes",),
     ),
-    "rival orders": Path(
-        SCAN | {f"{BITBOARD}.ordered.RIVAL_PRICE": 0, f"{BITBOARD}.ordered._ALIKE": 0},
-        {"rival sampled"},
+    "scan": Path(SCAN, FREE_SET_UP, ("scan finishes", "forward checking")),
+    "other orders": Path(
+        SCAN,
+        FREE_SET_UP | {"other_order_price": 1e-6, "other_orders": 3, "switch_margin": 9},
+        ("another order", "scan finishes"),
     ),
-    "sweep": Path(SWEEP | {f"{BITBOARD}.ordered.BLIND_SWEEP_PRICE": 0}, {"Sweep finished"}),
-    "race": Path(
-        FREE_SET_UP | {f"{BITBOARD}.race._LEAST_SHARE": 3},
-        {"Dense finished", "Scan finished", "Dense listed", "Scan listed"},
+    "sweep": Path(SWEEP, FREE_SET_UP | {"blind_sweep_price": 1}, ("sweep finishes",)),
+    "second sweep": Path(
+        (*SWEEP, SweepingAsGiven),
+        FREE_SET_UP | {"second_sweep_after": 1, "spread_error": 1},
+        ("the caller's order",),
     ),
-    "threads": Path(PLAN, {"branched", "threads"}, workers=3),
+    "portfolio": Path(
+        None,
+        FREE_SET_UP | {"trailing_share": 1 / 3, "holding": 20, "sample_price": 50},
+        ("mrv finishes", "scan finishes", "sweep finishes", "lists the solutions, alone", "sample"),
+    ),
+    "threads": Path(TREES, FREE_JOBS, ("split into jobs", "on a thread"), workers=3),
     "jobs that come back in parts": Path(
-        PLAN
-        | {
-            "ubongo._exact.search._JOBS_FOR_A_THREAD": 1,
-            "ubongo._exact.counting.LONGEST_JOB": 0,
-            "ubongo._exact.counting._WORTH_A_SPLIT": 0,
-        },
-        {"came back in parts"},
+        TREES,
+        FREE_JOBS | {"jobs_per_worker": 1, "shortest_job": 1, "trailing_share": 1e-6},
+        ("comes back in parts",),
         workers=2,
     ),
 }
 PLAN_PATHS = {
-    "plan": Path(PLAN, {"weighted job", "branched"}),
-    "plan on threads": Path(PLAN, {"weighted job", "threads"}, workers=3),
+    "plan": Path(TREES, FREE_JOBS, ("symmetries used: [2-9]",)),
+    "plan on threads": Path(TREES, FREE_JOBS, ("symmetries used: [2-9]", "on a thread"), workers=3),
 }
 PATHS = KERNEL_PATHS | PLAN_PATHS
 
 
-def after(owner, name, note):
-    """A patch that shows each call's object and result to `note`."""
-    original = getattr(owner, name)
-
-    def watched(self, *arguments):
-        result = original(self, *arguments)
-        note(self, result)
-        return result
-
-    return mock.patch.object(owner, name, watched)
-
-
 @contextmanager
-def watching():
-    """Counts the signs of each path."""
-    seen = Counter()
-
-    def ran(kernel, solutions):
-        name = type(kernel).__name__
-        seen[f"{name} finished"] += kernel.done
-        seen[f"{name} listed"] += bool(solutions)
-        seen[f"{name} gave up"] += kernel.remaining == float("inf")
-        if isinstance(kernel, scan.Scan):
-            unused = not kernel._memo.any()
-            seen["Scan listed without its memo"] += bool(solutions) and unused
-            seen["burst overflowed"] += scan._ALLOWANCE == 0 and not unused
-            seen["memo grew"] += len(kernel._memo) > scan.FIRST_SLOTS
-        if isinstance(kernel, dense.Dense):
-            seen["pruned"] += (
-                len(kernel.useful) < kernel._state.tables.rows[1, dense_tables._OPTIONS]
-            )
-            seen["table copied"] += not kernel.done and kernel._state.frames[1, dense._TABLE] > 1
-        if isinstance(kernel, sweep.Sweep):
-            registers = kernel._state.registers
-            first_slots = 3 * registers[sweep._OLD_STATES] + 8
-            seen["wide state"] += kernel._words > 1
-            seen["level crowded"] += registers[sweep._SLOTS] > first_slots
-            seen["count overflowed"] += registers[sweep._NEW_LIMBS] > 1
-
-    def sharpen(tables, control, original=scan.sharpen):
-        before = tables.free.copy()
-        original(tables, control)
-        seen["option dropped"] += (tables.free != before).any()
-
-    kernels = dense.Dense, sparse.Sparse, scan.Scan, sweep.Sweep
-    patches = [
-        mock.patch.object(Kernel, "load", Kernel.checked),  # Have numba check the arguments.
-        mock.patch.object(scan, "sharpen", sharpen),
-        *(after(kernel, "run", ran) for kernel in kernels),
-        after(jobs.Job, "problem", lambda job, _: seen.update({"weighted job": job.weight > 1})),
-        after(
-            ordered.Scans,
-            "invest",
-            lambda own, _: seen.update({"rival sampled": own._drawn}),
-        ),
-        after(jobs.Job, "branches", lambda *_: seen.update(["branched"])),
-        after(
-            runner.Queue,
-            "take",
-            lambda _, got: seen.update({"came back in parts": len(got[1].parts)}),
-        ),
-        after(runner.Threads, "close", lambda *_: seen.update(["threads"])),
-    ]
-    with ExitStack() as stack:
-        for patch in patches:
-            stack.enter_context(patch)
-        yield seen
-
-
-@contextmanager
-def taking(name, signs=None):
-    """Arguments for the calls in the block, which must be seen to take the path between them."""
+def taking(name, *signs):
+    """Arguments for the calls in the block, which must be heard to take the path between them."""
     path = PATHS[name]
-    with ExitStack() as stack:
-        for target, value in path.changes.items():
-            stack.enter_context(mock.patch(target, value))
-        seen = stack.enter_context(watching())
-        yield {"workers": path.workers}
-    assert (signs or path.signs) <= set(+seen)
+    with traced() as heard, many_cores():
+        yield {"backend": tuned(path.strategies, **path.numbers), "workers": path.workers}
+    assert [sign for sign in signs or path.signs if not heard.times(sign)] == []

@@ -1,8 +1,9 @@
-"""The arrays that the layers pass to each other."""
+"""The arrays and lists that the layers pass to each other."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from .wording import brief
 Ints: TypeAlias = NDArray[np.int64]
 Rows: TypeAlias = Ints  # With two dimensions.
 Flags: TypeAlias = NDArray[np.bool_]
+T = TypeVar("T")
 Kind = TypeVar("Kind", bound=np.generic)
 
 
@@ -48,3 +50,10 @@ def scrambled(count: int, salt: int = 0) -> Ints:
     for _ in range(2):
         numbers = (numbers ^ numbers >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     return (numbers >> np.uint64(11)).astype(np.int64)
+
+
+def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    """The values in lists of this size, read only as they are needed."""
+    iterator = iter(values)
+    while chunk := list(islice(iterator, size)):
+        yield chunk

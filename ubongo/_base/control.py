@@ -128,6 +128,11 @@ class Control:
             self._progress(Progress(float(self._fraction), self._seconds, stage))
 
 
+def seconds_on(control: Control) -> float:
+    """The time on a call's clock, which leaves out imports and compiles."""
+    return control._seconds
+
+
 def watched(values: Iterable[T], control: Control) -> Iterator[T]:
     """The values of a long loop, with a `check()` every so often."""
     for index, value in enumerate(values):

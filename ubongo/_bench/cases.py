@@ -16,8 +16,8 @@ from ubongo._base.wording import brief
 from ubongo._decks.audit.report import AuditReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.rewriting import Unsupported
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.rewriting import Unsupported
 from ubongo._formats.text import data_folder
 from ubongo._formats.tiles import load_tiles
 from ubongo._model.cover import Cover
@@ -25,7 +25,7 @@ from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile
-from ubongo._solving.search import count, covers, solve
+from ubongo._solving.solving import count, covers, solve
 from ubongo._solving.survey import Survey, survey_many
 
 from . import faults, inputs

@@ -19,12 +19,12 @@ from ubongo._base.names import NameMap, unknown
 from ubongo._exact.backends.engine import Engine, WrongSolution
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import chosen, resolve
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.rewriting import Unsupported
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.rewriting import Unsupported
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
-from ubongo._solving.search import warm_up
+from ubongo._solving.solving import warm_up
 
 from .cases import OWN, SUITES, Case, all_cases, own_cases
 from .report import BenchReport, BenchResult, describe_machine
@@ -152,8 +152,8 @@ class _Stopwatch:
         timed = self._running()
         return replace(
             engine,
-            solutions=partial(self._steps, engine.solutions),
-            slices=engine.slices and partial(self._steps, engine.slices),
+            solutions=engine.solutions and partial(self._steps, engine.solutions),
+            schedule=partial(self._steps, engine.schedule),
             count=engine.count and timed(engine.count),
             batch=engine.batch and timed(engine.batch),
             first=engine.first and timed(engine.first),

@@ -10,7 +10,7 @@ import click
 from ubongo._base.errors import FileError
 from ubongo._bench import run
 from ubongo._bench.cases import SUITES
-from ubongo._exact.problem import ExactCover
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.deck import load_deck
 from ubongo._formats.text import read_text, shown, write_text
 from ubongo._model.puzzle import Puzzle
@@ -18,6 +18,7 @@ from ubongo._model.tile import TileSet
 
 from . import options
 from .terminal import progress_bar
+from .tracing import verbose
 
 _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards""", re.IGNORECASE | re.MULTILINE)
 
@@ -49,6 +50,7 @@ _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards""", re.IGNORECASE | re.MULTILINE
     "--output", "-o", metavar="FOLDER", help="Write bench.txt, bench.json and bench.svg there."
 )
 @options.as_json
+@verbose
 def bench(
     deck: tuple[str, ...],
     backends: tuple[str, ...],

@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from ubongo._base.wording import printable
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.reading import Colored
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.reading import Colored
 from ubongo._formats.json_write import count_form
-from ubongo._solving import search as solver
+from ubongo._solving import solving as solver
 
 from . import listing
 from .terminal import json_text, progress_bar, say

@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from ubongo._exact.problem import ExactCover
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._model.puzzle import Puzzle
-from ubongo._solving import search as solver
+from ubongo._solving import solving as solver
 
 from .terminal import progress_bar
 

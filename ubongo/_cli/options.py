@@ -12,9 +12,9 @@ from ubongo._base.errors import InvalidFile, InvalidValue, UbongoError
 from ubongo._base.limits import DLX_BYTES, WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
-from ubongo._exact import dlx
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
-from ubongo._exact.problem import ExactCover
+from ubongo._exact.problem import dlx
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.plain import load_region
 from ubongo._formats.text import read_text, shown
 from ubongo._formats.tiles import load_tiles

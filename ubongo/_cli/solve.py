@@ -16,16 +16,17 @@ from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import load_problems, problem_line
 from ubongo._model.cover import Cover
+from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.refutation import Refutation
 from ubongo._model.tile import TileSet
 from ubongo._model.verify import verify
-from ubongo._solving import search as solver
+from ubongo._solving import solving as solver
 from ubongo._solving.area import area_mismatch
 from ubongo._solving.proofs import explain
 
 from . import dlx, executors, listing, options
 from .terminal import json_text, progress_bar, say, say_cover, say_proof
+from .tracing import verbose
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad roll.
@@ -44,6 +45,7 @@ from .terminal import json_text, progress_bar, say, say_cover, say_proof
 @options.backend
 @options.timeout
 @options.as_json
+@verbose
 def solve(
     target: str,
     words: tuple[str, ...],

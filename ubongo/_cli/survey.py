@@ -16,7 +16,7 @@ from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape
 from ubongo._model.tile import TileSet
 from ubongo._solving import survey as surveys
-from ubongo._solving.search import solve
+from ubongo._solving.solving import solve
 from ubongo._solving.survey import Survey
 
 from . import executors, options

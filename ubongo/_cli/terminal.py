@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import json
+import logging
 import sys
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -16,12 +17,13 @@ from typing import TYPE_CHECKING
 import click
 
 from ubongo._base.control import OnProgress, Progress
+from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._grids.grid import Cell, Grid
-from ubongo._model import lettered
 from ubongo._model.cover import Cover, lettering
-from ubongo._model.explaining import is_shading, marked
+from ubongo._model.notation import lettered
+from ubongo._model.proofs.explaining import is_shading, marked
+from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import supplies_of
-from ubongo._model.refutation import Refutation
 from ubongo._model.shape import grid_of
 from ubongo._model.tile import Tile, fill_of
 
@@ -34,7 +36,7 @@ _COMPILING = "Compiling the solver (first run only)"
 @contextmanager
 def progress_bar(label: str) -> Iterator[OnProgress | None]:
     """A callback that draws a bar on standard error, from its first report until the block ends."""
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or LOGGER.isEnabledFor(logging.DEBUG):  # It would garble a trace.
         yield None
         return
     from rich import progress as bars

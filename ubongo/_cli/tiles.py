@@ -13,7 +13,7 @@ from ubongo._base.wording import printable
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import to_data
 from ubongo._formats.text import shown, write_text
-from ubongo._model import lettered
+from ubongo._model.notation import lettered
 from ubongo._model.shape import grid_of
 from ubongo._model.tile import Tile, TileSet, fill_of
 from ubongo._render.values import lying_flat, to_svg

@@ -1,7 +1,5 @@
 """Many tasks that share a problem's options, and differ only in their bounds."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from dataclasses import replace
 
@@ -10,9 +8,10 @@ from ubongo._base.control import Control
 
 from . import search
 from .backends.engine import Engine
-from .backends.protocol import Goal, Tally
-from .derived import allowed_options, with_options
-from .problem import ExactCover
+from .portfolio.trace import Trace
+from .problem.derived import allowed_options, with_options
+from .problem.exact_cover import ExactCover
+from .work import Goal, Tally
 
 _FEW = 16  # So few solutions are counted as they are listed, without a second search.
 
@@ -22,9 +21,13 @@ def tallies(
 ) -> list[Tally]:
     """For each row of bounds, the count and one solution. The caller is to judge that solution."""
     control.check()
-    quick = engine.batch(problem, low, high, control) if engine.batch else [None] * len(low)
+    quick: list[Tally | None] = [None] * len(low)
+    if engine.batch:
+        with closing(Trace(control, engine.trace_level)) as trace:
+            quick, trace.finisher = list(engine.batch(problem, low, high, control)), "batch"
+            trace.charge("batch", 0)
     return [
-        _tally(problem, low[task], high[task], engine, control) if tally is None else tally
+        tally or _tally(problem, low[task], high[task], engine.for_job(task), control)
         for task, tally in enumerate(quick)
     ]
 
@@ -33,8 +36,8 @@ def _tally(problem: ExactCover, low: Ints, high: Ints, engine: Engine, control: 
     options = allowed_options(problem, high)
     task, engine = with_options(problem, options, (low, high)), replace(engine, trusted=True)
     total, solution, goal = 0, None, Goal(listing=True, limit=1 if engine.count else _FEW)
-    with closing(engine.search(task, goal, control)) as slices:
-        for latest in slices:
+    with closing(engine.search(task, goal, control)) as reports:
+        for latest in reports:
             total = latest.total
             if solution is None and latest.solutions:
                 solution = latest.solutions[0][0]

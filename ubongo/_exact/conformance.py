@@ -18,9 +18,9 @@ from . import batch, search
 from .backends.engine import Engine
 from .backends.protocol import Backend
 from .backends.registry import resolve
-from .problem import ExactCover
-from .reading import Colored
-from .rewriting import Unsupported
+from .problem.exact_cover import ExactCover
+from .problem.reading import Colored
+from .problem.rewriting import Unsupported
 
 
 def check_backend(backend: str | Backend, *, timeout: float | None = 60) -> None:
@@ -115,7 +115,7 @@ def _cancelling(engine: Engine, _: Control) -> str | None:
     cancel.set()
     problem = ExactCover([item] for item in range(12) for _ in range(2))
     try:
-        list(engine.solutions(problem, Control(cancel=cancel)))
+        list(engine.listed(problem, Control(cancel=cancel)))
     except SearchCancelled:
         return None
     return "it went through 4,096 solutions without calling control.check(), or swallowed its error"

@@ -13,8 +13,8 @@ from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import split_words
 from ubongo._base.wording import brief
 from ubongo._grids.known import grid_entry
-from ubongo._model import lettered
 from ubongo._model.deck import Board, Deck
+from ubongo._model.notation import lettered
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
 

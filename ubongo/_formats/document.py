@@ -14,7 +14,7 @@ from ubongo._base.wording import brief
 from ubongo._grids.grid import FlatGrid
 from ubongo._grids.known import BY_NAME, grid_for
 from ubongo._grids.square import SQUARE
-from ubongo._model import picture
+from ubongo._model.notation import picture
 from ubongo._model.shape import Shape, unchecked_shape
 
 from .text import Mistakes, PathLike
@@ -40,9 +40,14 @@ _SYNTAX_ADVICE = (
 
 
 class Document:
-    """A TOML file that is being read: its top table, and the mistakes found so far."""
+    """A TOML file that is being read: its top table, and the mistakes found so far.
 
-    def __init__(self, text: str, path: PathLike, keys: Collection[str]) -> None:
+    A `foreign` key shows that it is another kind of file, and has the one thing to say then.
+    """
+
+    def __init__(
+        self, text: str, path: PathLike, keys: Collection[str], foreign: Mapping[str, str] = {}
+    ) -> None:
         self.mistakes = Mistakes(path)
         self._text = text
         self._openings = set(re.findall("(?:\"{3}|'{3})(.+)", text))  # First lines of long strings.
@@ -51,6 +56,9 @@ class Document:
         if type(version) is int and version > FORMAT:  # Its other keys may well be right.
             cause = f"the file has format {brief(version)}, newer than format {FORMAT}"
             self.mistakes.add("", f"{cause} that this release reads; upgrade ubongo")
+            self.mistakes.raise_any()
+        for key in foreign.keys() & map(str.lower, top):
+            self.mistakes.add("", foreign[key])
             self.mistakes.raise_any()
         self.top = self.table(top, ["format", "grid", *keys], "")
         self.grid: FlatGrid = SQUARE  # Of its pictures.

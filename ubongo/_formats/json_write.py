@@ -14,14 +14,14 @@ from ubongo._grids.grid import Cell
 from ubongo._grids.known import grid_entry, grid_named
 from ubongo._model.cover import Cover
 from ubongo._model.event import Event
+from ubongo._model.faults import Fault, Verdict
 from ubongo._model.hint import Hint
 from ubongo._model.placement import Placement
 from ubongo._model.pose import Pose, allowed_poses
+from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.refutation import Refutation
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile, fill_of, orientations_on
-from ubongo._model.verify import Fault, Verdict
 
 
 def to_data(value: object) -> Any:

@@ -12,7 +12,7 @@ from ubongo._base.errors import InvalidValue
 from ubongo._base.names import match_tiles, split_words
 from ubongo._grids.grid import GridName
 from ubongo._grids.known import grid_for, grid_named
-from ubongo._model import picture, sheet
+from ubongo._model.notation import picture, sheet
 from ubongo._model.shape import Shape, unchecked_shape
 from ubongo._model.tile import Tile, as_tile_set
 

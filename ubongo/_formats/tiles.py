@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import Any, cast
 
 from ubongo._base import checks, limits
@@ -42,11 +41,8 @@ def built_in(name: str) -> TileSet:
 
 
 def _read(text: str, path: PathLike) -> TileSet:
-    is_deck = re.search(r"(?m)^\[boards", text)
-    document = Document(text, path, ["name", "moves", "tiles", *(["boards"] if is_deck else [])])
-    if "boards" in document.top:
-        document.mistakes.add("", "this is a deck: use load_deck(path).tiles, or --deck")
-        document.mistakes.raise_any()
+    deck = {"boards": "this is a deck: use load_deck(path).tiles, or --deck"}
+    document = Document(text, path, ["name", "moves", "tiles"], foreign=deck)
     tiles = read_table(document, document.top.get("tiles"))
     document.mistakes.raise_any()
     return tiles

@@ -169,7 +169,20 @@ class GameState(Growing):
 
         It holds no cover and no one's layout. A spectator's puzzle is the one that scores.
         """
-        return views.of_duel(self, None if player is None else _player(player))
+        player = None if player is None else _player(player)
+        tasks_left = [self.tasks_left(0), self.tasks_left(1)]
+        watched = tasks_left.index(min(tasks_left)) if player is None else player
+        puzzle = self.puzzle(watched) if self.phase == "race" else None
+        return {
+            **views.common(self, puzzle, None if player is None else self.task(player)),
+            "player": player,
+            "handicap": self.handicap,
+            "points": self.points,
+            "scores": list(self.scores),
+            "winner": self.winner,
+            "handicapped": self.handicapped,
+            "tasks_left": tasks_left,
+        }
 
     def to_json(self) -> str:
         """The game as text: its settings, its history and its deck's fingerprint."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypeAlias
 
 from ubongo._base.errors import InvalidValue
-from ubongo._model.verify import Verdict
+from ubongo._model.faults import Verdict
 
 Reason: TypeAlias = Literal[
     "stale",

@@ -115,7 +115,8 @@ class SoloState(Growing):
 
     def view(self) -> SoloView:
         """What the player sees, ready for `json.dumps`. It holds no cover."""
-        return views.of_solo(self)
+        common = views.common(self, self.puzzle() if self.phase == "race" else None, self.task())
+        return {**common, "seconds": self.seconds, "elapsed": self.elapsed, "solved": self.solved}
 
     def to_json(self) -> str:
         """The game as text: its settings, its history and its deck's fingerprint."""

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypedDict
+from collections.abc import Sequence
+from typing import Any, Protocol, TypedDict
 
 from ubongo._formats.json_write import to_data
+from ubongo._model.deck import Board
 from ubongo._model.event import Event, EventKind
+from ubongo._model.puzzle import Puzzle
 
 from .referee import Phase
-
-if TYPE_CHECKING:
-    from .duel import GameState
-    from .solo import SoloState
 
 
 class EventView(TypedDict):
@@ -56,35 +55,25 @@ class SoloView(_View):
     solved: int
 
 
-def of_duel(game: GameState, player: int | None) -> GameView:
-    tasks_left = [game.tasks_left(0), game.tasks_left(1)]
-    watched = tasks_left.index(min(tasks_left)) if player is None else player
-    return {
-        **_common(game),
-        "puzzle": to_data(game.puzzle(watched)) if game.phase == "race" else None,
-        "task": None if player is None else game.task(player),
-        "player": player,
-        "handicap": game.handicap,
-        "points": game.points,
-        "scores": list(game.scores),
-        "winner": game.winner,
-        "handicapped": game.handicapped,
-        "tasks_left": tasks_left,
-    }
+class _Game(Protocol):
+    @property
+    def phase(self) -> Phase: ...
+    @property
+    def side(self) -> str: ...
+    @property
+    def board(self) -> Board: ...
+    @property
+    def faces(self) -> int: ...
+    @property
+    def rolls(self) -> Sequence[int]: ...
+    @property
+    def history(self) -> Sequence[Event]: ...
+    @property
+    def last_round(self) -> Event | None: ...
 
 
-def of_solo(game: SoloState) -> SoloView:
-    return {
-        **_common(game),
-        "puzzle": to_data(game.puzzle()) if game.phase == "race" else None,
-        "task": game.task(),
-        "seconds": game.seconds,
-        "elapsed": game.elapsed,
-        "solved": game.solved,
-    }
-
-
-def _common(game: GameState | SoloState) -> _View:
+def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
+    """What the views of both kinds of game have."""
     return {
         "phase": game.phase,
         "side": game.side,
@@ -92,8 +81,8 @@ def _common(game: GameState | SoloState) -> _View:
         "region": to_data(game.board.region),
         "faces": game.faces,
         "rolls": list(game.rolls),
-        "puzzle": None,
-        "task": None,
+        "puzzle": None if puzzle is None else to_data(puzzle),
+        "task": task,
         "last": _event(game.history[-1] if game.history else None),
         "last_round": _event(game.last_round),
     }

@@ -18,8 +18,8 @@ class Hexagonal(SixfoldGrid):
     chequered = "every other diagonal"
 
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
-        row, col = cell
-        return ((row + down, col + right) for down, right in _STEPS)
+        *layer, row, col = cell
+        return ((*layer, row + down, col + right) for down, right in _STEPS)
 
     def turned_once(self, cell: Cell) -> Cell:
         row, col = cell

@@ -28,8 +28,9 @@ class Triangular(SixfoldGrid):
         return row, col - self.class_of(cell)
 
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
-        row, col = cell
-        return iter([(row, col - 1), (row, col + 1), (row + 1 - 2 * self.class_of(cell), col)])
+        *layer, row, col = cell
+        steps = (0, -1), (0, 1), (1 - 2 * self.class_of((row, col)), 0)
+        return ((*layer, row + down, col + right) for down, right in steps)
 
     def turned_once(self, cell: Cell) -> Cell:
         row, col = cell

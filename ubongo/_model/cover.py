@@ -12,7 +12,7 @@ from ubongo._base import checks
 from ubongo._base.wording import plural, printable
 from ubongo._grids.grid import Cell
 
-from . import lettered
+from .notation import lettered
 from .placement import Placement, as_placements
 from .puzzle import Puzzle
 from .shape import Drawable, grid_of
@@ -89,8 +89,7 @@ def lettering(cover: Cover) -> dict[Cell, str]:
     labels: dict[Cell, str] = {}
     for placement in sorted(cover, key=lambda p: sorted(p.cells)):
         name = printable(placement.tile)
-        on_grid = (cell for cell in placement.cells if len(cell) == grid.dimension)
-        near = {labels.get(other) for cell in on_grid for other in grid.neighbours(cell)}
+        near = {labels.get(other) for cell in placement.cells for other in grid.neighbours(cell)}
         variants = chain([name.swapcase()], (f"{name}{n}" for n in count(2)))
         choices = chain([name], (variant for variant in variants if variant not in names))
         labels |= dict.fromkeys(placement.cells, next(c for c in choices if c not in near))

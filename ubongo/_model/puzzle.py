@@ -11,7 +11,8 @@ from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import plural, printable
 
-from . import code as codes
+from .faults import Verdict, illegalities, judge
+from .notation import code as codes
 from .placement import Placement, as_placements
 from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 from .slots import slot_setters
@@ -59,9 +60,8 @@ class Puzzle(Drawable):
 
     def remaining(self, placements: Iterable[Placement]) -> Puzzle:
         """The cells and tiles that a legal layout leaves. Any other is an `InvalidValue`."""
-        from .verify import Verdict, illegalities
-
-        if faults := illegalities(self, laid := as_placements(placements)):
+        laid = as_placements(placements)
+        if faults := illegalities(judge(self.region, self._supplies, laid)):
             raise InvalidValue(f"the layout is not legal: {Verdict(faults)}")
         used = Counter(placement.tile for placement in laid)
         left: tuple[list[Tile], list[Tile]] = [], []
@@ -75,14 +75,22 @@ class Puzzle(Drawable):
 
     def to_code(self) -> str:
         """The puzzle as short text that is safe in a URL, needs no deck and is read for ever."""
-        return codes.write(self.region, list(self._supplies.values()))
+        tiles = [
+            codes.Entry(tile.name, _drawing(tile.shape), tile.moves, tile.color, low, high - low)
+            for tile, low, high in self._supplies.values()
+        ]
+        return codes.write(_drawing(self.region), tiles)
 
     @classmethod
     def from_code(cls, code: str) -> Puzzle:
         """The puzzle that `to_code` wrote, with its tiles by name. A damaged code is refused."""
-        region, supplies = codes.read(code)
-        tiles = [tile for tile, low, _ in supplies for _ in range(low)]
-        return cls(region, tiles, [tile for tile, low, high in supplies for _ in range(low, high)])
+        drawing, entries = codes.read(code)
+        region, tiles, spares = Shape(drawing.cells, drawing.grid.name), [], []
+        for name, drawing, moves, color, copies, spare in entries:
+            tile = Tile(name, Shape(drawing.cells, drawing.grid.name), moves, color)
+            tiles += [tile] * copies
+            spares += [tile] * spare
+        return cls(region, tiles, spares)
 
     def _fill(
         self,
@@ -140,6 +148,10 @@ def unchecked_puzzles(
             region, tuple([tiles[name] for name in names]), (), supplies if all_single else None
         )
         yield puzzle
+
+
+def _drawing(shape: Shape) -> codes.Drawing:
+    return codes.Drawing(grid_of(shape), shape.origin, shape.size, shape)
 
 
 def _supplies(tiles: tuple[Tile, ...], spares: tuple[Tile, ...]) -> dict[str, Supply]:

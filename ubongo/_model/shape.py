@@ -21,8 +21,8 @@ from ubongo._grids.cubic import CUBIC, lifted
 from ubongo._grids.grid import Cell, FlatGrid, Grid, GridName, bounding_box
 from ubongo._grids.known import BY_DIMENSION, grid_entry, grid_for, grid_named, in_layers
 
-from . import lettered, picture
 from .cells import as_cell, as_cells
+from .notation import lettered, picture
 
 
 class Drawable:

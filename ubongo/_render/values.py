@@ -11,13 +11,14 @@ from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief, plural, printable
 from ubongo._model.cover import Cover
 from ubongo._model.deck import Board
-from ubongo._model.explaining import is_shading, marked
+from ubongo._model.faults import illegalities
 from ubongo._model.placement import Placement, as_placements
+from ubongo._model.proofs.explaining import is_shading, marked
+from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle, supplies_of
-from ubongo._model.refutation import Refutation
 from ubongo._model.shape import Shape, footprint_of, grid_of
 from ubongo._model.tile import Tile, TileSet, any_solid, fill_of
-from ubongo._model.verify import illegalities, verify
+from ubongo._model.verify import verify
 
 from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
@@ -108,7 +109,7 @@ def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: floa
     """The region, with the placements on it and their faults marked."""
     grid = grid_of(puzzle.region).layer
     colors = {name: fill_of(supply.tile) for name, supply in supplies_of(puzzle).items()}
-    faults = illegalities(puzzle, placements)
+    faults = illegalities(verify(puzzle, placements))
     return _layers(
         [
             paint.region(puzzle.region),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ubongo._model.explaining import NO_FIT, about_sizes
+from ubongo._model.proofs.explaining import NO_FIT, about_sizes
 from ubongo._model.puzzle import Puzzle, supplies_of
 
 

@@ -20,9 +20,9 @@ import numpy as np
 
 from ubongo._base import limits
 from ubongo._base.errors import InvalidFile
-from ubongo._exact.counting import Account
-from ubongo._exact.jobs import Job
-from ubongo._exact.problem import ExactCover
+from ubongo._exact.parallel.counting import PartialCount
+from ubongo._exact.parallel.jobs import Job
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.text import PathLike, check_free, read_text, shown, write_text
 from ubongo._model.puzzle import Puzzle, supplies_of
 
@@ -33,27 +33,27 @@ _SAVING_SHARE = 20  # ...and for one part in this many of the time
 
 
 class Checkpoint:
-    """The ledger of one subject's counts. A file that is not its own is refused, and left alone."""
+    """The store of one subject's counts. A file that is not its own is refused, and left alone."""
 
     def __init__(self, path: PathLike, subject: Puzzle | ExactCover) -> None:
         self._path, self._subject = path, _fingerprint(subject)
         check_free(path, overwrite=True)
         self._stored: dict[str, Any] = self._read() if os.path.lexists(path) else {}
-        self._noted: dict[int, tuple[ExactCover, Account]] = {}
+        self._noted: dict[int, tuple[ExactCover, PartialCount]] = {}
         self._next_save, self._is_saved = 0.0, os.path.lexists(path)
         self.save()  # A folder that cannot be written to should not be found out hours later.
 
-    def find(self, problem: ExactCover) -> Account | None:
+    def find(self, problem: ExactCover) -> PartialCount | None:
         if (stored := self._stored.get(_fingerprint(problem))) is None:
             return None
         try:
             jobs = [_job(problem, **entries) for entries in stored["pending"]]
-            return Account(int(stored["total"], 16), jobs, 1.0)
+            return PartialCount(int(stored["total"], 16), jobs, 1.0)
         except (KeyError, TypeError, ValueError, zlib.error):
             raise self._refusal("this checkpoint is damaged") from None
 
-    def note(self, problem: ExactCover, account: Account) -> None:
-        self._noted[id(problem)], self._is_saved = (problem, account), False
+    def note(self, problem: ExactCover, so_far: PartialCount) -> None:
+        self._noted[id(problem)], self._is_saved = (problem, so_far), False
         if monotonic() >= self._next_save:
             self.save()
 
@@ -62,10 +62,10 @@ class Checkpoint:
         if self._is_saved:
             return
         started = monotonic()
-        for problem, account in self._noted.values():
-            pending = [_entries(job, account.expected) for job in account.pending]
+        for problem, so_far in self._noted.values():
+            pending = [_entries(job, so_far.expected) for job in so_far.pending]
             self._stored[_fingerprint(problem)] = {
-                "total": f"{account.total:x}",
+                "total": f"{so_far.total:x}",
                 "pending": pending,
             }
         content = {"subject": self._subject, "accounts": self._stored}

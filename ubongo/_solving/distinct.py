@@ -17,9 +17,9 @@ from ubongo._base.arrays import Ints, Rows, scrambled
 from ubongo._base.control import Control, watched
 from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
-from ubongo._exact.counting import Sharing
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.reading import UNBOUNDED
+from ubongo._exact.parallel.counting import Sharing
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.reading import UNBOUNDED
 
 from .encode import assemble
 from .plan import plan

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from ubongo._base.arrays import Ints, Rows, scrambled
 from ubongo._base.control import Control, watched
-from ubongo._exact.problem import ExactCover, unchecked_problem
-from ubongo._exact.reading import UNBOUNDED
+from ubongo._exact.problem.derived import is_idle
+from ubongo._exact.problem.exact_cover import ExactCover, unchecked_problem
+from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell
 from ubongo._grids.keys import keys_of, points_of
@@ -63,12 +64,15 @@ class Encoding:
         return assemble(self.spots, self.kinds, len(self.cells), low, high, self._control)
 
     def problem_of(self, puzzle: Puzzle) -> ExactCover:
-        """The problem of the puzzle that this encodes. A bound that the area enforces is lifted."""
+        """The problem of the puzzle that this encodes. A bound that the area enforces is lifted.
+
+        Checkpoints know a problem by its fingerprint, so what is lifted here may never change.
+        """
         supplies, area = supplies_of(puzzle).values(), len(self.cells)
         low, high = [supply.low for supply in supplies], [supply.high for supply in supplies]
         for kind, size in enumerate(self.stencils.sizes.tolist()):
-            implied = low[kind] == 0 or (len(low) == 1 and low[kind] * size <= area)
-            if implied and high[kind] > 1 and (high[kind] + 1) * size > area:
+            fills_it = len(low) == 1 and low[kind] * size <= area
+            if is_idle(0 if fills_it else low[kind], high[kind], size, area):
                 low[kind], high[kind] = 0, UNBOUNDED
         return self.problem(low, high)
 

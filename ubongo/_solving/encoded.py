@@ -11,7 +11,7 @@ from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, Control
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, plural
-from ubongo._exact.problem import ExactCover, unchecked_problem
+from ubongo._exact.problem.exact_cover import ExactCover, unchecked_problem
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.placement import Placement, unchecked_placement
 from ubongo._model.puzzle import Puzzle, supplies_of

@@ -13,8 +13,8 @@ from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.derived import with_item
-from ubongo._exact.reading import UNBOUNDED
+from ubongo._exact.problem.derived import with_item
+from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.hint import Hint
 from ubongo._model.placement import Placement, as_placements
@@ -23,7 +23,7 @@ from ubongo._model.verify import verify
 
 from .area import area_mismatch, why_none
 from .encode import Encoding
-from .search import find_cover
+from .solving import find_cover
 
 
 def can_finish(

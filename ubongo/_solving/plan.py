@@ -20,8 +20,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ubongo._base.arrays import Ints
-from ubongo._exact.jobs import Job
-from ubongo._exact.problem import exactly_once
+from ubongo._exact.parallel.jobs import Job
+from ubongo._exact.problem.exact_cover import exactly_once
 
 from .stencils import PADDING
 from .symmetry import Group

@@ -14,21 +14,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ubongo._base import checks
-from ubongo._base.arrays import Flags, Ints
+from ubongo._base.arrays import Flags, Ints, chunked
 from ubongo._base.control import Cancel, Control, OnProgress
-from ubongo._exact import parity, weights
-from ubongo._exact.backends.protocol import WORK_IN_A_SECOND, Backend, Unsettled
+from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.runner import chunked
+from ubongo._exact.provers import farkas, parity
+from ubongo._exact.work import WORK_IN_A_SECOND
 from ubongo._grids.grid import Cell
-from ubongo._model.explaining import is_shading
+from ubongo._model.proofs.explaining import is_shading
+from ubongo._model.proofs.refutation import Refutation
+from ubongo._model.proofs.shadings import named_shadings
 from ubongo._model.puzzle import Puzzle, supplies_of
-from ubongo._model.refutation import Refutation
-from ubongo._model.shadings import named_shadings
 
 from .area import area_mismatch
 from .encode import Encoding
-from .search import find_cover
+from .solving import find_cover
 
 # The work of elimination, and of the linear programme: before a search, and once it has found none.
 _BRIEFLY, _AT_LENGTH = WORK_IN_A_SECOND // 10, 10 * WORK_IN_A_SECOND
@@ -141,8 +141,9 @@ class _Prover:
     def _suggested(self, budget: float, whole_up_to: int | None = None) -> Ints | None:
         """The cells' weights from a programme, in the smallest whole numbers that are a proof."""
         problem, count = self._problem, len(self._cells)
-        found = weights.suggest(problem, problem.high, count, budget, self._control, whole_up_to)
-        if isinstance(found, Unsettled):
+        wanted = farkas.Wanted(problem.high, count, budget, whole_up_to)
+        found, _ = farkas.suggest(problem, self._control, wanted)
+        if found is None:
             return None
         return next(filter(self._is_too_light, _roundings(np.nan_to_num(found[:count]))), None)
 

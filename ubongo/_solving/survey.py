@@ -5,31 +5,30 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from itertools import tee
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ubongo._base import checks, limits
+from ubongo._base.arrays import chunked
 from ubongo._base.control import Cancel, Control, OnProgress, clocked
 from ubongo._base.errors import InvalidType, LimitExceeded
 from ubongo._base.wording import brief
-from ubongo._exact import runner, search
+from ubongo._exact import search
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.derived import with_item
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.runner import chunked
+from ubongo._exact.parallel import runner
+from ubongo._exact.problem.derived import with_item
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._model.puzzle import check_region
 from ubongo._model.shape import Shape
 from ubongo._model.tile import Tile, TileSet, as_tile_set
 
 from .encode import Encoding
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
 

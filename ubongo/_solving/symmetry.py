@@ -8,9 +8,8 @@ from itertools import count, islice
 
 import numpy as np
 
-from ubongo._base.arrays import Ints, Rows, scrambled
+from ubongo._base.arrays import Ints, Rows, chunked, scrambled
 from ubongo._base.control import Control
-from ubongo._exact.runner import chunked
 from ubongo._grids.grid import Symmetry
 from ubongo._grids.keys import keys_of, look_up
 from ubongo._model.tile import forms_on

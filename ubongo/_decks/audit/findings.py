@@ -9,7 +9,7 @@ from ubongo._base.pickling import Growing
 from ubongo._base.wording import plural, printable
 from ubongo._grids.grid import Cell
 from ubongo._model.cover import Cover
-from ubongo._model.refutation import Refutation
+from ubongo._model.proofs.refutation import Refutation
 
 WarningKind: TypeAlias = Literal[
     "several-covers",

@@ -13,7 +13,7 @@ from ubongo._model.puzzle import Puzzle, unchecked_puzzle
 from ubongo._model.shape import grid_of
 from ubongo._model.tile import Tile, fill_of, forms_on
 from ubongo._model.verify import verify
-from ubongo._solving.search import find_cover
+from ubongo._solving.solving import find_cover
 
 from .findings import Mend
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ubongo._base import checks, limits
+from ubongo._base.arrays import chunked
 from ubongo._base.control import Cancel, Control, OnProgress, in_portions, portion, report_finished
-from ubongo._exact import runner
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, chosen, resolve
-from ubongo._exact.runner import chunked
+from ubongo._exact.parallel import runner
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._grids.grid import Cell
 from ubongo._model.deck import Board, Deck
@@ -26,9 +26,6 @@ from .mends import likeliest_mends
 from .regions import suspect_region
 from .report import AuditReport
 from .tasks import audit_group
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 _BOARDS_IN_A_CHUNK = 18  # or just one, when a board takes many milliseconds
 _SHARED_CELLS = 60

@@ -8,14 +8,14 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
+from ubongo._base.arrays import chunked
 from ubongo._base.control import Control, watched
 from ubongo._decks.difficulty import Grader
 from ubongo._exact import batch
 from ubongo._exact.backends.engine import Engine
-from ubongo._exact.backends.protocol import Tally
-from ubongo._exact.derived import allowed_options, with_options
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.runner import chunked
+from ubongo._exact.problem.derived import allowed_options, with_options
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.work import Tally
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.deck import Board
 from ubongo._model.placement import Placement

@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from random import Random
 from statistics import median
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ubongo._base import checks
 from ubongo._base.control import Cancel, Control, OnProgress, in_portions, report_finished
 from ubongo._base.errors import GenerationFailed, InvalidValue
 from ubongo._base.wording import plural
-from ubongo._exact import runner
+from ubongo._exact.parallel import runner
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.known import in_layers
 from ubongo._model.deck import Board, Deck
@@ -25,9 +26,6 @@ from ubongo._model.tile import Tile, TileSet, any_solid, grid_of_tiles
 
 from .arrange import SPREAD, Graded, choose_boards, choose_rolls, unfairness
 from .regions import Recipe, varied
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 _LARGEST_TASK = 10  # tiles
 _TRIES = 120  # regions, for one that is kept

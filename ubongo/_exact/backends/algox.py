@@ -8,23 +8,19 @@ only the other colours. Where an item needs some of its options, the choice is t
 to leave it out. A stack stands in for recursion, so that depth is no limit.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ubongo._base.control import Control
-from ubongo._exact import aids
-from ubongo._exact.problem import ExactCover
+from ubongo._exact.kernels.matrix import Matrix, matrix_of
+from ubongo._exact.portfolio.attempts import Parity
+from ubongo._exact.portfolio.strategy import Strategy
+from ubongo._exact.work import Report
 
 from .engine import Engine
-from .matrix import matrix_of
-from .protocol import Goal, Slice
 
-_NODE_WORK = 10_000
-_NODES_IN_A_SLICE = 50
+_NODES_IN_A_TURN = 50
 
 
 @dataclass(slots=True)
@@ -39,14 +35,13 @@ class _Choice:
         return self.options[self.tried - 1]
 
 
-def _nodes(problem: ExactCover, stack: list[_Choice], control: Control) -> Iterator[bool]:
+def _nodes(matrix: Matrix, stack: list[_Choice]) -> Iterator[bool]:
     """Visit each node of the search, and say whether the choices on the stack are a solution."""
-    matrix = matrix_of(problem, control)
     while True:
         options = matrix.fewest_options()
         yield options is None
         stack.append(_Choice(options or []))
-        control.check()
+        matrix.control.check()
         while stack[-1].tried == len(stack[-1].options):
             stack.pop()
             if not stack:
@@ -56,35 +51,26 @@ def _nodes(problem: ExactCover, stack: list[_Choice], control: Control) -> Itera
         matrix.take(stack[-1].in_hand)
 
 
-def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
-    stack: list[_Choice] = []
-    for is_solution in _nodes(problem, stack, control):
-        if is_solution:
-            yield _taken(stack)
+class AlgorithmX(Strategy):
+    name, matrix = "algox", staticmethod(matrix_of)
+
+    def steps(self) -> Generator[Report, None, None]:
+        problem, stack = self.problem, list[_Choice]()
+        work, total, found = 25 * len(problem.entries), 0, []
+        for visited, is_solution in enumerate(_nodes(self.matrix(problem, self.control), stack), 1):
+            work, total = work + 800 + 15 * problem.n_items, total + is_solution
+            if is_solution and self.goal.listing:
+                found.append(np.array([[c.in_hand for c in stack if c.in_hand >= 0]], np.int64))
+            if self.goal.is_met_by(total):
+                break
+            if visited % _NODES_IN_A_TURN == 0:
+                done = _fraction_done(stack)
+                yield Report(work, total, found, work * (1 - done) / max(done, 1e-6), done)
+                found = []
+        yield Report(work, total, found, done=True)
 
 
-def slices(problem: ExactCover, goal: Goal, control: Control) -> Iterator[Slice]:
-    stack: list[_Choice] = []
-    visited, total, found = 0, 0, []
-    for visited, is_solution in enumerate(_nodes(problem, stack, control), 1):
-        total += is_solution
-        if is_solution and goal.listing:
-            found.append(np.array([_taken(stack)], np.int64))
-        if goal.is_met_by(total):
-            break
-        if visited % _NODES_IN_A_SLICE == 0:
-            work, done = visited * _NODE_WORK, _fraction_done(stack)
-            control.check(done)
-            yield Slice(work, total, found, work * (1 - done) / max(done, 1e-6), is_last=False)
-            found = []
-    yield Slice(visited * _NODE_WORK, total, found)
-
-
-ENGINE = Engine("algox", solutions, trusted=True, slices=slices, aids=(aids.PARITY,))
-
-
-def _taken(stack: list[_Choice]) -> list[int]:
-    return [option for choice in stack if (option := choice.in_hand) >= 0]
+ENGINE = Engine("algox", strategies=(AlgorithmX, Parity))
 
 
 def _fraction_done(stack: list[_Choice]) -> float:

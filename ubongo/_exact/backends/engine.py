@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ubongo._base import checks
 from ubongo._base.arrays import Rows
@@ -12,11 +13,16 @@ from ubongo._base.control import Control
 from ubongo._base.errors import BackendError
 from ubongo._base.names import unknown
 from ubongo._base.wording import brief
-from ubongo._exact.aids import Aid, aided
-from ubongo._exact.problem import ExactCover
-from ubongo._exact.rewriting import Unsupported, needs_rewriting, rewritten
+from ubongo._exact.portfolio.scheduler import schedule
+from ubongo._exact.portfolio.strategy import Strategy
+from ubongo._exact.portfolio.trace import DETAIL, Trace
+from ubongo._exact.portfolio.tuning import Tuning
+from ubongo._exact.problem import rewriting
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.rewriting import ALL_FEATURES, USUAL_FEATURES, Feature, Unsupported
+from ubongo._exact.work import Goal, Report, Tally
 
-from .protocol import ALL_FEATURES, USUAL_FEATURES, Backend, Feature, Goal, Slice, Tally
+from .protocol import Backend
 
 _REMEMBERED_OPTIONS = 2**18  # in the solutions that are kept to notice one that comes twice
 
@@ -33,19 +39,20 @@ class Engine:
     None for a task that it leaves to a full search. Only built-in backends have the rest:
 
     - `first` finds one solution, or None, in a way that suits that better than listing.
-    - `slices` searches a little at a time, and says how it is getting on.
-    - `aids` are tried beside those slices for as long as they have found nothing.
+    - `strategies` take the place of all those methods but `batch`. `schedule` runs them.
     """
 
     name: str
-    solutions: Callable[[ExactCover, Control], Iterable[Sequence[int]]]
-    trusted: bool
+    solutions: Callable[[ExactCover, Control], Iterable[Sequence[int]]] | None = None
+    trusted: bool = True
     count: Callable[[ExactCover, Control, int | None], int] | None = None
     batch: Callable[[ExactCover, Rows, Rows, Control], Iterable[Tally | None]] | None = None
     prepare: Callable[[Control], object] | None = None
     first: Callable[[ExactCover, Control], Sequence[int] | None] | None = None
-    slices: Callable[[ExactCover, Goal, Control], Iterator[Slice]] | None = None
-    aids: tuple[Aid, ...] = ()
+    strategies: tuple[type[Strategy], ...] = ()
+    schedule: Callable[..., Iterator[Report]] = schedule
+    tuning: Tuning = field(default_factory=Tuning)
+    trace_level: int = logging.DEBUG
     features: frozenset[Feature] = ALL_FEATURES
 
     @classmethod
@@ -71,58 +78,72 @@ class Engine:
             with control.paused():
                 self.prepare(control)
 
+    def for_job(self, number: float) -> Engine:
+        """Of a long search's jobs, only the first is traced in full."""
+        return replace(self, trace_level=DETAIL) if number else self
+
     def search(
         self, problem: ExactCover, goal: Goal, control: Control
-    ) -> Generator[Slice, None, None]:
-        """Pursue a goal in the best way that the backend has. The last slice has the total."""
+    ) -> Generator[Report, None, None]:
+        """Pursue a goal in the best way that the backend has. The last report has the total."""
         control.check()
-        if needs_rewriting(problem, self.features):
+        if rewriting.needs_rewriting(problem, self.features):
             yield from self._by_rewriting(problem, goal, control)
-        elif self.slices:
-            yield from aided(self.slices(problem, goal, control), self.aids, problem, goal, control)
-        elif self.count and not goal.listing:
-            yield Slice(0, int(self.count(problem, control, goal.limit)))
-        elif self.first and goal.limit == 1:
-            found = self.first(problem, control)
-            yield Slice(0, 0) if found is None else Slice.of_one(0, 1, found)
-        else:
-            yield from self._one_by_one(problem, goal, control)
+            return
+        with closing(Trace(control, self.trace_level)) as trace:
+            trace.begin(self.name, problem, goal)
+            if self.strategies:
+                yield from self.schedule(self.strategies, problem, goal, self.tuning, trace)
+                return
+            try:
+                for report in self._by_methods(problem, goal, control):
+                    if report.done or goal.is_met_by(report.total):
+                        trace.finisher = self.name
+                    yield report
+            finally:
+                trace.charge(self.name, 0)
 
     def listed(self, problem: ExactCover, control: Control) -> Generator[Sequence[int], None, None]:
         """Just what `solutions` yields. Closing this closes the backend's own iterator too."""
-        if not needs_rewriting(problem, self.features):
+        if self.solutions and not rewriting.needs_rewriting(problem, self.features):
             yield from self.solutions(problem, control)
             return
-        with closing(self._by_rewriting(problem, Goal(listing=True), control)) as slices:
-            yield from (row for one in slices for rows in one.solutions for row in rows.tolist())
+        with closing(self.search(problem, Goal(listing=True), control)) as reports:
+            yield from (row for one in reports for rows in one.solutions for row in rows.tolist())
+
+    def _by_methods(self, problem: ExactCover, goal: Goal, control: Control) -> Iterator[Report]:
+        total, seen = 0, set[frozenset[int]]()
+        if self.count and not goal.listing:
+            total = int(self.count(problem, control, goal.limit))
+        elif self.first and goal.limit == 1:
+            if (found := self.first(problem, control)) is not None:
+                yield Report.of_one(0, total := 1, found)
+        else:
+            with closing(self.listed(problem, control)) as solutions:
+                for total, solution in enumerate(solutions, 1):
+                    if not self.trusted:
+                        self._check(problem, solution, seen)
+                    if goal.listing:
+                        yield Report.of_one(0, total, solution)
+                    if goal.is_met_by(total):
+                        break
+                    control.check()
+        yield Report(0, total, done=True)
 
     def _by_rewriting(
         self, problem: ExactCover, goal: Goal, control: Control
-    ) -> Generator[Slice, None, None]:
+    ) -> Generator[Report, None, None]:
         try:
-            plain = rewritten(problem, self.features, control)
+            plain = rewriting.rewritten(problem, self.features, control)
         except Unsupported as error:
             raise Unsupported(f"backend {self.name!r} cannot be used: {error}") from None
         # Another package's solutions are about to be used as indices, so they are always checked.
-        is_ours = self.trusted and bool(self.slices or self.first)
+        is_ours = self.trusted and bool(self.first)
         engine = replace(self, trusted=is_ours, features=ALL_FEATURES)
-        with closing(engine.search(plain.problem, goal, control)) as slices:
-            for latest in slices:
+        with closing(engine.search(plain.problem, goal, control)) as reports:
+            for latest in reports:
                 found = [one for rows in latest.solutions for one in plain.restored(rows)]
                 yield latest._replace(solutions=found)
-
-    def _one_by_one(self, problem: ExactCover, goal: Goal, control: Control) -> Iterator[Slice]:
-        total, seen = 0, set[frozenset[int]]()
-        with closing(self.listed(problem, control)) as solutions:
-            for total, solution in enumerate(solutions, 1):
-                if not self.trusted:
-                    self._check(problem, solution, seen)
-                if goal.listing:
-                    yield Slice.of_one(0, total, solution)
-                if goal.is_met_by(total):
-                    break
-                control.check()
-        yield Slice(0, total)
 
     def _check(
         self, problem: ExactCover, solution: Sequence[int], seen: set[frozenset[int]]

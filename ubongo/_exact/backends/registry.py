@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib import import_module
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from ubongo._base import checks
@@ -12,25 +15,39 @@ from ubongo._base.control import Control
 from ubongo._base.errors import BackendError, InvalidType, InvalidValue
 from ubongo._base.names import unknown
 from ubongo._base.wording import brief, printable
-from ubongo._exact import aids
+from ubongo._exact.portfolio.attempts import CpSat, Farkas
 
-from .cuda import probe
 from .engine import Engine
 from .protocol import Backend
 
 
 class BuiltIn(NamedTuple):
-    module: str  # In this package. It has an `ENGINE`.
+    """The module of its name, in this package, has its `ENGINE`."""
+
     needs: str | None  # The package without which it cannot run.
     why_not: Callable[[], str | None] = lambda: None  # What else it lacks here.
 
 
+def _why_no_gpu() -> str | None:
+    """Found out without starting its driver."""
+    if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):
+        return None
+    signs = ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"]
+    if sys.platform == "win32":
+        signs = [os.path.join(os.environ.get("SYSTEMROOT", ""), "System32", "nvcuda.dll")]
+    if not any(map(os.path.exists, signs)):
+        return "there is no NVIDIA GPU here, or no driver for one"
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return "CUDA_VISIBLE_DEVICES hides every GPU"
+    return None if find_spec("numba_cuda") else "it needs ubongo's 'cuda' extra"
+
+
 DEFAULT = "auto"
 BUILT_IN = {
-    "algox": BuiltIn("algox", None),
-    "bitboard": BuiltIn("bitboard.backend", "numba"),
-    "cpsat": BuiltIn("cpsat", "ortools"),
-    "cuda": BuiltIn("cuda.backend", "numba", probe.why_not),
+    "algox": BuiltIn(None),
+    "bitboard": BuiltIn("numba"),
+    "cpsat": BuiltIn("ortools"),
+    "cuda": BuiltIn("numba", _why_no_gpu),
 }
 
 _ENTRY_POINT_GROUP = "ubongo.backends"
@@ -76,9 +93,7 @@ _loaded: dict[str, Engine] = {}
 
 
 def _is_installed(name: str) -> bool:
-    from importlib.util import find_spec
-
-    _, needs, why_not = BUILT_IN[name]
+    needs, why_not = BUILT_IN[name]
     try:
         return (needs is None or find_spec(needs) is not None) and not why_not()
     except (ImportError, ValueError):  # Something on the way has hidden it.
@@ -103,14 +118,15 @@ def _plug_ins() -> dict[str, Callable[[], object]]:
 def _load(name: str) -> Engine:
     if name == DEFAULT:
         engine = resolve("bitboard" if _loads("bitboard") else "algox", Control())
-        return replace(engine, aids=engine.aids + aids.BY_ORTOOLS * _is_installed("cpsat"))
+        by_ortools = (Farkas, CpSat) if _is_installed("cpsat") else ()
+        return replace(engine, strategies=engine.strategies + by_ortools)
     if name not in BUILT_IN and name not in _plug_ins():
         raise unknown("backend", name, [*available_backends(), DEFAULT])
     if name in BUILT_IN and (lack := BUILT_IN[name].why_not()):
         raise BackendError(f"backend {name!r} cannot be used: {lack}; 'auto' runs everywhere")
     try:
         if name in BUILT_IN:
-            built_in: Engine = import_module(f".{BUILT_IN[name].module}", __package__).ENGINE
+            built_in: Engine = import_module(f".{name}", __package__).ENGINE
             return built_in
         backend = _plug_ins()[name]()
         if callable(backend) and (isinstance(backend, type) or not isinstance(backend, Backend)):

@@ -1,0 +1,12 @@
+"""The `bitboard` backend: every compiled kernel."""
+
+from ubongo._exact.kernels.compiler import load_all
+from ubongo._exact.kernels.dense import short_tallies
+from ubongo._exact.portfolio.attempts import Parity
+from ubongo._exact.portfolio.mrv import Restarts
+from ubongo._exact.portfolio.rewritten import KERNELS, Rewritten
+
+from .engine import Engine
+
+STRATEGIES = (*KERNELS, Rewritten, Parity, Restarts)
+ENGINE = Engine("bitboard", strategies=STRATEGIES, batch=short_tallies, prepare=load_all)

@@ -1,0 +1,160 @@
+"""Compiles kernels on first use and caches them on disk. A bad cache only costs a compile.
+
+numba trusts its cache files, and damaged machine code can crash or give wrong answers. So each
+kernel's files get a seal, a digest of them and of the kernels' source, and are used only if it
+matches.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from ubongo._base.arrays import Ints
+from ubongo._base.control import Control, report_compile
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# A kernel is compiled for the types in its annotations: these, or named tuples of them.
+IntsOut: TypeAlias = Ints  # Unlike `Ints` and `Rows`, these three may be written to.
+RowsOut: TypeAlias = Ints
+FloatsOut: TypeAlias = NDArray[np.float64]
+
+_TYPES = {
+    "int": numba.int64,
+    "Ints": numba.types.Array(numba.int64, 1, "C", readonly=True),
+    "Rows": numba.types.Array(numba.int64, 2, "C", readonly=True),
+    "IntsOut": numba.types.Array(numba.int64, 1, "C"),
+    "RowsOut": numba.types.Array(numba.int64, 2, "C"),
+    "FloatsOut": numba.types.Array(numba.float64, 1, "C"),
+}
+
+# No kernel allocates, so none needs numba's reference counts, which would double a node's cost.
+_HELPER_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, **_HELPER_OPTIONS}
+
+if numba.config.DISABLE_JIT:
+    raise ImportError("it needs numba's compiler: unset NUMBA_DISABLE_JIT")
+
+_kernels: list[Kernel[Any, Any]] = []
+
+
+def inlined(function: F) -> F:
+    """A step of a kernel, whose code is put in place of each call."""
+    return cast(F, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
+
+
+def shared(function: F) -> F:
+    """A larger step, which is called. It too is cached as part of each kernel that uses it."""
+    return cast(F, register_jitable(**_HELPER_OPTIONS)(function))
+
+
+class Kernel(Generic[P, R]):
+    """A decorator for a function that is to be compiled, for the types in its annotations."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._compiled: Callable[P, R] | None = None
+        _kernels.append(self)
+
+    def load(self, control: Control) -> Callable[P, R]:
+        """The compiled function. The clock stands still while it is compiled or read from disk.
+
+        numba's check of the arguments would cost more than a small search, so it is made only in
+        Python's development mode.
+        """
+        if self._compiled is None:
+            with control.paused(), global_compiler_lock:
+                if self._compiled is None:
+                    self._checked = checked = _compile(self._function, control)
+                    (plain,) = checked.overloads.values()
+                    self._compiled = checked if sys.flags.dev_mode else plain.entry_point
+        return self._compiled
+
+
+def load_all(control: Control) -> None:
+    """Every kernel that has been imported."""
+    for kernel in _kernels:
+        kernel.load(control)
+
+
+def _types_of(annotated: Any) -> tuple[Any, ...]:
+    """numba's types for a function's parameters, or for a named tuple's fields."""
+    names, types = vars(sys.modules[annotated.__module__]), []
+    for name, annotation in annotated.__annotations__.items():
+        text = annotation.__forward_arg__ if isinstance(annotation, ForwardRef) else annotation
+        if name != "return":
+            plain = _TYPES.get(text)
+            types.append(
+                plain or numba.types.BaseTuple.from_types(_types_of(names[text]), names[text])
+            )
+    return tuple(types)
+
+
+def _compile(function: Callable[..., Any], control: Control) -> Any:
+    types = _types_of(function)
+    try:
+        kernel = numba.njit(cache=True, **_OPTIONS)(function)
+        cache = _Cache(Path(kernel.stats.cache_path), function)
+        processor = hashlib.sha256(repr(kernel.targetctx.codegen().magic_tuple()).encode())
+        ours, processors = processor.hexdigest(), cache.sealed_for()
+        if not processors:
+            cache.clear()
+        sealed = ours in processors
+    except (OSError, RuntimeError):  # There is no folder that we may write to.
+        kernel, cache, sealed = None, None, False
+    if not sealed:
+        report_compile(control)
+    if kernel is not None and cache is not None:
+        # A full disk, or files that another process is just replacing, can fail in many ways.
+        with suppress(Exception):
+            kernel.compile(types)
+            kernel.disable_compile()
+            if not sealed or kernel.stats.cache_misses:
+                with suppress(OSError):
+                    cache.seal({ours, *processors})
+            return kernel
+    return numba.njit([types], **_OPTIONS)(function)
+
+
+class _Cache:
+    """One kernel's files in numba's cache folder."""
+
+    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
+        stem = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+        python = f"py{sys.version_info.major}{sys.version_info.minor}"
+        self._folder = folder
+        self._pattern = f"{stem}-*.{python}*.nb[ic]"
+        self._seal = folder / f"{stem}.{python}.seal"
+
+    def sealed_for(self) -> list[str]:
+        """The kinds of processor that it has sound code for. Several may share a folder."""
+        words = self._seal.read_text("latin-1").split() if self._seal.is_file() else []
+        return words[1:] if words and words[0] == self._digest() else []
+
+    def seal(self, processors: set[str]) -> None:
+        self._seal.write_text(" ".join([self._digest(), *sorted(processors)]), "latin-1")
+
+    def clear(self) -> None:
+        for path in self._folder.glob(self._pattern):
+            path.unlink(missing_ok=True)
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256(numba.__version__.encode())
+        sources = Path(__file__).parent.glob("*.py")  # numba misses a change to an inlined helper.
+        for path in sorted(sources) + sorted(self._folder.glob(self._pattern)):
+            digest.update(path.read_bytes())
+        return digest.hexdigest()

@@ -1,0 +1,230 @@
+"""Branch on the item with the fewest options, by counting bits: the kernel for small problems.
+
+See `dense_tables` for its data. It needs next to no set-up, so it is also the kernel for a batch: a
+game's task takes a few microseconds, less than a call from Python.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ubongo._base.arrays import Ints, Rows
+from ubongo._base.control import Control
+from ubongo._exact.problem.derived import with_options
+from ubongo._exact.problem.exact_cover import ExactCover, extensions_of
+from ubongo._exact.work import ENDLESS, Goal, Report, Tally
+
+from . import dense_tables as nodes
+from .bits import ix, mixed, shifted
+from .compiler import IntsOut, Kernel, RowsOut, shared
+from .dense_tables import SOLVED, Tables
+from .resumable import Arrays, Search, solution_buffer, unpack
+
+MOST_WORDS = 2**20  # in a table
+
+# A row of `frames`: a node, the item that it branches on, and how far it is with its options.
+_TABLE, _LIVE, _ITEM, _TAKEN, _TRIED, _FAN = range(6)
+_DEPTH, _WORK, _TOTAL, _FOUND = range(4)  # The registers.
+
+_TASKS_IN_A_CALL = 100
+_UNFINISHED = -1
+_LEAST_SAMPLE, _MOST_SAMPLE = 32, 2048
+_CAUTION = 6.0  # A small sample mostly misses the largest subtrees.
+
+
+class _State(NamedTuple):
+    tables: Tables
+    frames: RowsOut
+    registers: IntsOut
+
+
+def suits(problem: ExactCover) -> bool:
+    """Whether counting every item's options afresh is likely to beat keeping count."""
+    if extensions_of(problem) or nodes.table_words(problem) > MOST_WORDS:
+        return False
+    items, options, entries = problem.n_items, problem.n_options, len(problem.entries)
+    # Rough nanoseconds for a node. `sparse` hides the options of each item of an option, and
+    # recounts the items of each of those.
+    afresh = 40 + items * options // 768
+    return afresh <= 30 + items // 8 + entries**3 // (2 * items * options**2 or 1)
+
+
+def _new_state(problem: ExactCover) -> _State:
+    frames = np.empty((problem.n_items + 2, _FAN + 1), np.int64)
+    return _State(nodes.empty_tables(problem), frames, np.zeros(_FOUND + 1, np.int64))
+
+
+class Dense(Search):
+    def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
+        self._control, self._problem = control, problem
+        self._state = _new_state(problem)
+        self._found = solution_buffer(problem.n_items, goal)
+        kept = np.empty(problem.n_options, np.int64)
+        self.useful = kept[: start.load(control)(Arrays.of(problem), self._state, kept)]
+        self.setup_work = 8_000 + len(problem.entries) + 20 * problem.n_options
+
+    def run(self, budget: int) -> Report:
+        state = self._state
+        advance.load(self._control)(state, budget, self._found)
+        depth, self.work, self.total, found = state.registers.tolist()
+        self.done = depth < 0
+        if not self.done:
+            frames = state.frames[:depth]
+            self._locate(frames[:, _TRIED] - 1, frames[:, _FAN])
+        return self.report(unpack(self._found[:found]))
+
+    def estimate(self, effort: float) -> int:
+        """Work out `remaining` from a sample of each depth's nodes. Return the work of that."""
+        self.effort, pruned = effort, with_options(self._problem, self.useful)
+        path = pruned.n_items * (4 + pruned.n_items * pruned.n_options // 20_000)
+        size = min(max(int(effort) // (path + 1), _LEAST_SAMPLE), _MOST_SAMPLE)
+        generations = np.empty((2, size, nodes.node_words(pruned) + 2), np.int64)
+        tables = nodes.empty_tables(pruned)
+        sampled = sample.load(self._control)(Arrays.of(pruned), tables, *generations)
+        self.expect((1 + _CAUTION / size**0.5) * sampled)
+        return size * path
+
+
+def short_tallies(
+    problem: ExactCover, low: Rows, high: Rows, control: Control, budget: int = 50_000
+) -> list[Tally | None]:
+    """For each row of bounds, the count and the first solution; or None past the budget of work."""
+    if nodes.table_words(problem) > MOST_WORDS:
+        return [None] * len(low)
+    state, tallies = _new_state(problem), list[Tally | None]()
+    for first in range(0, len(low), _TASKS_IN_A_CALL):
+        control.check()
+        tasks = slice(first, first + _TASKS_IN_A_CALL)
+        bounds = np.ascontiguousarray(low[tasks]), np.ascontiguousarray(high[tasks])
+        found = np.zeros((len(low[tasks]), problem.n_items + 2), np.int64)
+        tally.load(control)(Arrays.of(problem), *bounds, state, budget, found)
+        rows = found[:, : found[:, 0].max() + 1].tolist()
+        tallies += [
+            None if total == _UNFINISHED else (total, options[:length] if total else None)
+            for total, (length, *options) in zip(found[:, -1].tolist(), rows, strict=True)
+        ]
+    return tallies
+
+
+@shared
+def _begin(state: _State, low: Ints, high: Ints) -> None:
+    state.frames[0, _TABLE], state.frames[0, _LIVE] = 1, nodes.bounded(state.tables, low, high)
+    state.registers[_DEPTH] = state.registers[_TOTAL] = 0
+
+
+@shared
+def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -> None:
+    """Run until the budget is spent. Each turn of the loop visits one node."""
+    arena, tables, frames = state.tables.arena, state.tables.rows, state.frames
+    depth, work, recorded = state.registers[_DEPTH], state.registers[_WORK], 0
+    stop = work + budget
+    while depth >= 0 and work < stop:
+        frame = frames[ix(depth)]
+        table = tables[ix(frame[_TABLE])]
+        item, fan = nodes.choose(arena, table, frame[_LIVE])
+        work += nodes.node_work(table, MOST_WORDS)
+        if not fan:
+            depth -= 1
+        elif fan == SOLVED:
+            state.registers[_TOTAL] += 1  # One by one, so it cannot overflow.
+            if recorded < len(found):
+                found[recorded, 0] = depth
+                for level in range(depth):
+                    table = tables[frames[level, _TABLE]]
+                    found[recorded, level + 1] = nodes.number_of(
+                        arena, table, frames[level, _TAKEN]
+                    )
+                recorded += 1
+                if recorded == len(found) and pause_when_full:
+                    stop = 0
+            depth -= 1
+        else:
+            if nodes.is_worth_copying(arena, table, frame[_LIVE]):
+                work += nodes.count_live(arena, table, frame[_LIVE])
+                frame[_LIVE] = nodes.copy_live(state.tables, frame[_TABLE], frame[_LIVE])
+                frame[_TABLE], item = frame[_TABLE] + 1, state.tables.renumbered[item]
+            frame[_ITEM], frame[_TAKEN], frame[_TRIED], frame[_FAN] = item, -1, 0, fan
+
+        # Back up to the nearest level with an option left to try, and take that.
+        while depth >= 0:
+            frame = frames[ix(depth)]
+            table, live = tables[ix(frame[_TABLE])], frame[_LIVE]
+            if frame[_TRIED]:
+                nodes.take_back(arena, table, frame[_TAKEN])
+            if frame[_TRIED] < frame[_FAN]:
+                option = nodes.next_option(arena, table, frame[_ITEM], live, frame[_TAKEN])
+                frame[_TAKEN], frame[_TRIED] = option, frame[_TRIED] + 1
+                depth += 1
+                frames[ix(depth), _TABLE] = frame[_TABLE]
+                frames[ix(depth), _LIVE] = nodes.take(arena, table, option, live)
+                break
+            depth -= 1
+    state.registers[_DEPTH], state.registers[_WORK], state.registers[_FOUND] = depth, work, recorded
+
+
+@Kernel
+def start(problem: Arrays, state: _State, kept: IntsOut) -> int:
+    """Get ready for one search. List the options that are of use, and return how many."""
+    nodes.load_problem(state.tables, problem.starts, problem.entries)
+    _begin(state, problem.low, problem.high)
+    return nodes.prune(state.tables.arena, state.tables.rows[1], state.frames[0, _LIVE], kept)
+
+
+@Kernel
+def advance(state: _State, budget: int, found: RowsOut) -> None:
+    """Run one slice of it."""
+    _search(state, budget, found, True)
+
+
+@Kernel
+def tally(problem: Arrays, low: Rows, high: Rows, state: _State, work: int, out: RowsOut) -> None:
+    """Search once for each row of bounds. A row of `out` gets a solution, and last the total."""
+    nodes.load_problem(state.tables, problem.starts, problem.entries)
+    for task in range(len(out)):
+        _begin(state, low[task], high[task])
+        _search(state, work, out[task : task + 1], False)
+        out[task, -1] = state.registers[_TOTAL] if state.registers[_DEPTH] < 0 else _UNFINISHED
+
+
+@Kernel
+def sample(problem: Arrays, tables: Tables, parents: RowsOut, children: RowsOut) -> float:
+    """The work of a whole search, judged by an even sample of the nodes at each depth.
+
+    A node's row ends with the item that it branches on, and that item's number of options.
+    """
+    nodes.load_problem(tables, problem.starts, problem.entries)
+    live = nodes.bounded(tables, problem.low, problem.high)
+    arena, table = tables.arena, tables.rows[1]
+    nodes.copy_node(arena, table, live, parents[0], back=False)
+    size, weight, work, luck = 1, 1.0, 0.0, 0
+    while size and work < ENDLESS:
+        born = 0
+        for node in parents[:size]:
+            nodes.copy_node(arena, table, live, node, back=True)
+            item, fan = nodes.choose(arena, table, live)
+            node[-2], node[-1] = item, 0 if fan == SOLVED else fan
+            born += node[-1]
+            words = (
+                max(nodes.count_live(arena, table, live), nodes.WORTH_A_TABLE) // 40
+            )  # After copying.
+            work += weight * nodes.node_work(table, words)
+        luck = mixed(luck, born + 1)
+        wanted, chosen = min(born, len(children)), 0
+        credit = (shifted(luck, 32) * born) >> 32  # Each child adds `wanted`, and costs `born`.
+        for node in parents[:size]:
+            nodes.copy_node(arena, table, live, node, back=True)
+            option = -1
+            for _ in range(node[-1]):
+                option, credit = (
+                    nodes.next_option(arena, table, node[-2], live, option),
+                    credit + wanted,
+                )
+                if credit >= born:
+                    child = nodes.take(arena, table, option, live)
+                    nodes.copy_node(arena, table, child, children[chosen], back=False)
+                    nodes.take_back(arena, table, option)
+                    credit, chosen = credit - born, chosen + 1
+        parents, children, size, weight = children, parents, wanted, weight * born / max(wanted, 1)
+    return min(work, ENDLESS)

@@ -1,0 +1,1 @@
+"""A long search as jobs, for symmetry, threads, executors and checkpoints."""

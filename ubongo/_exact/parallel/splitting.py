@@ -1,0 +1,26 @@
+"""The one rule for when a search is given up, to be done again as jobs."""
+
+import math
+
+from ubongo._exact.portfolio.tuning import Tuning
+from ubongo._exact.work import Goal, Report
+
+
+def should_split(
+    report: Report, goal: Goal, tuning: Tuning, long: float, overdue: float, *, to_share: bool
+) -> bool:
+    """Whether the search expects to be `long`, or has run until `overdue`, and would lose little.
+
+    Each part would pay for a proof that the whole needs once; and where states merge, each would
+    meet them all again, which only symmetry makes up for. So a search waits for either to show, if
+    that is a small share of it; unless it has solutions to give, which would then come twice.
+    """
+    if report.merging or report.done or not 0 < report.remaining < math.inf:
+        return False
+    is_hunt = goal.limit == 1  # Symmetry does nothing for a lucky find.
+    small = report.remaining * (tuning.hunting_share if is_hunt else tuning.trailing_share)
+    trial = tuning.memo_trial if to_share or is_hunt else 0
+    is_early = report.untried < small or report.work < min(trial, small)
+    waste = tuning.split_gain * (report.work + tuning.job_price)
+    is_long = report.remaining > max(long, waste) or report.work > overdue
+    return is_long and (bool(report.solutions) or not is_early)

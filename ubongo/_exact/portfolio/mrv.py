@@ -1,0 +1,79 @@
+"""Branch on the item with the fewest options (MRV): plainly, or with learning and restarts."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from ubongo._exact.kernels.dense import Dense, suits
+from ubongo._exact.kernels.resumable import Search
+from ubongo._exact.kernels.sparse import Sparse
+from ubongo._exact.work import ENDLESS, Report
+
+from .strategy import Setup, Standing, Strategy
+
+
+class Mrv(Strategy):
+    """It takes any problem and needs little set-up, so it goes first. Most searches end here."""
+
+    name = "mrv"
+    _has_looked_around = False
+
+    @cached_property
+    def kernel(self) -> Dense | Sparse:
+        return (Dense if suits(self.problem) else Sparse)(self.problem, self.goal, self.control)
+
+    def setups(self, now: Standing) -> Iterator[Setup]:
+        """Its own path tends to flatter it, so at first it goes by the others' samples."""
+        others = (one.report.remaining for one in now.strategies if one.lists and one is not self)
+        if not self._has_looked_around and (least := min(others, default=math.inf)) < ENDLESS:
+            yield Setup("a cautious guess", 0, partial(self._doubt, least))
+        else:
+            yield from samples(self, self.kernel, now)
+
+    def run(self, work: int) -> Report:
+        return self.kernel.run(work)
+
+    def _doubt(self, others: float) -> float:
+        self.kernel.expect(max(self.tuning.mrv_doubt * others, self.kernel.remaining))
+        self.report, self._has_looked_around = self.kernel.report(), True
+        return 0
+
+
+class Restarts(Strategy):
+    """In a large problem an early mistake may show only when it is too late to back up to it.
+
+    This is several times slower than `Mrv` at proving that there is no solution, so both run.
+    """
+
+    name = "restarts"
+
+    @cached_property
+    def kernel(self) -> Sparse:
+        # A deep search meets many dead ends that it can mend.
+        unit = self.tuning.restart_unit * (1 + self.problem.n_items / 1000)
+        return Sparse(self.problem, self.goal, self.control, math.ceil(unit))
+
+    def applies(self) -> bool:
+        return self.goal.limit == 1
+
+    def due(self, now: Standing) -> float:
+        is_hopeless = now.leader.report.remaining > self.tuning.hopeless * now.searched
+        share = self.tuning.restart_share if is_hopeless else now.share
+        price = self.tuning.restart_price * (1 + len(self.problem.entries) / 250_000)
+        return price + self.report.work / share
+
+    def run(self, work: int) -> Report:
+        return self.kernel.run(work)._replace(remaining=ENDLESS)
+
+
+def samples(owner: Strategy, kernel: Search, now: Standing) -> Iterator[Setup]:
+    """Two that seem level would take turns to lead, so their samples grow with the stake."""
+    tuning = owner.tuning
+    effort = min(now.stake * tuning.sample_share, tuning.longest_turn)
+
+    def take() -> float:
+        work, owner.report = kernel.estimate(effort), kernel.report()
+        return work
+
+    if not now.merging and effort > tuning.growth * kernel.effort:
+        yield Setup("a sample of its tree", tuning.sample_price, take)

@@ -1,0 +1,40 @@
+"""A count with multiplicities, rewritten so that the kernels in which states merge can take it."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+from ubongo._exact.problem.exact_cover import extensions_of
+from ubongo._exact.problem.rewriting import USUAL_FEATURES, rewritten
+from ubongo._exact.work import ENDLESS, Report
+
+from .mrv import Mrv
+from .ordering import Ordering
+from .scanning import Scanning
+from .scheduler import schedule
+from .strategy import Standing, Strategy
+from .sweeping import Sweeping, SweepingAsGiven
+from .trace import DETAIL, Trace
+
+KERNELS = (Mrv, Ordering, Sweeping, SweepingAsGiven, Scanning)
+
+
+class Rewritten(Strategy):
+    name, lists = "rewritten", False
+
+    def applies(self) -> bool:
+        extensions = extensions_of(self.problem)
+        return bool(extensions and not extensions.palette and not self.goal.listing)
+
+    def due(self, now: Standing) -> float:
+        self._setup_work = 100 * len(self.problem.entries)
+        return (
+            self.report.work or self.tuning.job_price + self._setup_work
+        ) / self.tuning.rewrite_share
+
+    def steps(self) -> Generator[Report, None, None]:
+        """It is a portfolio of its own. Only merging can make up for its having more options."""
+        problem = rewritten(self.problem, USUAL_FEATURES, self.control).problem
+        trace = Trace(self.control, DETAIL)
+        trace.spent = self._setup_work
+        with closing(schedule(KERNELS, problem, self.goal, self.tuning, trace)) as reports:
+            yield from (one if one.merging else one._replace(remaining=ENDLESS) for one in reports)

@@ -1,0 +1,63 @@
+"""The scan, in the best order so far. A spread is only a guess, so samples have the last word."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from ubongo._exact.kernels import tables
+from ubongo._exact.kernels.order import Order, Orders
+from ubongo._exact.kernels.scan import Scan
+from ubongo._exact.work import Report
+
+from .mrv import samples
+from .ordering import orders_in
+from .strategy import Setup, Standing, Strategy
+
+
+class Scanning(Strategy):
+    name = "scan"
+    kernel: Scan | None = None
+    least_spread = math.inf  # Of any order that it has tried.
+
+    def setups(self, now: Standing) -> Iterator[Setup]:
+        if not (orders := orders_in(now)):
+            return
+        tuning, best, left = self.tuning, orders.for_scan, now.leader.report.remaining
+        self.trial = 0 if orders.has_global_items else tuning.merge_trial
+        price = tuning.setup_markup * tables.work_of(best.schedule)
+        if best.scan_spread < self.least_spread - tuning.order_doubt and left > price:
+            yield Setup("tables for the best order", price, partial(self._try, orders, best))
+        if not self.kernel or not self.report.work:  # A first turn may show that the memo pays.
+            return
+        if now.leader.lists and not now.merging:
+            price, take = tuning.other_order_price, partial(self._try, orders)
+            numbers = range(orders.others + 1, int(tuning.other_orders) + 1)
+            yield from (
+                Setup("another order", price * k, take) for k in numbers if left > price * 2**k
+            )
+        yield from samples(self, self.kernel, now)
+        if now.leader is self and (work := self.kernel.look_ahead_work):
+            yield Setup("forward checking", tuning.setup_markup * work, self.kernel.look_ahead)
+
+    def run(self, work: int) -> Report:
+        assert self.kernel
+        report = self.kernel.run(work)
+        return report._replace(solutions=[self._numbers.take(rows) for rows in report.solutions])
+
+    def _try(self, orders: Orders, order: Order | None = None) -> float:
+        """Start afresh in this order, or in another, if a sample says that it is clearly better."""
+        tuning, old, before = self.tuning, self.kernel, orders.work
+        order = order or orders.another()
+        work = tables.work_of(order.schedule) + orders.work - before
+        self.least_spread = min(self.least_spread, order.scan_spread)
+        if not (built := tables.build(orders.problem, order.schedule, self.control)):
+            return work
+        new = Scan(built, orders.problem.n_options, self.goal, self.control)
+        work += new.estimate(tuning.first_sample)
+        # A sample knows nothing of the memo, and the least of several flatters.
+        to_beat = tuning.switch_margin * old.remaining if old and not old.merging else math.inf
+        if new.remaining < to_beat < math.inf:
+            work += new.estimate(tuning.growth * tuning.first_sample)
+        if new.remaining < to_beat:
+            self.kernel, self.report, self._numbers = new, new.report(), orders.numbers
+        return work

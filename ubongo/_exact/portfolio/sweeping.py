@@ -1,0 +1,63 @@
+"""The sweep, in the best order so far; and in time one in the caller's, who may know better."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from ubongo._exact.kernels.order import Order, Orders
+from ubongo._exact.kernels.sweep import Sweep
+from ubongo._exact.work import Report
+
+from .ordering import orders_in
+from .scanning import Scanning
+from .strategy import Setup, Standing, Strategy
+
+
+class Sweeping(Strategy):
+    name, lists = "sweep", False
+    kernel: Sweep | None = None
+    wasted = 0.0  # The work in orders that it has left.
+
+    def setups(self, now: Standing) -> Iterator[Setup]:
+        if not (orders := orders_in(now)):
+            return
+        best, scan, tuning = orders.for_sweep, now.find(Scanning), self.tuning
+        is_narrow = best.sweep_work <= now.tree  # It would win even if it met every state allowed.
+        self.trial = tuning.memo_trial if is_narrow else tuning.merge_trial
+        if old := self.kernel:  # Would it end sooner in the best order, although it starts afresh?
+            share = 2 ** (best.spread - old.order.spread)
+            if share >= 1 or share * old.work >= (1 - share) * old.remaining:
+                return
+        # With global items states seldom merge, and a scan would notice, unless none fits.
+        no_scan_fits = scan and scan.least_spread < math.inf and not scan.kernel
+        if now.merging or is_narrow or not orders.has_global_items or no_scan_fits:
+            price = 0 if now.merging or is_narrow else tuning.blind_sweep_price
+            yield Setup("the best order", price, partial(self._start, orders, best))
+
+    def due(self, now: Standing) -> float:
+        """It finds no lucky solution, so it needs a hunter's share only if it may prove none."""
+        share = now.share if self.report.merging else self.tuning.trailing_share
+        return super().due(now._replace(share=share))
+
+    def run(self, work: int) -> Report:
+        assert self.kernel
+        return self.kernel.run(work)
+
+    def _start(self, orders: Orders, order: Order) -> float:
+        self.wasted += self.report.work
+        self.kernel = Sweep(orders.problem, order, self.control)
+        self.report = self.kernel.report()
+        return 10_000 + 2 * len(orders.problem.entries)
+
+
+class SweepingAsGiven(Sweeping):
+    name = "second sweep"
+
+    def setups(self, now: Standing) -> Iterator[Setup]:
+        """Where the spread foretells the first sweep's work, it has also ranked the orders well."""
+        orders, first, tuning = orders_in(now), now.find(Sweeping), self.tuning
+        if orders and first and first.kernel and not self.kernel:
+            order, work = first.kernel.order, first.wasted + first.report.work
+            is_foretold = 1 / tuning.spread_error < work / order.sweep_work < tuning.spread_error
+            if work > tuning.second_sweep_after and not is_foretold and order is not orders.given:
+                yield Setup("the caller's order", 0, partial(self._start, orders, orders.given))

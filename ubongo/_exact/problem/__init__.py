@@ -1,0 +1,1 @@
+"""`ExactCover`: reading it, DLX text, and problems that are made from another."""

@@ -1,0 +1,66 @@
+"""Problems that are made from another: with fewer options, other bounds or one more item."""
+
+from typing import Any
+
+import numpy as np
+
+from ubongo._base.arrays import Ints, repeated
+
+from .exact_cover import ExactCover, exactly_once, extensions_of, owners_of, unchecked_problem
+from .reading import UNBOUNDED
+
+
+def allowed_options(problem: ExactCover, high: Ints) -> Ints:
+    """The options that hold no item whose upper bound, among these, is zero."""
+    allowed = np.ones(problem.n_options, bool)
+    allowed[owners_of(problem)[(high == 0)[problem.entries]]] = False
+    return np.flatnonzero(allowed)
+
+
+def with_options(
+    problem: ExactCover, options: Ints, bounds: tuple[Ints, Ints] | None = None
+) -> ExactCover:
+    """The problem with only these options, which are in order, and perhaps with other bounds."""
+    sizes, kept = problem.starts[1:] - problem.starts[:-1], np.zeros(problem.n_options, bool)
+    kept[options] = True
+    starts = np.zeros(len(options) + 1, np.int64)
+    sizes[options].cumsum(out=starts[1:])
+    low, high = bounds or (problem.low, problem.high)
+    kept, extensions = repeated(kept, sizes), extensions_of(problem)
+    if extensions and extensions.colors is not None:
+        extensions = extensions._replace(colors=extensions.colors.compress(kept))
+    entries = problem.entries.compress(kept)
+    return unchecked_problem(problem.labels, starts, entries, low, high, extensions)
+
+
+def is_idle(low: Any, high: Any, size: Any, area: int) -> Any:
+    """Whether a spare tile needs no counter, as one copy too many would pass the area."""
+    return (low == 0) & (high > 1) & ((high + 1) * size > area)
+
+
+def loosened(problem: ExactCover) -> ExactCover:
+    """A problem with no extensions, without the bounds that its exactly-once items enforce."""
+    is_loose = (problem.low == 0) & (problem.high > 1) & (problem.high < UNBOUNDED)
+    if not np.count_nonzero(is_loose):
+        return problem
+    once, owners, entries = exactly_once(problem), owners_of(problem), problem.entries
+    sizes = np.bincount(owners[once[entries]], minlength=problem.n_options)
+    holds_loose = np.bincount(owners[is_loose[entries]], minlength=problem.n_options) > 0
+    area = int((once & (np.bincount(entries, holds_loose[owners], len(once)) > 0)).sum())
+    least = np.full(problem.n_items, problem.n_items)
+    np.minimum.at(least, entries, sizes[owners])
+    high = np.where(is_loose & is_idle(0, problem.high, least, area), UNBOUNDED, problem.high)
+    return unchecked_problem(problem.labels, problem.starts, entries, problem.low, high)
+
+
+def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:
+    """A problem that has no extensions, with one more item, held by these options, in order."""
+    added = np.zeros(problem.n_options + 1, np.int64)
+    added[options + 1] = 1
+    starts = problem.starts + added.cumsum()
+    is_old = np.ones(starts[-1], bool)
+    is_old[starts[options + 1] - 1] = False
+    entries = np.full(starts[-1], problem.n_items)
+    entries[is_old] = problem.entries
+    bounds = np.concatenate([problem.low, [low]]), np.concatenate([problem.high, [high]])
+    return unchecked_problem(range(problem.n_items + 1), starts, entries, *bounds)

@@ -1,0 +1,119 @@
+"""Runs OR-Tools so that it can be stopped: on a thread, or else in a process, which is killed.
+
+Its solvers are deaf while they load a model, for a time that grows faster than the model.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from itertools import chain
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from ubongo._base.control import Control
+from ubongo._base.errors import BackendError
+from ubongo._exact.problem.exact_cover import ExactCover, extensions_of, unchecked_problem
+from ubongo._exact.work import WORK_IN_A_SECOND
+
+T = TypeVar("T")
+
+MOST_OPTIONS = 500_000  # For a prover that nobody asked for: each takes about a kilobyte.
+_POLL = 0.01  # seconds
+
+
+def is_large(problem: ExactCover) -> bool:
+    """Whether a solver could be deaf for a tenth of a second, and there is a Python to start."""
+    has_python = "python" in os.path.basename(sys.executable or "").lower()
+    return has_python and len(problem.entries) + 40 * problem.n_items > 300_000
+
+
+def model_work(problem: ExactCover) -> int:
+    """The work of handing a problem over."""
+    return 100 * len(problem.entries) + WORK_IN_A_SECOND // 2 * is_large(problem)
+
+
+def stoppable(
+    solver: Callable[..., Iterable[T]], problem: ExactCover, control: Control, *more: object
+) -> Generator[T, None, None]:
+    """What `solver(problem, control, *more)` yields. It is to use `on_a_thread`."""
+    if not is_large(problem):
+        yield from solver(problem, control, *more)
+        return
+    own = extensions_of(problem)  # Labels and colours may be anything, so they stay here.
+    extensions = own and own._replace(palette=tuple(range(len(own.palette))))
+    arrays = problem.starts, problem.entries, problem.low, problem.high
+    task = solver, unchecked_problem(range(problem.n_items), *arrays, extensions), more
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    pipes: Any = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    places = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    with suppress(BrokenPipeError), subprocess.Popen(command, env=places, **pipes) as child:
+
+        def relay(push: Callable[[T], None], child: Any = child) -> None:
+            try:
+                pickle.dump(task, child.stdin)
+                child.stdin.flush()
+                for (value,) in iter(lambda: pickle.load(child.stdout), ()):
+                    push(value)
+            except (OSError, EOFError, pickle.PickleError):
+                cause = child.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise BackendError(f"OR-Tools ended early: {cause or 'it was killed'}") from None
+
+        yield from on_a_thread(relay, child.kill, control)
+
+
+def serve() -> None:
+    """The child's side. It ends when its input does, so it cannot outlive its parent."""
+    solver, problem, more = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+    for message in chain(zip(solver(problem, Control(), *more)), [()]):
+        pickle.dump(message, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def on_a_thread(
+    produce: Callable[[Callable[[T], None]], object], stop: Callable[[], object], control: Control
+) -> Generator[T, None, None]:
+    """The values that `produce` pushes. It waits after each, until the next is asked for."""
+    ready: SimpleQueue[tuple[T] | Exception | None] = SimpleQueue()
+    wanted, stopping = threading.Semaphore(0), threading.Event()
+
+    def push(value: T) -> None:
+        if not stopping.is_set():
+            ready.put((value,))
+            wanted.acquire()
+
+    def work() -> None:
+        try:
+            produce(push)
+        except Exception as error:
+            ready.put(error)
+        ready.put(None)
+
+    def end() -> None:
+        stopping.set()
+        wanted.release()
+        stop()
+        while thread.is_alive() and thread is not threading.current_thread():
+            thread.join(_POLL)
+            stop()  # Again and again: it is ignored before the search begins.
+
+    thread = threading.Thread(target=work, daemon=True)
+    ending = weakref.finalize(thread, end)  # At exit too: a thread in OR-Tools would abort Python.
+    try:
+        thread.start()
+        while True:
+            control.check()
+            with suppress(Empty):
+                if (got := ready.get(timeout=_POLL)) is None:
+                    return
+                if isinstance(got, Exception):
+                    raise got
+                yield got[0]
+                wanted.release()
+    finally:
+        ending()

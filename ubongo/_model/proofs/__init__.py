@@ -1,0 +1,1 @@
+"""A proof that a puzzle has no cover: the value, its independent check, and its words."""

@@ -1,0 +1,240 @@
+"""`solve`, `count` and `covers`: encode a puzzle, have it searched with a plan, and decode."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import closing
+from functools import partial
+from typing import TypeAlias, overload
+
+import numpy as np
+
+from ubongo._base import checks
+from ubongo._base.control import Cancel, Control, OnProgress, clocked
+from ubongo._base.errors import InvalidType, InvalidValue
+from ubongo._base.wording import brief
+from ubongo._exact import search
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.parallel import runner
+from ubongo._exact.parallel.counting import Sharing
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._formats.text import PathLike
+from ubongo._model.cover import Cover, unchecked_cover, unchecked_covers
+from ubongo._model.puzzle import Puzzle
+
+from .area import area_mismatch
+from .checkpoint import Checkpoint
+from .distinct import chosen_of_orbits, count_orbits
+from .encode import Encoding
+from .plan import plan
+from .symmetry import Group
+
+Solution: TypeAlias = tuple[int, ...]
+
+_DECODED_OPTIONS = 2**13  # in the solutions that are decoded at one time
+
+
+@overload
+def solve(
+    puzzle: Puzzle,
+    *,
+    backend: str | Backend = ...,
+    timeout: float | None = ...,
+    workers: int = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> Cover | None: ...
+@overload
+def solve(
+    puzzle: ExactCover,
+    *,
+    backend: str | Backend = ...,
+    timeout: float | None = ...,
+    workers: int = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> Solution | None: ...
+def solve(
+    puzzle: Puzzle | ExactCover,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    workers: int = 1,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> Cover | Solution | None:
+    """A cover, or None when it is proved that there is none.
+
+    For an `ExactCover`, a solution is a sorted tuple of option numbers. After `timeout` seconds
+    comes `SearchTimeout`, and once the event `cancel` is set, `SearchCancelled`. `progress` is
+    called with a `Progress` about ten times a second. `workers` threads share a long search.
+    """
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    engine = _start(puzzle, backend, control)
+    if isinstance(puzzle, ExactCover):
+        found = search.first(puzzle, engine, control)
+        return None if found is None else tuple(found)
+    return find_cover(puzzle, engine, control)
+
+
+def count(
+    puzzle: Puzzle | ExactCover,
+    *,
+    limit: int | None = None,
+    distinct: bool = False,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    workers: int = 1,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> int:
+    """The exact number of covers, of any size; with `limit`, the search stops at that many.
+
+    With `distinct`, covers count as one if a rotation or reflection of the region, which maps each
+    tile's orientations onto themselves, turns one into the other.
+
+    A long count's jobs go to the `executor`, if there is one. They are saved in the file
+    `checkpoint` as they end, and a later call resumes from there. The rest is as for `solve`.
+    """
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    limit = None if limit is None else checks.integer(limit, "limit", 0)
+    engine = _start(puzzle, backend, control, distinct)
+    runner.check_executor(executor)
+    store = None if checkpoint is None else Checkpoint(checkpoint, puzzle)
+    sharing = Sharing(executor, store)
+    try:
+        if limit == 0:
+            return 0
+        if isinstance(puzzle, ExactCover):
+            total = search.count(puzzle, engine, control, limit, None, sharing)
+        else:
+            total = _count_covers(puzzle, limit, distinct, engine, sharing, control)
+    finally:
+        if store:
+            store.save()
+    return total if limit is None else min(total, limit)
+
+
+@overload
+def covers(
+    puzzle: Puzzle,
+    *,
+    distinct: bool = ...,
+    backend: str | Backend = ...,
+    timeout: float | None = ...,
+    workers: int = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> Generator[Cover, None, None]: ...
+@overload
+def covers(
+    puzzle: ExactCover,
+    *,
+    distinct: bool = ...,
+    backend: str | Backend = ...,
+    timeout: float | None = ...,
+    workers: int = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> Generator[Solution, None, None]: ...
+def covers(
+    puzzle: Puzzle | ExactCover,
+    *,
+    distinct: bool = False,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    workers: int = 1,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> Generator[Cover | Solution, None, None]:
+    """Every cover, lazily and in bounded memory; with `distinct`, one of each orbit.
+
+    The clock of `timeout` runs only while the iterator is at work. The rest is as for `count`.
+    """
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    engine = _start(puzzle, backend, control, distinct)
+    if isinstance(puzzle, ExactCover):
+        return clocked(_solutions(puzzle, engine, control), control)
+    return clocked(_covers(puzzle, distinct, engine, control), control)
+
+
+def warm_up(backend: str | Backend = DEFAULT, *, progress: OnProgress | None = None) -> None:
+    """Do a backend's one-time import and compile now, so that no later call waits for them."""
+    control = Control(progress=progress)
+    resolve(backend, control).warm_up(control)
+
+
+def find_cover(puzzle: Puzzle, engine: Engine, control: Control) -> Cover | None:
+    """`solve`, for a job that has its own control."""
+    if area_mismatch(puzzle):
+        return None
+    encoding = Encoding.of_puzzle(puzzle, control)
+    planner = partial(plan, Group(encoding, control))
+    found = search.first(encoding.problem_of(puzzle), engine, control, planner)
+    return None if found is None else unchecked_cover(puzzle, encoding.placements(found))
+
+
+def _start(
+    puzzle: object, backend: str | Backend, control: Control, distinct: bool = False
+) -> Engine:
+    if not isinstance(puzzle, Puzzle | ExactCover):
+        raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(puzzle)}")
+    if checks.flag(distinct, "distinct") and isinstance(puzzle, ExactCover):
+        raise InvalidValue("distinct needs a Puzzle: an ExactCover has no region to turn")
+    return resolve(backend, control)
+
+
+def _count_covers(
+    puzzle: Puzzle,
+    limit: int | None,
+    distinct: bool,
+    engine: Engine,
+    sharing: Sharing,
+    control: Control,
+) -> int:
+    if area_mismatch(puzzle):
+        return 0
+    encoding = Encoding.of_puzzle(puzzle, control)
+    problem, group = encoding.problem_of(puzzle), Group(encoding, control)
+    if distinct:
+        return count_orbits(problem, group, engine, control, limit, sharing)
+    return search.count(problem, engine, control, limit, partial(plan, group), sharing)
+
+
+def _covers(
+    puzzle: Puzzle, distinct: bool, engine: Engine, control: Control
+) -> Generator[list[Cover], None, None]:
+    if area_mismatch(puzzle):
+        return
+    encoding = Encoding.of_puzzle(puzzle, control)
+    problem, group = encoding.problem_of(puzzle), Group(encoding, control)
+    with closing(search.listing(problem, engine, control, None, partial(plan, group))) as every:
+        for found in _in_batches(every):
+            if distinct:
+                rows = chosen_of_orbits(found, group)
+            else:
+                rows = np.sort(found.rows)
+                rows = np.concatenate([group.images(g)[rows] for g in found.images])
+            columns = encoding.shared_placements(rows.T).tolist()
+            layouts = list(zip(*columns, strict=True)) if columns else [tuple(columns)] * len(rows)
+            yield unchecked_covers(puzzle, layouts)
+
+
+def _solutions(
+    problem: ExactCover, engine: Engine, control: Control
+) -> Generator[Iterable[Solution], None, None]:
+    with closing(search.listing(problem, engine, control)) as every:
+        for found in _in_batches(every):
+            yield map(tuple, np.sort(found.rows).tolist())
+
+
+def _in_batches(every: Iterable[search.Found]) -> Iterator[search.Found]:
+    for found in every:
+        size = _DECODED_OPTIONS // (found.rows.shape[1] * len(found.images) + 1) + 1
+        for first in range(0, len(found.rows), size):
+            yield found._replace(rows=found.rows[first : first + size])
