@@ -77,11 +77,10 @@ def serve(work: str) -> None:
     ubongo.warm_up()
     for name in sys.stdin:
         try:
-            call = rows[name.strip()]()
+            timing = timed(rows[name.strip()](), SEED_CUT if "/" in name else CUT)
         except (AttributeError, TypeError, ubongo.InvalidValue):
-            print("null", flush=True)
-        else:
-            print(json.dumps(timed(call, SEED_CUT if "/" in name else CUT)), flush=True)
+            timing = None
+        print(json.dumps(timing), flush=True)
 
 
 def compare(name: str, old: Version, new: Version) -> float | None:

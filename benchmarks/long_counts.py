@@ -12,19 +12,19 @@ import heapq
 import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
-from unittest import mock
 
 from measuring import finish, report, require
 from workloads import box, filled, known, queens
 
 import ubongo
 from ubongo import ExactCover, Puzzle
-from ubongo._exact import counting
+from ubongo._exact.backends.registry import resolve
 
 TURNS = 5
 LONG = {"Bedlam": (known("bedlam_cube"), 460_464), "15 queens": (queens(15), 2_279_184)}
@@ -54,8 +54,10 @@ class Timed(Executor):
 
 
 def replay(case: tuple[Any, int]) -> float:
-    with mock.patch.object(counting, "HEAD_START", 1):  # The jobs that so many would get.
-        alone, whole = seconds(*case), seconds(*case, executor=(jobs := Timed()))
+    usual = resolve("auto", ubongo.Control())  # An executor is taken to have two workers.
+    many = replace(usual.tuning, jobs_per_worker=8 * usual.tuning.jobs_per_worker)
+    how = {"backend": replace(usual, tuning=many), "executor": (jobs := Timed())}
+    alone, whole = seconds(*case), seconds(*case, **how)
     free_at = [0.0] * 16
     for time in jobs.times:
         heapq.heapreplace(free_at, free_at[0] + time)

@@ -5,6 +5,7 @@ python benchmarks/scaling.py
 
 import _thread
 import gc
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,10 +13,14 @@ from functools import partial
 from itertools import product
 from time import perf_counter
 
+import families
 from measuring import finish, report, require, run
 
 import ubongo
 from ubongo import Board, Deck, ExactCover, Puzzle, Shape, Tile
+from ubongo._exact.portfolio.attempts import Attempts, CpSat, Farkas, Parity
+from ubongo._exact.portfolio.tuning import Tuning
+from ubongo._exact.work import Goal
 
 STREAM = """
 import itertools, time, ubongo as u
@@ -78,8 +83,26 @@ def large_decks() -> None:
     report("audit time, a deck of 3,600 tasks / ten of 360", whole / separate, high=1.2)
 
 
+def delay(call: Callable[..., object], wait: float, *, ctrl_c: bool) -> float:
+    """How long the call goes on after it is told to stop; or 0, if it ends before that."""
+    timer, started = threading.Timer(wait, _thread.interrupt_main), perf_counter()
+    with suppress(ubongo.SearchTimeout, KeyboardInterrupt):
+        if ctrl_c:
+            timer.start()
+        call(timeout=None if ctrl_c else wait)
+        timer.cancel()
+    late = max(perf_counter() - started - wait, 0)
+    if ctrl_c:
+        timer.join()
+    require(threading.active_count() == 1, "a thread is left at work")
+    with suppress(ChildProcessError):
+        os.waitpid(-1, os.WNOHANG)
+        require(False, "a process is left at work")
+    return late
+
+
 def stopping() -> None:
-    """A search that never ends, and two whose encoding is near the limits."""
+    """Searches that never end, two whose encoding is near the limits, and each prover alone."""
     pigeons = product(range(41), range(100, 140))
     pentominoes = ubongo.load_tiles("pentominoes").pieces
     subjects: list[Puzzle | ExactCover] = [
@@ -87,18 +110,25 @@ def stopping() -> None:
         Puzzle(box(300, 300), [Tile("D", box(1, 2))] * 45_000),
         Puzzle(box(100, 100), [], pentominoes * 200),
     ]
-    for backend in ("algox", "bitboard", "cpsat"):
-        ubongo.warm_up(backend)
-        delays = []
-        for subject, wait, ctrl_c in product(subjects, (0.01, 0.3, 1.5), (False, True)):
-            started = perf_counter()
-            with suppress(ubongo.SearchTimeout, KeyboardInterrupt):
-                if ctrl_c:
-                    threading.Timer(wait, _thread.interrupt_main).start()
-                ubongo.count(subject, backend=backend, timeout=None if ctrl_c else wait)
-                require(False, "an endless count came to an end")
-            delays.append(perf_counter() - started - wait)
-        report(f"{backend}, longest delay of a time-out or Ctrl-C, in s", max(delays), high=0.25)
+    calls = {
+        name: [partial(ubongo.count, subject, backend=name) for subject in subjects]
+        for name in ("algox", "bitboard", "cpsat")
+    }
+    calls["auto, solving"] = [partial(ubongo.solve, subject) for subject in subjects]
+    problems = [ExactCover([k] for k in range(size)) for size in (7_000, 40_000, 100_000)]
+    problems += [families.partridge(8), families.kakuro(15, 0), families.kakuro(25, 0)]
+    for prover in (Parity, Farkas, CpSat):
+        calls[prover.name] = [partial(attempt, prover, problem) for problem in problems]
+    for name, each in calls.items():
+        with suppress(ubongo.SearchTimeout):
+            each[0](timeout=0.1)  # For its imports.
+        trials = product(each, (0.01, 0.3, 0.8, 2), (False, True))
+        longest = max(delay(call, wait, ctrl_c=ctrl_c) for call, wait, ctrl_c in trials)
+        report(f"{name}, longest delay of a time-out or Ctrl-C, in s", longest, high=0.25)
+
+
+def attempt(prover: type[Attempts], problem: ExactCover, timeout: float | None) -> None:
+    prover(problem, Goal(True, 1), Tuning(), ubongo.Control(timeout=timeout)).attempt(1e10)
 
 
 if __name__ == "__main__":

@@ -250,6 +250,7 @@ TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "dominoes_100x400": lambda: filled(box(100, 400), "##"),
     "no_choice_10000": lambda: ExactCover([item] for item in range(10_000)),
     "no_choice_100000": lambda: ExactCover([item] for item in range(100_000)),
+    "pigeons_30": lambda: ExactCover(product(range(31), range(-30, 0)), secondary=range(-30, 0)),
     "partridge_8": lambda: families.partridge(8),
     **IMPOSSIBLE,
     **{f"{name}/{k}": partial(make, k) for name, make in SEEDED.items() for k in range(10)},
@@ -271,6 +272,7 @@ WORK: dict[str, Callable[[], Call]] = {
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
     "list_l_pentominoes": lambda: listing(filled(box(10, 15), "####/#..."), 20_000),
+    "checkpoint_3x4x5": lambda: with_a_checkpoint(known("pentominoes_3x4x5")),
     "time_limit": running_out,
     "hint_for_brickwork": lambda: mending_brickwork(12),
     **{
@@ -281,11 +283,8 @@ WORK: dict[str, Callable[[], Call]] = {
     **{name: _built_afresh(counting, make) for name, make in TO_COUNT.items()},
     **{f"solve_{name}": _built_afresh(solving, make) for name, make in TO_SOLVE.items()},
 }
-SHARED: dict[str, Callable[[], Call]] = {  # These need two cores, or the second release.
+SHARED: dict[str, Callable[[], Call]] = {  # These need two cores.
     "threads_4x15": lambda: on_threads(known("pentominoes_4x15")),
-    "threads_3x4x5": lambda: on_threads(known("pentominoes_3x4x5")),
     "threads_queens_14": lambda: on_threads(queens(14)),
-    "threads_graceful": lambda: on_threads(families.graceful(3, 3)),
     "threads_six_cell_bars": lambda: on_threads(TO_COUNT["six_cell_bars_18x18"]()),
-    "checkpoint_3x4x5": lambda: with_a_checkpoint(known("pentominoes_3x4x5")),
 }

@@ -103,7 +103,7 @@ class Slow(Mrv):
 
 
 TINY_TURNS = {"shortest_turn": 2, "longest_turn": 12}
-FREE_SET_UP = TINY_TURNS | {"setup_markup": 1e-6, "merge_trial": 1, "memo_trial": 10}
+FREE_SET_UP = TINY_TURNS | {"setup_markup": 1e-6, "memo_trial": 10}
 FREE_JOBS = FREE_SET_UP | {"job_price": 1e-6, "split_gain": 1e-6, "thread_price": 1e-6}
 SCAN, SWEEP = (Slow, Ordering, Scanning), (Slow, Ordering, Sweeping)
 TREES = (Mrv, Ordering, Scanning)
@@ -127,13 +127,13 @@ KERNEL_PATHS = {
     "scan": Path(SCAN, FREE_SET_UP, ("scan finishes", "forward checking")),
     "other orders": Path(
         SCAN,
-        FREE_SET_UP | {"other_order_price": 1e-6, "other_orders": 3, "switch_margin": 9},
+        FREE_SET_UP | {"other_order_price": 1, "switch_margin": 9},
         ("another order", "scan finishes"),
     ),
     "sweep": Path(SWEEP, FREE_SET_UP | {"blind_sweep_price": 1}, ("sweep finishes",)),
     "second sweep": Path(
         (*SWEEP, SweepingAsGiven),
-        FREE_SET_UP | {"second_sweep_after": 1, "spread_error": 1},
+        FREE_SET_UP | {"second_sweep_after": 1},
         ("the caller's order",),
     ),
     "portfolio": Path(

@@ -37,7 +37,8 @@ class Report(NamedTuple):
     fraction: float = 0.0  # A guess at how much is done.
     merging: bool = False  # It gains much from meeting the same state again.
     done: bool = False
-    untried: float = math.inf  # Of a portfolio: when a strategy is next due for its first turn.
+    searched: float = 0  # Of a portfolio: the work of its turns, without set-ups...
+    untried: float = math.inf  # ...and what that will be at the next strategy's first turn.
 
     @classmethod
     def of_one(cls, work: float, total: int, solution: Sequence[int]) -> Report:

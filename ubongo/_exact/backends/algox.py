@@ -56,9 +56,9 @@ class AlgorithmX(Strategy):
 
     def steps(self) -> Generator[Report, None, None]:
         problem, stack = self.problem, list[_Choice]()
-        work, total, found = 25 * len(problem.entries), 0, []
+        work, total, found = 20 * len(problem.entries), 0, []
         for visited, is_solution in enumerate(_nodes(self.matrix(problem, self.control), stack), 1):
-            work, total = work + 800 + 15 * problem.n_items, total + is_solution
+            work, total = work + 700 + 6 * problem.n_items, total + is_solution
             if is_solution and self.goal.listing:
                 found.append(np.array([[c.in_hand for c in stack if c.in_hand >= 0]], np.int64))
             if self.goal.is_met_by(total):

@@ -40,12 +40,12 @@ _LEAST_GAIN = 0.05  # bits of spread
 _REACH_PENALTY = 1.5  # bits of spread for a full window...
 _MISFIT_PENALTY = 2.5  # ...and these more past it, where there may be no scan at all
 _WEIGHINGS, _SMOOTHINGS = 3, 12
-_WORK_OF_A_STATE = 4
+_WORK_OF_A_STATE = 5
 _TIE_SAMPLE = 8  # options of an item, to break a tie
 # By trial: what an item gains for each step in play, and for each place further down the slope.
 _BIASES = (0, 0), (0.3, 0), (0, 0.1), (0.01, 0), (0, 0.02), (0, 0), (0.05, 0), (0, 0), (0, 0.005)
 _STEPS_IN_A_CALL = 2_000_000
-_STEPS_PER_WORK, _CALL_WORK = 5, 1_200
+_STEPS_PER_WORK, _CALL_WORK = 6, 1_200
 _GIVEN, _REVERSED, _FIRST_GREEDY = range(3)  # The first trials.
 
 
@@ -100,7 +100,7 @@ _BITS, _SPREAD, _WAITING, _PULL, _TO_BEAT = range(5)  # The figures.
 
 def first_work(problem: ExactCover) -> int:
     """About the work of making `Orders`."""
-    return 25_000 + 2 * len(problem.entries) + 100 * problem.n_items
+    return 25_000 + 2 * len(problem.entries) + 200 * problem.n_items
 
 
 class Orders:

@@ -295,7 +295,7 @@ def _go_on(
             for way in range(1 - is_covered, 1 if is_covered else size + 1):
                 batch += _move(state, old, at, _WAYS + 2 * way, batch, words)
                 tries += 1
-        r[_ROW], r[_WORK] = row, r[_WORK] + (tries * words + batch * merge_work) // 4 + 1
+        r[_ROW], r[_WORK] = row, r[_WORK] + (tries * words + batch * merge_work) // 3 + 1
         status = _merge(state, old, new, batch, words, limbs)
         if status == _PAUSED and row == rows:
             status = _DONE

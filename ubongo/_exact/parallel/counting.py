@@ -4,8 +4,6 @@ So no guess has to be right: a job is split when its own search says that it is 
 memo is paying is never split, since its parts would each have to learn it all again.
 """
 
-from __future__ import annotations
-
 import math
 from concurrent.futures import Executor
 from contextlib import closing

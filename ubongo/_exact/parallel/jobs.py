@@ -39,7 +39,7 @@ class Job:
 
     @classmethod
     def of(cls, problem: ExactCover, expected: float, price: float) -> Job:
-        return cls(problem, allowed_options(problem, problem.high), expected, price=price)
+        return cls(problem, allowed_options(problem), expected, price=price)
 
     @property
     def weight(self) -> int:

@@ -15,39 +15,39 @@ from .strategy import Setup, Standing, Strategy
 class Ordering(Strategy):
     name = "order"
     orders: Orders | None = None
+    _price = 0.0
 
     def applies(self) -> bool:
         return not extensions_of(self.problem)
 
     def setups(self, now: Standing) -> Iterator[Setup]:
-        if self.orders:
+        if self.orders and self._is_worth_more(self.orders, now):
             yield Setup("more orders", self._price, partial(self._improve, self.orders, now))
-        else:
+        elif not self.orders:
             price = self.tuning.setup_markup * first_work(self.problem)
             yield Setup("the first orders", price, partial(self._begin, now))
 
     def _begin(self, now: Standing) -> float:
         problem, kernel = self.problem, (mrv := now.find(Mrv)) and mrv.kernel
-        kept = (
-            kernel.useful if isinstance(kernel, Dense) else allowed_options(problem, problem.high)
-        )
+        kept = kernel.useful if isinstance(kernel, Dense) else allowed_options(problem)
         self.orders = Orders(problem, kept, self.control)
-        return first_work(problem) // 2 + self.orders.work + self._improve(self.orders, now)
+        if self._is_worth_more(self.orders, now):
+            self._improve(self.orders, now)
+        return first_work(problem) // 3 + self.orders.work
+
+    def _is_worth_more(self, orders: Orders, now: Standing) -> bool:
+        """Where states merge, the order decides how many do. Only a full count gains much."""
+        sweeps = now.merging or not now.leader.lists or orders.for_sweep.sweep_work <= now.tree
+        return sweeps and not (orders.has_global_items or self.goal.listing or self.goal.limit)
 
     def _improve(self, orders: Orders, now: Standing) -> float:
-        """Where states merge, the order decides how many do, so it gets more while it gains."""
-        tuning, before = self.tuning, orders.work
-        may_merge = not (orders.has_global_items or self.goal.listing or self.goal.limit)
-        sweeps = now.merging or not now.leader.lists or orders.for_sweep.sweep_work <= now.tree
-        most = tuning.merging_order_share * (may_merge and sweeps)
-        least = tuning.order_share * (tuning.setup_markup if may_merge else 1)
-        self._price: float = tuning.growth * now.stake
-        while True:
-            stake = min(now.stake, max(orders.for_sweep.sweep_work, now.searched))
-            hopeful = min(most * stake, tuning.order_patience * orders.last_gain)
-            if orders.work >= max(least * stake, hopeful):
-                return orders.work - before
+        tuning, before, self._price = self.tuning, orders.work, self.tuning.growth * now.stake
+        while orders.work < min(
+            tuning.order_share * min(now.stake, max(orders.for_sweep.sweep_work, now.searched)),
+            tuning.order_patience * orders.last_gain + now.searched / tuning.trust,
+        ):
             orders.improve()
+        return orders.work - before
 
 
 def orders_in(now: Standing) -> Orders | None:

@@ -27,9 +27,8 @@ class Rewritten(Strategy):
 
     def due(self, now: Standing) -> float:
         self._setup_work = 100 * len(self.problem.entries)
-        return (
-            self.report.work or self.tuning.job_price + self._setup_work
-        ) / self.tuning.rewrite_share
+        work = self.report.work or self.tuning.job_price + self._setup_work
+        return work / self.tuning.rewrite_share
 
     def steps(self) -> Generator[Report, None, None]:
         """It is a portfolio of its own. Only merging can make up for its having more options."""

@@ -23,7 +23,6 @@ class Scanning(Strategy):
         if not (orders := orders_in(now)):
             return
         tuning, best, left = self.tuning, orders.for_scan, now.leader.report.remaining
-        self.trial = 0 if orders.has_global_items else tuning.merge_trial
         price = tuning.setup_markup * tables.work_of(best.schedule)
         if best.scan_spread < self.least_spread - tuning.order_doubt and left > price:
             yield Setup("tables for the best order", price, partial(self._try, orders, best))
@@ -31,10 +30,8 @@ class Scanning(Strategy):
             return
         if now.leader.lists and not now.merging:
             price, take = tuning.other_order_price, partial(self._try, orders)
-            numbers = range(orders.others + 1, int(tuning.other_orders) + 1)
-            yield from (
-                Setup("another order", price * k, take) for k in numbers if left > price * 2**k
-            )
+            numbers = range(orders.others + 1, int(math.log2(max(left / price, 1))) + 1)
+            yield from (Setup("another order", price * k, take) for k in numbers)
         yield from samples(self, self.kernel, now)
         if now.leader is self and (work := self.kernel.look_ahead_work):
             yield Setup("forward checking", tuning.setup_markup * work, self.kernel.look_ahead)
@@ -48,12 +45,12 @@ class Scanning(Strategy):
         """Start afresh in this order, or in another, if a sample says that it is clearly better."""
         tuning, old, before = self.tuning, self.kernel, orders.work
         order = order or orders.another()
-        work = tables.work_of(order.schedule) + orders.work - before
+        work = orders.work - before
         self.least_spread = min(self.least_spread, order.scan_spread)
         if not (built := tables.build(orders.problem, order.schedule, self.control)):
-            return work
+            return work + tables.work_of(order.schedule) / 10
         new = Scan(built, orders.problem.n_options, self.goal, self.control)
-        work += new.estimate(tuning.first_sample)
+        work += tables.work_of(order.schedule) + new.estimate(tuning.first_sample)
         # A sample knows nothing of the memo, and the least of several flatters.
         to_beat = tuning.switch_margin * old.remaining if old and not old.merging else math.inf
         if new.remaining < to_beat < math.inf:

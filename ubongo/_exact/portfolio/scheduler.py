@@ -53,8 +53,9 @@ class _Scheduler:
             trace.control.check(leader.report.fraction)
             dues = {one: one.due(now) for one in self._running}
             untried = min([math.inf, *(due for one, due in dues.items() if not one.report.work)])
-            merging = now.merging or leader.report.work < leader.trial
-            yield Report(trace.spent, now.total, solutions, now.tree, 0, merging, False, untried)
+            report = Report(trace.spent, now.total, solutions, now.tree, searched=now.searched)
+            may_merge = now.merging or leader.report.work < leader.trial
+            yield report._replace(merging=may_merge, untried=untried)
             trace.resume()
             strategy = min(dues, key=dues.__getitem__)
             work = self._given[strategy] / 2

@@ -23,7 +23,7 @@ class Sweeping(Strategy):
             return
         best, scan, tuning = orders.for_sweep, now.find(Scanning), self.tuning
         is_narrow = best.sweep_work <= now.tree  # It would win even if it met every state allowed.
-        self.trial = tuning.memo_trial if is_narrow else tuning.merge_trial
+        self.trial = tuning.memo_trial * is_narrow
         if old := self.kernel:  # Would it end sooner in the best order, although it starts afresh?
             share = 2 ** (best.spread - old.order.spread)
             if share >= 1 or share * old.work >= (1 - share) * old.remaining:
@@ -54,10 +54,8 @@ class SweepingAsGiven(Sweeping):
     name = "second sweep"
 
     def setups(self, now: Standing) -> Iterator[Setup]:
-        """Where the spread foretells the first sweep's work, it has also ranked the orders well."""
-        orders, first, tuning = orders_in(now), now.find(Sweeping), self.tuning
+        orders, first = orders_in(now), now.find(Sweeping)
         if orders and first and first.kernel and not self.kernel:
-            order, work = first.kernel.order, first.wasted + first.report.work
-            is_foretold = 1 / tuning.spread_error < work / order.sweep_work < tuning.spread_error
-            if work > tuning.second_sweep_after and not is_foretold and order is not orders.given:
+            is_long = first.wasted + first.report.work > self.tuning.second_sweep_after
+            if is_long and first.kernel.order is not orders.given:
                 yield Setup("the caller's order", 0, partial(self._start, orders, orders.given))

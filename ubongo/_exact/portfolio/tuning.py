@@ -26,41 +26,37 @@ class Tuning:
     # A set-up's price over its own work, for it may well be of no use.
     setup_markup: With[float, "times", "calendar"] = 3
 
-    # Orders get this much of the stake; and this, while states merge and the orders still improve.
-    order_share: With[float, "share", "y_pentomino_15x15"] = 1 / 48
-    merging_order_share: With[float, "share", "tree_matchings_7"] = 1 / 5
-    order_patience: With[float, "times the work to the last gain", "long_bars_3x60"] = 12
+    # Where states may merge, orders get this much of the stake, for as long as they improve.
+    order_share: With[float, "share", "tree_matchings_7"] = 1 / 5
+    order_patience: With[float, "times the work to the last gain", "long_bars_5x42"] = 12
     # A scan starts afresh if a spread is better by this, and then a sample by this.
     order_doubt: With[float, "bits", "y_pentominoes_10x20"] = 1
     switch_margin: With[float, "share", "y_pentomino_15x15"] = 0.75
     # It also samples orders of no better spread.
     other_order_price: With[float, "work", "one_sided_pentominoes_3x30"] = 600_000
-    other_orders: With[float, "orders", "solve_y_pentominoes_15x20"] = 16
     # Until MRV is sampled, it is taken to be this much slower than one that has been.
     mrv_doubt: With[float, "times", "t_tetrominoes_16x16"] = 3
     first_sample: With[float, "work", "one_sided_pentominoes_3x30"] = 50_000
     sample_price: With[float, "work", "n_pentacubes_5x5x5"] = 2_000_000
     sample_share: With[float, "share", "n_pentacubes_5x5x5"] = 1 / 100
-    # A sweep with no sign that states merge; and a second, if the first is so far off its forecast.
+    # A sweep with no sign that states merge; a second in the caller's order; and a rewriting.
     blind_sweep_price: With[float, "work", "six_cell_bars_18x18"] = 2_000_000
     second_sweep_after: With[float, "work", "long_bars_3x60"] = 360_000
-    spread_error: With[float, "times", "cubic_matchings"] = 64
     rewrite_share: With[float, "share", "graphs_of_degree_2_or_3"] = 1 / 16
 
     # Restarts get their larger share while the leader expects so many times the work so far.
     restart_price: With[float, "work", "solve_y_pentominoes_15x20"] = 1_000_000
-    restart_unit: With[float, "dead ends", "solve_sudoku_25/4"] = 70
+    restart_unit: With[float, "dead ends", "solve_tetrominoes_100x100"] = 70
     restart_share: With[float, "share", "solve_sudoku_25/1"] = 0.6
     hopeless: With[float, "times", "solve_y_pentominoes_15x15"] = 100
     parity_price: With[float, "work", "tetrominoes_10x10"] = 100_000
-    lp_price: With[float, "work", "hint_for_brickwork"] = 10_000_000
-    cpsat_price: With[float, "work", "solve_latin_30/1"] = 20_000_000
+    lp_price: With[float, "work", "solve_pigeons_30"] = 10_000_000
+    cpsat_price: With[float, "work", "solve_latin_30/0"] = 20_000_000
 
     # What a job's set-up costs; and what a split must have ahead of it, over what it wastes.
     job_price: With[float, "work", "calendar"] = 150_000
-    split_gain: With[float, "times", "any_tetrominoes_6x6"] = 2
-    # The work that it takes for a sign that states merge: usually, and at worst.
-    merge_trial: With[float, "work", "any_tetrominoes_6x6"] = 40_000
+    split_gain: With[float, "times", "t_tetrominoes_22x22"] = 2
+    # The most work that it takes for a sign that states merge.
     memo_trial: With[float, "work", "threads_six_cell_bars"] = 2_000_000
     # Less is not shared among threads. A job is a small part of a worker's work, within bounds.
     thread_price: With[float, "work", "threads_4x15"] = 6_000_000

@@ -10,10 +10,12 @@ from .exact_cover import ExactCover, exactly_once, extensions_of, owners_of, unc
 from .reading import UNBOUNDED
 
 
-def allowed_options(problem: ExactCover, high: Ints) -> Ints:
-    """The options that hold no item whose upper bound, among these, is zero."""
+def allowed_options(problem: ExactCover, high: Ints | None = None) -> Ints:
+    """The options that hold no item whose upper bound, its own or among these, is zero."""
     allowed = np.ones(problem.n_options, bool)
-    allowed[owners_of(problem)[(high == 0)[problem.entries]]] = False
+    allowed[
+        owners_of(problem)[((problem.high if high is None else high) == 0)[problem.entries]]
+    ] = False
     return np.flatnonzero(allowed)
 
 

@@ -5,8 +5,6 @@ p q 2:3|r | x y        the items; "low:high|" or "times|" sets bounds; secondary
 p x:A y                an option on each line; ":" gives a secondary item a colour
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count, islice

@@ -93,9 +93,8 @@ class ExactCover:
         """
         bits = as_bits(matrix, [2])
         limits.at_most(len(bits), limits.OPTIONS, "options")
-        limits.at_most(
-            max(bits.shape[1], int(bits.sum())), limits.ENTRIES, "entries in the options"
-        )
+        entries = max(bits.shape[1], int(bits.sum()))
+        limits.at_most(entries, limits.ENTRIES, "entries in the options")
         columns, bounds = range(bits.shape[1]), {} if bounds is None else bounds
         with hashing():
             optional = reading.declared(secondary, "secondary items")
@@ -160,10 +159,8 @@ class ExactCover:
                 f"option {is_sound.argmin()} has no exactly-once item, nor one with bounds; every"
                 " option needs one, because solvers disagree on what it means otherwise"
             )
-        extensions = (self._extensions or Extensions())._replace(
-            has_free_options=bool(is_free.any())
-        )
-        object.__setattr__(self, "_extensions", extensions)
+        own = self._extensions or Extensions()
+        object.__setattr__(self, "_extensions", own._replace(has_free_options=bool(is_free.any())))
 
     @property
     def colors(self) -> NDArray[np.int64]:

@@ -69,7 +69,7 @@ class _Draft:
             enumerate(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
         )
         self._next_item = problem.n_items
-        allowed = set(allowed_options(problem, problem.high).tolist())
+        allowed = set(allowed_options(problem).tolist())
         colors = iter(problem.colors.tolist())
         self._options: list[dict[int, int]] = []
         self._numbers: list[int] = []

@@ -34,7 +34,8 @@ def is_large(problem: ExactCover) -> bool:
 
 def model_work(problem: ExactCover) -> int:
     """The work of handing a problem over."""
-    return 100 * len(problem.entries) + WORK_IN_A_SECOND // 2 * is_large(problem)
+    to_start_a_process = WORK_IN_A_SECOND // 2 * is_large(problem)
+    return 100 * (len(problem.entries) + 5 * problem.n_items) + to_start_a_process
 
 
 def stoppable(

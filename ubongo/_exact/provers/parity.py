@@ -16,13 +16,13 @@ from ubongo._exact.work import ENDLESS, Report
 
 _MOST_BITS = 2**30  # in all the equations
 _BITS_PER_WORK = 500  # in the sum of two equations, beyond its fixed cost...
-_SUM_WORK = 10  # ...which is this
+_SUM_WORK = 15  # ...which is this
 
 
 def refute(problem: ExactCover, budget: float, control: Control) -> Report:
     if problem.n_items * problem.n_options > _MOST_BITS:
         return Report()
-    work = setup = 3 * len(problem.entries) + problem.n_items * (100 + problem.n_options // 100)
+    work = setup = 3 * len(problem.entries) + problem.n_items * (100 + problem.n_options // 50)
     equations = chain([_implied_equation(problem)], _equations(problem).values())
     for total, spent in _sums(equations, 0, control):
         work = setup + spent
