@@ -28,7 +28,6 @@ WITHOUT = {
     "growth": 1000,
     "trailing_share": 1,
     "hunting_share": 1 / 64,
-    "holding": NONE,
     "trust": 1,
     "hunting_trust": 1000,
     "setup_markup": NONE,
@@ -67,7 +66,8 @@ def seconds(row: str, tuning: Tuning) -> float:
 
 
 def main(patterns: list[str]) -> None:
-    ubongo.warm_up()
+    for backend in ("auto", "cpsat"):
+        ubongo.warm_up(backend)
     numbers = {number.name: number for number in fields(Tuning)}
     for name in matching(numbers, patterns):
         row, ratios, spent = get_args(numbers[name].type)[2], [], 0.0

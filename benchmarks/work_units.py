@@ -53,7 +53,8 @@ def measure(rows: list[str], engine: object, figures: dict[str, list[float]]) ->
 
 def main(patterns: list[str]) -> None:
     one_core()
-    ubongo.warm_up()
+    for backend in ("auto", "cpsat"):
+        ubongo.warm_up(backend)
     LOGGER.setLevel(DETAIL)
     rows, figures = matching(WORK, patterns), defaultdict(list)
     auto, algox = (registry.resolve(name, ubongo.Control()) for name in ("auto", "algox"))

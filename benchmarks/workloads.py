@@ -272,7 +272,7 @@ WORK: dict[str, Callable[[], Call]] = {
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
     "list_l_pentominoes": lambda: listing(filled(box(10, 15), "####/#..."), 20_000),
-    "checkpoint_3x4x5": lambda: with_a_checkpoint(known("pentominoes_3x4x5")),
+    "checkpoint_6x10": lambda: with_a_checkpoint(known("pentominoes_6x10")),
     "time_limit": running_out,
     "hint_for_brickwork": lambda: mending_brickwork(12),
     **{
@@ -284,7 +284,7 @@ WORK: dict[str, Callable[[], Call]] = {
     **{f"solve_{name}": _built_afresh(solving, make) for name, make in TO_SOLVE.items()},
 }
 SHARED: dict[str, Callable[[], Call]] = {  # These need two cores.
-    "threads_4x15": lambda: on_threads(known("pentominoes_4x15")),
+    "threads_soma": lambda: on_threads(known("soma_3x3x3")),
     "threads_queens_14": lambda: on_threads(queens(14)),
     "threads_six_cell_bars": lambda: on_threads(TO_COUNT["six_cell_bars_18x18"]()),
 }

@@ -138,7 +138,7 @@ KERNEL_PATHS = {
     ),
     "portfolio": Path(
         None,
-        FREE_SET_UP | {"trailing_share": 1 / 3, "holding": 20, "sample_price": 50},
+        FREE_SET_UP | {"trailing_share": 1 / 3, "sample_price": 50},
         ("mrv finishes", "scan finishes", "sweep finishes", "lists the solutions, alone", "sample"),
     ),
     "threads": Path(TREES, FREE_JOBS, ("split into jobs", "on a thread"), workers=3),

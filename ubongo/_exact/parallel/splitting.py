@@ -1,9 +1,7 @@
 """The one rule for when a search is given up, to be done again as jobs."""
 
-import math
-
 from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.work import Goal, Report
+from ubongo._exact.work import ENDLESS, Goal, Report
 
 
 def should_split(
@@ -15,7 +13,8 @@ def should_split(
     meet them all again, which only symmetry makes up for. So a search waits for either to show, if
     that is a small share of it; unless it has solutions to give, which would then come twice.
     """
-    if report.merging or report.done or not 0 < report.remaining < math.inf:
+    most = 2 * ENDLESS if to_share else ENDLESS  # No symmetry makes an endless search short.
+    if report.merging or report.done or not 0 < report.remaining < most:
         return False
     is_hunt = goal.limit == 1  # Symmetry does nothing for a lucky find.
     small = report.remaining * (tuning.hunting_share if is_hunt else tuning.trailing_share)

@@ -36,4 +36,6 @@ class Rewritten(Strategy):
         trace = Trace(self.control, DETAIL)
         trace.spent = self._setup_work
         with closing(schedule(KERNELS, problem, self.goal, self.tuning, trace)) as reports:
-            yield from (one if one.merging else one._replace(remaining=ENDLESS) for one in reports)
+            for one in reports:  # Where states merge, the size of the tree says little.
+                left = min(one.remaining, one.work) if one.merging else ENDLESS
+                yield one._replace(remaining=left)

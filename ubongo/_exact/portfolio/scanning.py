@@ -30,7 +30,8 @@ class Scanning(Strategy):
             return
         if now.leader.lists and not now.merging:
             price, take = tuning.other_order_price, partial(self._try, orders)
-            numbers = range(orders.others + 1, int(math.log2(max(left / price, 1))) + 1)
+            worth = min(left, tuning.trust * now.stake) / price
+            numbers = range(orders.others + 1, int(math.log2(max(worth, 1))) + 1)
             yield from (Setup("another order", price * k, take) for k in numbers)
         yield from samples(self, self.kernel, now)
         if now.leader is self and (work := self.kernel.look_ahead_work):

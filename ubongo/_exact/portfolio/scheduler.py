@@ -119,12 +119,12 @@ class _Scheduler:
     def _release(self, now: Standing) -> list[Rows]:
         """The solutions to give now. So that none comes twice, one strategy then goes on alone.
 
-        It is the leader, once the others have had time to be set up. If that is slow to find any
-        solution, it is whichever has the most.
+        It is the leader, a turn after the first find: by then a better one may have been set up. If
+        that is slow to find any solution, it is whichever has the most.
         """
-        lister, waited = now.leader, self._searched - self._first_find - self._tuning.holding
+        lister = now.leader
         if len(self._running) > 1:
-            if waited < (0 if self._held[lister] else self._first_find):
+            if self._searched <= self._first_find * (1 if self._held[lister] else 2):
                 return []
             if not self._held[lister]:
                 lister = max(self._running, key=lambda one: one.report.total)

@@ -14,12 +14,10 @@ class Tuning:
     shortest_turn: With[float, "work", "dominoes_8x8"] = 12_000
     longest_turn: With[float, "work", "time_limit"] = 2_000_000
     # Of the leader's turns; and of the stake, before a set-up is made again.
-    growth: With[float, "times", "soma_3x3x3"] = 4
+    growth: With[float, "times", "pentominoes_10x6"] = 4
     # For one that does not lead: usually, and where a lucky find may end the search.
     trailing_share: With[float, "share", "bricks_6x6x6"] = 1 / 64
     hunting_share: With[float, "share", "solve_kakuro_25/4"] = 1 / 5
-    # A listing's first solutions wait for a better strategy to be set up.
-    holding: With[float, "work", "list_l_pentominoes"] = 120_000
     # How far past the work so far a guess is believed: usually, and when one solution is enough.
     trust: With[float, "times", "list_6x10"] = 24
     hunting_trust: With[float, "times", "solve_tetrominoes_40x40"] = 4
@@ -46,19 +44,19 @@ class Tuning:
 
     # Restarts get their larger share while the leader expects so many times the work so far.
     restart_price: With[float, "work", "solve_y_pentominoes_15x20"] = 1_000_000
-    restart_unit: With[float, "dead ends", "solve_tetrominoes_100x100"] = 70
+    restart_unit: With[float, "dead ends", "solve_coloring_400/3"] = 70
     restart_share: With[float, "share", "solve_sudoku_25/1"] = 0.6
     hopeless: With[float, "times", "solve_y_pentominoes_15x15"] = 100
-    parity_price: With[float, "work", "tetrominoes_10x10"] = 100_000
+    parity_price: With[float, "work", "tetrominoes_10x10"] = 60_000
     lp_price: With[float, "work", "solve_pigeons_30"] = 10_000_000
     cpsat_price: With[float, "work", "solve_latin_30/0"] = 20_000_000
 
     # What a job's set-up costs; and what a split must have ahead of it, over what it wastes.
     job_price: With[float, "work", "calendar"] = 150_000
-    split_gain: With[float, "times", "t_tetrominoes_22x22"] = 2
+    split_gain: With[float, "times", "hexiamonds_3x12"] = 2
     # The most work that it takes for a sign that states merge.
     memo_trial: With[float, "work", "threads_six_cell_bars"] = 2_000_000
     # Less is not shared among threads. A job is a small part of a worker's work, within bounds.
-    thread_price: With[float, "work", "threads_4x15"] = 6_000_000
+    thread_price: With[float, "work", "threads_soma"] = 6_000_000
     jobs_per_worker: With[float, "jobs", "threads_queens_14"] = 4
-    shortest_job: With[float, "work", "checkpoint_3x4x5"] = 20_000_000
+    shortest_job: With[float, "work", "checkpoint_6x10"] = 20_000_000
