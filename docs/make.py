@@ -30,7 +30,7 @@ SECTIONS = {  # By the start of the name of the module that has the source.
         "_model.deck",
     ),
     "Exact cover": ("_exact.problem.exact_cover", "_exact.problem.reading", "_solving.encoded"),
-    "Files": ("_formats.deck", "_formats.plain", "_formats.tiles"),
+    "Files": ("_formats.deck", "_formats.plain", "_formats.tiles", "_formats.burrtools"),
     "Solving": (
         "_solving.solving",
         "_solving.survey",

@@ -43,6 +43,7 @@ from ._exact.conformance import check_backend
 from ._exact.problem.exact_cover import ExactCover
 from ._exact.problem.reading import Colored
 from ._exact.problem.rewriting import Feature
+from ._formats.burrtools import load_burrtools
 from ._formats.deck import load_deck, parse_deck, save_deck
 from ._formats.json_read import from_data
 from ._formats.json_write import to_data
@@ -164,6 +165,7 @@ __all__ = [
     "generate_puzzle",
     "hint",
     "legal_spots",
+    "load_burrtools",
     "load_deck",
     "load_problems",
     "load_region",

@@ -40,6 +40,10 @@ def test_the_built_in_tile_sets():
         "pentominoes": 12,
         "hexiamonds": 12,
         "tetrahexes": 7,
+        "tetrominoes": 5,
+        "soma": 7,
+        "kanoodle": 12,
+        "calendar": 8,
         **minis,
     }
     assert {tile.moves for name in minis for tile in load_tiles(name).values()} == {"rotate"}

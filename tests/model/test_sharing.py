@@ -91,7 +91,7 @@ def test_a_forged_code_is_refused_or_is_a_puzzle(at, cut, put):
             LimitExceeded,
             "too many cells",
         ),
-        (sealed("2" + CODE[1:-6]), InvalidValue, "format 2.*upgrade"),
+        (sealed("3" + CODE[1:-6]), InvalidValue, "format 3.*upgrade"),
         (sealed("1" + codes._characters(codes._numbers(9))), InvalidValue, "grid; upgrade"),
         ("", InvalidValue, "not a puzzle's code"),
         (CODE.encode(), InvalidValue, "must be of type str"),

@@ -52,6 +52,9 @@ def interface():
 
 def split(line):
     """A line's name, its positional parameters, and its keyword-only ones."""
+    name, literal, choices = line.partition(" = typing.Literal")
+    if literal:  # A kind may be added, as a keyword may.
+        return name, [], {f"{choice}=" for choice in ast.literal_eval(choices)}
     name, bracket, rest = line.partition("(")
     if not bracket:
         return name, [], set()

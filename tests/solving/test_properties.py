@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from paths import PATHS, PLAN_PATHS, WithSets, taking, tuned
-from samples import DOMINO, box, dominoes, puzzle, puzzles
+from samples import DOMINO, box, dominoes, puzzle, puzzles, ruled_puzzles
 
 import ubongo
 from ubongo import Placement, Puzzle, Shape, Tile, count, covers, solve, verify
@@ -19,6 +19,10 @@ ROOMY = [
     Puzzle(box(3, 3), [Tile("m", box(1, 1))] * 3 + [DOMINO] * 3),
     dominoes(4, 4),
     dominoes(2, 2, 3),
+    Puzzle.parse("?##?/####/####/?##?", [DOMINO] * 6, [Tile("m", "#")]),
+    Puzzle.parse("#####/##m##/#####", [DOMINO] * 7 + [Tile("m", "#")]).where(
+        lambda placement: {col for _, col in placement.cells} != {1}
+    ),
 ]
 
 
@@ -40,8 +44,8 @@ def check_puzzle(puzzle, **how):
     assert count(puzzle, distinct=True, limit=3, **how) == min(3, len(orbits))
 
 
-@settings(max_examples=25)
-@given(puzzle=puzzles())
+@settings(max_examples=70)
+@given(puzzle=puzzles() | ruled_puzzles())
 def test_each_backend_finds_the_covers_and_orbits_of_brute_force(backend, puzzle):
     assume(count(puzzle, limit=150) < 150)
     check_puzzle(puzzle, backend=backend)
@@ -60,8 +64,8 @@ def test_algox_finds_the_same_in_the_same_order_with_sets(puzzle):
     "path", [p if p in PLAN_PATHS else pytest.param(p, marks=pytest.mark.slow) for p in PATHS]
 )
 def test_each_path_finds_the_covers_and_orbits_of_brute_force(path):
-    @settings(max_examples=30)
-    @given(puzzles())
+    @settings(max_examples=50)
+    @given(puzzles() | ruled_puzzles())
     def random(puzzle):
         assume(count(puzzle, limit=150) < 150)
         check_puzzle(puzzle, **how)

@@ -1,8 +1,10 @@
 """Brute force, with its own geometry: where the tests' expected values come from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
+
+import sixfold
 
 
 def turn(cell):
@@ -39,29 +41,54 @@ def orientations(tile, dimension):
     return {frozenset(image) for image in closure(cells, steps)}
 
 
+def spots(puzzle, tile):
+    """Every set of the region's cells on which the tile can lie, banned or not."""
+    if tile.shape.grid != "square":
+        return sixfold.spots(puzzle, tile)
+    region, found = puzzle.region.cells, set()
+    for shape, start in product(orientations(tile, puzzle.region.dimension), region):
+        shift = [a - b for a, b in zip(start, min(shape), strict=True)]
+        found.add(frozenset(tuple(map(sum, zip(c, shift, strict=True))) for c in shape))
+    return {cells for cells in found if cells <= region}
+
+
 def covers(puzzle):
     """Every cover, as a set of pairs of a name and cells."""
-    dimension = puzzle.region.dimension
-    shapes = {tile.name: orientations(tile, dimension) for tile in puzzle.tiles + puzzle.spares}
+    banned, clues, by_first = plain(puzzle.banned), plain(puzzle.clues), defaultdict(list)
+    for tile in set(puzzle.tiles + puzzle.spares):
+        for cells in spots(puzzle, tile):
+            by_first[min(cells)] += [(tile.name, cells)] * ((tile.name, cells) not in banned)
     needed = Counter(tile.name for tile in puzzle.tiles)
 
     def search(free, left, laid):
         if not free:
-            if needed <= Counter(name for name, _ in laid):
+            if needed <= Counter(name for name, _ in laid) and clues.issubset(laid):
                 yield frozenset(laid)
             return
-        for name in +left:
-            for shape in shapes[name]:
-                shift = [a - b for a, b in zip(min(free), min(shape), strict=True)]
-                cells = frozenset(tuple(map(sum, zip(c, shift, strict=True))) for c in shape)
-                if cells <= free:
-                    yield from search(free - cells, left - Counter([name]), [*laid, (name, cells)])
+        if min(free) in puzzle.optional:
+            yield from search(free - {min(free)}, left, laid)
+        for name, cells in by_first[min(free)]:
+            if left[name] and cells <= free:
+                yield from search(free - cells, left - Counter([name]), [*laid, (name, cells)])
 
     return set(search(puzzle.region.cells, needed + Counter(t.name for t in puzzle.spares), []))
 
 
+def moved(placements, by):
+    return frozenset((name, frozenset(map(by.get, cells))) for name, cells in placements)
+
+
 def orbits(puzzle, found):
-    """The covers, grouped under the region's symmetries that keep every tile's orientations."""
+    """The covers, grouped under the symmetries that keep the clues, optional cells and bans."""
+    rules = plain(puzzle.clues), plain(puzzle.banned), {("?", puzzle.optional)}
+    maps = [m for m in symmetries(puzzle) if all(moved(rule, m) == rule for rule in rules)]
+    return {frozenset(moved(cover, m) for m in maps) for cover in found}
+
+
+def symmetries(puzzle):
+    """Those of the region that keep every tile's orientations. Off squares, tiles must flip."""
+    if (grid := puzzle.region.grid) != "square":
+        return list(sixfold.images(list(puzzle.region), puzzle.region.cells, grid, "flip"))
     region, dimension = sorted(puzzle.region.cells), puzzle.region.dimension
     home = dict(zip(at_origin(region), region, strict=True))
     shapes = [orientations(tile, dimension) for tile in set(puzzle.tiles + puzzle.spares)]
@@ -81,16 +108,12 @@ def orbits(puzzle, found):
             if (image := apply((*steps, step), probe)) not in seen:
                 seen.add(image)
                 group.append((*steps, step))
-    maps = [
+    return [
         {cell: home[image] for cell, image in zip(region, apply(steps, region), strict=True)}
         for steps in group
         if set(apply(steps, region)) == set(home)
         and all({frozenset(apply(steps, list(s))) for s in own} == own for own in shapes)
     ]
-    return {
-        frozenset(frozenset((n, frozenset(map(m.get, cells))) for n, cells in cover) for m in maps)
-        for cover in found
-    }
 
 
 def solutions(options, bounds):

@@ -2,9 +2,22 @@
 
 from itertools import product
 
+import oracle
+import sixfold
 from hypothesis import strategies as st
 
-from ubongo import Board, Deck, ExactCover, Puzzle, Shape, Tile, covers, load_tiles
+from ubongo import (
+    Board,
+    Deck,
+    ExactCover,
+    Placement,
+    Puzzle,
+    Shape,
+    Tile,
+    covers,
+    load_tiles,
+    verify,
+)
 
 DOMINO = Tile("D", Shape.parse("##"))
 MANUAL_REGION = ".###./#####/###.#/###.#"  # From ubongo-utils' manual.
@@ -70,6 +83,39 @@ def puzzles(draw):
         tiles += [Tile("Y", Shape.parse("##"))] * (left // 2)
         tiles += [Tile("Z", Shape.parse("#"))] * (left % 2)
     return Puzzle(region, tiles, spares)
+
+
+@st.composite
+def ruled_puzzles(draw):
+    """The same on every grid, with optional cells, bans and clues. Often a symmetry keeps them."""
+    plain = draw(puzzles() | puzzles() | sixfold.puzzles().map(_flipping))
+    tiles = plain.tiles[: len(plain.tiles) - draw(st.integers(0, 2))]
+    plain, turn = (
+        Puzzle(plain.region, tiles, plain.spares),
+        draw(st.sampled_from(oracle.symmetries(plain))),
+    )
+
+    def some(pairs, most):
+        """Some of these, perhaps with all their images under one symmetry."""
+        ordered = sorted(pairs, key=lambda pair: (pair[0], sorted(pair[1])))
+        chosen = draw(st.sets(st.sampled_from(ordered), max_size=most)) if ordered else set()
+        for _ in range(5 * draw(st.booleans())):
+            chosen |= oracle.moved(chosen, turn)
+        return [Placement(*pair) for pair in ordered if pair in chosen]
+
+    cells = some([("?", frozenset([cell])) for cell in plain.region], 6)
+    optional = [cell for one in cells for cell in one.cells]
+    spots = {(t.name, s) for t in plain.tiles + plain.spares for s in oracle.spots(plain, t)}
+    rules = {"optional": optional, "banned": some(spots, 4)}
+    loose, clues = Puzzle(plain.region, tiles, plain.spares, **rules), []
+    for clue in some(spots, 2):
+        clues += [clue] * verify(loose, [*clues, clue]).legal
+    return Puzzle(plain.region, tiles, plain.spares, clues=clues, **rules)
+
+
+def _flipping(puzzle):
+    lists = ([Tile(t.name, t.shape) for t in some] for some in (puzzle.tiles, puzzle.spares))
+    return Puzzle(puzzle.region, *lists)
 
 
 @st.composite

@@ -13,7 +13,7 @@ _MARKS = (  # UTF-32 first: its mark begins with that of UTF-16.
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
 _NOT_TEXT = {
-    b"\x1f\x8b": "compressed with gzip, as BurrTools puzzles are",
+    b"\x1f\x8b": "compressed with gzip, as BurrTools' .xmpuzzle files are",
     b"PK\x03\x04": "a zip archive, such as an .xlsx, .ods or .docx file",
     b"\xd0\xcf\x11\xe0": "an .xls or .doc file",
     b"\xfd7zXZ": "compressed with xz",

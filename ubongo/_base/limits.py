@@ -6,6 +6,7 @@ from .errors import LimitExceeded
 
 FILE_BYTES = 4 * 2**20
 DLX_BYTES = 64 * 2**20
+BURRTOOLS_BYTES = 32 * 2**20  # unpacked
 CHECKPOINT_BYTES = 256 * 2**20
 NESTING = 16
 NAME_LENGTH = 200
@@ -15,12 +16,13 @@ GRID_CELLS = 4_000_000  # in the bounding box of a picture or matrix
 TILE_CELLS = 1_000
 TILE_KINDS = 1_000
 TILE_COPIES = 100_000  # in a puzzle or layout, all kinds together
+COLORS = 256  # of the pieces of a BurrTools problem
 BOARDS = 100_000
 ROLLS = 10_000  # on a board
 OPTIONS = 1_000_000
 ENTRIES = 5_000_000  # the sizes of a problem's options, added up
 ORIENTED_CELLS = 1_000_000  # the orientations of a puzzle's tiles, times its largest tile's cells
-TRIALS = 200_000_000  # the same, times the region's cells
+TRIALS = 200_000_000  # the same, by at most 16 cells of a tile, times the region's cells
 WORKERS = 256
 DRAWN_CELLS = 1_000_000  # in a board's table, or a print-and-play set
 CODE_LENGTH = 100_000  # in characters, of a puzzle's code

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
@@ -36,7 +37,8 @@ class _Commands(click.Group):
             return super().parse_args(ctx, args or ["--help"])
 
     def invoke(self, ctx: click.Context) -> None:
-        with _statuses():
+        with _statuses(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
             super().invoke(ctx)
 
 
@@ -98,11 +100,15 @@ def _statuses() -> Iterator[None]:
 
 
 def _fail(cause: object, status: int) -> NoReturn:
+    _tell(cause)
+    raise click.exceptions.Exit(status)
+
+
+def _tell(cause: object) -> None:
     try:
         click.echo("ubongo: " + "\n".join(map(printable, str(cause).split("\n"))), err=True)
     except OSError:  # The status must still tell.
         _discard(sys.stderr)
-    raise click.exceptions.Exit(status)
 
 
 def _discard(stream: TextIO) -> None:

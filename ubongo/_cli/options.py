@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+import warnings
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import click
 
@@ -15,15 +18,16 @@ from ubongo._base.wording import brief
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
 from ubongo._exact.problem import dlx
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._formats.plain import load_region
+from ubongo._formats.plain import load_picture, load_region
 from ubongo._formats.text import read_text, shown
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.grid import FlatGrid
 from ubongo._grids.known import BY_NAME
 from ubongo._model.deck import Deck
+from ubongo._model.labels import MARKS, OPTIONAL
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
+from ubongo._model.tile import Tile, TileSet, any_solid, grid_of_tiles
 
 deck = click.argument("deck", required=False)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -73,7 +77,7 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     """The region in a file. For solid tiles, a flat picture is only the footprint."""
     if path.lower().endswith(".toml"):
         raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
-    if is_dlx(path):
+    if is_dlx(path) or path.lower().endswith(".xmpuzzle"):
         raise click.UsageError(f"{path} is a whole problem, so it takes no tiles and no deck.")
     try:
         shape = load_region(path, grid_of_tiles(tiles).name)
@@ -87,6 +91,36 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     return shape if layers is None else shape.stacked(layers)
 
 
+def puzzles(
+    path: str,
+    tiles: TileSet,
+    layers: int | None,
+    selections: Sequence[Sequence[Tile]],
+    *,
+    clues: bool = False,
+) -> list[Puzzle]:
+    """A puzzle for each selection of tiles, which need not name those of the file's clues.
+
+    A file that is a plain region stays one, unless `clues` is asked for: X is also a cell's mark.
+    """
+    named = {tile.name for selection in selections for tile in selection}
+    known = tuple(tile for tile in tiles.pieces if tile.name in named or tile.name not in MARKS)
+    read = partial(load_picture, path, known, layers or 2 * any_solid(tiles) or None)
+    try:
+        picture = read() if clues else Puzzle(region(path, tiles, layers))
+    except InvalidValue:
+        marks, text = {OPTIONAL, *tiles} - MARKS, re.sub("(?m)(^| );.*", "", read_text(path))
+        if not any(mark in text for mark in marks) or path.lower().endswith((".toml", ".dlx")):
+            raise
+        picture = read()
+    with suppress(InvalidValue):
+        for clue in read().clues[:1] if named & MARKS and not picture.clues else ():
+            warnings.warn(f"{clue.tile} is read as a cell; add --clues for a clue", stacklevel=1)
+    laid = Counter(tiles[clue.tile] for clue in picture.clues)
+    each = ([*some, *(laid - Counter(some)).elements()] for some in selections)
+    return [Puzzle(picture.region, e, clues=picture.clues, optional=picture.optional) for e in each]
+
+
 def _is_drawn_on(path: str, grid: FlatGrid) -> bool:
     with suppress(UbongoError):
         return bool(load_region(path, grid.name))
@@ -95,6 +129,10 @@ def _is_drawn_on(path: str, grid: FlatGrid) -> bool:
 
 def is_dlx(path: str) -> bool:
     return path.lower().endswith(".dlx")
+
+
+def is_burrtools(path: str) -> bool:
+    return path.lower().removesuffix(".gz").endswith((".xmpuzzle", ".xml"))
 
 
 def problem(path: str) -> ExactCover:

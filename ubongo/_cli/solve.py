@@ -6,15 +6,18 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import click
 
 from ubongo._base.control import Control
-from ubongo._base.errors import BackendError, SearchTimeout
+from ubongo._base.errors import BackendError, InvalidFile, InvalidValue, SearchTimeout
+from ubongo._formats.burrtools import titled_puzzles
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import load_problems, problem_line
+from ubongo._formats.text import shown
 from ubongo._model.cover import Cover
 from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle
@@ -30,11 +33,13 @@ from .tracing import verbose
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad roll.
-@click.argument("target", metavar="BOARD|REGION_FILE|FILE.dlx")
+@click.argument("target", metavar="BOARD|REGION_FILE|FILE.dlx|FILE.xmpuzzle")
 @click.argument("words", nargs=-1, metavar="ROLL|TILE...")
 @click.option("--deck", metavar="DECK", help="Take the board from this deck file.")
 @options.tiles
 @options.layers
+@click.option("--clues", is_flag=True, help="In a region file, take X for a clue and not a cell.")
+@click.option("--problem", type=int, metavar="N", help="Solve only this one of a BurrTools file.")
 @click.option("--file", "-f", "problems", metavar="FILE", help="Solve each '* A C E O' line of it.")
 @click.option("--all", "-a", "every", is_flag=True, help="Print every cover.")
 @click.option("--count", "counting", is_flag=True, help="Print only the number of covers.")
@@ -52,6 +57,8 @@ def solve(
     deck: str | None,
     tiles: str | None,
     layers: int | None,
+    clues: bool,
+    problem: int | None,
     problems: str | None,
     every: bool,
     counting: bool,
@@ -63,46 +70,69 @@ def solve(
     timeout: float | None,
     as_json: bool,
 ) -> None:
-    """Print a cover of a deck's task, of a region with the named tiles, or of a DLX file.
+    """Solve a deck's task, a region with the named tiles, or a DLX or BurrTools file.
+
+    In a region file, '?' is a cell that may stay empty, and a tile's name is a clue.
 
     \b
     ubongo solve B3 17
     ubongo solve region.txt A C E O --all
     ubongo solve region.txt --tiles pentominoes    (with the whole set)
     ubongo solve problem.dlx --count
+    ubongo solve burr.xmpuzzle --count
     """
     for word in (target, *words):
         if word.startswith("--"):
             raise click.NoSuchOption(word, ctx=click.get_current_context())
-    for_region = tiles is not None or layers is not None or problems is not None
+    for_region = tiles is not None or layers is not None or problems is not None or clues
     settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
     if (jobs, scheduler, checkpoint) != (None, None, None) and not counting:
         raise click.UsageError("--jobs, --scheduler and --checkpoint go with --count.")
     if checkpoint is not None and problems is not None:
         raise click.UsageError("A checkpoint is for one count, so it does not go with --file.")
+    is_whole = not (words or for_region or deck)
+    if problem is not None and not options.is_burrtools(target):
+        raise click.UsageError("--problem goes with a BurrTools file.")
 
-    if options.is_dlx(target) and not (words or for_region or deck):
-        problem = options.problem(target)
+    if options.is_dlx(target) and is_whole:
+        exact = options.problem(target)
         with executors.sharing(jobs, scheduler, checkpoint) as more:
-            found = dlx.solve(problem, every, counting, as_json, settings | more)
+            found = dlx.solve(exact, every, counting, as_json, settings | more)
         raise click.exceptions.Exit(0 if found else 1)
-    is_task = deck is not None or _names_a_board(target, words)
+    is_task, titles = deck is not None or _names_a_board(target, words), list[str]()
     if is_task and for_region and (deck is not None or not os.path.lexists(target)):
         raise click.UsageError("--tiles, --layers and --file go with a region file, not a deck.")
-    if is_task and not for_region:
+    if options.is_burrtools(target) and is_whole:
+        titles, puzzles = _designed(target, problem, checkpoint)
+    elif is_task and not for_region:
         puzzles = [options.task(load_deck(deck), target, words)]
     else:
-        puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems)
+        puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems, clues)
+        if problems is not None:
+            titles = [problem_line(tile.name for tile in puzzle.tiles) for puzzle in puzzles]
     with executors.sharing(jobs, scheduler, checkpoint) as more:
-        solved = _print_each(
-            puzzles, problems is not None, every, counting, as_json, settings | more
-        )
+        solved = _print_each(puzzles, titles, every, counting, as_json, settings | more)
     raise click.exceptions.Exit(0 if solved else 1)
+
+
+def _designed(
+    path: str, number: int | None, checkpoint: str | None
+) -> tuple[list[str], list[Puzzle]]:
+    """The puzzles of a BurrTools file, and their titles if there are several."""
+    found = titled_puzzles(path)
+    if number is not None:
+        found = {title: one for title, one in found.items() if title.split()[1] == str(number)}
+    if not found:
+        which = "" if number is None else f" {number}"
+        raise InvalidFile(shown(path), [f"it has no problem{which} with a result"])
+    if len(found) > 1 and checkpoint is not None:
+        raise click.UsageError("A checkpoint is for one count, so choose it with --problem.")
+    return list(found) if len(found) > 1 else [], list(found.values())
 
 
 def _print_each(
     puzzles: list[Puzzle],
-    from_file: bool,
+    titles: list[str],
     every: bool,
     counting: bool,
     as_json: bool,
@@ -111,16 +141,16 @@ def _print_each(
     """Print each puzzle's count or covers, and return whether all have a cover."""
     solved = []
     for index, puzzle in enumerate(puzzles):
-        before = (", " if index else "[") if from_file else ""
-        if from_file and not as_json:
+        before = (", " if index else "[") if titles else ""
+        if titles and not as_json:
             gap = "\n" if index and not counting else ""
-            say(gap + problem_line(tile.name for tile in puzzle.tiles))
+            say(gap + titles[index])
         if counting:
             solved.append(_print_count(puzzle, settings, before if as_json else None))
         else:
             solved.append(_print_covers(puzzle, every, settings, before if as_json else None))
     if as_json:
-        click.echo("]" if from_file else "")
+        click.echo("]" if titles else "")
     return all(solved)
 
 
@@ -133,19 +163,29 @@ def _names_a_board(target: str, words: Sequence[str]) -> bool:
 
 
 def _puzzles(
-    path: str, words: Sequence[str], tiles: TileSet, layers: int | None, problems: str | None
+    path: str,
+    words: Sequence[str],
+    tiles: TileSet,
+    layers: int | None,
+    problems: str | None,
+    clues: bool,
 ) -> list[Puzzle]:
-    region = options.region(path, tiles, layers)
-    named = options.named_tiles(words, tiles)
+    read = partial(options.puzzles, path, tiles, layers, clues=clues)
+    try:
+        named = options.named_tiles(words, tiles)
+    except InvalidValue:
+        read([()])  # A mistake in the file may be the cause.
+        raise
     if named and problems is not None:
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
     if not named and problems is None:
-        if area_mismatch(whole := Puzzle(region, tiles.pieces)):
-            cause = f"The whole set does not have the region's area of {len(region):,}"
+        (whole,) = read([tiles.pieces])
+        if area_mismatch(whole):
+            cause = f"The whole set does not have the region's area of {len(whole.region):,}"
             raise click.UsageError(f"{cause}, so name the tiles after the file, or give --file.")
         return [whole]
     selections = [named] if problems is None else load_problems(problems, tiles)
-    return [Puzzle(region, [tiles[name] for name in names]) for names in selections]
+    return read([[tiles[name] for name in names] for names in selections])
 
 
 def _print_count(puzzle: Puzzle, settings: dict[str, Any], json_before: str | None) -> bool:

@@ -19,8 +19,9 @@ import click
 from ubongo._base.control import OnProgress, Progress
 from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._grids.grid import Cell, Grid
-from ubongo._model.cover import Cover, lettering
+from ubongo._model.cover import Cover, labels_of
 from ubongo._model.notation import lettered
+from ubongo._model.proofs.checking import open_cells
 from ubongo._model.proofs.explaining import is_shading, marked
 from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import supplies_of
@@ -109,7 +110,7 @@ def json_text(data: object) -> str:
 
 def say_cover(cover: Cover) -> None:
     """The lettered picture; on a terminal, in the tiles' colours."""
-    labels, tiles = lettering(cover), supplies_of(cover.puzzle)
+    labels, tiles = labels_of(cover), supplies_of(cover.puzzle)
     styles = {labels[min(p.cells)]: style_of(tiles[p.tile].tile) for p in cover}
     say_picture(labels, grid_of(cover.puzzle.region), styles)
 
@@ -120,10 +121,10 @@ def say_proof(proof: Refutation, indent: str = "") -> None:
         return
     if is_shading(proof):
         mark = "X" if proof.kind == "dead-cell" else "#"
-        labels = {cell: mark if cell in cells else "o" for cell in proof.puzzle.region.cells}
+        labels = {cell: mark if cell in cells else "o" for cell in open_cells(proof.puzzle)}
         styles = {"X": "bold white on red", "#": "grey62 on grey30", "o": "grey62 on grey93"}
     else:
-        weights = {cell: proof.weights.get(cell, 0) for cell in proof.puzzle.region.cells}
+        weights = {cell: proof.weights.get(cell, 0) for cell in open_cells(proof.puzzle)}
         labels = {cell: f"{weight:+}" if weight else "0" for cell, weight in weights.items()}
         tints = {1: "black on #f2b880", 0: "grey50 on grey93", -1: "black on #a9cdee"}
         styles = {labels[cell]: tints[(w > 0) - (w < 0)] for cell, w in weights.items()}

@@ -3,7 +3,8 @@
 The strategy: go to the tightest corner, which is the free cell with the fewest free neighbours and
 then the fewest tiles that fit over it. Try those tiles in a random order. Take a tile straight back
 if it leaves a dead pocket, a closed-off area that no choice of the remaining tiles adds up to;
-otherwise carry on, and take it back when everything after it has failed.
+otherwise carry on, and take it back when everything after it has failed. Clues are laid from
+the start. Leaving an optional cell empty is one more choice there, and costs no try.
 
 The difficulty is the expected number of placements tried, up to the first cover. It is worked out
 exactly, not sampled. Equally tight corners are averaged, and sums are rounded only once, so the
@@ -19,15 +20,21 @@ from typing import NamedTuple, TypeAlias
 from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, Control, watched
 from ubongo._base.errors import Unsolvable
-from ubongo._model.puzzle import Puzzle, supplies_of
-from ubongo._solving.area import area_mismatch, why_none, with_copies
-from ubongo._solving.encode import Encoding
+from ubongo._model.puzzle import Puzzle, supplies_of, unlaid
+from ubongo._solving.area import area_mismatch, most_gaps, why_none, with_copies
+from ubongo._solving.encode import GAP, Encoding
 from ubongo._solving.stencils import PADDING
 
 _MOST_LAYOUTS = 1_000_000
 _MOST_CELLS = 1_000
 
 _State: TypeAlias = tuple[int, tuple[int, ...]]  # The free cells as bits, and each tile's uses.
+
+
+class _Kind(NamedTuple):
+    size: int
+    low: int
+    high: int
 
 
 class _Effort(NamedTuple):
@@ -45,8 +52,8 @@ def difficulty(
     there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
     """
     control = Control(timeout=timeout, cancel=cancel)
-    checks.instance(puzzle, Puzzle, "the puzzle")
-    return Grader(Encoding.of_puzzle(puzzle, control), control).grade(puzzle)
+    rest = unlaid(checks.instance(puzzle, Puzzle, "the puzzle"))
+    return Grader(Encoding.of_puzzle(rest, control), control).grade(rest)
 
 
 class Grader:
@@ -61,11 +68,11 @@ class Grader:
         tiles = encoding.stencils.tiles
         self.in_pieces = {tile.name for tile in tiles if not tile.shape.is_connected}
         # By tile and cell: the placements over that cell, as bits.
-        self.over: dict[str, dict[int, list[int]]] = {tile.name: {} for tile in tiles}
+        self.over: dict[str, dict[int, list[int]]] = {name: {} for name in encoding.names}
         for option in watched(range(len(encoding.kinds)), control):
             cells = [cell for cell in encoding.spots[option].tolist() if cell != PADDING]
             mask = sum(1 << cell for cell in cells)
-            over = self.over[tiles[encoding.kinds[option]].name]
+            over = self.over[encoding.names[encoding.kinds[option]]]
             for cell in cells:
                 over.setdefault(cell, []).append(mask)
 
@@ -79,14 +86,16 @@ class _Person:
     def __init__(self, grader: Grader, puzzle: Puzzle) -> None:
         self._control, self._around = grader.control, grader.around
         supplies = supplies_of(puzzle)
-        self._supplies = list(supplies.values())
-        self._sizes = [len(supply.tile.shape) for supply in self._supplies]
+        self._kinds = [_Kind(len(one.tile.shape), one.low, one.high) for one in supplies.values()]
         self._whole_tiles = grader.in_pieces.isdisjoint(supplies)
-        self._over = [grader.over[name] for name in supplies]
+        self._over, self._tiles = [grader.over[name] for name in supplies], len(supplies)
+        if puzzle.optional:
+            self._kinds.append(_Kind(1, 0, most_gaps(puzzle)))
+            self._over.append(grader.over[GAP])
 
     def effort(self) -> _Effort:
         """The effort from the empty region. A stack of generators stands in for recursion."""
-        start = (1 << len(self._around)) - 1, (0,) * len(self._supplies)
+        start = (1 << len(self._around)) - 1, (0,) * len(self._kinds)
         known: dict[_State, _Effort] = {}
         stack = [(start, self._from(start))]
         answer = None
@@ -107,7 +116,7 @@ class _Person:
     def _from(self, state: _State) -> Generator[_State, _Effort, _Effort]:
         free, used = state
         if not free:
-            return _Effort(all(n >= s.low for n, s in zip(used, self._supplies, strict=True)), 0.0)
+            return _Effort(all(n >= s.low for n, s in zip(used, self._kinds, strict=True)), 0.0)
         if self._has_dead_pocket(free, used):
             return _Effort(False, 0.0)
         by_corner = []
@@ -116,7 +125,7 @@ class _Person:
             bad: list[float] = []
             for kind, mask in moves:
                 after = yield free ^ mask, (*used[:kind], used[kind] + 1, *used[kind + 1 :])
-                (good if after.solvable else bad).append(1 + after.tries)
+                (good if after.solvable else bad).append((kind < self._tiles) + after.tries)
             # A bad move comes before all of the g good ones with a chance of 1 in g + 1.
             by_corner.append(fsum(bad) / (len(good) + 1) + fsum(good) / (len(good) or 1))
         return _Effort(bool(good), fsum(by_corner) / len(by_corner))
@@ -129,7 +138,7 @@ class _Person:
             if free >> cell & 1
         ]
         least, taken = min(neighbours for neighbours, _ in room), ~free
-        left = [kind for kind, supply in enumerate(self._supplies) if used[kind] < supply.high]
+        left = [kind for kind, one in enumerate(self._kinds) if used[kind] < one.high]
         corners = [
             [(kind, m) for kind in left for m in self._over[kind].get(cell, ()) if not m & taken]
             for neighbours, cell in room
@@ -142,8 +151,8 @@ class _Person:
         if not self._whole_tiles:  # A tile in several pieces can reach into a pocket.
             return False
         areas = 1  # Bit n is set if some of the remaining tiles have n cells between them.
-        for n, size, supply in zip(used, self._sizes, self._supplies, strict=True):
-            areas = with_copies(areas, size, supply.high - n, len(self._around))
+        for n, (size, _, high) in zip(used, self._kinds, strict=True):
+            areas = with_copies(areas, size, high - n, len(self._around))
         while free:
             pocket = edge = free & -free
             while edge:

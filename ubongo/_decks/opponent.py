@@ -9,7 +9,7 @@ from statistics import NormalDist
 from ubongo._base import checks
 from ubongo._base.control import Cancel
 from ubongo._base.errors import InvalidValue
-from ubongo._model.puzzle import Puzzle
+from ubongo._model.puzzle import Puzzle, unlaid
 
 from .difficulty import difficulty
 
@@ -37,6 +37,6 @@ def opponent_time(
     if not 0.001 <= (pace := checks.finite(speed, "the speed")) <= 1000:
         raise InvalidValue(f"the speed must be from 0.001 to 1000, not {pace:g}")
     thinking = _SECONDS_TO_THINK * math.sqrt(difficulty(puzzle, timeout=timeout, cancel=cancel))
-    typical = _SECONDS_A_TILE * len(puzzle.tiles) + thinking
+    typical = _SECONDS_A_TILE * len(unlaid(puzzle).tiles) + thinking
     chance = int.from_bytes(hashlib.sha256(hex(number).encode()).digest()[:4]) / 2**32
     return typical * math.exp(_LUCK.inv_cdf(0.02 + 0.96 * chance)) / pace

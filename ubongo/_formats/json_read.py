@@ -138,7 +138,7 @@ def _tile(data: object) -> Tile:
 
 
 def _puzzle(data: object) -> Puzzle:
-    entries = record(data, ["region"], ["tiles", "spares"])
+    entries = record(data, ["region"], ["tiles", "spares", "clues", "optional", "banned"])
     with at("region"):
         region = _shape(entries["region"])
     lists: dict[str, list[Tile]] = {"tiles": [], "spares": []}
@@ -146,7 +146,12 @@ def _puzzle(data: object) -> Puzzle:
         for index, item in enumerate(array(entries.get(key, []), limits.TILE_COPIES, key), 1):
             with at(f"{key}, entry {index}"):
                 tiles.append(_tile(item))
-    return Puzzle(region, **lists)
+    with at("clues"):
+        clues = layout(entries.get("clues", []))
+    with at("banned"):
+        banned = list(map(_placement, array(entries.get("banned", []), limits.OPTIONS, "bans")))
+    optional = array(entries.get("optional", []), limits.CELLS, "optional cells")
+    return Puzzle(region, *lists.values(), clues=clues, optional=optional, banned=banned)
 
 
 def _event(data: object) -> Event:

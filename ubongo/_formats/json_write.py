@@ -110,10 +110,16 @@ def _orientations_in_space(tile: Tile) -> list[dict[str, Any]]:
 
 def _puzzle(puzzle: Puzzle) -> dict[str, Any]:
     in_space = grid_of(puzzle.region).is_solid
+    rules = {
+        "clues": to_data(puzzle.clues),
+        "optional": _cells(puzzle.optional),
+        "banned": list(map(_placement, puzzle.banned)),
+    }
     return {
         "region": _shape(puzzle.region),
         "tiles": [tile_form(tile, in_space) for tile in puzzle.tiles],
         "spares": [tile_form(tile, in_space) for tile in puzzle.spares],
+        **(rules if any(rules.values()) else {}),
     }
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,6 +20,7 @@ from ubongo._base.errors import (
     InvalidValue,
     LimitExceeded,
     MissingFile,
+    UbongoError,
 )
 from ubongo._base.wording import brief, printable
 
@@ -48,15 +50,23 @@ def shown(path: PathLike) -> str:
 
 def read_text(path: PathLike, most: int = limits.FILE_BYTES) -> str:
     """A file's text, in UTF-8, UTF-16 or UTF-32, with its line ends as newlines."""
+    with opened(path) as file:
+        return as_text(file.read(most + 1), shown(path), most)
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[BufferedReader]:
+    """A file to read, with our own errors for the system's."""
     name = shown(path)
     try:
         with open(path, "rb") as file:
-            data = file.read(most + 1)
+            yield file
+    except UbongoError:
+        raise
     except FileNotFoundError:
         raise MissingFile(f"{name}: there is no such file") from None
     except (OSError, ValueError) as error:
         raise FileError(f"{name}: cannot be read: {getattr(error, 'strerror', error)}") from None
-    return as_text(data, name, most)
 
 
 def check_free(path: PathLike, overwrite: bool) -> None:

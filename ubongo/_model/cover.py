@@ -5,23 +5,24 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, repeat
+from itertools import repeat
 from typing import overload
 
 from ubongo._base import checks
-from ubongo._base.wording import plural, printable
+from ubongo._base.wording import plural
 from ubongo._grids.grid import Cell
 
+from .labels import OPTIONAL, lettering
 from .notation import lettered
 from .placement import Placement, as_placements
-from .puzzle import Puzzle
+from .puzzle import Puzzle, supplies_of, with_clues
 from .shape import Drawable, grid_of
 from .slots import slot_setters
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False, eq=False)
 class Cover(Drawable, Sequence[Placement]):
-    """Placements that solve a puzzle. It prints as a lettered picture.
+    """Placements that solve a puzzle. It prints as a lettered picture, with `?` for an empty cell.
 
     Covers with the same placements are equal. Building one checks nothing: that is `verify`'s job.
     """
@@ -58,7 +59,7 @@ class Cover(Drawable, Sequence[Placement]):
         return hash(frozenset(self.placements))
 
     def __str__(self) -> str:
-        return lettered.write(lettering(self), grid_of(self.puzzle.region))
+        return lettered.write(labels_of(self), grid_of(self.puzzle.region))
 
     def __repr__(self) -> str:
         return f"<Cover: {plural(len(self), 'tile')} on {plural(len(self.puzzle.region), 'cell')}>"
@@ -83,14 +84,8 @@ def unchecked_covers(puzzle: Puzzle, layouts: list[tuple[Placement, ...]]) -> li
     return covers
 
 
-def lettering(cover: Cover) -> dict[Cell, str]:
-    """Each cell's label: its tile's name. Copies that touch are told apart as D, d, D2, D3..."""
-    grid, names = grid_of(cover.puzzle.region), {printable(placement.tile) for placement in cover}
-    labels: dict[Cell, str] = {}
-    for placement in sorted(cover, key=lambda p: sorted(p.cells)):
-        name = printable(placement.tile)
-        near = {labels.get(other) for cell in placement.cells for other in grid.neighbours(cell)}
-        variants = chain([name.swapcase()], (f"{name}{n}" for n in count(2)))
-        choices = chain([name], (variant for variant in variants if variant not in names))
-        labels |= dict.fromkeys(placement.cells, next(c for c in choices if c not in near))
-    return labels
+def labels_of(cover: Cover) -> dict[Cell, str]:
+    """Each cell's label in the cover's picture."""
+    puzzle = cover.puzzle
+    laid = lettering(with_clues(puzzle, cover), grid_of(puzzle.region), supplies_of(puzzle))
+    return dict.fromkeys(puzzle.optional, OPTIONAL) | laid

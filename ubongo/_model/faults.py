@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -14,7 +14,14 @@ from .shape import Shape, grid_of
 from .tile import Supply, lies_on
 
 FaultKind: TypeAlias = Literal[
-    "unknown-tile", "extra-tile", "wrong-shape", "overhang", "overlap", "uncovered", "unused-tile"
+    "unknown-tile",
+    "extra-tile",
+    "wrong-shape",
+    "overhang",
+    "overlap",
+    "uncovered",
+    "unused-tile",
+    "banned",
 ]
 
 _SENTENCES: dict[FaultKind, str] = {
@@ -25,6 +32,7 @@ _SENTENCES: dict[FaultKind, str] = {
     "overlap": "tile {tile} overlaps another at {cells}",
     "uncovered": "nothing covers {cells}",
     "unused-tile": "tile {tile} is not used",
+    "banned": "tile {tile} may not lie on {cells}",
 }
 _UNFINISHED = ("uncovered", "unused-tile")
 
@@ -77,8 +85,14 @@ class Verdict:
 _OK = Verdict(())
 
 
-def judge(shape: Shape, supplies: Mapping[str, Supply], laid: Sequence[Placement]) -> Verdict:
-    """The faults of a layout, finished or not, in a region of this shape."""
+def judge(
+    shape: Shape,
+    supplies: Mapping[str, Supply],
+    laid: Sequence[Placement],
+    optional: frozenset[Cell],
+    banned: Container[Placement],
+) -> Verdict:
+    """The faults of a layout, finished or not, that lists any clues."""
     region, grid = shape.cells, grid_of(shape)
     spots = [placement.cells for placement in laid]
     uncovered = region.difference(*spots)
@@ -94,6 +108,8 @@ def judge(shape: Shape, supplies: Mapping[str, Supply], laid: Sequence[Placement
                 faults.append(Fault("extra-tile", name, cells))
             if not lies_on(supply.tile, cells, grid):
                 faults.append(Fault("wrong-shape", name, cells))
+            elif banned and placement in banned:
+                faults.append(Fault("banned", name, cells))
         else:
             faults.append(Fault("unknown-tile", name, cells))
         if any_astray:
@@ -102,7 +118,7 @@ def judge(shape: Shape, supplies: Mapping[str, Supply], laid: Sequence[Placement
             if overlap := cells & covered:
                 faults.append(Fault("overlap", name, overlap))
             covered |= cells
-    if uncovered:
+    if uncovered and (uncovered := uncovered - optional):
         faults.append(Fault("uncovered", None, uncovered))
     for name, supply in supplies.items():
         if used[name] < supply.low:

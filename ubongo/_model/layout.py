@@ -4,26 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from operator import sub
 
-import numpy as np
-
 from ubongo._base import checks, limits
-from ubongo._base.arrays import Ints
 from ubongo._base.control import Cancel, Control, watched
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown, valid_name
 from ubongo._base.wording import brief
-from ubongo._grids.grid import Cell, Form, Grid
-from ubongo._grids.keys import keys_of, look_up, points_of
+from ubongo._grids.grid import Cell
 from ubongo._grids.known import BY_DIMENSION
 
 from .cells import as_cell
 from .placement import Placement, as_placements, unchecked_placement
-from .puzzle import Puzzle, supplies_of
+from .puzzle import Puzzle, bans_of, supplies_of, with_clues
 from .shape import grid_of
-from .tile import Tile, forms_on, lies_on, steps_on
+from .spots import fitting
+from .tile import Tile, lies_on
 
 _FAR = 2**500  # A longer step counts as this long, so that its length fits in a float.
 
@@ -51,15 +47,15 @@ def legal_spots(
     name = tile.name if isinstance(tile, Tile) else valid_name(tile, "tile")
     kind, free = _room_for(puzzle, placements, name)
     grid = grid_of(puzzle.region)
-    keys = keys_of(points_of(free, grid))
     spots: list[Placement] = []
-    for form, steps in zip(forms_on(kind, grid), steps_on(kind, grid), strict=True):
-        starts = _starts(form, steps, free, keys, grid, control)
+    for form, starts in fitting(kind, free, grid, control):
         limits.at_most(
             (len(spots) + len(starts)) * len(form), limits.ENTRIES, "cells in a tile's spots"
         )
+        banned = bans_of(puzzle).starts.get((name, form), ())
         for start in watched(starts, control):
-            spots.append(unchecked_placement(name, grid.laid(form, free[start])))
+            if start not in banned:
+                spots.append(unchecked_placement(name, grid.laid(form, start)))
     return tuple(spots)
 
 
@@ -96,13 +92,10 @@ def snap(
         steps = (min(max(step, -_FAR), _FAR) for step in map(sub, start, first))
         return grid.length(list(map(sub, steps, drift)))
 
-    form = grid.form(cells)
-    steps, keys = (keys_of(points_of(some, grid)) for some in (form, free))
-    starts = (
-        free[start]
-        for start in watched(_starts(form, steps - steps[0], free, keys, grid, control), control)
-    )
-    nearest = min(starts, key=distance, default=None)
+    ((form, starts),) = fitting(tile, free, grid, control, grid.form(cells))
+    banned = bans_of(puzzle).starts.get((tile.name, form), ())
+    allowed = (start for start in watched(starts, control) if start not in banned)
+    nearest = min(allowed, key=distance, default=None)
     if nearest is None or distance(nearest) > reach:
         return None
     return unchecked_placement(held.tile, grid.laid(form, nearest))
@@ -122,29 +115,8 @@ def _room_for(
     supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
     if name not in supplies:
         raise unknown("tile", name, supplies)
-    laid = as_placements(placements)
+    laid = with_clues(puzzle, as_placements(placements))
     tile = supplies[name].tile
     if sum(placement.tile == name for placement in laid) >= supplies[name].high:
         return tile, []
     return tile, sorted(puzzle.region.cells.difference(*(p.cells for p in laid)))
-
-
-def _starts(
-    form: Form, steps: Ints, free: list[Cell], keys: Ints, grid: Grid, control: Control
-) -> list[int]:
-    """The numbers of the free cells on which a form's first cell can lie, given both as keys too.
-
-    Keys that follow each other are a run of cells in a row, and a whole run is tested at once.
-    """
-    starts = np.arange(len(keys))
-    breaks = np.flatnonzero(np.diff(steps) != 1) + 1
-    for first, end in pairwise([0, *breaks.tolist(), len(steps)]):
-        control.check()
-        wanted, length = keys[starts] + steps[first], end - first
-        places, inside = look_up(keys, wanted)
-        last, last_inside = places + length - 1, places + length <= len(keys)
-        starts = starts[
-            inside & last_inside & (keys.take(last, mode="clip") == wanted + length - 1)
-        ]
-    kind = grid.class_of(form[0])
-    return [start for start in starts.tolist() if grid.class_of(free[start]) == kind]

@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
-from ubongo._base import checks
-from ubongo._base.errors import InvalidValue
-from ubongo._base.wording import plural, printable
+from ubongo._base import checks, limits
+from ubongo._base.control import Control
+from ubongo._base.errors import InvalidType, InvalidValue
+from ubongo._base.wording import brief, plural, printable
+from ubongo._grids.grid import Cell
 
+from . import labels
+from .cells import as_cells
 from .faults import Verdict, illegalities, judge
 from .notation import code as codes
-from .placement import Placement, as_placements
+from .notation import lettered
+from .numbering import Numbering
+from .placement import Placement, as_placements, unchecked_placement
 from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 from .slots import slot_setters
-from .tile import Supply, Tile, as_tiles, by_name
+from .spots import NO_SPOTS, Spots, Starts, as_spots, fitting
+from .tile import Supply, Tile, as_tiles, by_name, grid_of_tiles
+
+_NO_CELLS = frozenset[Cell]()
 
 
 def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
@@ -39,13 +49,21 @@ class Puzzle(Drawable):
 
     Every one of `tiles` must be used; `spares` may be used or left over. A tile that is listed
     twice is two interchangeable copies. The order of the lists plays no part in equality.
+
+    Every cover holds the `clues`, each of which uses one of the tiles or spares. A layout may list
+    them or leave them out. The `optional` cells may stay empty. No cover holds a `banned`
+    placement; one that sticks out of the region is dropped. A puzzle with clues or optional cells
+    prints as a picture for `parse`.
     """
 
-    __slots__ = ("_supplies", "region", "spares", "tiles")
+    __slots__ = ("_supplies", "banned", "clues", "optional", "region", "spares", "tiles")
 
     region: Shape
     tiles: tuple[Tile, ...]
     spares: tuple[Tile, ...]
+    clues: tuple[Placement, ...]
+    optional: frozenset[Cell]
+    banned: Set[Placement]
     if TYPE_CHECKING:  # Not a field of the dataclass.
         _supplies: dict[str, Supply]
 
@@ -54,15 +72,56 @@ class Puzzle(Drawable):
         region: Shape,
         tiles: Iterable[Tile] | Mapping[str, Tile] = (),
         spares: Iterable[Tile] | Mapping[str, Tile] = (),
+        *,
+        clues: Iterable[Placement] = (),
+        optional: Iterable[Sequence[int]] = (),
+        banned: Iterable[Placement] = (),
     ) -> None:
         self._fill(region, as_tiles(tiles), as_tiles(spares, "spares"))
         check_region(region, (supply.tile for supply in self._supplies.values()))
+        if any(type(rule) is not tuple or rule for rule in (clues, optional, banned)):
+            bans = as_spots(banned, region, self._supplies, "banned")
+            self._rule(as_placements(clues), as_cells(optional), bans)
+
+    @classmethod
+    def parse(
+        cls,
+        picture: str,
+        tiles: Iterable[Tile] | Mapping[str, Tile],
+        spares: Iterable[Tile] | Mapping[str, Tile] = (),
+    ) -> Puzzle:
+        """Read a picture as `Shape.parse` does, with `?` for an optional cell and names for clues.
+
+        It is on the tiles' grid, and they include those of the clues. Long names are set in
+        columns, and copies that touch are told apart as D, d, D2, D3: just as a cover prints.
+        """
+        text = checks.instance(picture, str, "a picture")
+        lists = as_tiles(tiles), as_tiles(spares, "spares")
+        try:
+            return drawn(text, *lists)
+        except InvalidValue as error:
+            error.args = (f"bad picture {brief(text)}: {error}",)
+            raise
+
+    def where(self, rule: Callable[[Placement], object]) -> Puzzle:
+        """The puzzle, with a ban on every placement for which `rule(placement)` is false."""
+        if not callable(rule):
+            raise InvalidType(f"the rule must be a function of a placement, not {brief(rule)}")
+        grid, cells, tried = grid_of(self.region), sorted(self.region.cells), 0
+        banned = dict(bans_of(self).starts)
+        for name, supply in self._supplies.items():
+            for form, starts in fitting(supply.tile, cells, grid, Control()):
+                limits.at_most(tried := tried + len(starts), limits.OPTIONS, "placements to judge")
+                more = (
+                    s for s in starts if not rule(unchecked_placement(name, grid.laid(form, s)))
+                )
+                banned[name, form] = banned.get((name, form), _NO_CELLS).union(more)
+        return with_rules(self, self.clues, self.optional, banned)
 
     def remaining(self, placements: Iterable[Placement]) -> Puzzle:
-        """The cells and tiles that a legal layout leaves. Any other is an `InvalidValue`."""
-        laid = as_placements(placements)
-        if faults := illegalities(judge(self.region, self._supplies, laid)):
-            raise InvalidValue(f"the layout is not legal: {Verdict(faults)}")
+        """The cells and tiles that a legal layout and the clues leave. Any other is an error."""
+        laid = with_clues(self, as_placements(placements))
+        self._check(laid, "the layout is")
         used = Counter(placement.tile for placement in laid)
         left: tuple[list[Tile], list[Tile]] = [], []
         for kept, tiles in zip(left, (self.tiles, self.spares), strict=True):
@@ -71,7 +130,9 @@ class Puzzle(Drawable):
                 if used[tile.name] < 0:
                     kept.append(tile)
         cells = self.region.cells.difference(*(placement.cells for placement in laid))
-        return Puzzle(unchecked_shape(cells, grid_of(self.region)), *left)
+        rest = Puzzle(unchecked_shape(cells, grid_of(self.region)), *left)
+        rest._rule((), self.optional & cells, bans_of(self).inside(rest.region, rest._supplies))
+        return rest
 
     def to_code(self) -> str:
         """The puzzle as short text that is safe in a URL, needs no deck and is read for ever."""
@@ -79,18 +140,23 @@ class Puzzle(Drawable):
             codes.Entry(tile.name, _drawing(tile.shape), tile.moves, tile.color, low, high - low)
             for tile, low, high in self._supplies.values()
         ]
-        return codes.write(_drawing(self.region), tiles)
+        return codes.write(_drawing(self.region), tiles, numbered_rules(self))
 
     @classmethod
     def from_code(cls, code: str) -> Puzzle:
         """The puzzle that `to_code` wrote, with its tiles by name. A damaged code is refused."""
-        drawing, entries = codes.read(code)
+        drawing, entries, rules = codes.read(code)
         region, tiles, spares = Shape(drawing.cells, drawing.grid.name), [], []
         for name, drawing, moves, color, copies, spare in entries:
             tile = Tile(name, Shape(drawing.cells, drawing.grid.name), moves, color)
             tiles += [tile] * copies
             spares += [tile] * spare
-        return cls(region, tiles, spares)
+        puzzle = cls(region, tiles, spares)
+        if not rules:
+            return puzzle
+        numbers = Numbering(region, puzzle._supplies)
+        optional, (clues, banned) = numbers.cells(rules[0]), map(numbers.placements, rules[1:])
+        return cls(region, tiles, spares, clues=clues, optional=optional, banned=banned)
 
     def _fill(
         self,
@@ -103,6 +169,34 @@ class Puzzle(Drawable):
         _set_tiles(self, tiles)
         _set_spares(self, spares)
         _set_supplies(self, supplies or _supplies(tiles, spares))
+        _set_clues(self, ())
+        _set_optional(self, _NO_CELLS)
+        _set_banned(self, NO_SPOTS)
+
+    def _rule(self, clues: tuple[Placement, ...], optional: frozenset[Cell], banned: Spots) -> None:
+        if outside := optional - self.region.cells:
+            raise InvalidValue(f"the optional cell {brief(min(outside))} is outside the region")
+        _set_clues(self, clues)
+        _set_optional(self, optional)
+        _set_banned(self, banned)
+        if clues:
+            self._check(clues, "the clues are")
+
+    def _check(self, laid: Sequence[Placement], subject: str) -> None:
+        verdict = judge(self.region, self._supplies, laid, self.optional, self.banned)
+        if faults := illegalities(verdict):
+            raise InvalidValue(f"{subject} not legal: {Verdict(faults)}")
+
+    @classmethod
+    def _of(cls, plain: Puzzle, clues: Any, optional: frozenset[Cell], banned: Starts) -> Puzzle:
+        """Stored pickles call this. A release that has no clues lacks it, and so refuses them."""
+        return with_rules(plain, clues, optional, banned)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if not has_rules(self):
+            return super().__reduce_ex__(protocol)
+        plain = Puzzle(self.region, self.tiles, self.spares)
+        return Puzzle._of, (plain, self.clues, self.optional, bans_of(self).starts)
 
     def __getstate__(self) -> list[Any]:
         return [self.region, self.tiles, self.spares]
@@ -114,19 +208,88 @@ class Puzzle(Drawable):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Puzzle):
             return NotImplemented
-        return (self.region, self._supplies) == (other.region, other._supplies)
+        ours, theirs = (
+            (one.region, one._supplies, set(one.clues), one.optional, one.banned)
+            for one in (self, other)
+        )
+        return ours == theirs
 
     def __hash__(self) -> int:
-        return hash((self.region, *self._supplies.values()))
+        return hash((self.region, *self._supplies.values(), frozenset(self.clues), self.optional))
+
+    def __str__(self) -> str:
+        if not (self.clues or self.optional):
+            return repr(self)
+        grid = grid_of(self.region)
+        clues = labels.lettering(self.clues, grid, chain(self._supplies, labels.MARKS))
+        marks = lettered.marks_of(self.region.cells, grid)
+        return lettered.write(marks | dict.fromkeys(self.optional, labels.OPTIONAL) | clues, grid)
 
     def __repr__(self) -> str:
-        spares = f"; spares {_names(self.spares)}" if self.spares else ""
-        return f"<Puzzle: {plural(len(self.region), 'cell')}; tiles {_names(self.tiles)}{spares}>"
+        parts = [plural(len(self.region), "cell"), f"tiles {_names(self.tiles)}"]
+        parts += [f"spares {_names(self.spares)}"] * bool(self.spares)
+        amounts = {"clue": self.clues, "optional cell": self.optional, "ban": self.banned}
+        parts += [plural(len(some), noun) for noun, some in amounts.items() if some]
+        return f"<Puzzle: {'; '.join(parts)}>"
 
 
 _set_region, _set_tiles, _set_spares, _set_supplies = slot_setters(
     Puzzle, "region", "tiles", "spares", "_supplies"
 )
+_set_clues, _set_optional, _set_banned = slot_setters(Puzzle, "clues", "optional", "banned")
+
+
+def has_rules(puzzle: Puzzle) -> bool:
+    """Whether it has clues, optional cells or bans."""
+    return bool(puzzle.clues or puzzle.optional or puzzle.banned)
+
+
+def bans_of(puzzle: Puzzle) -> Spots:
+    return cast(Spots, puzzle.banned)
+
+
+def with_rules(
+    puzzle: Puzzle, clues: Iterable[Placement], optional: frozenset[Cell], banned: Starts
+) -> Puzzle:
+    """Its region and tiles with other rules. The bans must be places where their tiles fit."""
+    ruled = object.__new__(Puzzle)
+    ruled._fill(puzzle.region, puzzle.tiles, puzzle.spares, puzzle._supplies)
+    ruled._rule(tuple(clues), optional, Spots(grid_of(puzzle.region), banned))
+    return ruled
+
+
+def with_clues(puzzle: Puzzle, laid: Sequence[Placement]) -> Sequence[Placement]:
+    """The clues, and then the rest of a layout, whether it lists them or not."""
+    if not puzzle.clues:
+        return laid
+    unseen, whole = set(puzzle.clues), list(puzzle.clues)
+    for placement in laid:
+        whole += [placement] * (placement not in unseen)
+        unseen.discard(placement)
+    return whole
+
+
+def unlaid(puzzle: Puzzle) -> Puzzle:
+    """What the clues leave."""
+    return puzzle.remaining(()) if puzzle.clues else puzzle
+
+
+def drawn(
+    text: str, tiles: tuple[Tile, ...], spares: tuple[Tile, ...], layers: int | None = None
+) -> Puzzle:
+    """The puzzle in a picture. A flat one may be given `layers`."""
+    grid = grid_of_tiles(by_name(tiles + spares))
+    cells, optional, clues = labels.read(text, _supplies(tiles, spares), grid, layers)
+    return Puzzle(Shape(cells, grid.name), tiles, spares, clues=clues, optional=optional)
+
+
+def numbered_rules(puzzle: Puzzle) -> list[list[int]]:
+    """The optional cells, the clues and the bans, as a code numbers them; or nothing."""
+    if not has_rules(puzzle):
+        return []
+    numbers = Numbering(puzzle.region, puzzle._supplies)
+    clues = as_spots(puzzle.clues, puzzle.region, puzzle._supplies, "clue")
+    return [numbers.of_cells(puzzle.optional), *map(numbers.of_spots, (clues, bans_of(puzzle)))]
 
 
 def unchecked_puzzle(region: Shape, tiles: Iterable[Tile]) -> Puzzle:

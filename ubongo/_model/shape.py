@@ -6,8 +6,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from operator import add, neg, sub
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -41,7 +42,7 @@ class Shape(Drawable):
     """An immutable set of cells: `(row, col)`, or `(layer, row, col)` in three dimensions.
 
     A shape keeps its position: two shapes are equal when they have the very same cells. Its `grid`
-    is "square", flat or solid, "hex" or "triangle".
+    is "square", flat or solid, "hex" or "triangle". Shapes of one grid combine by `|`, `&` and `-`.
     """
 
     __slots__ = ("_grid", "cells")
@@ -71,6 +72,15 @@ class Shape(Drawable):
             causes = "; ".join(mistake.cause for mistake in mistakes[:5])
             raise InvalidValue(f"bad picture {brief(text)}: {causes}")
         return Shape._of(cells, grid)
+
+    @classmethod
+    def box(cls, *sides: int) -> Shape:
+        """A rectangle of `rows, cols` squares, or a box of `layers, rows, cols` cubes."""
+        if len(sides) not in BY_DIMENSION:
+            raise InvalidValue(f"a box has 2 or 3 sides, not {brief(sides)}")
+        lengths = [checks.integer(side, "a side of a box", 0) for side in sides]
+        limits.at_most(max(math.prod(lengths), *lengths), limits.CELLS, "cells")
+        return Shape._of(product(*map(range, lengths)))
 
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, grid: GridName = "square") -> Shape:
@@ -202,6 +212,24 @@ class Shape(Drawable):
         limits.at_most(height * len(self), limits.CELLS, "cells")
         cells = (cell for layer in range(height) for cell in lifted(self.cells, layer))
         return unchecked_shape(cells, in_layers(self._grid))
+
+    def __or__(self, other: Shape) -> Shape:
+        return self._combined(other, frozenset.union)
+
+    def __and__(self, other: Shape) -> Shape:
+        return self._combined(other, frozenset.intersection)
+
+    def __sub__(self, other: Shape) -> Shape:
+        return self._combined(other, frozenset.difference)
+
+    def _combined(self, other: object, how: Callable[..., frozenset[Cell]]) -> Shape:
+        if not isinstance(other, Shape):
+            return cast(Shape, NotImplemented)
+        if self.cells and other.cells and self._grid is not other._grid:
+            grids = (f"{one.dimension}D {one.grid} grid" for one in (self, other))
+            raise InvalidValue(f"shapes on the {' and the '.join(grids)} cannot be combined")
+        limits.at_most(len(cells := how(self.cells, other.cells)), limits.CELLS, "cells")
+        return (other if other.cells and not self.cells else self)._with(cells)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Shape):

@@ -28,9 +28,9 @@ from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 _KNOWN_CELLS = 1_000  # in the spots that a tile remembers
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Tile(Drawable):
-    """A named shape, with the moves that it is allowed.
+    """A named shape, or a picture of squares such as "#./##", with the moves that it is allowed.
 
     `moves` is "flip" (turn and flip; the default), "rotate" (turn only) or "slide" (neither).
     `color` is "#rrggbb", "#rgb" or a CSS colour name. The shape is stored moved to the origin.
@@ -40,6 +40,13 @@ class Tile(Drawable):
     shape: Shape
     moves: Moves = "flip"
     color: str | None = None
+
+    def __init__(
+        self, name: str, shape: Shape | str, moves: Moves = "flip", color: str | None = None
+    ) -> None:
+        shape = Shape.parse(shape) if isinstance(shape, str) else shape
+        vars(self).update(name=name, shape=shape, moves=moves, color=color)
+        self.__post_init__()
 
     def __post_init__(self) -> None:
         what = f"tile {valid_name(self.name, 'tile')!r}"

@@ -9,11 +9,11 @@ from ubongo._base import checks
 from .cover import Cover
 from .faults import Verdict, judge
 from .placement import Placement, as_placements
-from .puzzle import Puzzle, supplies_of
+from .puzzle import Puzzle, supplies_of, with_clues
 
 
 def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
-    """Check a layout, finished or not, and report every fault."""
+    """Check a layout, finished or not, and report every fault. Clues count as laid."""
     supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
     laid = placements.placements if type(placements) is Cover else as_placements(placements)
-    return judge(puzzle.region, supplies, laid)
+    return judge(puzzle.region, supplies, with_clues(puzzle, laid), puzzle.optional, puzzle.banned)

@@ -35,6 +35,19 @@ class Patch(NamedTuple):
     paint: Callable[[set[Cell]], str]
 
 
+def optional(cells: Collection[Cell], grid: FlatGrid) -> Patch:
+    """Cells that may stay empty: white, in a broken line, with a question mark."""
+
+    def paint(layer: set[Cell]) -> str:
+        edges = "".join(_boundary({cell}, grid, 4) for cell in sorted(layer))
+        return (
+            f'<g class="optional"><path d="{edges}" fill="#fff" stroke="{FAINT_INK}"'
+            f' stroke-dasharray="3 3"/>{_written(layer, grid, "?", FAINT_INK)}</g>'
+        )
+
+    return Patch(cells, grid, paint)
+
+
 def region(shape: Shape) -> Patch:
     """An empty region."""
     cells, grid = shape.cells, grid_of(shape).layer
@@ -57,15 +70,20 @@ def tile(
     *,
     inset: float = 2.5,
     tint: float = 1,
+    is_clue: bool = False,
 ) -> Patch:
-    """A tile. It is drawn `inset` from its true edge, to stand apart from one of its colour."""
+    """A tile. It is drawn `inset` from its true edge, to stand apart from one of its colour.
+
+    A clue has a heavy edge, and its name on a dark disc.
+    """
 
     def paint(layer: set[Cell]) -> str:
         pale = "" if tint == 1 else f' fill-opacity="{tint}"'
         return (
-            f'<g class="tile"><title>{escaped(name)}</title>'
+            f'<g class="tile{" clue" * is_clue}"><title>{escaped(name)}</title>'
             f'<path d="{_boundary(layer, grid, inset)}" fill="{color}"{pale} stroke="{INK}"'
-            f' stroke-width="1.6"/>{_seams(layer, grid, 0.25)}{_label(layer, grid, name)}</g>'
+            f' stroke-width="{4 if is_clue else 1.6}"/>{_seams(layer, grid, 0.25)}'
+            f"{_label(layer, grid, name, is_clue)}</g>"
         )
 
     return Patch(cells, grid, paint)
@@ -99,16 +117,16 @@ def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
 def numbers(cells: Collection[Cell], grid: FlatGrid, value: int) -> Patch:
     """One number, on each of the cells."""
     shown = shortened(brief(value), 8).replace("-", "\N{MINUS SIGN}")
+    return Patch(cells, grid, lambda layer: _written(layer, grid, shown, INK))
+
+
+def _written(layer: set[Cell], grid: FlatGrid, shown: str, ink: str) -> str:
     size = round(min(20, 56 // len(shown)) * _room(grid))
-
-    def paint(layer: set[Cell]) -> str:
-        return "".join(
-            f'<text x="{x}" y="{number(y + 0.36 * size)}" font-size="{size}" font-weight="bold"'
-            f' text-anchor="middle" fill="{INK}">{shown}</text>'
-            for x, y in (_centre(cell, grid) for cell in sorted(layer))
-        )
-
-    return Patch(cells, grid, paint)
+    return "".join(
+        f'<text x="{x}" y="{number(y + 0.36 * size)}" font-size="{size}" font-weight="bold"'
+        f' text-anchor="middle" fill="{ink}">{shown}</text>'
+        for x, y in (_centre(cell, grid) for cell in sorted(layer))
+    )
 
 
 def panels(patches: Sequence[Patch]) -> list[Figure]:
@@ -225,23 +243,24 @@ def _room(grid: FlatGrid) -> float:
     return min(1, round(1.1 * math.sqrt(grid.cell_area), 1))
 
 
-def _label(layer: set[Cell], grid: FlatGrid, name: str) -> str:
+def _label(layer: set[Cell], grid: FlatGrid, name: str, is_dark: bool) -> str:
     """The name, in the best connected cell of each part."""
 
     def joins(cell: Cell) -> int:
         return len(layer.intersection(grid.neighbours(cell)))
 
     best = (max(sorted(part), key=joins) for part in grid.components(sorted(layer)))
-    return "".join(label(*_centre(cell, grid), name, _room(grid)) for cell in best)
+    return "".join(label(*_centre(cell, grid), name, _room(grid), is_dark) for cell in best)
 
 
-def label(x: float, y: float, name: str, scale: float = 1) -> str:
-    """The name on a white disc, which reads on any colour."""
+def label(x: float, y: float, name: str, scale: float = 1, is_dark: bool = False) -> str:
+    """The name on a disc, which reads on any colour."""
+    disc, ink = (INK, "#fff") if is_dark else ("#fff", INK)
     shown = shortened(name, LABEL_LENGTH)
     size = (21, 14, 10)[len(shown) - 1] * scale
     return (
-        f'<circle cx="{number(x)}" cy="{number(y)}" r="{number(14 * scale)}" fill="#fff"'
+        f'<circle cx="{number(x)}" cy="{number(y)}" r="{number(14 * scale)}" fill="{disc}"'
         f' fill-opacity=".88"/><text x="{number(x)}" y="{number(y + 0.36 * size)}"'
-        f' font-size="{number(size)}" font-weight="bold" text-anchor="middle" fill="{INK}">'
+        f' font-size="{number(size)}" font-weight="bold" text-anchor="middle" fill="{ink}">'
         f"{escaped(shown)}</text>"
     )

@@ -15,7 +15,7 @@ from ubongo._model.faults import illegalities
 from ubongo._model.placement import Placement, as_placements
 from ubongo._model.proofs.explaining import is_shading, marked
 from ubongo._model.proofs.refutation import Refutation
-from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.puzzle import Puzzle, supplies_of, with_clues
 from ubongo._model.shape import Shape, footprint_of, grid_of
 from ubongo._model.tile import Tile, TileSet, any_solid, fill_of
 from ubongo._model.verify import verify
@@ -38,7 +38,8 @@ def to_svg(
     """SVG text for a shape, tile, tile set, puzzle, cover, board or refutation.
 
     A puzzle may have a layout on it, unfinished or wrong: tiles that are not laid lie beside the
-    region, and faulty cells are crossed out. A run of more than 64 empty rows or columns is drawn
+    region, and faulty cells are crossed out. Clues have a heavy edge and a dark label, and optional
+    cells a question mark. A run of more than 64 empty rows or columns is drawn
     as three. Solid tiles are drawn in isometric view, and regions layer by layer from the top. A
     solid cover has both, with the steps that build it from the table up.
     """
@@ -107,19 +108,21 @@ def key(tiles: TileSet) -> list[Figure]:
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
     """The region, with the placements on it and their faults marked."""
-    grid = grid_of(puzzle.region).layer
+    grid, faults = grid_of(puzzle.region).layer, illegalities(verify(puzzle, placements))
+    crosses = [paint.fault(fault.cells, grid, str(fault)) for fault in faults]
+    return _layers([*_laid(puzzle, placements, tint), *crosses])
+
+
+def _laid(puzzle: Puzzle, placements: Sequence[Placement], tint: float = 1) -> list[paint.Patch]:
+    """The region with its optional cells, its clues and these placements."""
+    grid, laid = grid_of(puzzle.region).layer, with_clues(puzzle, placements)
     colors = {name: fill_of(supply.tile) for name, supply in supplies_of(puzzle).items()}
-    faults = illegalities(verify(puzzle, placements))
-    return _layers(
-        [
-            paint.region(puzzle.region),
-            *(
-                paint.tile(p.cells, grid, p.tile, colors.get(p.tile, "#ccc"), tint=tint)
-                for p in placements
-            ),
-            *(paint.fault(fault.cells, grid, str(fault)) for fault in faults),
-        ]
-    )
+    empty = puzzle.optional.difference(*(p.cells for p in laid))
+    patches = [paint.region(puzzle.region), paint.optional(empty, grid)]
+    for number, one in enumerate(laid):
+        color, is_clue = colors.get(one.tile, "#ccc"), number < len(puzzle.clues)
+        patches.append(paint.tile(one.cells, grid, one.tile, color, tint=tint, is_clue=is_clue))
+    return patches
 
 
 def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
@@ -131,7 +134,7 @@ def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
         return layers
     steps: list[Figure] = []
     built: list[solids.Block] = []
-    for placement in solids.from_the_table_up(cover):
+    for placement in solids.from_the_table_up(with_clues(puzzle, cover)):
         color = fill_of(supplies_of(puzzle)[placement.tile].tile)
         block = solids.Block(placement.cells, placement.tile, color, min(1, 2 * tint))
         picture = solids.figure([*built, block], region.cells)
@@ -210,7 +213,7 @@ def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
 def _refutation(proof: Refutation) -> Figure:
     """The region with its shading or weights, beside the tiles and above the argument."""
     region, cells = proof.puzzle.region, marked(proof)
-    grid, patches = grid_of(region).layer, [paint.region(region)]
+    grid, patches = grid_of(region).layer, _laid(proof.puzzle, ())
     if proof.kind == "dead-cell":
         patches.append(paint.fault(cells, grid, "no tile fits here"))
     elif is_shading(proof):
@@ -227,7 +230,7 @@ def _refutation(proof: Refutation) -> Figure:
 
 def _with_tray(layout: Figure, puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
     """A picture of the region, with the tiles that are not laid beside it."""
-    laid = Counter(placement.tile for placement in placements)
+    laid = Counter(placement.tile for placement in with_clues(puzzle, placements))
     needed, spare = [], []
     for name, supply in supplies_of(puzzle).items():
         tile = supply.tile

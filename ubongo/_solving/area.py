@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from ubongo._model.proofs.explaining import NO_FIT, about_sizes
-from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.puzzle import Puzzle, supplies_of, unlaid
 
 
 def area_mismatch(puzzle: Puzzle) -> bool:
     """Whether the sizes of the tiles alone rule out a cover."""
+    puzzle = unlaid(puzzle)
     lacking = len(puzzle.region.cells) - sum([len(tile.shape.cells) for tile in puzzle.tiles])
-    if lacking <= 0:
+    if lacking <= len(puzzle.optional):
         return lacking < 0
     areas = 1
     for supply in supplies_of(puzzle).values():
         areas = with_copies(areas, len(supply.tile.shape), supply.high - supply.low, lacking)
-    return not areas >> lacking
+    return not areas >> lacking - len(puzzle.optional)
+
+
+def most_gaps(puzzle: Puzzle) -> int:
+    """How many cells can stay empty."""
+    room = len(puzzle.region) - sum(len(tile.shape) for tile in puzzle.tiles)
+    return max(0, min(room, len(puzzle.optional)))
 
 
 def with_copies(areas: int, size: int, copies: int, most: int) -> int:

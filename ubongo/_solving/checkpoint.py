@@ -24,7 +24,7 @@ from ubongo._exact.parallel.counting import PartialCount
 from ubongo._exact.parallel.jobs import Job
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.text import PathLike, check_free, read_text, shown, write_text
-from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.puzzle import Puzzle, numbered_rules, supplies_of
 
 FORMAT = 1
 
@@ -108,7 +108,7 @@ def _fingerprint(subject: Puzzle | ExactCover) -> str:
             name: [tile.moves, list(tile.shape), low, high]
             for name, (tile, low, high) in supplies_of(subject).items()
         }
-        return _digest([subject.region.grid, list(subject.region), tiles])
+        return _digest([subject.region.grid, list(subject.region), tiles, *numbered_rules(subject)])
     arrays = subject.starts, subject.entries, subject.colors, subject.low, subject.high
     return _digest([hashlib.sha256(array.astype("<i8").tobytes()).hexdigest() for array in arrays])
 

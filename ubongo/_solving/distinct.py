@@ -66,7 +66,8 @@ def _fixed_by(
 ) -> Iterator[ExactCover]:
     """Problems whose solutions, taken together, are those that the symmetry leaves as they are."""
     encoding, cells = group.encoding, len(group.encoding.cells)
-    sizes, low, high = encoding.stencils.sizes, problem.low[cells:], problem.high[cells:]
+    sizes, low, high = encoding.sizes, problem.low[cells:], problem.high[cells:].copy()
+    high[len(encoding.stencils.tiles) :] = UNBOUNDED  # The area keeps the gaps within their bound.
     cell_cycles, cell_lengths = _cycles(group.permutations[element][:cells])
     cycles, lengths = _cycles(group.images(element))
     options = np.flatnonzero((cycles == np.arange(len(cycles))) & (lengths <= high[encoding.kinds]))

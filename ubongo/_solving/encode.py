@@ -1,46 +1,61 @@
 """From tiles and a region to exact-cover problems, and from option numbers back to placements.
 
 There is an option for each placement, an exactly-once item for each cell, and then an item for each
-tile, whose bounds are its copies.
+tile, whose bounds are its copies. Here alone the solver learns a puzzle's rules:
+
+- A banned placement is no option, nor is any that a clue leaves no room or no copy for.
+- An optional cell may be covered by a gap. That is one more kind, after the tiles, of one cell.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ubongo._base.arrays import Ints, Rows, scrambled
+from ubongo._base.arrays import Flags, Ints, Rows, scrambled
 from ubongo._base.control import Control, watched
 from ubongo._exact.problem.derived import is_idle
-from ubongo._exact.problem.exact_cover import ExactCover, unchecked_problem
+from ubongo._exact.problem.exact_cover import (
+    ExactCover,
+    Extensions,
+    free_options,
+    unchecked_problem,
+)
 from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell
 from ubongo._grids.keys import keys_of, points_of
 from ubongo._model.placement import Placement, unchecked_placements
-from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.puzzle import Puzzle, bans_of, supplies_of
 from ubongo._model.shape import Shape, grid_of
+from ubongo._model.spots import NO_SPOTS, Spots
 from ubongo._model.tile import Tile
 
+from .area import most_gaps
 from .stencils import PADDING, Stencils
+
+GAP = ""  # The name of that kind, which no tile can have.
 
 
 class Encoding:
     """All the placements of some tiles in a region.
 
-    Cells are numbered along the region's short side, which is a fair order for a backend that
-    takes the items as they come. Option k is tile `kinds[k]` on the cells `spots[k]`, a row that
-    is filled up with `PADDING`.
+    Cells are numbered along the region's short side, which is a fair order for a backend that takes
+    the items as they come. Option k is tile `kinds[k]` on the cells `spots[k]`, a row that is
+    filled up with `PADDING`. A symmetry must map each of `invariants`, in that form, onto itself.
     """
 
-    def __init__(self, region: Shape, tiles: Iterable[Tile], control: Control) -> None:
+    def __init__(
+        self, region: Shape, tiles: Iterable[Tile], control: Control, banned: Spots = NO_SPOTS
+    ) -> None:
         grid = grid_of(region) if region.cells else CUBIC  # An empty region may have any tiles.
         self.stencils = stencils = Stencils.of(tiles, grid, control)
-        self._control = control
+        self.names, self.sizes, self._control = stencils.names, stencils.sizes, control
+        self.invariants: list[tuple[Ints, Rows]] = []
         cells = list(region.cells)
         points = points_of(cells, stencils.grid)
         control.check()
@@ -52,12 +67,65 @@ class Encoding:
         self.points = points.take(order, 0)
         keys = keys_of(self.points)
         numbers = keys.argsort()
-        self.kinds, self.spots = stencils.place(keys.take(numbers), numbers, self.cells, control)
+        self.kinds, self.spots = stencils.place(
+            keys.take(numbers), numbers, self.cells, banned.starts, control
+        )
 
     @classmethod
-    def of_puzzle(cls, puzzle: Puzzle, control: Control) -> Encoding:
+    def of_puzzle(cls, puzzle: Puzzle, control: Control, *, gaps: bool = True) -> Encoding:
         """The encoding of a puzzle, with its tiles in the order of their names."""
-        return cls(puzzle.region, [supply.tile for supply in supplies_of(puzzle).values()], control)
+        tiles = [supply.tile for supply in supplies_of(puzzle).values()]
+        encoding = cls(puzzle.region, tiles, control, bans_of(puzzle))
+        if puzzle.optional and gaps:
+            encoding._add_gaps(puzzle)
+        if puzzle.optional or puzzle.banned:
+            encoding.invariants.append((encoding.kinds, encoding.spots))
+        if puzzle.clues:
+            encoding._lay_clues(puzzle)
+        return encoding
+
+    def _add_gaps(self, puzzle: Puzzle) -> None:
+        gaps = np.full((len(puzzle.optional), self.spots.shape[1]), PADDING)
+        gaps[:, 0] = np.flatnonzero(self.among(puzzle.optional))
+        self.kinds = np.append(self.kinds, [len(self.names)] * len(gaps))
+        self.spots = np.concatenate([self.spots, gaps])
+        self.names, self.sizes = [*self.names, GAP], np.append(self.sizes, 1)
+
+    def _lay_clues(self, puzzle: Puzzle) -> None:
+        clues = self.options_of(puzzle.clues)
+        self.invariants.append((self.kinds[clues], self.spots[clues]))
+        is_taken = np.zeros(len(self.cells) + 1, bool)
+        is_taken[self.spots[clues]], is_taken[PADDING] = True, False
+        _, high = self.copies_in(puzzle)
+        is_spent = np.bincount(self.kinds[clues], minlength=len(high)) >= high
+        kept = ~(is_taken[self.spots].any(axis=1) | is_spent[self.kinds])
+        kept[clues] = True
+        self.kinds, self.spots = self.kinds[kept], self.spots[kept]
+
+    def among(self, cells: Container[Cell]) -> Flags:
+        """For each cell, whether it is one of these."""
+        return np.fromiter(map(cells.__contains__, self.cells), bool, len(self.cells))
+
+    def copies_in(self, puzzle: Puzzle) -> tuple[list[int], list[int]]:
+        """The least and the most of each kind. The area limits the gaps, and that prunes much."""
+        supplies = supplies_of(puzzle).values()
+        low, high = [supply.low for supply in supplies], [supply.high for supply in supplies]
+        if not self.has_gaps:
+            return low, high
+        gaps = most_gaps(puzzle)
+        return [*low, 0], [*high, gaps if gaps < len(puzzle.optional) else UNBOUNDED]
+
+    def plain_problem(self, puzzle: Puzzle) -> ExactCover:
+        """For an encoding with no gaps: every bound is kept, and optional cells are secondary."""
+        problem = self.problem(*self.copies_in(puzzle))
+        low = problem.low.copy()
+        low[: len(self.cells)] -= self.among(puzzle.optional)
+        labels = (*self.cells, *self.names)
+        problem = unchecked_problem(labels, problem.starts, problem.entries, low, problem.high)
+        if not (puzzle.optional and free_options(problem).any()):
+            return problem
+        arrays = problem.starts, problem.entries, low, problem.high
+        return unchecked_problem(labels, *arrays, Extensions(has_free_options=True))
 
     def problem(self, low: Sequence[int], high: Sequence[int]) -> ExactCover:
         """The problem of covering every cell, with these bounds for each tile."""
@@ -68,9 +136,8 @@ class Encoding:
 
         Checkpoints know a problem by its fingerprint, so what is lifted here may never change.
         """
-        supplies, area = supplies_of(puzzle).values(), len(self.cells)
-        low, high = [supply.low for supply in supplies], [supply.high for supply in supplies]
-        for kind, size in enumerate(self.stencils.sizes.tolist()):
+        (low, high), area = self.copies_in(puzzle), len(self.cells)
+        for kind, size in enumerate(self.sizes.tolist()):
             fills_it = len(low) == 1 and low[kind] * size <= area
             if is_idle(0 if fills_it else low[kind], high[kind], size, area):
                 low[kind], high[kind] = 0, UNBOUNDED
@@ -82,7 +149,7 @@ class Encoding:
             (cells, len(list(run))) for cells, run in groupby([p.region.cells for p in puzzles])
         ]
         inside = np.array([[cell in cells for cell in self.cells] for cells, _ in runs])
-        kinds = {name: kind for kind, name in enumerate(self.stencils.names)}
+        kinds = {name: kind for kind, name in enumerate(self.names)}
         rows = np.arange(len(puzzles)).repeat([len(puzzle.tiles) for puzzle in puzzles])
         uses = np.array([kinds[tile.name] for puzzle in puzzles for tile in puzzle.tiles], np.int64)
         copies = np.bincount(rows * len(kinds) + uses, minlength=len(puzzles) * len(kinds))
@@ -90,15 +157,17 @@ class Encoding:
         return np.hstack([cells, copies.reshape(len(puzzles), len(kinds))])
 
     def placements(self, numbers: Ints | Sequence[int]) -> list[Placement]:
-        """The placements of these options, newly built."""
+        """The placements of these options, newly built. A gap has none."""
         options = np.asarray(numbers, np.int64)
+        if self.has_gaps:
+            options = options[~self._is_gap(options)]
         spots = self.spots.take(options, 0)
         rows = self._cell_array.take(np.where(spots == PADDING, spots[:, :1], spots)).tolist()
-        names = map(self.stencils.names.__getitem__, self.kinds.take(options).tolist())
+        names = map(self.names.__getitem__, self.kinds.take(options).tolist())
         return unchecked_placements(names, rows)
 
     def shared_placements(self, options: Ints) -> NDArray[np.object_]:
-        """The same in an array of the same shape, with each placement built only once."""
+        """The same in an array of the same shape, with each built only once, and None for a gap."""
         placements, is_built = self._built
         if len(new := options[~is_built.take(options)]):
             new = np.flatnonzero(np.bincount(new))
@@ -108,7 +177,14 @@ class Encoding:
 
     @cached_property
     def _built(self) -> tuple[NDArray[np.object_], NDArray[np.bool_]]:
-        return np.empty(len(self.kinds), object), np.zeros(len(self.kinds), bool)
+        return np.empty(len(self.kinds), object), self._is_gap(slice(None))
+
+    @property
+    def has_gaps(self) -> bool:
+        return len(self.names) > len(self.stencils.tiles)
+
+    def _is_gap(self, options: Ints | slice) -> Flags:
+        return self.kinds[options] >= len(self.stencils.tiles)
 
     def options_of(self, placements: Iterable[Placement]) -> list[int]:
         """The options that are among these placements, in order."""
@@ -119,6 +195,7 @@ class Encoding:
             sum([code_of.get(cell, 0) for cell in p.cells]) for p in watched(wanted, self._control)
         ]
         alike = np.flatnonzero(np.isin(np.append(codes, 0)[self.spots].sum(axis=1), sums))
+        alike = alike[~self._is_gap(alike)]
         pairs = zip(alike.tolist(), self.placements(alike), strict=True)
         return [option for option, placement in pairs if placement in wanted]
 

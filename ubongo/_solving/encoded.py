@@ -11,10 +11,10 @@ from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, Control
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, plural
-from ubongo._exact.problem.exact_cover import ExactCover, unchecked_problem
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.placement import Placement, unchecked_placement
-from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.puzzle import Puzzle
 
 from .encode import Encoding
 
@@ -24,6 +24,7 @@ class EncodedPuzzle:
     """A whole puzzle as a `problem`, with no symmetry taken out. Get one from `encode`.
 
     The problem's labels are the cells, and then the tiles' names, whose bounds are their copies.
+    Optional cells are covered at most once. Placements that bans or clues rule out are left out.
     """
 
     puzzle: Puzzle
@@ -51,10 +52,7 @@ def encode(
 ) -> EncodedPuzzle:
     """The puzzle as an `ExactCover`, to add a constraint to, or to hand to another solver."""
     control = Control(timeout=timeout, cancel=cancel)
-    supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
-    encoding = Encoding.of_puzzle(puzzle, control)
-    plain = encoding.problem(
-        [s.low for s in supplies.values()], [s.high for s in supplies.values()]
+    encoding = Encoding.of_puzzle(
+        checks.instance(puzzle, Puzzle, "the puzzle"), control, gaps=False
     )
-    arrays = plain.starts, plain.entries, plain.low, plain.high
-    return EncodedPuzzle(puzzle, unchecked_problem((*encoding.cells, *supplies), *arrays))
+    return EncodedPuzzle(puzzle, encoding.plain_problem(puzzle))

@@ -18,7 +18,7 @@ from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.hint import Hint
 from ubongo._model.placement import Placement, as_placements
-from ubongo._model.puzzle import Puzzle
+from ubongo._model.puzzle import Puzzle, with_clues
 from ubongo._model.verify import verify
 
 from .area import area_mismatch, why_none
@@ -52,23 +52,22 @@ def hint(
 ) -> Hint:
     """The way from a layout, legal or not, to the cover that keeps most of it.
 
-    Raises `Unsolvable` if the puzzle has no cover at all.
+    It never lifts a clue. Raises `Unsolvable` if the puzzle has no cover at all.
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     checks.instance(puzzle, Puzzle, "the puzzle")
-    laid = as_placements(placements)
-    rest = _completion(puzzle, laid, engine, control)
-    if rest is not None:
-        return Hint((), _first(rest))
-    missing = set(_closest_cover(puzzle, laid, engine, control))
-    remove = []
-    for placement in laid:
-        if placement in missing:
-            missing.remove(placement)  # So the same placement again is one to take back.
-        else:
-            remove.append(placement)
-    return Hint(tuple(remove), _first(missing))
+    laid = with_clues(puzzle, as_placements(placements))[len(puzzle.clues) :]
+    kept, remove = list(laid), list[Placement]()
+    if (rest := _completion(puzzle, laid, engine, control)) is not None:
+        missing = set(rest)
+    else:
+        kept, missing = [], set(_closest_cover(puzzle, laid, engine, control)) - set(puzzle.clues)
+        for placement in laid:
+            (kept if placement in missing else remove).append(placement)
+            missing.discard(placement)  # So the same placement again is one to take back.
+    is_enough = puzzle.optional and verify(puzzle, kept)  # A spare need not fill what may be empty.
+    return Hint(tuple(remove), None if is_enough else _first(missing))
 
 
 def _first(placements: Iterable[Placement]) -> Placement | None:

@@ -62,7 +62,7 @@ class _Planner:
         A placement leaves about exp(-c) of the options, where c adds up the shares of the options
         that lie on its cells. The search below it shrinks by that factor at each of its levels.
         """
-        spots, sizes = self._encoding.spots - PADDING, self._encoding.stencils.sizes
+        spots, sizes = self._encoding.spots - PADDING, self._encoding.sizes
         shares = np.bincount(spots.ravel(), minlength=1) / max(len(spots), 1)
         shares[0] = 0
         levels = min(self._cells * len(sizes) / max(sizes.sum(), 1), _MOST_LEVELS)
@@ -126,7 +126,7 @@ class _Planner:
     def _tiles_by_promise(self, job: Job) -> list[int]:
         """The items of the single tiles, with the least search below them first."""
         kinds, below = self._encoding.kinds[job.options], self._below[job.options]
-        sums = np.bincount(kinds, below, len(self._encoding.stencils.tiles))[self._singles]
+        sums = np.bincount(kinds, below, len(self._encoding.sizes))[self._singles]
         items: list[int] = (self._cells + self._singles[sums.argsort(kind="stable")]).tolist()
         return items
 

@@ -6,7 +6,7 @@ a shading with a name if one works, and otherwise as few cells and as small weig
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress, groupby
 from operator import itemgetter, neg
 
@@ -24,7 +24,7 @@ from ubongo._grids.grid import Cell
 from ubongo._model.proofs.explaining import is_shading
 from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.proofs.shadings import named_shadings
-from ubongo._model.puzzle import Puzzle, supplies_of
+from ubongo._model.puzzle import Puzzle, unlaid
 
 from .area import area_mismatch
 from .encode import Encoding
@@ -75,23 +75,24 @@ def explain(puzzle: Puzzle, control: Control) -> Refutation:
 class _Prover:
     def __init__(self, puzzle: Puzzle, control: Control) -> None:
         self._puzzle, self._control = puzzle, control
-        self._encoding = encoding = Encoding.of_puzzle(puzzle, control)
-        self._cells, supplies = encoding.cells, supplies_of(puzzle).values()
-        self._problem = encoding.problem([s.low for s in supplies], [s.high for s in supplies])
+        rest = unlaid(puzzle)
+        self._encoding = encoding = Encoding.of_puzzle(rest, control, gaps=False)
+        self._cells, self._problem = encoding.cells, encoding.plain_problem(rest)
+        self._is_needed = ~encoding.among(rest.optional)
         order = encoding.kinds.argsort(kind="stable")
         self._spots = encoding.spots[order].T
         # The tiles that fit somewhere, and where the placements of each start.
         fitting, self._firsts = np.unique(encoding.kinds[order], return_index=True)
-        self._homeless = np.delete(np.arange(len(supplies)), fitting) + len(self._cells)
+        self._homeless = np.delete(np.arange(len(encoding.names)), fitting) + len(self._cells)
         items = fitting + len(self._cells)
         self._low, self._high = self._problem.low[items], self._problem.high[items]
 
     def at_sight(self) -> Refutation | None:
         """A tile or cell with no placement, or a shading that has a name."""
         for item in self._homeless[self._problem.low[self._homeless] > 0].tolist():
-            name = self._encoding.stencils.names[item - len(self._cells)]
+            name = self._encoding.names[item - len(self._cells)]
             return Refutation(self._puzzle, "no-room", tile=name)
-        is_dead = np.ones(len(self._cells) + 1, bool)  # The last is for the padding.
+        is_dead = np.append(self._is_needed, True)  # The last is for the padding.
         is_dead[self._spots] = False
         if is_dead[:-1].any():
             return Refutation(self._puzzle, "dead-cell", cells=self._chosen(is_dead[:-1]))
@@ -101,9 +102,9 @@ class _Prover:
             # With spares, the shaded cells may have to be set off against the others.
             offset = [one * round(len(one) / max(one.sum(), 1)) - 1 for one in shadings]
             for weighings in (shadings, offset if self._puzzle.spares else []):
-                for weighing in filter(self._is_too_light, [*weighings, *map(neg, weighings)]):
+                for weighing in self._proving([*weighings, *map(neg, weighings)]):
                     return self._by_weights(weighing)
-            for shading in filter(self._has_wrong_parity, shadings):
+            for shading in filter(self._has_wrong_parity, map(self._is_needed.__mul__, shadings)):
                 return Refutation(self._puzzle, "parity", cells=self._chosen(shading == 1))
         return None
 
@@ -145,7 +146,12 @@ class _Prover:
         found, _ = farkas.suggest(problem, self._control, wanted)
         if found is None:
             return None
-        return next(filter(self._is_too_light, _roundings(np.nan_to_num(found[:count]))), None)
+        return next(self._proving(_roundings(np.nan_to_num(found[:count]))), None)
+
+    def _proving(self, weighings: Iterable[Ints]) -> Iterator[Ints]:
+        """Those that are a proof, once no cell that may stay empty weighs less than nothing."""
+        fair = (np.where(self._is_needed, one, np.maximum(one, 0)) for one in weighings)
+        return filter(self._is_too_light, fair)
 
     def _sums(self, weighing: Ints) -> Ints:
         """The weight under each placement."""

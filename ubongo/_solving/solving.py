@@ -96,7 +96,8 @@ def count(
     """The exact number of covers, of any size; with `limit`, the search stops at that many.
 
     With `distinct`, covers count as one if a rotation or reflection of the region, which maps each
-    tile's orientations onto themselves, turns one into the other.
+    tile's orientations onto themselves, and so the clues, optional cells and bans, turns one into
+    the other.
 
     A long count's jobs go to the `executor`, if there is one. They are saved in the file
     `checkpoint` as they end, and a later call resumes from there. The rest is as for `solve`.
@@ -222,6 +223,8 @@ def _covers(
                 rows = np.concatenate([group.images(g)[rows] for g in found.images])
             columns = encoding.shared_placements(rows.T).tolist()
             layouts = list(zip(*columns, strict=True)) if columns else [tuple(columns)] * len(rows)
+            if encoding.has_gaps:
+                layouts = [tuple([one for one in layout if one is not None]) for layout in layouts]
             yield unchecked_covers(puzzle, layouts)
 
 

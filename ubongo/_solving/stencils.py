@@ -8,15 +8,18 @@ from functools import cached_property
 import numpy as np
 
 from ubongo._base import limits
-from ubongo._base.arrays import Ints, Rows
+from ubongo._base.arrays import Flags, Ints, Rows
 from ubongo._base.control import Control
 from ubongo._grids.grid import Cell, Grid
 from ubongo._grids.keys import look_up
+from ubongo._model.spots import Starts
 from ubongo._model.tile import Tile, forms_on, steps_on
 
 CHUNK = 2**18  # array elements between two looks at the clock
 PADDING = -1
 
+_PROBES = 16  # A larger tile is tried by so many of its cells first.
+_MOST_PADDING = 4  # times the limit on entries
 _BEFORE_ALL = np.array([-1])  # No step is negative.
 
 
@@ -55,12 +58,6 @@ class Stencils:
         )
         self.which = which.T
 
-    @cached_property
-    def _classes(self) -> Ints:
-        """For each stencil, the kind of cell that its first must lie on."""
-        forms = (form for tile in self.tiles for form in forms_on(tile, self.grid))
-        return np.array([self.grid.class_of(form[0]) for form in forms], np.int64)
-
     @classmethod
     def of(cls, tiles: Iterable[Tile], grid: Grid, control: Control) -> Stencils:
         """The stencils of these tiles. The latest are kept, as one call often follows another."""
@@ -70,34 +67,75 @@ class Stencils:
         return latest
 
     def place(
-        self, keys: Ints, numbers: Ints, cells: Sequence[Cell], control: Control
+        self, keys: Ints, numbers: Ints, cells: Sequence[Cell], banned: Starts, control: Control
     ) -> tuple[Ints, Rows]:
         """Try each stencil's first cell on each cell of a region, given by its sorted keys.
 
         Return each placement's tile, and a row with its `numbers` among `cells` and then `PADDING`.
         """
+        steps, probes = self._probes
         limits.at_most(
-            len(keys) * self.which.size, limits.TRIALS, "trials of tile cells on region cells"
+            len(keys) * probes.size, limits.TRIALS, "trials of tile cells on region cells"
         )
-        kinds, spots, options = [], [], 0
-        batch = max(1, CHUNK // max(1, self.which.size))
-        for first in range(0, len(keys), batch):
+        in_order = [cells[k] for k in numbers.tolist()] if banned or self.grid.classes > 1 else []
+        allowed = self._allowed(in_order, banned)
+        kinds, spots, options, entries = [], [], 0, 0
+        batch = max(1, CHUNK // max(1, self.which.size))  # It decides the order of the options.
+        many = batch * (self.width // len(probes))
+        for first in range(0, len(keys), many):
             control.check()
-            places, inside = look_up(keys, self.steps[:, None] + keys[first : first + batch])
+            places, inside = look_up(keys, steps[:, None] + keys[first : first + many])
             # By step and start: the number of the cell that is reached, or one that is no cell's.
             reached = np.full((len(places) + 1, places.shape[1]), PADDING)
             reached[:-1] = np.where(inside, numbers.take(places, mode="clip"), PADDING - 1)
-            fits = (reached >= PADDING).take(self.which, 0).all(axis=0)
-            if self.grid.classes > 1:
-                starts = (cells[number] for number in numbers[first : first + batch].tolist())
-                fits &= self._classes[:, None] == list(map(self.grid.class_of, starts))
+            fits = (reached >= PADDING).take(probes, 0).all(axis=0)
+            if allowed is not None:
+                fits &= allowed[:, first : first + many]
             stencil, start = np.nonzero(fits)
-            options += len(stencil)
-            limits.at_most(options, limits.OPTIONS, "placements, which are the problem's options")
-            limits.at_most(options * (self.width + 1), limits.ENTRIES, "cells in all placements")
+            if len(probes) == self.width:
+                rows = reached.take((probes * reached.shape[1]).take(stencil, 1) + start).T
+            else:
+                order = (start // batch).argsort(kind="stable")
+                stencil, rows = self._whole(stencil[order], keys[first + start[order]], keys)
+                rows = np.append(numbers, PADDING).take(rows)
             kinds.append(self.kinds.take(stencil))
-            spots.append(reached.take((self.which * reached.shape[1]).take(stencil, 1) + start).T)
+            spots.append(rows)
+            options, entries = options + len(rows), entries + int(self.sizes.take(kinds[-1]).sum())
+            limits.at_most(options, limits.OPTIONS, "placements, which are the problem's options")
+            size = max(entries + options, options * self.width // _MOST_PADDING)
+            limits.at_most(size, limits.ENTRIES, "cells in all placements")
         if len(kinds) == 1:
             return kinds[0], spots[0]
         none = np.empty((0, self.width), np.int64)
         return np.concatenate([none[:, 0], *kinds]), np.concatenate([none, *spots])
+
+    @cached_property
+    def _probes(self) -> tuple[Ints, Rows]:
+        """Like `steps` and `which`, for only a few cells of each large tile, spread over it."""
+        if self.width <= _PROBES:
+            return self.steps, self.which
+        places = np.arange(_PROBES)[:, None] * (self.sizes.take(self.kinds) - 1) // (_PROBES - 1)
+        used, probes = np.unique(np.take_along_axis(self.which, places, 0), return_inverse=True)
+        return self.steps.take(used), probes.reshape(places.shape)
+
+    def _whole(self, stencils: Ints, starts: Ints, keys: Ints) -> tuple[Ints, Rows]:
+        """Of these stencils on these keys, those that fit; and their cells' places among `keys`."""
+        which = self.which.T.take(stencils, 0)
+        is_cell, rows = which < len(self.steps), np.full(which.shape, PADDING)
+        wanted = (self.steps.take(which, mode="clip") + starts[:, None])[is_cell]
+        places, inside = look_up(keys, wanted)
+        rows[is_cell] = np.where(inside, places, PADDING - 1)
+        fits = (rows >= PADDING).all(axis=1)
+        return stencils[fits], rows[fits]
+
+    def _allowed(self, cells: Sequence[Cell], banned: Starts) -> Flags | None:
+        """By stencil and start: whether that is the right kind of cell, and no ban stands."""
+        if not cells:
+            return None
+        ways = [(tile.name, form) for tile in self.tiles for form in forms_on(tile, self.grid)]
+        classes = np.array([self.grid.class_of(form[0]) for _, form in ways], np.int64)
+        allowed: Flags = classes[:, None] == np.array(list(map(self.grid.class_of, cells)))
+        numbers = {cell: number for number, cell in enumerate(cells)} if banned else {}
+        for stencil, way in enumerate(ways if banned else ()):
+            allowed[stencil, list(map(numbers.__getitem__, banned.get(way, ())))] = False
+        return allowed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, islice
 
 import numpy as np
@@ -19,7 +19,7 @@ from .stencils import CHUNK, PADDING
 
 
 class Group:
-    """The symmetries of the region that map each tile's orientations onto themselves.
+    """The symmetries of the region that keep each tile's orientations, and the puzzle's rules.
 
     They are numbered afresh here, with the identity as 0. Nothing is worked out until it is needed.
     """
@@ -36,7 +36,24 @@ class Group:
     def permutations(self) -> Rows:
         """By symmetry, the image of each cell; and last that of `PADDING`, which is itself."""
         different = {found.tobytes(): found for found in self._find()}
-        return np.column_stack([list(different.values()), [PADDING] * len(different)])
+        every = np.column_stack([list(different.values()), [PADDING] * len(different)])
+        for kinds, spots in self.encoding.invariants:
+            every = every[list(self._keeping(every, kinds, spots))]
+        return every
+
+    def _keeping(self, permutations: Rows, kinds: Ints, spots: Rows) -> Iterator[bool]:
+        """For each, whether it maps these options onto themselves. Most fail by a cell's load."""
+
+        def as_set(permutation: Ints) -> set[bytes]:
+            rows = np.column_stack([kinds, np.sort(permutation.take(spots))]).astype(np.int32)
+            return set(map(np.ndarray.tobytes, rows))
+
+        loads = np.bincount(spots.ravel() % permutations.shape[1], minlength=permutations.shape[1])
+        own = cache(lambda: as_set(permutations[0]))
+        yield True
+        for permutation in permutations[1:]:
+            self._control.check()
+            yield np.array_equal(loads[permutation], loads) and as_set(permutation) == own()
 
     def _find(self) -> Iterator[Ints]:
         points, grid = self.encoding.points, self.encoding.stencils.grid
@@ -112,7 +129,7 @@ class Group:
         """Codes for the items that give each option a sum of its own, the sums, and whose."""
         encoding, salts = self.encoding, count()
         while True:
-            codes = scrambled(len(encoding.cells) + len(encoding.stencils.tiles) + 1, next(salts))
+            codes = scrambled(len(encoding.cells) + len(encoding.sizes) + 1, next(salts))
             sums = self._sum(codes, encoding.spots, slice(None))
             by_sum = sums.argsort()
             if np.diff(sums[by_sum]).all():

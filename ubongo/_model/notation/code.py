@@ -1,4 +1,4 @@
-"""A puzzle as a short code that is safe in a URL. Every later release reads format 1.
+"""A puzzle as a short code that is safe in a URL. Every later release reads formats 1 and 2.
 
 A code is the digit 1, some characters that hold six bits each, and six more for the CRC-32 of all
 before them. The bits are, in order:
@@ -12,6 +12,11 @@ before them. The bits are, in order:
 - A shape is its grid; for each axis its origin and extent; and then how many runs of cells its
   bounding box has in reading order, each as the gap before it and its length less one. An origin
   x is 2x, or -2x - 1 if it is negative.
+
+Format 2 is only for a puzzle with optional cells, clues or bans. It goes on with three rising lists
+of those, each as its length and the gap before each number. Cells are numbered in reading order. A
+placement is its first cell, plus the number of cells times that of its tile's name and form,
+sorted.
 """
 
 from __future__ import annotations
@@ -21,6 +26,7 @@ import re
 import string
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 from ubongo._base import checks, limits
@@ -29,7 +35,7 @@ from ubongo._base.wording import brief
 from ubongo._grids.grid import Cell, Grid, Moves
 from ubongo._grids.known import GRIDS
 
-FORMAT = "1"
+FORMATS = "1", "2"
 
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_"
 _BITS_OF = {ord(digit): f"{value:06b}" for value, digit in enumerate(_DIGITS)}
@@ -61,17 +67,19 @@ class Entry(NamedTuple):
     spares: int
 
 
-def write(region: Drawing, tiles: Sequence[Entry]) -> str:
+def write(region: Drawing, tiles: Sequence[Entry], rules: list[list[int]]) -> str:
     parts = [_shape(region), _numbers(len(tiles))]
     for tile in tiles:
         parts += [_text(tile.name), _numbers(_MOVES.index(tile.moves)), _color(tile.color)]
         parts += [_numbers(tile.copies, tile.spares), _shape(tile.shape)]
-    body = FORMAT + _characters("".join(parts))
+    for rising in rules:
+        parts.append(_numbers(len(rising), *(b - a - 1 for a, b in pairwise([-1, *rising]))))
+    body = FORMATS[bool(rules)] + _characters("".join(parts))
     limits.at_most(len(body) + _CHECK_LENGTH, limits.CODE_LENGTH, "characters in a puzzle's code")
     return body + _check(body)
 
 
-def read(code: str) -> tuple[Drawing, list[Entry]]:
+def read(code: str) -> tuple[Drawing, list[Entry], list[list[int]]]:
     limits.at_most(
         len(checks.instance(code, str, "a code")), limits.CODE_LENGTH, "characters in a code"
     )
@@ -79,9 +87,11 @@ def read(code: str) -> tuple[Drawing, list[Entry]]:
     body, check = code[:-_CHECK_LENGTH], code[-_CHECK_LENGTH:]
     if not re.fullmatch(r"[0-9][\w-]+", body, re.ASCII) or check != _check(body):
         raise InvalidValue(f"{brief(code)} is not a puzzle's code, or it is damaged or cut short")
-    if body[0] != FORMAT:
-        raise InvalidValue(f"the code has format {body[0]}, not {FORMAT}; upgrade ubongo")
-    return _Reader(body[1:].translate(_BITS_OF)).puzzle()
+    if body[0] not in FORMATS:
+        raise InvalidValue(
+            f"the code has format {body[0]}, not {' or '.join(FORMATS)}; upgrade ubongo"
+        )
+    return _Reader(body[1:].translate(_BITS_OF)).puzzle(3 * FORMATS.index(body[0]))
 
 
 def _characters(bits: str) -> str:
@@ -138,7 +148,7 @@ class _Reader:
     def __init__(self, bits: str) -> None:
         self._bits, self._at = bits, 0
 
-    def puzzle(self) -> tuple[Drawing, list[Entry]]:
+    def puzzle(self, lists: int) -> tuple[Drawing, list[Entry], list[list[int]]]:
         region = self._shape(limits.CELLS)
         tiles, copies = [], 0
         for _ in range(self._count(limits.TILE_KINDS, "different tiles")):
@@ -146,9 +156,14 @@ class _Reader:
             low, spare = (self._count(limits.TILE_COPIES, "tiles") for _ in range(2))
             limits.at_most(copies := copies + low + spare, 2 * limits.TILE_COPIES, "tiles")
             tiles.append(Entry(name, self._shape(limits.TILE_CELLS), moves, color, low, spare))
+        rules = [self._rising() for _ in range(lists)]
         if self._bits[self._at :].strip("0") or len(self._bits) - self._at >= 6:
             raise InvalidValue("the code goes on after its puzzle")
-        return region, tiles
+        return region, tiles, rules
+
+    def _rising(self) -> list[int]:
+        gaps = (self._number() + 1 for _ in range(self._count(limits.OPTIONS, "placements")))
+        return list(accumulate(gaps, initial=-1))[1:]
 
     def _take(self, count: int) -> int:
         self._at += count

@@ -31,19 +31,19 @@ class _Row(NamedTuple):
 
 
 def read(
-    text: str, grid: FlatGrid, *, after_quotes: bool = False
-) -> tuple[list[Cell], list[Mistake]]:
-    """The cells of a picture, and everything that is wrong with it.
+    text: str, grid: FlatGrid, *, after_quotes: bool = False, others: str = ""
+) -> tuple[dict[Cell, str], list[Mistake]]:
+    """A picture's cells with their marks, which may be `others`; and all that is wrong with it.
 
     A ";" starts a comment, unless the picture is a sheet. A first row that may come `after_quotes`
     need not be indented like the rest.
     """
     limits.at_most(len(text), limits.GRID_CELLS, "characters in a picture")
     if grid.is_staggered:
-        return _read_staggered(text, grid)
-    text = sheet.as_picture(text, sheet.SEPARATORS) or text
+        return _read_staggered(text, grid, others)
+    text = sheet.as_picture(text, sheet.SEPARATORS, others) or text
     layers = list(_layers(text))
-    cells: list[Cell] = []
+    cells, filled = dict[Cell, str](), FILLED + others
     mistakes = _side_by_side(text) + _marks_as_comments(text)
     for depth, (rows, last_line) in enumerate(layers):
         if not rows and depth < len(layers) - 1:
@@ -53,9 +53,9 @@ def read(
         mistakes += _uneven_indent(rows, after_quotes)
         for number, row in enumerate(rows):
             place = (depth, number) if len(layers) > 1 else (number,)
-            cells += [(*place, col) for col, mark in enumerate(row.marks) if mark in FILLED]
+            cells |= {(*place, col): mark for col, mark in enumerate(row.marks) if mark in filled}
             limits.at_most(len(cells), limits.CELLS, "cells in a picture")
-            if cause := _wrong_marks(row.marks):
+            if cause := _wrong_marks(row.marks, filled):
                 mistakes.append(Mistake(row.line, f"row {number + 1} {cause}"))
             if len(mistakes) >= _MOST_MISTAKES:
                 return cells, mistakes
@@ -66,7 +66,9 @@ def read(
     return cells, mistakes
 
 
-def _read_staggered(text: str, grid: FlatGrid) -> tuple[list[Cell], list[Mistake]]:
+def _read_staggered(
+    text: str, grid: FlatGrid, others: str
+) -> tuple[dict[Cell, str], list[Mistake]]:
     """Spaces count here. By its first mark, a picture may count as one column further right."""
     rows = _trimmed(
         [
@@ -81,7 +83,7 @@ def _read_staggered(text: str, grid: FlatGrid) -> tuple[list[Cell], list[Mistake
     meanings = (
         dict.fromkeys(FILLED, "#") if own == "#" else {m: m.lower() for m in own + own.upper()}
     )
-    cells, mistakes, shifts = [], _marks_as_comments(text), [0, 1]
+    marks, mistakes, shifts = {}, _marks_as_comments(text), [0, 1]
     for number, row in enumerate(rows):
         causes = [] if row.marks else ["is blank; write '.' for an empty row"]
         for column, mark in ((x, mark) for x, mark in enumerate(row.marks) if mark != " "):
@@ -89,19 +91,21 @@ def _read_staggered(text: str, grid: FlatGrid) -> tuple[list[Cell], list[Mistake
             fitting = [
                 shift
                 for shift, cell in spots.items()
-                if cell and (mark in GAPS or meanings.get(mark) == grid.mark(cell))
+                if cell and (mark in GAPS + others or meanings.get(mark) == grid.mark(cell))
             ]
             if not fitting:
-                is_known = mark in GAPS or mark in meanings
+                is_known = mark in GAPS + others or mark in meanings
                 why = f"is off the {grid.name} grid" if is_known else f"is none of {own + '.'!r}"
                 causes.append(f"has {mark!r} in column {column + 1}, which {why}")
                 break
             shifts = fitting
-            cells += [] if mark in GAPS else [spots[shifts[0]] or ()]
-            limits.at_most(len(cells), limits.CELLS, "cells in a picture")
+            if mark in others or mark not in GAPS:
+                marks[number, column] = mark
+            limits.at_most(len(marks), limits.CELLS, "cells in a picture")
         mistakes += [Mistake(row.line, f"row {number + 1} {cause}") for cause in causes]
         if len(mistakes) >= _MOST_MISTAKES:
             break
+    cells = {grid.cell_at(row, x + shifts[0]) or (): mark for (row, x), mark in marks.items()}
     if not cells and not mistakes:
         mistakes.append(Mistake(1, f"the picture has no cells; write {own[0]!r} for one"))
     return cells, mistakes
@@ -182,10 +186,10 @@ def _is_a_row(row: str, comment: str) -> bool:
     return sheet.looks_drawn(comment) and not is_set_apart and comment.strip() != "1"
 
 
-def _wrong_marks(marks: str) -> str:
+def _wrong_marks(marks: str, filled: str) -> str:
     if not marks:
         return "is blank; write '.' for an empty row, or '=' between layers"
-    stray = [mark for mark in dict.fromkeys(marks) if mark not in FILLED + GAPS]
+    stray = [mark for mark in dict.fromkeys(marks) if mark not in filled + GAPS]
     if not stray:
         return ""
     return (

@@ -5,12 +5,14 @@ Even a tile's orientations are worked out anew, by turning and flipping its shap
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from operator import add, sub
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from ubongo._base.control import Control, watched
 from ubongo._grids.grid import Cell
+from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle, supplies_of
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile
@@ -53,11 +55,13 @@ class Stock(NamedTuple):
 
 
 def holds(proof: Claim, control: Control) -> bool:
-    puzzle, region = proof.puzzle, proof.puzzle.region.cells
-    if not region >= {*proof.cells, *proof.weights}:
+    puzzle, region = proof.puzzle, open_cells(proof.puzzle)
+    needed = region - puzzle.optional
+    below_zero = (cell for cell, weight in proof.weights.items() if weight < 0)
+    if not (region.issuperset(proof.weights) and needed.issuperset([*proof.cells, *below_zero])):
         return False
     if proof.kind == "area":
-        return not _sizes_add_up(puzzle)
+        return not _sizes_add_up(puzzle, len(needed), len(region))
     stocks = stocks_of(puzzle, control)
     match proof.kind:
         case "no-room":
@@ -72,21 +76,35 @@ def holds(proof: Claim, control: Control) -> bool:
             least = sum(stock.least(proof.weights) for stock in watched(stocks.values(), control))
             return sum(proof.weights.values()) < least
         case "search":
-            return not _has_cover(region, list(stocks.values()), control)
+            return not _has_cover(region, needed, list(stocks.values()), control)
+
+
+def open_cells(puzzle: Puzzle) -> frozenset[Cell]:
+    """The cells that no clue covers."""
+    return puzzle.region.cells.difference(*(clue.cells for clue in puzzle.clues))
+
+
+def _copies_left(puzzle: Puzzle) -> Iterator[tuple[Tile, int, int]]:
+    laid = Counter(clue.tile for clue in puzzle.clues)
+    for name, (tile, low, high) in supplies_of(puzzle).items():
+        yield tile, max(0, low - laid[name]), high - laid[name]
 
 
 def stocks_of(puzzle: Puzzle, control: Control) -> dict[str, Stock]:
-    region, grid, stocks = puzzle.region, grid_of(puzzle.region), {}
-    for name, supply in supplies_of(puzzle).items():
+    """What the clues and the bans leave of each tile."""
+    free, grid, stocks = open_cells(puzzle), grid_of(puzzle.region), {}
+    for tile, low, high in _copies_left(puzzle):
         spots = []
-        for first, *others in _orientations(supply.tile, region.dimension) if region else ():
+        for first, *others in _orientations(tile, grid.dimension) if free and high else ():
             steps = [tuple(map(sub, cell, first)) for cell in others]
-            for start in watched(region.cells, control):
+            for start in watched(free, control):
                 if grid.class_of(start) != grid.class_of(first):
                     continue
-                if all(tuple(map(add, start, step)) in region.cells for step in steps):
-                    spots.append([start, *(tuple(map(add, start, step)) for step in steps)])
-        stocks[name] = Stock(supply.low, supply.high, spots)
+                if all(tuple(map(add, start, step)) in free for step in steps):
+                    spot = [start, *(tuple(map(add, start, step)) for step in steps)]
+                    if not (puzzle.banned and Placement(tile.name, spot) in puzzle.banned):
+                        spots.append(spot)
+        stocks[tile.name] = Stock(low, high, spots)
     return stocks
 
 
@@ -104,11 +122,13 @@ def _one_move_on(shape: Shape, tile: Tile) -> Iterator[Shape]:
         yield shape.flipped() if is_flat else shape.turned(axis=1)
 
 
-def _sizes_add_up(puzzle: Puzzle) -> bool:
-    lacking, reached = len(puzzle.region) - sum(len(tile.shape) for tile in puzzle.tiles), 1
-    for spare in puzzle.spares if lacking > 0 else ():
-        reached = (reached | reached << len(spare.shape)) & ((2 << lacking) - 1)
-    return lacking >= 0 and reached >> lacking == 1
+def _sizes_add_up(puzzle: Puzzle, least: int, most: int) -> bool:
+    left = [(len(tile.shape), low, high) for tile, low, high in _copies_left(puzzle)]
+    area, reached = sum(size * low for size, low, _ in left), 1
+    for size, low, high in left if area < least else ():
+        for _ in range(high - low):
+            reached = (reached | reached << size) & ((2 << most - area) - 1)
+    return area <= most and reached >> max(0, least - area) > 0
 
 
 def _has_wrong_parity(shaded: frozenset[Cell], stocks: list[Stock]) -> bool:
@@ -122,11 +142,15 @@ def _has_wrong_parity(shaded: frozenset[Cell], stocks: list[Stock]) -> bool:
     return total % 2 == 1
 
 
-def _has_cover(region: frozenset[Cell], stocks: list[Stock], control: Control) -> bool:
+def _has_cover(
+    region: frozenset[Cell], needed: frozenset[Cell], stocks: list[Stock], control: Control
+) -> bool:
     """Cover a cell that has at most one placement left, or else the first along the short side.
 
     Then many layouts leave the same cells and tiles, and are searched once. Sets are integers.
+    A cell that is not needed may be covered by a blank.
     """
+    stocks = [*stocks, Stock(0, len(region), [[cell] for cell in region - needed])]
     axes = sorted(range(len(min(region, default=()))), key=lambda k: -len({c[k] for c in region}))
     ordered = sorted(region, key=lambda cell: [cell[axis] for axis in axes])
     place = {cell: number for number, cell in enumerate(ordered)}

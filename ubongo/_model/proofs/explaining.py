@@ -9,7 +9,7 @@ from itertools import permutations
 from ubongo._base.control import Control
 from ubongo._base.wording import brief, plural, printable
 from ubongo._grids.grid import Cell
-from ubongo._model.puzzle import Puzzle
+from ubongo._model.puzzle import Puzzle, unlaid
 
 from .checking import Claim, Stock, stocks_of
 from .shadings import name_of
@@ -20,13 +20,20 @@ _MOST_LISTED = 10
 
 
 def argument(proof: Claim) -> str:
+    if proof.kind == "area":
+        return about_sizes(proof.puzzle)
+    notes = ["Lay the clues, and take what is left. "] * bool(proof.puzzle.clues)
+    notes += ["Leave out the banned places. "] * bool(proof.puzzle.banned)
+    return "".join([*notes, _argument(proof)])
+
+
+def _argument(proof: Claim) -> str:
     match proof.kind:
-        case "area":
-            return about_sizes(proof.puzzle)
         case "no-room":
             return f"Tile {printable(str(proof.tile))} must be used, but it fits nowhere."
         case "dead-cell":
-            return f"Every cell must be covered, but no tile fits over {_cells(proof.cells)}."
+            every = "Every cell that is not optional" if proof.puzzle.optional else "Every cell"
+            return f"{every} must be covered, but no tile fits over {_cells(proof.cells)}."
         case "search":
             return f"A complete search shows that {NO_FIT}."
     stocks = {n: s for n, s in stocks_of(proof.puzzle, Control()).items() if s.spots}
@@ -37,10 +44,14 @@ def argument(proof: Claim) -> str:
 
 def about_sizes(puzzle: Puzzle) -> str:
     """What to say of a puzzle whose sizes cannot add up."""
-    area, needed = len(puzzle.region), sum(len(tile.shape) for tile in puzzle.tiles)
-    if needed > area or not puzzle.spares:
-        return f"the tiles have {plural(needed, 'cell')}, but the region has {area:,}"
-    return f"no choice of the tiles has the {plural(area, 'cell')} of the region"
+    rest, start = unlaid(puzzle), "besides the clues, " * bool(puzzle.clues)
+    area, needed = len(rest.region), sum(len(tile.shape) for tile in rest.tiles)
+    least = f" at least {area - len(rest.optional):,} to cover" * bool(rest.optional)
+    if needed > area or not rest.spares:
+        size = least if least and needed < area else f" {area:,}"
+        return f"{start}the tiles have {plural(needed, 'cell')}, but the region has{size}"
+    cells = f"{area - len(rest.optional):,} to " * bool(least) + plural(area, "cell")
+    return f"{start}no choice of the tiles has the {cells} of the region"
 
 
 def marked(proof: Claim) -> frozenset[Cell]:
@@ -100,7 +111,7 @@ def _by_weights(proof: Claim, stocks: Mapping[str, Stock]) -> str:
 
 
 def _weigh(proof: Claim) -> str:
-    region, cells_of = proof.puzzle.region, defaultdict(list)
+    region, cells_of = unlaid(proof.puzzle).region, defaultdict(list)
     for cell in region:
         cells_of[proof.weights.get(cell, 0)].append(cell)
     for dark, light in permutations(cells_of) if len(cells_of) == 2 else ():
@@ -113,7 +124,7 @@ def _weigh(proof: Claim) -> str:
 
 
 def _shade(proof: Claim) -> str:
-    shaded, region = marked(proof), proof.puzzle.region
+    shaded, region = marked(proof), unlaid(proof.puzzle).region
     if name := name_of(shaded, region):
         return f"Shade {name}: {len(shaded):,} of the {plural(len(region), 'cell')}."
     if len(shaded) > _MOST_LISTED:

@@ -57,6 +57,9 @@ class Refutation(Drawable):
     - "weights": by `weights`, the region weighs less than the least that the tiles can cover: each
       at its lightest placement, times the allowed number of copies that makes this least.
     - "search": a complete search found none.
+
+    It speaks of the cells, tiles and placements that clues and bans leave. An optional cell is
+    never among `cells`, and never weighs less than nothing.
     """
 
     puzzle: Puzzle

@@ -1,0 +1,164 @@
+"""BurrTools files, all written here."""
+
+import gzip
+import json
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+import oracle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ubongo import InvalidFile, LimitExceeded, MissingFile, Shape, count, load_burrtools
+
+BAR, CUBE = (2, 1, 1, "##"), (2, 2, 2, "#" * 8)
+
+
+def problem(result, *pieces, more="", pairs=()):
+    entries = "".join(f"<shape id='{number}' {amount}/>" for number, amount in pieces)
+    bitmap = "".join(f"<pair piece='{p}' result='{r}'/>" for p, r in pairs)
+    inner = f"<shapes>{entries}</shapes><result id='{result}'/><bitmap>{bitmap}</bitmap>"
+    return f"<problem {more}>{inner}</problem>"
+
+
+def xml(shapes, *problems, grid="<gridType type='0'/>"):
+    voxels = "".join(f"<voxel x='{x}' y='{y}' z='{z}'>{text}</voxel>" for x, y, z, text in shapes)
+    body = f"{grid}<shapes>{voxels}</shapes><problems>{''.join(problems)}</problems>"
+    return f"<?xml version='1.0'?>\n<puzzle version='2'>{body}<comment>é</comment></puzzle>"
+
+
+DOMINOES = xml([CUBE, BAR], problem(0, (1, "count='4'")))
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content):
+        path = tmp_path / "mine.xmpuzzle"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_burrtools(path)
+
+    return load
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "utf-8-sig", "utf-16"])
+def test_a_file_is_read_however_it_was_saved(load, pack, encoding):
+    (puzzle,) = load(pack(DOMINOES.encode(encoding)))
+    assert count(puzzle) == 9
+
+
+def test_x_runs_fastest_and_a_piece_is_never_mirrored(load):
+    screw, other = (2, 2, 2, "###__#__"), (2, 2, 2, "###___#_")
+    same, mirrored = load(xml([screw, other], problem(0, (0, "")), problem(0, (1, "")), grid=""))
+    assert same.region == Shape.parse("##/#.|.#/..")
+    assert (count(same), count(mirrored)) == (1, 0)
+
+
+def test_counts_ranges_variable_cells_and_holes(load):
+    shapes = [(5, 1, 1, "#++++"), BAR, (1, 1, 1, "#")]
+    pieces = (1, "min='0' max='2'"), (2, "count='1'"), (0, "count='0'")
+    puzzles = load(
+        xml(
+            shapes,
+            problem(0, (1, ""), (1, "")),
+            problem(0, (1, "count='2'"), more="maxHoles='0'"),
+            *(problem(0, *pieces, more=f"maxHoles='{holes}'") for holes in (0, 2, 4)),
+        )
+    )
+    assert list(map(count, puzzles)) == [4, 2, 3, 9, 10]
+    assert [tile.name for tile in puzzles[0].tiles] == ["S2", "S2-2"]
+
+
+marks = st.sampled_from(["#", "#0", "#1", "#2"])
+
+
+@settings(max_examples=60)
+@given(
+    result=st.lists(marks | st.sampled_from(["+", "+1", "+2", "_"]), min_size=11, max_size=11),
+    piece=st.lists(marks | st.just("_"), min_size=3, max_size=3),
+    pairs=st.sets(st.tuples(st.integers(0, 1), st.integers(0, 1))),
+)
+def test_colours_ban_just_the_places_that_no_rotation_suits(tmp_path_factory, result, piece, pairs):
+    result, piece, path = ["#", *result], ["#1", *piece], tmp_path_factory.mktemp("c") / "c.xml"
+    shapes = [(3, 2, 2, "".join(result)), (2, 2, 1, "".join(piece))]
+    path.write_text(xml(shapes, problem(0, (1, ""), pairs=pairs)), "utf-8")
+    (puzzle,) = load_burrtools(path)
+
+    def painted(signs, *sides):
+        cells = zip(product(*map(range, sides)), signs, strict=True)
+        return {cell: int(sign[1:] or 0) for cell, sign in cells if sign != "_"}
+
+    under, own, allowed = painted(result, 2, 2, 3), painted(piece, 1, 2, 2), set()
+    for image, shift in product(
+        oracle.closure(own, [oracle.turn, oracle.tip]), product(range(3), repeat=3)
+    ):
+        cells = [tuple(map(sum, zip(cell, shift, strict=True))) for cell in image]
+        meetings = [(c, under.get(cell)) for cell, c in zip(cells, own.values(), strict=True)]
+        if all(r is not None and (not c or not r or (c - 1, r - 1) in pairs) for c, r in meetings):
+            allowed.add(frozenset(cells))
+    banned = Counter(placement.cells for placement in puzzle.banned)
+    assert banned == Counter(oracle.spots(puzzle, puzzle.tiles[0]) - allowed)
+
+
+def test_a_large_cage_with_small_pieces_in_it(load):
+    inside = [max(abs(2 * x - 7) for x in cell) == 1 for cell in product(range(8), repeat=3)]
+    cage = "".join("_" if flag else "#" for flag in inside)
+    shapes = [(8, 8, 8, "#" * 512), (8, 8, 8, cage), BAR]
+    (puzzle,) = load(xml(shapes, problem(0, (1, ""), (2, "count='4'"))))
+    assert (count(puzzle), count(puzzle, distinct=True)) == (9, 2)
+
+
+def test_a_problem_with_no_result_is_left_out_with_a_warning(load):
+    with pytest.warns(UserWarning, match=r"problem 1 \(draft\) has no result"):
+        found = load(xml([BAR], problem(2**32 - 1, more="name='draft'"), problem(0, (0, ""))))
+    assert list(map(count, found)) == [1]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        *[
+            (DOMINOES.replace("type='0'", f"type='{number}'"), name)
+            for number, name in enumerate(["prisms", "spheres", "rhombic", "tetra-octa"], 1)
+        ],
+        (xml([CUBE, (2, 1, 1, "#+")], problem(0, (1, ""), more="name='x'")), r"1 \(x\).*variable"),
+        (xml([CUBE, (2, 1, 1, "###")], problem(0, (1, ""))), "shape S2 needs"),
+        (xml([CUBE, (2, 1, 1, "#o")], problem(0, (1, ""))), "shape S2 needs"),
+        (xml([CUBE], problem(0, (5, ""))), "uses shape 6"),
+        (xml([CUBE], problem(0, (0, "count='-1'"))), "whole number for 'count'"),
+        (xml([CUBE], problem(0, (0, "min='2' max='1'"))), "min over max"),
+        (xml([CUBE], problem(0, (0, f"count='{10**12}'"))), "problem 1: too many pieces"),
+        (xml([(10**6, 10**6, 1, "#")], problem(0)), "problem 1: too many cells"),
+        (DOMINOES.replace("version='2'", "version='3'"), "version '3'"),
+        (DOMINOES.replace("\n", "<!DOCTYPE p [<!ENTITY a 'aa'>]>"), "entity"),
+        (DOMINOES[:-20], "damaged"),
+        (gzip.compress(DOMINOES.encode())[:-20], "gzip"),
+        ("<html/>", "not a BurrTools"),
+        ("", "not XML"),
+    ],
+    ids=lambda value: str(value)[-20:] if isinstance(value, str) else "bytes",
+)
+def test_what_cannot_be_read_is_refused_by_name(load, content, words):
+    with pytest.raises(InvalidFile, match=words):
+        load(content)
+
+
+def test_limits(load, tmp_path):
+    for content in (gzip.compress(b" " * 2**20) * 1000, "<puzzle>" + "<a>" * 10**5):
+        with pytest.raises(LimitExceeded):
+            load(content)
+    with pytest.raises(MissingFile):
+        load_burrtools(tmp_path / "none")
+
+
+def test_the_command_solves_each_problem(run):
+    problems = problem(0, (1, "count='4'"), more="name='cube'"), problem(9), problem(1, (1, ""))
+    Path("a.xmpuzzle").write_bytes(gzip.compress(xml([CUBE, BAR], *problems).encode()))
+    status, out, err = run("solve a.xmpuzzle --count")
+    assert (status, out) == (0, "problem 1 (cube)\n9\nproblem 3\n1\n")
+    assert err == "ubongo: warning: a.xmpuzzle: problem 2 has no result yet, and is left out\n"
+    assert [one["count"] for one in json.loads(run("solve a.xmpuzzle --count --json")[1])] == [9, 1]
+    assert run("solve a.xmpuzzle --problem 3")[1].split()[:2] == ["S2", "S2"]
+    assert run("solve a.xmpuzzle --problem 2")[0] == run("solve a.xmpuzzle A B")[0] == 2
