@@ -3,7 +3,7 @@
     python benchmarks/burrtools.py
 
 The files are made here. Each is cut from its result, so it has an assembly, and each count is
-checked against that of the plain exact cover.
+checked against that of `algox`.
 """
 
 from __future__ import annotations
@@ -59,8 +59,8 @@ def marked(cells: list[Cell], mark: Callable[[Cell], str] = lambda _: "#") -> Ma
 
 
 def files() -> Iterator[tuple[str, bytes]]:
-    parts = cut(box(14), 8, 1)
-    yield "8 large pieces in 14x14x14", document(14, marked(box(14)), list(map(marked, parts)))
+    parts = cut(box(12), 8, 1)
+    yield "8 large pieces in 12x12x12", document(12, marked(box(12)), list(map(marked, parts)))
 
     core = [cell for cell in box(10) if all(3 <= x < 7 for x in cell)]
     parts = [[cell for cell in box(10) if cell not in core], *cut(core, 7, 2)]
@@ -92,7 +92,7 @@ def main() -> None:
             )
             (puzzle,) = ubongo.load_burrtools(path)
             total = ubongo.count(puzzle)
-            require(0 < total == ubongo.count(ubongo.encode(puzzle).problem), name)
+            require(0 < total == ubongo.count(puzzle, backend="algox"), name)
             what = f"{name} ({len(puzzle.banned):,} bans, {total} assemblies)"
             report(what, seconds / yardstick, high=1)
     finish()

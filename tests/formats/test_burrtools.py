@@ -11,7 +11,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ubongo import InvalidFile, LimitExceeded, MissingFile, Shape, count, load_burrtools
+from ubongo import (
+    InvalidFile,
+    LimitExceeded,
+    MissingFile,
+    Placement,
+    Puzzle,
+    Shape,
+    count,
+    load_burrtools,
+)
 
 BAR, CUBE = (2, 1, 1, "##"), (2, 2, 2, "#" * 8)
 
@@ -103,11 +112,17 @@ def test_colours_ban_just_the_places_that_no_rotation_suits(tmp_path_factory, re
 
 
 def test_a_large_cage_with_small_pieces_in_it(load):
-    inside = [max(abs(2 * x - 7) for x in cell) == 1 for cell in product(range(8), repeat=3)]
+    inside = [max(abs(2 * x - 9) for x in cell) == 1 for cell in product(range(10), repeat=3)]
     cage = "".join("_" if flag else "#" for flag in inside)
-    shapes = [(8, 8, 8, "#" * 512), (8, 8, 8, cage), BAR]
-    (puzzle,) = load(xml(shapes, problem(0, (1, ""), (2, "count='4'"))))
-    assert (count(puzzle), count(puzzle, distinct=True)) == (9, 2)
+    shapes = [(10, 10, 10, "#" * 1000), (10, 10, 10, cage), BAR, (2, 2, 1, "###_")]
+    pieces = (1, ""), (2, "min='0' max='4'"), (3, "min='0' max='2'")
+    caged, bare = load(xml([*shapes, CUBE], problem(0, *pieces), problem(4, *pieces[1:])))
+    assert count(caged) == len(oracle.covers(bare)) > 9
+    assert count(caged, distinct=True) == count(bare, distinct=True)
+    in_the_wall = Placement("S3", [(0, 0, 0), (0, 0, 1)])
+    assert count(Puzzle(caged.region, caged.tiles, caged.spares, clues=[in_the_wall])) == 0
+    lopsided = Puzzle(caged.region, caged.tiles, caged.spares, banned=[in_the_wall])
+    assert count(lopsided, distinct=True) > count(caged, distinct=True)
 
 
 def test_a_problem_with_no_result_is_left_out_with_a_warning(load):

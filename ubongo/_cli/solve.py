@@ -12,7 +12,13 @@ from typing import Any
 import click
 
 from ubongo._base.control import Control
-from ubongo._base.errors import BackendError, InvalidFile, InvalidValue, SearchTimeout
+from ubongo._base.errors import (
+    BackendError,
+    InvalidFile,
+    InvalidValue,
+    LimitExceeded,
+    SearchTimeout,
+)
 from ubongo._formats.burrtools import titled_puzzles
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
@@ -230,10 +236,10 @@ def _say_json(puzzle: Puzzle, covers: Iterable[Cover], before: str, control: Con
 
 
 def _proof(puzzle: Puzzle, control: Control) -> Refutation:
-    """If time runs out in looking for a simpler one, the search that was made is still a proof."""
+    """If there is no time or room for a simpler one, the search that was made is still a proof."""
     try:
         return explain(puzzle, control)
-    except SearchTimeout:
+    except (SearchTimeout, LimitExceeded):
         return Refutation(puzzle, "search")
 
 

@@ -9,15 +9,17 @@ tile, whose bounds are its copies. Here alone the solver learns a puzzle's rules
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ubongo._base import limits
 from ubongo._base.arrays import Flags, Ints, Rows, scrambled
 from ubongo._base.control import Control, watched
+from ubongo._base.errors import LimitExceeded
 from ubongo._exact.problem.derived import is_idle
 from ubongo._exact.problem.exact_cover import (
     ExactCover,
@@ -40,22 +42,48 @@ from .stencils import PADDING, Stencils
 
 GAP = ""  # The name of that kind, which no tile can have.
 
+_MOST_PADDING = 4  # times the limit on entries
+
 
 class Encoding:
     """All the placements of some tiles in a region.
 
     Cells are numbered along the region's short side, which is a fair order for a backend that takes
     the items as they come. Option k is tile `kinds[k]` on the cells `spots[k]`, a row that is
-    filled up with `PADDING`. A symmetry must map each of `invariants`, in that form, onto itself.
+    filled up with `PADDING`.
     """
 
-    def __init__(
-        self, region: Shape, tiles: Iterable[Tile], control: Control, banned: Spots = NO_SPOTS
-    ) -> None:
+    _puzzle: Puzzle | None = None
+
+    def __init__(self, region: Shape, tiles: Iterable[Tile], control: Control) -> None:
+        self._number(region, tiles, control)
+        self.kinds, self.spots = self._place(self.stencils, self._numbers, NO_SPOTS)
+
+    @classmethod
+    def of_puzzle(cls, puzzle: Puzzle, control: Control, *, plain: bool = False) -> Encoding:
+        """The encoding of a puzzle, with its tiles in the order of their names.
+
+        A `plain` one has no gaps, and every placement that the rules allow.
+        """
+        self = object.__new__(cls)
+        self._number(puzzle.region, [s.tile for s in supplies_of(puzzle).values()], control)
+        try:
+            self.kinds, self.spots = self._place(self.stencils, self._numbers, bans_of(puzzle))
+        except LimitExceeded:
+            if plain or self.stencils.width == self.sizes.min():
+                raise
+            self._place_largest_first(puzzle)
+        self._puzzle = puzzle
+        if puzzle.optional and not plain:
+            self._add_gaps(puzzle)
+        if puzzle.clues:
+            self._lay_clues(puzzle)
+        return self
+
+    def _number(self, region: Shape, tiles: Iterable[Tile], control: Control) -> None:
         grid = grid_of(region) if region.cells else CUBIC  # An empty region may have any tiles.
         self.stencils = stencils = Stencils.of(tiles, grid, control)
         self.names, self.sizes, self._control = stencils.names, stencils.sizes, control
-        self.invariants: list[tuple[Ints, Rows]] = []
         cells = list(region.cells)
         points = points_of(cells, stencils.grid)
         control.check()
@@ -65,24 +93,56 @@ class Encoding:
         self._cell_array = np.fromiter(cells, object, len(cells)).take(order)
         self.cells: list[Cell] = self._cell_array.tolist()
         self.points = points.take(order, 0)
-        keys = keys_of(self.points)
-        numbers = keys.argsort()
-        self.kinds, self.spots = stencils.place(
-            keys.take(numbers), numbers, self.cells, banned.starts, control
+        self._keys = keys_of(self.points)
+        self._numbers = self._keys.argsort()  # The cells' numbers, in reading order.
+
+    def _place(self, stencils: Stencils, numbers: Ints, banned: Spots) -> tuple[Ints, Rows]:
+        keys = self._keys.take(numbers)
+        return stencils.place(keys, numbers, self.cells, banned.starts, self._control)
+
+    def _places_of(self, kind: int, numbers: Ints, puzzle: Puzzle) -> tuple[Ints, Rows]:
+        alone = Stencils([self.stencils.tiles[kind]], self.stencils.grid, self._control)
+        kinds, spots = self._place(alone, numbers, bans_of(puzzle))
+        return kinds + kind, spots
+
+    def _place_largest_first(self, puzzle: Puzzle) -> None:
+        """Keep the others off the cells that a needed tile covers wherever it lies, as a cage does.
+
+        Checkpoints depend on the options, so this is only for a puzzle that has too many without
+        it.
+        """
+        low, _ = self.copies_in(puzzle)
+        is_free = ~self.among({cell for clue in puzzle.clues for cell in clue.cells})
+        numbers, width, kinds, spots, entries = self._numbers, self.stencils.width, [], [], 0
+        for kind in (-self.sizes).argsort(kind="stable").tolist():
+            same, rows = self._places_of(kind, numbers, puzzle)
+            kinds.append(same)
+            entries += rows.size + len(rows)
+            size = max(entries, sum(map(len, kinds)) * width // _MOST_PADDING)
+            limits.at_most(size, limits.ENTRIES, "cells in all placements")
+            spots.append(
+                np.pad(rows, [(0, 0), (0, width - rows.shape[1])], constant_values=PADDING)
+            )
+            if low[kind]:
+                is_its = np.bincount(rows.ravel(), minlength=len(self.cells)) == len(rows)
+                numbers = numbers[~(is_its & is_free)[numbers]]
+        self.kinds, self.spots = np.concatenate(kinds), np.concatenate(spots)
+        limits.at_most(
+            len(self.kinds), limits.OPTIONS, "placements, which are the problem's options"
         )
 
-    @classmethod
-    def of_puzzle(cls, puzzle: Puzzle, control: Control, *, gaps: bool = True) -> Encoding:
-        """The encoding of a puzzle, with its tiles in the order of their names."""
-        tiles = [supply.tile for supply in supplies_of(puzzle).values()]
-        encoding = cls(puzzle.region, tiles, control, bans_of(puzzle))
-        if puzzle.optional and gaps:
-            encoding._add_gaps(puzzle)
-        if puzzle.optional or puzzle.banned:
-            encoding.invariants.append((encoding.kinds, encoding.spots))
+    def invariants(self) -> Iterator[tuple[Ints, Rows]]:
+        """Sets of kinds and spots, each of which a symmetry of the puzzle maps onto itself."""
+        if not (puzzle := self._puzzle):
+            return
         if puzzle.clues:
-            encoding._lay_clues(puzzle)
-        return encoding
+            clues = self.options_of(puzzle.clues)
+            yield self.kinds[clues], self.spots[clues]
+        if puzzle.optional:
+            cells = np.flatnonzero(self.among(puzzle.optional))
+            yield np.zeros_like(cells), cells[:, None]
+        for name in sorted({name for name, _ in bans_of(puzzle).starts}):
+            yield self._places_of(self.names.index(name), self._numbers, puzzle)
 
     def _add_gaps(self, puzzle: Puzzle) -> None:
         gaps = np.full((len(puzzle.optional), self.spots.shape[1]), PADDING)
@@ -93,7 +153,6 @@ class Encoding:
 
     def _lay_clues(self, puzzle: Puzzle) -> None:
         clues = self.options_of(puzzle.clues)
-        self.invariants.append((self.kinds[clues], self.spots[clues]))
         is_taken = np.zeros(len(self.cells) + 1, bool)
         is_taken[self.spots[clues]], is_taken[PADDING] = True, False
         _, high = self.copies_in(puzzle)
@@ -116,7 +175,7 @@ class Encoding:
         return [*low, 0], [*high, gaps if gaps < len(puzzle.optional) else UNBOUNDED]
 
     def plain_problem(self, puzzle: Puzzle) -> ExactCover:
-        """For an encoding with no gaps: every bound is kept, and optional cells are secondary."""
+        """For a plain encoding: every bound is kept, and optional cells are secondary."""
         problem = self.problem(*self.copies_in(puzzle))
         low = problem.low.copy()
         low[: len(self.cells)] -= self.among(puzzle.optional)

@@ -53,6 +53,6 @@ def encode(
     """The puzzle as an `ExactCover`, to add a constraint to, or to hand to another solver."""
     control = Control(timeout=timeout, cancel=cancel)
     encoding = Encoding.of_puzzle(
-        checks.instance(puzzle, Puzzle, "the puzzle"), control, gaps=False
+        checks.instance(puzzle, Puzzle, "the puzzle"), control, plain=True
     )
     return EncodedPuzzle(puzzle, encoding.plain_problem(puzzle))

@@ -76,7 +76,7 @@ class _Prover:
     def __init__(self, puzzle: Puzzle, control: Control) -> None:
         self._puzzle, self._control = puzzle, control
         rest = unlaid(puzzle)
-        self._encoding = encoding = Encoding.of_puzzle(rest, control, gaps=False)
+        self._encoding = encoding = Encoding.of_puzzle(rest, control, plain=True)
         self._cells, self._problem = encoding.cells, encoding.plain_problem(rest)
         self._is_needed = ~encoding.among(rest.optional)
         order = encoding.kinds.argsort(kind="stable")

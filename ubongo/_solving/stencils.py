@@ -19,7 +19,6 @@ CHUNK = 2**18  # array elements between two looks at the clock
 PADDING = -1
 
 _PROBES = 16  # A larger tile is tried by so many of its cells first.
-_MOST_PADDING = 4  # times the limit on entries
 _BEFORE_ALL = np.array([-1])  # No step is negative.
 
 
@@ -79,7 +78,7 @@ class Stencils:
         )
         in_order = [cells[k] for k in numbers.tolist()] if banned or self.grid.classes > 1 else []
         allowed = self._allowed(in_order, banned)
-        kinds, spots, options, entries = [], [], 0, 0
+        kinds, spots, options = [], [], 0
         batch = max(1, CHUNK // max(1, self.which.size))  # It decides the order of the options.
         many = batch * (self.width // len(probes))
         for first in range(0, len(keys), many):
@@ -98,12 +97,11 @@ class Stencils:
                 order = (start // batch).argsort(kind="stable")
                 stencil, rows = self._whole(stencil[order], keys[first + start[order]], keys)
                 rows = np.append(numbers, PADDING).take(rows)
+            options += len(stencil)
+            limits.at_most(options, limits.OPTIONS, "placements, which are the problem's options")
+            limits.at_most(options * (self.width + 1), limits.ENTRIES, "cells in all placements")
             kinds.append(self.kinds.take(stencil))
             spots.append(rows)
-            options, entries = options + len(rows), entries + int(self.sizes.take(kinds[-1]).sum())
-            limits.at_most(options, limits.OPTIONS, "placements, which are the problem's options")
-            size = max(entries + options, options * self.width // _MOST_PADDING)
-            limits.at_most(size, limits.ENTRIES, "cells in all placements")
         if len(kinds) == 1:
             return kinds[0], spots[0]
         none = np.empty((0, self.width), np.int64)
@@ -137,5 +135,7 @@ class Stencils:
         allowed: Flags = classes[:, None] == np.array(list(map(self.grid.class_of, cells)))
         numbers = {cell: number for number, cell in enumerate(cells)} if banned else {}
         for stencil, way in enumerate(ways if banned else ()):
-            allowed[stencil, list(map(numbers.__getitem__, banned.get(way, ())))] = False
+            allowed[stencil, [numbers[cell] for cell in banned.get(way, ()) if cell in numbers]] = (
+                False
+            )
         return allowed

@@ -37,8 +37,9 @@ class Group:
         """By symmetry, the image of each cell; and last that of `PADDING`, which is itself."""
         different = {found.tobytes(): found for found in self._find()}
         every = np.column_stack([list(different.values()), [PADDING] * len(different)])
-        for kinds, spots in self.encoding.invariants:
-            every = every[list(self._keeping(every, kinds, spots))]
+        invariants = self.encoding.invariants()
+        while len(every) > 1 and (invariant := next(invariants, None)):
+            every = every[list(self._keeping(every, *invariant))]
         return every
 
     def _keeping(self, permutations: Rows, kinds: Ints, spots: Rows) -> Iterator[bool]:
