@@ -26,7 +26,7 @@ SECTIONS = {  # By the start of the name of the module that has the source.
         "_model.polyforms",
         "_model.puzzle",
         "_model.placement",
-        "_model.cover",
+        "_model.cover$",
         "_model.deck",
     ),
     "Exact cover": ("_exact.problem.exact_cover", "_exact.problem.reading", "_solving.encoded"),
@@ -40,6 +40,7 @@ SECTIONS = {  # By the start of the name of the module that has the source.
         "_exact.conformance",
         "_bench",
     ),
+    "All the covers": ("_solving.every", "_model.cover_set", "_solving.challenges"),
     "Checking": (
         "_model.verify",
         "_model.faults",
@@ -124,7 +125,7 @@ def reference() -> str:
         parts.append(f"## {title}")
         for start in starts:
             for name, value in own.items():
-                if source[name].startswith(start):
+                if re.match(start, source[name]):
                     parts += entry(name, value)
     aliases = (f"- `{name}`: `{value}`" for name, value in public.items() if name not in own)
     return "\n\n".join([*parts, "## Types", "\n".join(aliases).replace("typing.", "")]) + "\n"

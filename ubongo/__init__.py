@@ -57,6 +57,7 @@ from ._game.solo import SoloState
 from ._game.views import EventView, GameView, SoloView
 from ._grids.grid import Cell, GridName, Moves
 from ._model.cover import Cover
+from ._model.cover_set import CoverSet
 from ._model.deck import Board, Deck
 from ._model.event import Event, EventKind
 from ._model.faults import Fault, FaultKind, Verdict
@@ -74,10 +75,14 @@ from ._model.verify import verify
 from ._publish.export import export_deck
 from ._publish.printing import to_html
 from ._render.values import to_svg
+from ._solving.challenges import generate_challenge
 from ._solving.encoded import EncodedPuzzle, encode
+from ._solving.every.cheapest import cheapest
+from ._solving.every.cover_sets import cover_set
 from ._solving.hints import can_finish, hint
 from ._solving.proofs import refute
-from ._solving.solving import Solution, count, covers, solve, warm_up
+from ._solving.solving import count, covers, solve, warm_up
+from ._solving.subjects import Solution
 from ._solving.survey import Survey, survey, survey_many
 
 __version__ = "0.1.0"
@@ -97,6 +102,7 @@ __all__ = [
     "Colored",
     "Control",
     "Cover",
+    "CoverSet",
     "Deck",
     "EncodedPuzzle",
     "Event",
@@ -154,13 +160,16 @@ __all__ = [
     "available_tile_sets",
     "bench",
     "can_finish",
+    "cheapest",
     "check_backend",
     "count",
+    "cover_set",
     "covers",
     "difficulty",
     "encode",
     "export_deck",
     "from_data",
+    "generate_challenge",
     "generate_deck",
     "generate_puzzle",
     "hint",

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import oracle
@@ -137,12 +138,56 @@ def test_every_stored_form_and_picture_keeps_the_rules(puzzle):
 @given(small)
 def test_a_covers_picture_parses_back(puzzle):
     cover = solve(puzzle)
-    assume(cover is not None and all(t.shape.is_connected for t in puzzle.tiles + puzzle.spares))
+    assume(cover is not None)
     again = Puzzle.parse(str(cover), puzzle.tiles, puzzle.spares)
     if puzzle.region.grid != "triangle":  # There, letters alone may not tell which point up.
         assert again.region.normalized() == puzzle.region.normalized()
     assert str(ubongo.Cover(again, again.clues)) == str(cover)
     assert count(again) >= 1
+
+
+@pytest.mark.parametrize(
+    ("region", "name", "picture", "copies"),
+    [
+        *[(box(2, 1), name, "##", 1) for name in ("11", "x1", "10")],
+        (box(4, 1), "2", "##", 2),
+        (box(4, 4), "A", "#.#", 8),
+        (Shape.parse("^v^v", "triangle"), "2", "^v", 2),
+        (Shape.parse("# # # #/ # # # #", "hex"), "10", "# #", 4),
+    ],
+)
+def test_so_does_one_with_awkward_names_or_tiles_in_parts(region, name, picture, copies):
+    puzzle = Puzzle(region, [Tile(name, Shape.parse(picture, region.grid))] * copies)
+    for cover in ubongo.covers(puzzle):
+        assert set(Puzzle.parse(str(cover), puzzle.tiles).clues) == set(cover)
+
+
+@pytest.mark.parametrize("separator", ";,\t")
+def test_a_sheet_may_have_long_names(separator):
+    drawn = Puzzle.parse("#;red;red\n;?;?".replace(";", separator), [Tile("red", "##")])
+    assert (len(drawn.region), len(drawn.clues), len(drawn.optional)) == (5, 1, 2)
+
+
+def test_a_hint_takes_back_a_second_tile_on_a_clue():
+    puzzle = Puzzle(box(1, 4), [DOMINO] * 2, clues=[CORNER])
+    assert hint(puzzle, [CORNER, CORNER, CORNER.moved((0, 2))]) == ubongo.Hint((CORNER,), None)
+
+
+@pytest.mark.parametrize(
+    ("picture", "arguments", "total", "warning"),
+    [
+        ("#?#/#?#/#?#/#?#", "I I I --tiles tetrominoes", 1, ""),
+        ("UUX./UXXX/UUX./####/#...", "L --tiles pentominoes", 1, ""),
+        ("VVV##/V####/V####", "P L --tiles pentominoes", 1, ""),
+        ("##X./#XXX/##X.", "U X --tiles pentominoes", 1, "X is read as a cell"),
+        ("##X./#XXX/##X.", "U --tiles pentominoes --clues", 1, ""),
+        ("VV#/V##|###/###", "L L --tiles soma", 0, ""),
+    ],
+)
+def test_the_command_reads_clues_and_optional_cells(run, picture, arguments, total, warning):
+    Path("region.txt").write_text(picture.replace("/", "\n"), "utf-8")
+    _, out, err = run(f"solve region.txt {arguments} --count")
+    assert (out, bool(err), warning in err) == (f"{total}\n", bool(warning), True)
 
 
 def test_long_names_and_x_are_clues_too():

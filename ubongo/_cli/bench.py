@@ -110,8 +110,7 @@ def _is_deck(path: str) -> bool:
 def _case(path: str, tiles: TileSet, layers: int | None, use: str | None) -> Puzzle | ExactCover:
     if options.is_dlx(path):
         return options.problem(path)
-    if use is not None:
-        named = [tiles[name] for name in options.named_tiles([use], tiles)]
-        return options.puzzles(path, tiles, layers, [named])[0]
-    (whole,) = options.puzzles(path, tiles, layers, [tiles.pieces])
-    return Puzzle(whole.region, spares=tiles, clues=whole.clues, optional=whole.optional)
+    drawn = options.picture(path, tiles, layers)
+    if use is None:
+        return drawn
+    return options.with_tiles(drawn, [tiles[name] for name in options.named_tiles([use], tiles)])

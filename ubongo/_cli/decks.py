@@ -87,12 +87,7 @@ def generate(
 @click.option(
     "--cell-mm", default=14.0, show_default=True, metavar="MM", help="The width of a cell."
 )
-@click.option(
-    "--paper",
-    type=click.Choice(["a4", "letter"], case_sensitive=False),
-    default="a4",
-    show_default=True,
-)
+@options.paper
 @click.option("--solutions/--no-solutions", default=True, help="Print the solutions, or not.")
 @click.option(
     "--proofread", is_flag=True, help="Only the boards, in colour, to compare with the box's."

@@ -12,6 +12,7 @@ from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.problem.reading import Colored
 from ubongo._formats.json_write import count_form
 from ubongo._solving import solving as solver
+from ubongo._solving.subjects import Solution
 
 from . import listing
 from .terminal import json_text, progress_bar, say
@@ -34,7 +35,7 @@ def solve(
     return is_solved
 
 
-def _say_lines(problem: ExactCover, solutions: Iterable[solver.Solution]) -> bool:
+def _say_lines(problem: ExactCover, solutions: Iterable[Solution]) -> bool:
     """Each solution as the lines of its options."""
     lines = [
         " ".join(f"{x.item}:{x.color}" if isinstance(x, Colored) else str(x) for x in option)

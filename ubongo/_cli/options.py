@@ -18,16 +18,17 @@ from ubongo._base.wording import brief
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
 from ubongo._exact.problem import dlx
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._formats.plain import load_picture, load_region
+from ubongo._formats.plain import load_picture, load_problems, load_region
 from ubongo._formats.text import read_text, shown
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.grid import FlatGrid
 from ubongo._grids.known import BY_NAME
 from ubongo._model.deck import Deck
-from ubongo._model.labels import MARKS, OPTIONAL
-from ubongo._model.puzzle import Puzzle
+from ubongo._model.labels import OPTIONAL, marks_on
+from ubongo._model.puzzle import Puzzle, supplies_of
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import Tile, TileSet, any_solid, grid_of_tiles
+from ubongo._solving.area import area_mismatch
 
 deck = click.argument("deck", required=False)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -41,6 +42,13 @@ layers = click.option(
     type=int,
     metavar="N",
     help="Fill the footprint this many layers high.  [default: 2 for solid tiles]",
+)
+clues = click.option("--clues", is_flag=True, help="In a region file, X is a clue and not a cell.")
+paper = click.option(
+    "--paper",
+    type=click.Choice(["a4", "letter"], case_sensitive=False),
+    default="a4",
+    show_default=True,
 )
 BACKENDS = f"{', '.join([DEFAULT, *BUILT_IN])} or a plug-in"
 backend = click.option(
@@ -91,34 +99,58 @@ def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     return shape if layers is None else shape.stacked(layers)
 
 
-def puzzles(
+def picture(path: str, tiles: TileSet, layers: int | None, clues: bool = False) -> Puzzle:
+    """A region file with its optional cells and clues. The tiles are all spares.
+
+    A file that has only a plain region's marks stays one, unless `clues` is asked for.
+    """
+    read = partial(load_picture, path, tiles.pieces, layers or 2 * any_solid(tiles) or None)
+    if clues:
+        return read()
+    if is_dlx(path) or path.lower().endswith((".toml", ".xmpuzzle")):
+        region(path, tiles, layers)  # It says what is wrong.
+    text, marks = re.sub("(?m)(^| );.*", "", read_text(path)), marks_on(grid_of_tiles(tiles))
+    names = [name for name in (OPTIONAL, *tiles) if name in text]
+    if OPTIONAL in names:
+        return read()
+    try:
+        plain = region(path, tiles, layers)
+    except InvalidValue:
+        if marks.issuperset(names):
+            raise
+        return read()
+    with suppress(InvalidValue):
+        for clue in read().clues[:1] if names else ():
+            warnings.warn(f"{clue.tile} is read as a cell; add --clues for a clue", stacklevel=1)
+    return Puzzle(plain, spares=tiles)
+
+
+def with_tiles(drawn: Puzzle, tiles: Sequence[Tile]) -> Puzzle:
+    """The picture with these tiles, and any more that its clues need."""
+    laid = Counter(supplies_of(drawn)[clue.tile].tile for clue in drawn.clues)
+    every = [*tiles, *(laid - Counter(tiles)).elements()]
+    return Puzzle(drawn.region, every, clues=drawn.clues, optional=drawn.optional)
+
+
+def chosen_puzzles(
     path: str,
+    words: Sequence[str],
     tiles: TileSet,
     layers: int | None,
-    selections: Sequence[Sequence[Tile]],
-    *,
-    clues: bool = False,
+    problems: str | None,
+    clues: bool,
 ) -> list[Puzzle]:
-    """A puzzle for each selection of tiles, which need not name those of the file's clues.
-
-    A file that is a plain region stays one, unless `clues` is asked for: X is also a cell's mark.
-    """
-    named = {tile.name for selection in selections for tile in selection}
-    known = tuple(tile for tile in tiles.pieces if tile.name in named or tile.name not in MARKS)
-    read = partial(load_picture, path, known, layers or 2 * any_solid(tiles) or None)
-    try:
-        picture = read() if clues else Puzzle(region(path, tiles, layers))
-    except InvalidValue:
-        marks, text = {OPTIONAL, *tiles} - MARKS, re.sub("(?m)(^| );.*", "", read_text(path))
-        if not any(mark in text for mark in marks) or path.lower().endswith((".toml", ".dlx")):
-            raise
-        picture = read()
-    with suppress(InvalidValue):
-        for clue in read().clues[:1] if named & MARKS and not picture.clues else ():
-            warnings.warn(f"{clue.tile} is read as a cell; add --clues for a clue", stacklevel=1)
-    laid = Counter(tiles[clue.tile] for clue in picture.clues)
-    each = ([*some, *(laid - Counter(some)).elements()] for some in selections)
-    return [Puzzle(picture.region, e, clues=picture.clues, optional=picture.optional) for e in each]
+    """A region file with the named tiles, those of each task of a file, or the whole set."""
+    drawn, named = picture(path, tiles, layers, clues), named_tiles(words, tiles)
+    if named and problems is not None:
+        raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
+    if not named and problems is None:
+        if area_mismatch(whole := with_tiles(drawn, tiles.pieces)):
+            cause = f"The whole set does not have the region's area of {len(whole.region):,}"
+            raise click.UsageError(f"{cause}, so name the tiles after the file, or give --file.")
+        return [whole]
+    selections = [named] if problems is None else load_problems(problems, tiles)
+    return [with_tiles(drawn, [tiles[name] for name in names]) for names in selections]
 
 
 def _is_drawn_on(path: str, grid: FlatGrid) -> bool:

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import click
@@ -15,22 +14,19 @@ from ubongo._base.control import Control
 from ubongo._base.errors import (
     BackendError,
     InvalidFile,
-    InvalidValue,
     LimitExceeded,
     SearchTimeout,
 )
 from ubongo._formats.burrtools import titled_puzzles
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
-from ubongo._formats.plain import load_problems, problem_line
+from ubongo._formats.plain import problem_line
 from ubongo._formats.text import shown
 from ubongo._model.cover import Cover
 from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle
-from ubongo._model.tile import TileSet
 from ubongo._model.verify import verify
 from ubongo._solving import solving as solver
-from ubongo._solving.area import area_mismatch
 from ubongo._solving.proofs import explain
 
 from . import dlx, executors, listing, options
@@ -44,11 +40,12 @@ from .tracing import verbose
 @click.option("--deck", metavar="DECK", help="Take the board from this deck file.")
 @options.tiles
 @options.layers
-@click.option("--clues", is_flag=True, help="In a region file, take X for a clue and not a cell.")
+@options.clues
 @click.option("--problem", type=int, metavar="N", help="Solve only this one of a BurrTools file.")
 @click.option("--file", "-f", "problems", metavar="FILE", help="Solve each '* A C E O' line of it.")
 @click.option("--all", "-a", "every", is_flag=True, help="Print every cover.")
 @click.option("--count", "counting", is_flag=True, help="Print only the number of covers.")
+@click.option("--seed", metavar="N", help="Print a cover that varies with the seed.")
 @click.option("--workers", default=1, metavar="N", help="Share the search among N threads.")
 @options.jobs
 @options.scheduler
@@ -68,6 +65,7 @@ def solve(
     problems: str | None,
     every: bool,
     counting: bool,
+    seed: str | None,
     workers: int,
     jobs: int | None,
     scheduler: str | None,
@@ -96,6 +94,10 @@ def solve(
         raise click.UsageError("--jobs, --scheduler and --checkpoint go with --count.")
     if checkpoint is not None and problems is not None:
         raise click.UsageError("A checkpoint is for one count, so it does not go with --file.")
+    if seed is not None:
+        if every or counting:
+            raise click.UsageError("--seed chooses one cover, so not with --all or --count.")
+        settings["seed"] = seed
     is_whole = not (words or for_region or deck)
     if problem is not None and not options.is_burrtools(target):
         raise click.UsageError("--problem goes with a BurrTools file.")
@@ -113,7 +115,9 @@ def solve(
     elif is_task and not for_region:
         puzzles = [options.task(load_deck(deck), target, words)]
     else:
-        puzzles = _puzzles(target, words, options.tile_set(tiles), layers, problems, clues)
+        puzzles = options.chosen_puzzles(
+            target, words, options.tile_set(tiles), layers, problems, clues
+        )
         if problems is not None:
             titles = [problem_line(tile.name for tile in puzzle.tiles) for puzzle in puzzles]
     with executors.sharing(jobs, scheduler, checkpoint) as more:
@@ -166,32 +170,6 @@ def _names_a_board(target: str, words: Sequence[str]) -> bool:
     if re.fullmatch("[A-Za-z][0-9]+", target):
         return numbered or not os.path.isfile(target)
     return numbered and not os.path.lexists(target) and "." not in target
-
-
-def _puzzles(
-    path: str,
-    words: Sequence[str],
-    tiles: TileSet,
-    layers: int | None,
-    problems: str | None,
-    clues: bool,
-) -> list[Puzzle]:
-    read = partial(options.puzzles, path, tiles, layers, clues=clues)
-    try:
-        named = options.named_tiles(words, tiles)
-    except InvalidValue:
-        read([()])  # A mistake in the file may be the cause.
-        raise
-    if named and problems is not None:
-        raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
-    if not named and problems is None:
-        (whole,) = read([tiles.pieces])
-        if area_mismatch(whole):
-            cause = f"The whole set does not have the region's area of {len(whole.region):,}"
-            raise click.UsageError(f"{cause}, so name the tiles after the file, or give --file.")
-        return [whole]
-    selections = [named] if problems is None else load_problems(problems, tiles)
-    return read([[tiles[name] for name in names] for names in selections])
 
 
 def _print_count(puzzle: Puzzle, settings: dict[str, Any], json_before: str | None) -> bool:

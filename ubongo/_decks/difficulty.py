@@ -52,7 +52,11 @@ def difficulty(
     there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
     """
     control = Control(timeout=timeout, cancel=cancel)
-    rest = unlaid(checks.instance(puzzle, Puzzle, "the puzzle"))
+    return grade(checks.instance(puzzle, Puzzle, "the puzzle"), control)
+
+
+def grade(puzzle: Puzzle, control: Control) -> float:
+    rest = unlaid(puzzle)
     return Grader(Encoding.of_puzzle(rest, control), control).grade(rest)
 
 

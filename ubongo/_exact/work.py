@@ -13,6 +13,7 @@ from ubongo._base.arrays import Rows
 # Decisions follow work and never the clock, so that every run takes the same course.
 WORK_IN_A_SECOND = 100_000_000
 ENDLESS = 1e30  # No guess at work is larger.
+TARGET_BITS = 24  # A recorded move of a sweep is | old row * (options + 1) + way | new row |.
 
 Tally: TypeAlias = tuple[int, Sequence[int] | None]  # A count, and one solution if there is any.
 

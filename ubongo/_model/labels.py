@@ -20,15 +20,19 @@ from .placement import Placement, unchecked_placement
 from .tile import Supply, Tile, forms_on
 
 OPTIONAL = "?"
-MARKS = frozenset(sheet.FILLED + "^vV")  # What a picture may have for a cell to cover.
 
 _MOST_VARIANTS = 100
 _MOST_TRIES = 100_000  # cells laid in vain, in telling copies apart
 _STAND_INS = 0xF0000  # Characters for private use, which take the place of long labels.
 
 
+def marks_on(grid: Grid) -> frozenset[str]:
+    """What a picture may have for a cell to cover."""
+    return frozenset("^vV" if grid.classes > 1 else sheet.FILLED)
+
+
 def _variants(name: str) -> Iterator[str]:
-    return chain([name.swapcase()], (f"{name}{n}" for n in count(2)))
+    return chain([name.swapcase()] * (name != name.swapcase()), (f"{name}{n}" for n in count(2)))
 
 
 def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str]) -> dict[Cell, str]:
@@ -38,6 +42,8 @@ def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str])
     for placement in ordered:
         name = printable(placement.tile)
         near = {labels.get(other) for cell in placement.cells for other in grid.neighbours(cell)}
+        if len(grid.components(placement.cells)) > 1:  # Only a label of its own holds it together.
+            near.update(labels.values())
         choices = chain([name], (variant for variant in _variants(name) if variant not in names))
         labels |= dict.fromkeys(placement.cells, next(c for c in choices if c not in near))
     return labels
@@ -47,13 +53,14 @@ def read(
     text: str, supplies: Mapping[str, Supply], grid: FlatGrid, layers: int | None = None
 ) -> tuple[list[Cell], list[Cell], list[Placement]]:
     """A picture's cells, the optional ones, and its clues. A flat one may be given `layers`."""
-    tiles = _tiles_by_label(text, supplies)
+    tiles = _tiles_by_label(text, supplies, grid)
     long = {one: chr(_STAND_INS + k) for k, one in enumerate(tiles) if len(one) > 1}
     others = "".join([OPTIONAL, *(long.get(label, label) for label in tiles)])
     marks, mistakes = picture.read(text, grid, after_quotes=True, others=others)
-    if mistakes and (compact := _compact(text, long, grid, others)) != text:
-        marks, later = picture.read(compact, grid, after_quotes=True, others=others)
-        mistakes = later if long or not later else mistakes
+    if (mistakes or long) and (compact := _compact(text, long, grid, others)) != text:
+        other, later = picture.read(compact, grid, after_quotes=True, others=others)
+        if not later or (long and mistakes):  # A long label wins over the marks that it is made of.
+            marks, mistakes = other, later
     labels = {stand_in: label for label, stand_in in long.items()}
     if mistakes:
         causes = "; ".join(f"line {line}: {cause}" for line, cause in mistakes[:5])
@@ -74,11 +81,11 @@ def read(
     return min(readings, key=itemgetter(0, 1))[2] if readings else _parts(marks, tiles, grid)
 
 
-def _tiles_by_label(text: str, supplies: Mapping[str, Supply]) -> dict[str, Tile]:
+def _tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dict[str, Tile]:
     """Those labels that the text may hold. A copy's gives way to a name, and to a plain cell's."""
     tiles = {printable(name): supply.tile for name, supply in supplies.items()}
     copied = [name for name, tile in tiles.items() if supplies[tile.name].high > 1 and name in text]
-    taken = MARKS if re.search("(?m)^[^;\n]*[#^]", text) else ()
+    taken = marks_on(grid) if re.search("(?m)^[^;\n]*[#^]", text) else ()
     for name in sorted(copied, key=len, reverse=True):
         for variant in islice(_variants(name), _MOST_VARIANTS):
             if variant not in taken:

@@ -218,12 +218,7 @@ class Puzzle(Drawable):
         return hash((self.region, *self._supplies.values(), frozenset(self.clues), self.optional))
 
     def __str__(self) -> str:
-        if not (self.clues or self.optional):
-            return repr(self)
-        grid = grid_of(self.region)
-        clues = labels.lettering(self.clues, grid, chain(self._supplies, labels.MARKS))
-        marks = lettered.marks_of(self.region.cells, grid)
-        return lettered.write(marks | dict.fromkeys(self.optional, labels.OPTIONAL) | clues, grid)
+        return picture_of(self) if self.clues or self.optional else repr(self)
 
     def __repr__(self) -> str:
         parts = [plural(len(self.region), "cell"), f"tiles {_names(self.tiles)}"]
@@ -237,6 +232,14 @@ _set_region, _set_tiles, _set_spares, _set_supplies = slot_setters(
     Puzzle, "region", "tiles", "spares", "_supplies"
 )
 _set_clues, _set_optional, _set_banned = slot_setters(Puzzle, "clues", "optional", "banned")
+
+
+def picture_of(puzzle: Puzzle) -> str:
+    """The text that `Puzzle.parse` reads."""
+    grid = grid_of(puzzle.region)
+    clues = labels.lettering(puzzle.clues, grid, chain(puzzle._supplies, labels.marks_on(grid)))
+    marks = lettered.marks_of(puzzle.region.cells, grid)
+    return lettered.write(marks | dict.fromkeys(puzzle.optional, labels.OPTIONAL) | clues, grid)
 
 
 def has_rules(puzzle: Puzzle) -> bool:

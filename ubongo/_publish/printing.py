@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Literal
 
 from ubongo._base import checks, limits
-from ubongo._base.control import Cancel, OnProgress
+from ubongo._base.control import Cancel, Control, OnProgress
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import match_name
 from ubongo._base.wording import plural, printable
 from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.run import audit
 from ubongo._exact.backends.protocol import Backend
-from ubongo._exact.backends.registry import DEFAULT
+from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._formats.deck import deck_or_built_in, load_deck
 from ubongo._model.deck import Board, Deck
+from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import fill_of
 from ubongo._render import paint, values
@@ -26,6 +27,7 @@ from ubongo._render.figure import Figure, lines, paragraph, shortened, stacked, 
 from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper
 from ubongo._solving.area import why_none
 
+from .booklet import booklet
 from .export import trusted_tasks
 from .instructions import FOR_PROOFREADING, for_playing
 
@@ -36,7 +38,7 @@ _TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear 
 
 
 def to_html(
-    deck: Deck | None = None,
+    deck: Deck | Iterable[Puzzle] | None = None,
     *,
     cell_mm: float = 14,
     paper: Literal["a4", "letter"] = "a4",
@@ -54,10 +56,23 @@ def to_html(
     wide when printed at 100%, and it all works in black and white.
     With `proofread` it has only the boards, in full colour, to hold against the printed ones that
     they were typed from. The other arguments are for the `audit` that finds the solutions.
+
+    For a list of puzzles it is a booklet, with the solutions at the back. A puzzle that is too
+    large for a page is drawn smaller.
     """
-    deck = deck_or_built_in(deck)
     sheet = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
     cell = checks.finite(cell_mm, "the cell size")
+    if cell < _SMALLEST_CELL:
+        raise InvalidValue(f"the cell size must be at least {_SMALLEST_CELL} mm, not {cell:g}")
+    if isinstance(deck, Iterable) and not isinstance(deck, str):
+        if checks.flag(proofread, "proofread"):
+            raise InvalidValue("only a deck is proofread")
+        listed = checks.listed(deck, limits.BOARDS, "puzzles")
+        puzzles = [checks.instance(one, Puzzle, "a booklet's puzzle") for one in listed]
+        control = Control(timeout=timeout, cancel=cancel, progress=progress)
+        at_the_back = checks.flag(solutions, "solutions")
+        return booklet(puzzles, sheet, cell, at_the_back, resolve(backend, control), control)
+    deck = deck_or_built_in(deck)
     _check_size(deck, sheet, cell)
     title = shortened(deck.name or "Ubongo", 40)
     generated = deck.fingerprint == load_deck().fingerprint
@@ -84,9 +99,7 @@ def to_html(
 
 
 def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
-    """Refuse cells that are too small or too large, and a deck that is too much to draw."""
-    if cell < _SMALLEST_CELL:
-        raise InvalidValue(f"the cell size must be at least {_SMALLEST_CELL} mm, not {cell:g}")
+    """Refuse cells that are too large, and a deck that is too much to draw."""
     shapes = {f"board {name}": board.region for name, board in deck.boards.items()}
     shapes |= {f"tile {name}": values.lying_flat(tile) for name, tile in deck.tiles.items()}
     largest, what = min((_largest_cell(shape, sheet), what) for what, shape in shapes.items())

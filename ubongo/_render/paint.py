@@ -117,14 +117,21 @@ def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
 def numbers(cells: Collection[Cell], grid: FlatGrid, value: int) -> Patch:
     """One number, on each of the cells."""
     shown = shortened(brief(value), 8).replace("-", "\N{MINUS SIGN}")
-    return Patch(cells, grid, lambda layer: _written(layer, grid, shown, INK))
+    return words(cells, grid, shown)
+
+
+def words(cells: Collection[Cell], grid: FlatGrid, shown: str, on_dark: bool = False) -> Patch:
+    """A few characters, on each of the cells."""
+    return Patch(
+        cells, grid, lambda layer: _written(layer, grid, shown, "#fff" if on_dark else INK)
+    )
 
 
 def _written(layer: set[Cell], grid: FlatGrid, shown: str, ink: str) -> str:
     size = round(min(20, 56 // len(shown)) * _room(grid))
     return "".join(
         f'<text x="{x}" y="{number(y + 0.36 * size)}" font-size="{size}" font-weight="bold"'
-        f' text-anchor="middle" fill="{ink}">{shown}</text>'
+        f' text-anchor="middle" fill="{ink}">{escaped(shown)}</text>'
         for x, y in (_centre(cell, grid) for cell in sorted(layer))
     )
 

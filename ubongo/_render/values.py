@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ubongo._base import checks, limits
 from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief, plural, printable
 from ubongo._model.cover import Cover
+from ubongo._model.cover_set import CoverSet
 from ubongo._model.deck import Board
 from ubongo._model.faults import illegalities
 from ubongo._model.placement import Placement, as_placements
@@ -22,6 +24,7 @@ from ubongo._model.verify import verify
 
 from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
+from .heat import heat_map
 from .paint import CELL
 
 _LINE = 16 * CELL  # Layers and loose tiles wrap at this width.
@@ -32,20 +35,28 @@ _LARGEST = 1200  # In pixels. A larger picture is shown scaled down.
 
 
 def to_svg(
-    value: Shape | Tile | TileSet | Puzzle | Cover | Board | Refutation,
+    value: Shape | Tile | TileSet | Puzzle | Cover | Board | Refutation | CoverSet[Any, Any],
     placements: Iterable[Placement] | None = None,
+    *,
+    tile: str | None = None,
 ) -> str:
-    """SVG text for a shape, tile, tile set, puzzle, cover, board or refutation.
+    """SVG text for a shape, tile, tile set, puzzle, cover, board, refutation or set of covers.
 
     A puzzle may have a layout on it, unfinished or wrong: tiles that are not laid lie beside the
     region, and faulty cells are crossed out. Clues have a heavy edge and a dark label, and optional
     cells a question mark. A run of more than 64 empty rows or columns is drawn
     as three. Solid tiles are drawn in isometric view, and regions layer by layer from the top. A
     solid cover has both, with the steps that build it from the table up.
+
+    A set of covers is a heat map of where each tile lies, or only the one named `tile`.
     """
     if placements is not None:
         checks.instance(value, Puzzle, "what placements are drawn on")
+    if tile is not None and not isinstance(value, CoverSet):
+        raise InvalidType(f"a tile is chosen only from a CoverSet, not from {brief(value)}")
     match value:
+        case CoverSet():
+            figure = heat_map(value, tile)
         case Shape():
             figure = _layers([paint.region(value)])
         case Tile():
@@ -64,8 +75,8 @@ def to_svg(
             figure = _refutation(value)
         case _:
             raise InvalidType(
-                "only a Shape, Tile, TileSet, Puzzle, Cover, Board or Refutation is drawn,"
-                f" not {brief(value)}"
+                "only a Shape, Tile, TileSet, Puzzle, Cover, CoverSet, Board or Refutation is"
+                f" drawn, not {brief(value)}"
             )
     card = figure.on("#fff", 12)  # A background of its own, for notebooks with a dark theme.
     title = f"Tile {value.name}" if isinstance(value, Tile) else repr(value).strip("<>")
@@ -230,19 +241,25 @@ def _refutation(proof: Refutation) -> Figure:
 
 def _with_tray(layout: Figure, puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
     """A picture of the region, with the tiles that are not laid beside it."""
+    loose = tray(puzzle, placements, _LINE)
+    return beside([layout, loose.scaled(0.6)], gap=30) if loose.body else layout
+
+
+def tray(puzzle: Puzzle, placements: Sequence[Placement], width: float, tint: float = 1) -> Figure:
+    """The tiles that are not laid."""
     laid = Counter(placement.tile for placement in with_clues(puzzle, placements))
     needed, spare = [], []
     for name, supply in supplies_of(puzzle).items():
         tile = supply.tile
         shape = as_shown(tile, True) if grid_of(puzzle.region).is_solid else tile.shape
         if (left := supply.low - laid[name]) > 0:
-            needed.append(tile_figure(tile, shape, _times(left)))
+            needed.append(tile_figure(tile, shape, _times(left), tint=tint))
         if (left := supply.high - max(supply.low, laid[name])) > 0:
-            spare.append(tile_figure(tile, shape, _times(left)))
-    tray = [wrapped(needed, _LINE, 30)] if needed else []
+            spare.append(tile_figure(tile, shape, _times(left), tint=tint))
+    rows = [wrapped(needed, width, 30)] if needed else []
     if spare:
-        tray.append(stacked([text("spares", 22, fill=FAINT_INK), wrapped(spare, _LINE, 30)], 10))
-    return beside([layout, stacked(tray, 30).scaled(0.6)], gap=30) if tray else layout
+        rows.append(stacked([text("spares", 22, fill=FAINT_INK), wrapped(spare, width, 30)], 10))
+    return stacked(rows, 30)
 
 
 def _board(board: Board) -> Figure:

@@ -59,7 +59,7 @@ def hint(
     checks.instance(puzzle, Puzzle, "the puzzle")
     laid = with_clues(puzzle, as_placements(placements))[len(puzzle.clues) :]
     kept, remove = list(laid), list[Placement]()
-    if (rest := _completion(puzzle, laid, engine, control)) is not None:
+    if (rest := _completion(puzzle, [*puzzle.clues, *laid], engine, control)) is not None:
         missing = set(rest)
     else:
         kept, missing = [], set(_closest_cover(puzzle, laid, engine, control)) - set(puzzle.clues)
@@ -95,7 +95,7 @@ def _closest_cover(
     best = None if area_mismatch(puzzle) else search.first(problem, engine, control)
     if best is None:
         raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
-    options = encoding.options_of(laid)
+    options = encoding.options_of(set(laid).difference(puzzle.clues))
     most, step = min(len(options), len(laid) - 1), 1
     while (kept := len(set(best).intersection(options))) < most:
         # Most layouts are nearly right, so come down from the top in growing steps, then bisect.

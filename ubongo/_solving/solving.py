@@ -6,14 +6,15 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
-from typing import TypeAlias, overload
+from random import Random
+from typing import overload
 
 import numpy as np
 
 from ubongo._base import checks
 from ubongo._base.control import Cancel, Control, OnProgress, clocked
-from ubongo._base.errors import InvalidType, InvalidValue
-from ubongo._base.wording import brief
+from ubongo._base.errors import InvalidValue
+from ubongo._base.seeds import random_of
 from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
@@ -30,9 +31,9 @@ from .checkpoint import Checkpoint
 from .distinct import chosen_of_orbits, count_orbits
 from .encode import Encoding
 from .plan import plan
+from .seeded import varied
+from .subjects import Solution, checked_subject, subject_of
 from .symmetry import Group
-
-Solution: TypeAlias = tuple[int, ...]
 
 _DECODED_OPTIONS = 2**13  # in the solutions that are decoded at one time
 
@@ -41,6 +42,7 @@ _DECODED_OPTIONS = 2**13  # in the solutions that are decoded at one time
 def solve(
     puzzle: Puzzle,
     *,
+    seed: int | str | Random | None = ...,
     backend: str | Backend = ...,
     timeout: float | None = ...,
     workers: int = ...,
@@ -51,6 +53,7 @@ def solve(
 def solve(
     puzzle: ExactCover,
     *,
+    seed: int | str | Random | None = ...,
     backend: str | Backend = ...,
     timeout: float | None = ...,
     workers: int = ...,
@@ -60,6 +63,7 @@ def solve(
 def solve(
     puzzle: Puzzle | ExactCover,
     *,
+    seed: int | str | Random | None = None,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     workers: int = 1,
@@ -71,9 +75,15 @@ def solve(
     For an `ExactCover`, a solution is a sorted tuple of option numbers. After `timeout` seconds
     comes `SearchTimeout`, and once the event `cancel` is set, `SearchCancelled`. `progress` is
     called with a `Progress` about ten times a second. `workers` threads share a long search.
+
+    With a `seed` the cover varies, though not uniformly, and is the same for the same seed.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = _start(puzzle, backend, control)
+    if seed is not None:
+        random, subject = random_of(seed), subject_of(puzzle, control)
+        found = varied(subject, random, engine, control)
+        return None if found is None else subject.answer(found)
     if isinstance(puzzle, ExactCover):
         found = search.first(puzzle, engine, control)
         return None if found is None else tuple(found)
@@ -183,8 +193,7 @@ def find_cover(puzzle: Puzzle, engine: Engine, control: Control) -> Cover | None
 def _start(
     puzzle: object, backend: str | Backend, control: Control, distinct: bool = False
 ) -> Engine:
-    if not isinstance(puzzle, Puzzle | ExactCover):
-        raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(puzzle)}")
+    checked_subject(puzzle)
     if checks.flag(distinct, "distinct") and isinstance(puzzle, ExactCover):
         raise InvalidValue("distinct needs a Puzzle: an ExactCover has no region to turn")
     return resolve(backend, control)

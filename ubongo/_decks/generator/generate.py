@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ubongo._base import checks
 from ubongo._base.control import Cancel, Control, OnProgress, in_portions, report_finished
 from ubongo._base.errors import GenerationFailed, InvalidValue
+from ubongo._base.seeds import seed_text
 from ubongo._base.wording import plural
 from ubongo._exact.parallel import runner
 from ubongo._formats.tiles import load_tiles
@@ -66,7 +67,7 @@ def generate_deck(
     `executor` does not change the result.
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
-    seed, box = _seed(seed), TileSet(load_tiles() if tiles is None else tiles)
+    seed, box = seed_text(seed), TileSet(load_tiles() if tiles is None else tiles)
     boards = checks.integer(boards, "the number of boards on a side", 1, 1000)
     rolls = checks.integer(rolls, "the number of rolls", 1, 1000)
     listed = checks.listed(sizes, len(ascii_uppercase), "sizes of task")
@@ -124,7 +125,7 @@ def generate_puzzle(
     about 5 is very easy and 50 hard. Raises `GenerationFailed` if a bounded search finds none.
     """
     control = Control(timeout=timeout, cancel=cancel)
-    random, box = Random(_seed(seed)), TileSet(load_tiles() if tiles is None else tiles)
+    random, box = Random(seed_text(seed)), TileSet(load_tiles() if tiles is None else tiles)
     if (aim := checks.finite(difficulty, "the difficulty")) < 1:
         raise InvalidValue(f"the difficulty must be at least 1, not {aim:g}")
     largest = max(1, min(len(box.pieces), _LARGEST_TASK - 2))
@@ -144,12 +145,6 @@ def generate_puzzle(
             size = min(size + 1, largest)
     found = f"the closest had {closest:.1f}" if closest else "none had just one cover"
     raise GenerationFailed(f"no puzzle of difficulty {aim:g} was found with these tiles: {found}")
-
-
-def _seed(seed: object) -> str:
-    if isinstance(seed, str):
-        return ascii(seed)[1:-1]
-    return str(checks.integer(seed, "the seed", -(2**256), 2**256))
 
 
 def _recipe(tiles: TileSet, size: int, extent: int | None, layers: int | None) -> Recipe:

@@ -16,6 +16,7 @@ from ubongo._base.errors import BackendError, InvalidType, InvalidValue
 from ubongo._base.names import unknown
 from ubongo._base.wording import brief, printable
 from ubongo._exact.portfolio.attempts import CpSat, Farkas
+from ubongo._exact.portfolio.trace import LOGGER
 
 from .engine import Engine
 from .protocol import Backend
@@ -103,7 +104,8 @@ def _is_installed(name: str) -> bool:
 def _loads(name: str) -> bool:
     try:
         resolve(name, Control())
-    except BackendError:
+    except BackendError as error:
+        LOGGER.debug("%s", error)
         return False
     return True
 

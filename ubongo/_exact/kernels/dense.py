@@ -132,10 +132,8 @@ def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -
             if recorded < len(found):
                 found[recorded, 0] = depth
                 for level in range(depth):
-                    table = tables[frames[level, _TABLE]]
-                    found[recorded, level + 1] = nodes.number_of(
-                        arena, table, frames[level, _TAKEN]
-                    )
+                    table, taken = tables[frames[level, _TABLE]], frames[level, _TAKEN]
+                    found[recorded, level + 1] = nodes.number_of(arena, table, taken)
                 recorded += 1
                 if recorded == len(found) and pause_when_full:
                     stop = 0
@@ -206,10 +204,8 @@ def sample(problem: Arrays, tables: Tables, parents: RowsOut, children: RowsOut)
             item, fan = nodes.choose(arena, table, live)
             node[-2], node[-1] = item, 0 if fan == SOLVED else fan
             born += node[-1]
-            words = (
-                max(nodes.count_live(arena, table, live), nodes.WORTH_A_TABLE) // 40
-            )  # After copying.
-            work += weight * nodes.node_work(table, words)
+            after_copying = max(nodes.count_live(arena, table, live), nodes.WORTH_A_TABLE) // 40
+            work += weight * nodes.node_work(table, after_copying)
         luck = mixed(luck, born + 1)
         wanted, chosen = min(born, len(children)), 0
         credit = (shifted(luck, 32) * born) >> 32  # Each child adds `wanted`, and costs `born`.
@@ -217,10 +213,8 @@ def sample(problem: Arrays, tables: Tables, parents: RowsOut, children: RowsOut)
             nodes.copy_node(arena, table, live, node, back=True)
             option = -1
             for _ in range(node[-1]):
-                option, credit = (
-                    nodes.next_option(arena, table, node[-2], live, option),
-                    credit + wanted,
-                )
+                option = nodes.next_option(arena, table, node[-2], live, option)
+                credit += wanted
                 if credit >= born:
                     child = nodes.take(arena, table, option, live)
                     nodes.copy_node(arena, table, child, children[chosen], back=False)

@@ -254,7 +254,7 @@ def _least_key(arena: IntsOut, table: IntsOut, live: int) -> int:
             counts, at, word = lanes.plus(counts, common), at + LANES, word + 1
         counts = lanes.shifted_left(counts, lanes.spread(_COUNT_SHIFT))
         keys = lanes.plus(counts, lanes.load(arena, tags))
-        if lanes.any_below(keys, lanes.spread(1 << _COUNT_SHIFT)):  # Most nodes are dead ends.
+        if lanes.below(keys, lanes.spread(1 << _COUNT_SHIFT)):  # Most nodes are dead ends.
             return 0
         least = lanes.lesser(least, keys)
         tags += LANES

@@ -21,7 +21,6 @@ LANES = 8
 Vector = NewType("Vector", object)
 
 _WORD = ir.IntType(64)
-_FLAGS = ir.IntType(LANES)  # A bit for each lane.
 _LLVM_VECTOR = ir.VectorType(_WORD, LANES)
 
 
@@ -85,13 +84,13 @@ any_bit: Callable[[Vector], int] = unary(
     lambda code, a: _call(code, "vector.reduce.or", _WORD, a), _VECTOR, types.int64
 )
 
-any_below = _binary(
-    lambda code, a, b: code.icmp_unsigned(
-        "!=", code.bitcast(code.icmp_signed("<", a, b), _FLAGS), _FLAGS(0)
-    ),
-    gives=types.boolean,
-)
 
+def _flags(code: Any, test: str, a: Any, b: Any) -> Any:
+    return code.zext(code.bitcast(code.icmp_signed(test, a, b), ir.IntType(LANES)), _WORD)
+
+
+below = _binary(lambda code, a, b: _flags(code, "<", a, b), gives=types.int64)  # A bit for a lane.
+zeros = unary(lambda code, a: _flags(code, "==", a, _LLVM_VECTOR(None)), _VECTOR, types.int64)
 both = _binary(lambda code, a, b: code.and_(a, b))
 either = _binary(lambda code, a, b: code.or_(a, b))
 plus = _binary(lambda code, a, b: code.add(a, b))

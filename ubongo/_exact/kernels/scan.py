@@ -81,11 +81,7 @@ class _State(NamedTuple):
 class Scan(Search):
     """Call `estimate` before `run`."""
 
-    memo_slots, queue_rows, allowance = (
-        2048,
-        4096,
-        1000,
-    )  # The memo's are those that it begins with.
+    memo_slots, queue_rows, allowance = 2048, 4096, 1000  # The memo begins with so many.
 
     def __init__(self, tables: Tables, options: int, goal: Goal, control: Control) -> None:
         self.tables, self._control = tables, control
@@ -374,10 +370,7 @@ def sample(tables: Tables, parents: RowsOut, children: RowsOut) -> tuple[float, 
                     credit, chosen = credit - born, chosen + (left != 0)
                     next_born += ones(left)
                 candidates = without_lowest(candidates)
-        work, weight, steps = (
-            work + weight * born,
-            weight * born / wanted,
-            steps + born + 4 * wanted,
-        )
+        work, steps = work + weight * born, steps + born + 4 * wanted
+        weight = weight * born / wanted
         parents, children, size, born = children, parents, chosen, next_born
     return min(work, ENDLESS), steps // 4

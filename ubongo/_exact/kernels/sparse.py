@@ -32,7 +32,7 @@ from ubongo._exact.problem.exact_cover import (
     ExactCover,
     color_classes,
     exactly_once,
-    extensions_of,
+    has_free_options,
     palette_of,
 )
 from ubongo._exact.work import Goal, Report
@@ -87,17 +87,14 @@ class _State(NamedTuple):
 class Sparse(Search):
     def __init__(self, problem: ExactCover, goal: Goal, control: Control, restart: int = 0) -> None:
         self._control, self.setup_work = control, 15_000 + 2 * len(problem.entries)
-        extensions, needed = extensions_of(problem), np.flatnonzero(problem.low)
+        needed, is_free = np.flatnonzero(problem.low), has_free_options(problem)
         classes, rows = needed[:0], problem.n_items
         if palette_of(problem):
             classes, items = color_classes(problem)
             classes, rows = np.where(classes < 0, 0, classes + rows), rows + len(items)
         key_of = np.full(problem.n_items, -1)
         key_of[needed] = np.arange(len(needed))
-        once, is_free = (
-            int(exactly_once(problem).sum()),
-            bool(extensions and extensions.has_free_options),
-        )
+        once = int(exactly_once(problem).sum())
         arrays = problem.starts, problem.entries, classes, problem.low, problem.high, needed, key_of
         for array in arrays:
             array.setflags(write=False)

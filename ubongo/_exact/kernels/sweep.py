@@ -7,12 +7,13 @@ polynomial. Only two levels are held at a time, each in a buffer. That has a row
     | word 0 | word 1 | ... | limb 0 of the count | limb 1 | ... |
 
 and after the rows a hash table of where they are. States go on in batches: first all the moves,
-each written down and kept only if it is allowed, which leaves no branch to guess; then the merges.
+of which a vector test of one word rules out most; then the merges, which can be recorded.
 A level whose states outgrow the table, or whose counts outgrow their limbs, is done again.
 
 An item has bits only from its first option to its last, and another then takes them over. So a
 state has as many words as the items in play at once need, and a count as many limbs. The bits are
-a counter, as in `tables`, whose top bit is set when the item is full.
+a counter, as in `tables`, whose top bit is set when the item is full. An item with colours has a
+colour's number and its complement, which block any other; with no colour an option sets them all.
 """
 
 from __future__ import annotations
@@ -22,25 +23,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
-from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._exact.work import Report
+from ubongo._exact.problem.exact_cover import ExactCover, color_ranks
+from ubongo._exact.work import TARGET_BITS, Report
 
-from .bits import WORD_BITS, counter_width, ix, mixed, shifted
+from . import lanes
+from .bits import WORD_BITS, counter_width, ix, lowest, mixed, shifted, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined
 from .order import Order, Schedule
 from .resumable import Arrays, Search
 
 _CACHED_SLOTS = 2**17  # A larger table is slow to reach.
 _BATCH = 128  # moves
-_LIMB_BITS = 62
+_LIMB_BITS, _SIEVED = 62, 7 * lanes.LANES
 _MANY_PATHS = 2**18  # No state counts for more in `_PATHS`: a level has under 2 ** 44 moves.
 
 # Rows of `masks`, for the level in hand. Two for each way on follow, the first for "take nothing".
-_BIAS, _SLACK, _NEEDED, _KEPT, _WAYS = range(5)
+_BIAS, _SLACK, _NEEDED, _KEPT, _COLORS, _WAYS = range(6)
 _ADDS, _BLOCKERS = range(2)
-# Columns of `moves`: the count's place in the old buffer, the slot to try, and the new state.
-_SOURCE, _SLOT, _WORDS = range(3)
+# Columns of `moves`: the count's place in the old buffer, its record, the slot, the new state.
+_SOURCE, _RECORD, _SLOT, _WORDS = range(4)
 # The registers. A level is read from one buffer and written to the other.
 _LEVEL, _ROW, _WORK, _LEVEL_WORK, _LAST_WORK, _SLOTS, _PATHS = range(7)
 _OLD_LIMBS, _OLD_STATES, _NEW_LIMBS, _NEW_STATES = range(7, 11)
@@ -57,11 +60,13 @@ class _Counters(NamedTuple):
     word: IntsOut
     shift: IntsOut
     width: IntsOut
+    rail: IntsOut  # The bits of a colour's number, if it has colours.
     next_spare: IntsOut  # While they are laid out: the next item whose bits are free, plus 1.
 
 
 class _Inputs(NamedTuple):
     problem: Arrays
+    colors: Ints  # By entry: 0, or its place from 1 among its item's colours.
     schedule: Schedule
     counters: _Counters
 
@@ -69,6 +74,9 @@ class _Inputs(NamedTuple):
 class _State(NamedTuple):
     masks: RowsOut
     moves: RowsOut
+    sieve: IntsOut  # By option of the level: its blockers, in the word of the level's item.
+    record: IntsOut  # Every move, if there is room. Level k's are from `ends[k]` to `ends[k + 1]`.
+    ends: IntsOut
     registers: IntsOut
     even: IntsOut  # The two buffers.
     odd: IntsOut
@@ -82,13 +90,13 @@ class Sweep(Search):
 
     level_bytes, mask_bytes = 128 * 2**20, 32 * 2**20  # There are two levels.
 
-    def __init__(self, problem: ExactCover, order: Order, control: Control) -> None:
+    def __init__(self, problem: ExactCover, order: Order, control: Control, room: int = 0) -> None:
         self.order, self._control, schedule = order, control, order.schedule
         used = np.flatnonzero(np.diff(schedule.starts))  # A level with no options changes nothing.
         starts = np.append(schedule.starts[used], problem.n_options)
-        schedule = Schedule(schedule.items[used], starts, schedule.options)
+        self.schedule = schedule = Schedule(schedule.items[used], starts, schedule.options)
         counters = _Counters(*np.zeros((len(_Counters._fields), problem.n_items), np.int64))
-        self._inputs = _Inputs(Arrays.of(problem), schedule, counters)
+        self._inputs = _Inputs(Arrays.of(problem), color_ranks(problem), schedule, counters)
         self._words: int = lay_out.load(control)(self._inputs, np.zeros(64, np.int64))
         self._levels = len(used)
         ways = int(np.diff(starts).max(initial=0)) + 1
@@ -101,14 +109,15 @@ class Sweep(Search):
         registers = np.zeros(_NEW_STATES + 1, np.int64)
         registers[[_OLD_LIMBS, _NEW_LIMBS, _OLD_STATES, _ROW]] = 1, 1, possible, _NOT_BEGUN
         first = np.array([0] * self._words + [1], np.int64)
-        self._state = _State(masks, moves, registers, first, np.empty(0, np.int64))
+        self.record, self.ends = np.empty(room, np.int64), np.zeros(len(used) + 2, np.int64)
+        arrays = np.zeros(ways + lanes.LANES, np.int64), self.record, self.ends, registers
+        self._state = _State(masks, moves, *arrays, first, np.empty(0, np.int64))
 
     def run(self, budget: int) -> Report:
         registers, stop, status = self._state.registers, self.work + budget, _NEEDS_ROOM
+        kernel = sweep.load(self._control)
         while status == _NEEDS_ROOM:
-            status = sweep.load(self._control)(
-                self._inputs, self._state, stop, self.level_bytes // 8
-            )
+            status = kernel(self._inputs, self._state, stop, self.level_bytes // 8)
             if status == _NEEDS_ROOM and not self._make_room():
                 self.remaining, self.merging = math.inf, False
                 return self.report()
@@ -149,7 +158,7 @@ class Sweep(Search):
 @Kernel
 def lay_out(inputs: _Inputs, spares: IntsOut) -> int:
     """Give a counter to each item whose bounds matter. Return how many words they take."""
-    (starts, entries, low, high), schedule, counters = inputs
+    (starts, entries, low, high), colors, schedule, counters = inputs
     first, last, most, width = counters.first, counters.last, counters.most, counters.width
     for level in range(len(schedule.items)):
         for k in range(schedule.starts[level], schedule.starts[level + 1]):
@@ -157,11 +166,12 @@ def lay_out(inputs: _Inputs, spares: IntsOut) -> int:
                 item = ix(entries[ix(at)])
                 first[item], last[item] = first[item] if most[item] else level, level
                 most[item] += 1
+                counters.rail[item] = max(counters.rail[item], counter_width(colors[at] + 1) - 1)
     for item in range(len(low)):
         counters.word[item] = counters.next_spare[item] = -1
         if low[item] or high[item] < most[item]:
             most[item] = min(most[item], high[item])
-            width[item] = counter_width(most[item])
+            width[item] = 2 * counters.rail[item] or counter_width(most[item])
 
     words, bits = 1, 0
     for level in range(len(schedule.items)):
@@ -188,9 +198,9 @@ def lay_out(inputs: _Inputs, spares: IntsOut) -> int:
 
 
 @inlined
-def _make_masks(inputs: _Inputs, masks: RowsOut, level: int) -> int:
+def _make_masks(inputs: _Inputs, masks: RowsOut, sieve: IntsOut, level: int) -> int:
     """Work out what one level does to a state. Return the work."""
-    (starts, entries, low, _), schedule, counters = inputs
+    (starts, entries, low, _), colors, schedule, counters = inputs
     begin, size = schedule.starts[level], schedule.starts[level + 1] - schedule.starts[level]
     for row in range(_WAYS + 2 * (size + 1)):
         for word in range(masks.shape[1]):
@@ -203,15 +213,21 @@ def _make_masks(inputs: _Inputs, masks: RowsOut, level: int) -> int:
             if counters.width[item]:
                 word, shift, most = counters.word[item], counters.shift[item], counters.most[item]
                 one, top = 1 << shift, 1 << (shift + counters.width[item] - 1)
-                masks[way + _ADDS, word] |= one
-                masks[way + _BLOCKERS, word] |= top
-                if counters.first[item] == level:
+                adds, blockers, field, rail = one, top, top | (top - one), counters.rail[item]
+                if rail:
+                    code = (colors[at] << rail | ~colors[at] & ((1 << rail) - 1)) << shift
+                    adds, blockers = (code, field ^ code) if colors[at] else (field, field)
+                    masks[_COLORS, word] |= field
+                elif counters.first[item] == level:
                     masks[_BIAS, word] |= top - (most << shift)
+                masks[way + _ADDS, word] |= adds
+                masks[way + _BLOCKERS, word] |= blockers
                 if counters.last[item] == level:
-                    masks[_KEPT, word] &= ~(top | (top - one))
+                    masks[_KEPT, word] &= ~field
                     if low[item]:
                         masks[_SLACK, word] |= (most - low[item]) << shift
                         masks[_NEEDED, word] |= top
+        sieve[k] = masks[way + _BLOCKERS, counters.word[schedule.items[level]]]
     return int(work)
 
 
@@ -227,14 +243,15 @@ def _size(slots: int, width: int) -> int:
 
 
 @inlined
-def _move(state: _State, old: IntsOut, at: int, way: int, move: int, words: int) -> bool:
+def _move(state: _State, old: IntsOut, at: int, way: int, tag: int, move: int, words: int) -> bool:
     """Note where one way on leads from a state. Return whether the bounds allow it."""
     masks, moves, faults = state.masks, state.moves, 0
-    moves[ix(move), _SOURCE] = at + words
+    moves[ix(move), _SOURCE], moves[ix(move), _RECORD] = at + words, tag + way
     for word in range(words):
         before = old[ix(at + word)] + masks[_BIAS, word]
-        blocked = before & masks[ix(way + _BLOCKERS), word]
-        after = (before ^ blocked) + masks[ix(way + _ADDS), word]
+        blocked = before & masks[ix(_WAYS + 2 * way + _BLOCKERS), word]
+        adds = masks[ix(_WAYS + 2 * way + _ADDS), word]
+        after = (before & ~(blocked | adds & masks[_COLORS, word])) + adds
         faults |= blocked | ~(after + masks[_SLACK, word]) & masks[_NEEDED, word]
         moves[ix(move), _WORDS + word] = after & masks[_KEPT, word]
     return not faults
@@ -245,7 +262,7 @@ def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, li
     """Add each move's count to that of its new state. If all of them fit, the level is paused."""
     moves, r, width = state.moves, state.registers, words + limbs
     slots, old_limbs, states, paths = r[_SLOTS], r[_OLD_LIMBS], r[_NEW_STATES], r[_PATHS]
-    table, overflow = _capacity(slots) * width, 0
+    table, overflow, recorded = _capacity(slots) * width, 0, state.ends[r[_LEVEL] + 1]
     for move in range(batch):
         digest = 0
         for word in range(words):
@@ -268,13 +285,15 @@ def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, li
             if not differs:
                 break
             slot = slot + 1 if slot + 1 < slots else 0
+        if recorded + move < len(state.record):
+            state.record[ix(recorded + move)] = moves[move, _RECORD] << TARGET_BITS | at // width
         carry = 0
         for k in range(limbs):
             carry += new[ix(at + words + k)] + (old[ix(source + k)] if k < old_limbs else 0)
             new[ix(at + words + k)] = carry & ((1 << _LIMB_BITS) - 1)
             carry >>= _LIMB_BITS
         overflow, paths = overflow | carry, paths + min(old[ix(source)], _MANY_PATHS)
-    r[_NEW_STATES], r[_PATHS] = states, paths
+    r[_NEW_STATES], r[_PATHS], state.ends[r[_LEVEL] + 1] = states, paths, recorded + batch
     return _OVERFLOWED if overflow else _PAUSED
 
 
@@ -290,11 +309,19 @@ def _go_on(
     while status == _PAUSED and r[_WORK] < stop:
         batch = tries = 0
         while row < rows and batch < _BATCH and tries < 16 * _BATCH:
-            at, row = row * width, row + 1
-            is_covered = old[ix(at + word)] >> shift & 1
-            for way in range(1 - is_covered, 1 if is_covered else size + 1):
-                batch += _move(state, old, at, _WAYS + 2 * way, batch, words)
-                tries += 1
+            at, record, row, tries = row * width, row * (size + 1), row + 1, tries + 1
+            if old[ix(at + word)] >> shift & 1:
+                batch += _move(state, old, at, 0, record, batch, words)
+                continue
+            own = lanes.spread(old[ix(at + word)] + state.masks[_BIAS, word])
+            for first in range(0, size, _SIEVED):
+                free, count = 0, min(size - first, _SIEVED)
+                for k in range(0, count, lanes.LANES):
+                    free |= lanes.zeros(lanes.both(own, lanes.load(state.sieve, first + k))) << k
+                free, tries = free & ((1 << count) - 1), tries + 1 + count // lanes.LANES
+                while free:
+                    way, free, tries = first + lowest(free) + 1, without_lowest(free), tries + 1
+                    batch += _move(state, old, at, way, record, batch, words)
         r[_ROW], r[_WORK] = row, r[_WORK] + (tries * words + batch * merge_work) // 3 + 1
         status = _merge(state, old, new, batch, words, limbs)
         if status == _PAUSED and row == rows:
@@ -305,7 +332,7 @@ def _go_on(
 @Kernel
 def sweep(inputs: _Inputs, state: _State, stop: int, most_words: int) -> int:
     """Run until the work reaches `stop`, or the buffer that is being written is too small."""
-    _, schedule, counters = inputs
+    _, _, schedule, counters = inputs
     masks, r, words = state.masks, state.registers, state.masks.shape[1]
     while r[_LEVEL] < len(schedule.items) and r[_OLD_STATES]:
         level, limbs = r[_LEVEL], r[_NEW_LIMBS]
@@ -318,7 +345,8 @@ def sweep(inputs: _Inputs, state: _State, stop: int, most_words: int) -> int:
             for at in range(size - slots, size):
                 new[ix(at)] = _EMPTY
             r[_LEVEL_WORK] = r[_WORK]
-            r[_WORK] += _make_masks(inputs, masks, level)
+            r[_WORK] += _make_masks(inputs, masks, state.sieve, level)
+            state.ends[level + 1] = state.ends[level]
             r[_ROW] = r[_NEW_STATES] = r[_PATHS] = 0
 
         item, size = schedule.items[level], schedule.starts[level + 1] - schedule.starts[level]

@@ -6,7 +6,7 @@ from functools import partial
 from ubongo._exact.kernels.dense import Dense
 from ubongo._exact.kernels.order import Orders, first_work
 from ubongo._exact.problem.derived import allowed_options
-from ubongo._exact.problem.exact_cover import extensions_of
+from ubongo._exact.problem.exact_cover import has_free_options
 
 from .mrv import Mrv
 from .strategy import Setup, Standing, Strategy
@@ -18,7 +18,7 @@ class Ordering(Strategy):
     _price = 0.0
 
     def applies(self) -> bool:
-        return not extensions_of(self.problem)
+        return not has_free_options(self.problem)
 
     def setups(self, now: Standing) -> Iterator[Setup]:
         if self.orders and self._is_worth_more(self.orders, now):

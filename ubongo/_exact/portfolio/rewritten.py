@@ -3,8 +3,8 @@
 from collections.abc import Generator
 from contextlib import closing
 
-from ubongo._exact.problem.exact_cover import extensions_of
-from ubongo._exact.problem.rewriting import USUAL_FEATURES, rewritten
+from ubongo._exact.problem.exact_cover import has_free_options
+from ubongo._exact.problem.rewriting import SWEPT_FEATURES, rewritten
 from ubongo._exact.work import ENDLESS, Report
 
 from .mrv import Mrv
@@ -22,8 +22,7 @@ class Rewritten(Strategy):
     name, lists = "rewritten", False
 
     def applies(self) -> bool:
-        extensions = extensions_of(self.problem)
-        return bool(extensions and not extensions.palette and not self.goal.listing)
+        return has_free_options(self.problem) and not self.goal.listing
 
     def due(self, now: Standing) -> float:
         self._setup_work = 100 * len(self.problem.entries)
@@ -32,7 +31,7 @@ class Rewritten(Strategy):
 
     def steps(self) -> Generator[Report, None, None]:
         """It is a portfolio of its own. Only merging can make up for its having more options."""
-        problem = rewritten(self.problem, USUAL_FEATURES, self.control).problem
+        problem = rewritten(self.problem, SWEPT_FEATURES, self.control).problem
         trace = Trace(self.control, DETAIL)
         trace.spent = self._setup_work
         with closing(schedule(KERNELS, problem, self.goal, self.tuning, trace)) as reports:

@@ -7,6 +7,7 @@ from functools import partial
 from ubongo._exact.kernels import tables
 from ubongo._exact.kernels.order import Order, Orders
 from ubongo._exact.kernels.scan import Scan
+from ubongo._exact.problem.exact_cover import palette_of
 from ubongo._exact.work import Report
 
 from .mrv import samples
@@ -18,6 +19,9 @@ class Scanning(Strategy):
     name = "scan"
     kernel: Scan | None = None
     least_spread = math.inf  # Of any order that it has tried.
+
+    def applies(self) -> bool:
+        return not palette_of(self.problem)
 
     def setups(self, now: Standing) -> Iterator[Setup]:
         if not (orders := orders_in(now)):

@@ -13,9 +13,8 @@ from .reading import UNBOUNDED
 def allowed_options(problem: ExactCover, high: Ints | None = None) -> Ints:
     """The options that hold no item whose upper bound, its own or among these, is zero."""
     allowed = np.ones(problem.n_options, bool)
-    allowed[
-        owners_of(problem)[((problem.high if high is None else high) == 0)[problem.entries]]
-    ] = False
+    is_full = (problem.high if high is None else high) == 0
+    allowed[owners_of(problem)[is_full[problem.entries]]] = False
     return np.flatnonzero(allowed)
 
 
@@ -41,7 +40,7 @@ def is_idle(low: Any, high: Any, size: Any, area: int) -> Any:
 
 
 def loosened(problem: ExactCover) -> ExactCover:
-    """A problem with no extensions, without the bounds that its exactly-once items enforce."""
+    """The problem without the bounds that its exactly-once items enforce."""
     is_loose = (problem.low == 0) & (problem.high > 1) & (problem.high < UNBOUNDED)
     if not np.count_nonzero(is_loose):
         return problem
@@ -52,7 +51,8 @@ def loosened(problem: ExactCover) -> ExactCover:
     least = np.full(problem.n_items, problem.n_items)
     np.minimum.at(least, entries, sizes[owners])
     high = np.where(is_loose & is_idle(0, problem.high, least, area), UNBOUNDED, problem.high)
-    return unchecked_problem(problem.labels, problem.starts, entries, problem.low, high)
+    arrays = problem.starts, entries, problem.low, high
+    return unchecked_problem(problem.labels, *arrays, extensions_of(problem))
 
 
 def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:

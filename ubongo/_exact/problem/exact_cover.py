@@ -254,6 +254,10 @@ def palette_of(problem: ExactCover) -> tuple[Hashable, ...]:
     return problem._extensions.palette if problem._extensions else ()
 
 
+def has_free_options(problem: ExactCover) -> bool:
+    return bool(problem._extensions and problem._extensions.has_free_options)
+
+
 def free_options(problem: ExactCover) -> Flags:
     """For each option, whether it holds no exactly-once item."""
     is_free = np.ones(problem.n_options, bool)
@@ -268,6 +272,16 @@ def color_classes(problem: ExactCover) -> tuple[Ints, Ints]:
     classes = np.full(len(colors), -1, np.int64)
     classes[colors > 0] = numbers
     return classes, pairs // count
+
+
+def color_ranks(problem: ExactCover) -> Ints:
+    """For each entry, the place of its colour from 1 among those of its item, or 0."""
+    if not palette_of(problem):
+        return problem.colors
+    classes, items = color_classes(problem)
+    ranks = np.append(np.arange(len(items)) - items.searchsorted(items) + 1, 0)[classes]
+    ranks.setflags(write=False)
+    return ranks
 
 
 def exactly_once(problem: ExactCover) -> Flags:

@@ -21,6 +21,7 @@ from .reading import UNBOUNDED
 Feature: TypeAlias = Literal["secondary", "bounds", "multiplicities", "colors"]
 USUAL_FEATURES: frozenset[Feature] = frozenset(["secondary", "bounds"])
 ALL_FEATURES: frozenset[Feature] = frozenset(get_args(Feature))
+SWEPT_FEATURES = ALL_FEATURES - {"multiplicities"}
 
 
 class Unsupported(BackendError):

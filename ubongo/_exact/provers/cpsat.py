@@ -50,7 +50,7 @@ def _solve(
     problem: ExactCover, control: Control, runs: Sequence[Mapping[str, object]]
 ) -> Iterator[Report]:
     """A report of each solution, and a last one. A run is made if the last ran out of its time."""
-    (model, options), work = _model(problem, control), model_work(problem)
+    (model, options), work = model_of(problem, control), model_work(problem)
     solver = cp_model.CpSolver()
 
     def produce(push: Callable[[Report], None], work: float = work) -> None:
@@ -74,7 +74,7 @@ def _solve(
     yield from on_a_thread(produce, solver.stop_search, control)
 
 
-def _model(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
+def model_of(problem: ExactCover, control: Control) -> tuple[Any, list[int]]:
     """The model, and the option of each of its first variables. Forbidden options get none.
 
     Then comes a variable for each colour of each item, which is true just when one of its options

@@ -1,0 +1,18 @@
+"""Seeds, which give the same luck in every process."""
+
+from __future__ import annotations
+
+from random import Random
+
+from . import checks
+
+
+def seed_text(seed: object) -> str:
+    """A whole number or text, such as a date, as the text that seeds a generator."""
+    if isinstance(seed, str):
+        return ascii(seed)[1:-1]
+    return str(checks.integer(seed, "the seed", -(2**256), 2**256))
+
+
+def random_of(seed: object) -> Random:
+    return seed if isinstance(seed, Random) else Random(seed_text(seed))

@@ -1,0 +1,132 @@
+"""`cheapest`: by a small diagram if there is one; else by turns of CP-SAT and of listing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from typing import Any, overload
+
+import numpy as np
+
+from ubongo._base import checks, limits
+from ubongo._base.arrays import chunked
+from ubongo._base.control import Cancel, Control, OnProgress, portion, watched
+from ubongo._base.errors import BackendError, InvalidType, LimitExceeded
+from ubongo._base.wording import brief
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.portfolio.attempts import CpSat
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.provers.background import on_a_thread, stoppable
+from ubongo._exact.work import WORK_IN_A_SECOND, Goal
+from ubongo._model.cover import Cover
+from ubongo._model.placement import Placement
+from ubongo._model.puzzle import Puzzle
+
+from ..subjects import Solution, subject_of
+from .recording import diagram_of
+
+_Proved = tuple[Sequence[int] | None]  # The answer, which may be that there is no solution.
+
+_SMALL_DIAGRAM = limits.DIAGRAM_MOVES // 3
+_GROWTH, _HOPELESS = 4, 100  # A turn over the last; and what a listing expects over CP-SAT's turn.
+
+
+@overload
+def cheapest(
+    puzzle: Puzzle,
+    cost: Callable[[Placement], int],
+    *,
+    timeout: float | None = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> Cover | None: ...
+@overload
+def cheapest(
+    puzzle: ExactCover,
+    cost: Callable[[int], int],
+    *,
+    timeout: float | None = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> Solution | None: ...
+def cheapest(
+    puzzle: Puzzle | ExactCover,
+    cost: Callable[[Any], int],
+    *,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> Cover | Solution | None:
+    """A cover whose total of `cost(placement)` is proved least, or None if there is no cover.
+
+    A cost is a whole number, and may be negative. If time runs out there is no answer.
+    """
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    if not callable(cost):
+        raise InvalidType(f"the cost must be a function of a placement, not {brief(cost)}")
+    subject = subject_of(puzzle, control)
+    costs = [0] * subject.problem.n_options
+    for some in chunked(range(len(costs)), 4096):
+        for option, part in watched(subject.parts(some).items(), control):
+            costs[option] = checks.integer(cost(part), "a cost")
+    unit, engine = math.gcd(*costs) or 1, resolve(DEFAULT, control)
+    found = least(subject.problem, [one // unit for one in costs], engine, control)
+    answer: Cover | Solution | None = None if found is None else subject.answer(sorted(found))
+    return answer
+
+
+def least(
+    problem: ExactCover,
+    costs: list[int],
+    engine: Engine,
+    control: Control,
+    room: int = _SMALL_DIAGRAM,
+) -> Sequence[int] | None:
+    with suppress(LimitExceeded), portion(0, 0.5, control):
+        return diagram_of(problem, engine, control, room).cheapest(costs)
+    size = sum(map(abs, costs))
+    by_cpsat = CpSat in engine.strategies and size < 2**53  # It compares bounds as floats.
+    prices, due = np.array(costs, np.int64 if size < 2**63 else object), WORK_IN_A_SECOND / 4
+    best: tuple[int, list[int]] | None = None
+    with closing(engine.search(problem, Goal(listing=True), control)) as reports:
+        for report in reports:
+            for rows in filter(len, report.solutions):
+                at = (sums := prices[rows].sum(axis=1)).argmin()
+                if best is None or sums[at] < best[0]:
+                    best = sums[at], rows[at].tolist()
+            if report.done:
+                break
+            if by_cpsat and report.work > due:
+                budget = max(report.work / 2, report.remaining / _HOPELESS)
+                due = _GROWTH * max(report.work, budget)
+                for (found,) in stoppable(_optimized, problem, control, costs, budget):
+                    return found
+    return None if best is None else best[1]
+
+
+def _optimized(
+    problem: ExactCover, control: Control, costs: list[int], budget: float
+) -> Iterator[_Proved]:
+    """CP-SAT's answer, if it proves one within the budget."""
+    with control.paused():
+        from ortools.sat.python import cp_model
+
+        from ubongo._exact.provers.cpsat import model_of
+    (model, options), solver = model_of(problem, control), cp_model.CpSolver()
+    model.proto.objective.vars.extend(range(len(options)))
+    model.proto.objective.coeffs.extend([costs[option] for option in options])
+    settings = solver.parameters
+    settings.num_workers, settings.catch_sigint_signal = 1, False
+    settings.linearization_level, settings.absolute_gap_limit = 2, 0
+    settings.max_deterministic_time = budget / WORK_IN_A_SECOND
+    status: Any
+    (status,) = on_a_thread(lambda push: push(solver.solve(model)), solver.stop_search, control)
+    if (name := solver.status_name(status)) == "OPTIMAL":
+        values = list(solver.response_proto.solution)
+        yield ([option for option, value in zip(options, values, strict=False) if value],)
+    elif name == "INFEASIBLE":
+        yield (None,)
+    elif name not in ("FEASIBLE", "UNKNOWN"):
+        raise BackendError(f"CP-SAT stopped before the end of its search: {name}")

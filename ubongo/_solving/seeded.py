@@ -1,0 +1,105 @@
+"""A solution that varies with a seed: the first one, with the options in a shuffled order.
+
+A large problem that is easy in its own order may be hopeless in another. Then a solution is found
+in its own, and each half of that is solved again, shuffled, with the rest left in place; and so on
+down.
+"""
+
+from __future__ import annotations
+
+from contextlib import closing
+from random import Random
+
+import numpy as np
+
+from ubongo._base.arrays import Ints, repeated, scrambled
+from ubongo._base.control import Control
+from ubongo._exact import search
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.problem.exact_cover import (
+    ExactCover,
+    exactly_once,
+    extensions_of,
+    owners_of,
+    unchecked_problem,
+)
+from ubongo._exact.work import WORK_IN_A_SECOND, Goal
+
+from .subjects import Subject
+
+_FIRST_BUDGET, _FOR_AN_ENTRY = WORK_IN_A_SECOND // 50, 20
+_ROUNDS, _GROWTH = 5, 4  # Each has so much more work, and is content with so much less change.
+_HALVINGS, _FEWEST = 7, 16  # A part of fewer options is not worth solving again.
+
+
+def varied(subject: Subject, random: Random, engine: Engine, control: Control) -> list[int] | None:
+    """One solution, or None if there is none."""
+    problem, plain = subject.problem, None
+    shuffler = _Shuffler(problem, random, engine, control)
+    for turn in range(_ROUNDS):
+        has_ended, found = shuffler.first(np.arange(problem.n_options))
+        if has_ended:
+            return found
+        if (plain := plain or search.first(problem, engine, control, subject.planner)) is None:
+            return None
+        found = shuffler.stirred(plain)
+        if len(set(plain).difference(found)) * _GROWTH ** (turn + 1) >= len(plain):
+            break
+        shuffler.budget *= _GROWTH
+    return found
+
+
+class _Shuffler:
+    def __init__(
+        self, problem: ExactCover, random: Random, engine: Engine, control: Control
+    ) -> None:
+        self._problem, self._random, self._engine, self._control = problem, random, engine, control
+        self.budget = _FIRST_BUDGET + _FOR_AN_ENTRY * len(problem.entries)
+
+    def first(self, options: Ints) -> tuple[bool, list[int] | None]:
+        """Whether a search among these options ends within the budget, and its solution."""
+        order = options[
+            scrambled(len(options), self._random.getrandbits(40)).argsort(kind="stable")
+        ]
+        shuffled, goal = _in_order(self._problem, order), Goal(listing=True, limit=1)
+        with closing(self._engine.search(shuffled, goal, self._control)) as reports:
+            for report in reports:
+                for rows in filter(len, report.solutions):
+                    return True, sorted(order[rows[0]].tolist())
+                if report.work > self.budget and not report.done:
+                    return False, None
+        return True, None
+
+    def stirred(self, solution: list[int]) -> list[int]:
+        """Another solution. The items' order says which options are near each other."""
+        problem, owners = self._problem, owners_of(self._problem)
+        once = exactly_once(problem)[problem.entries]
+        places = np.full(problem.n_options, problem.n_items)
+        np.minimum.at(places, owners[once], problem.entries[once])
+        middle, taken = problem.n_items // 2, np.array(solution, np.int64)
+        spans = [(0, middle, 1), (middle, problem.n_items + 1, 1)]
+        for start, end, depth in spans:
+            kept = taken[(places[taken] < start) | (places[taken] >= end)]
+            if len(taken) - len(kept) < _FEWEST:
+                continue
+            is_kept, is_closed = np.zeros(problem.n_options, bool), np.zeros(problem.n_items, bool)
+            is_kept[kept] = True
+            is_closed[problem.entries[is_kept[owners] & once]] = True
+            clashes = np.bincount(owners[is_closed[problem.entries]], minlength=problem.n_options)
+            if found := self.first(np.flatnonzero(is_kept | (clashes == 0)))[1]:
+                taken = np.array(found, np.int64)
+            elif depth < _HALVINGS:
+                middle = (start + end) // 2
+                spans += [(start, middle, depth + 1), (middle, end, depth + 1)]
+        return sorted(taken.tolist())
+
+
+def _in_order(problem: ExactCover, options: Ints) -> ExactCover:
+    """The problem with only these options, in this order."""
+    sizes = np.diff(problem.starts)[options]
+    starts = np.append(0, sizes.cumsum())
+    places = repeated(problem.starts[options] - starts[:-1], sizes) + np.arange(starts[-1])
+    if (extensions := extensions_of(problem)) and extensions.colors is not None:
+        extensions = extensions._replace(colors=extensions.colors[places])
+    arrays = starts, problem.entries[places], problem.low, problem.high
+    return unchecked_problem(problem.labels, *arrays, extensions)
