@@ -174,7 +174,9 @@ def pages(folder: Path) -> dict[Path, str]:
     start, end = designing.index("| Board |"), designing.index("\n\n## Print")
     board = ubongo.Shape.parse(".#######/" + "########/" * 6 + "#######.")
     mutilated = ubongo.Puzzle(board, [ubongo.Tile("D", ubongo.Shape.parse("##"))] * 31)
+    every = ubongo.cover_set(ubongo.Puzzle(ubongo.Shape.box(5, 11), ubongo.load_tiles("kanoodle")))
     return {
+        folder / "pictures" / "heat.svg": ubongo.to_svg(every, tile="L"),
         folder / "api.md": reference(),
         folder / "designing.md": designing[:start] + deck_figures() + designing[end:],
         folder / "pictures" / "boards.svg": boards(),

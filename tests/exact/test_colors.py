@@ -64,6 +64,16 @@ def check(drawn, **how):
     assert solve(problem, **how) in (expected or [None])
 
 
+def test_the_sweep_counts_with_colours():
+    @settings(max_examples=200)
+    @given(problems())
+    def random(drawn):
+        check((drawn[0], dict.fromkeys("abc", (1, 1))), **how)
+
+    with taking("sweep") as how:
+        random()
+
+
 class Plain:
     """A plug-in that insists on what it has declared, or on the first release's promise."""
 

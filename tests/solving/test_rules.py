@@ -238,7 +238,7 @@ def test_long_counts_honour_the_rules(tmp_path):
     tiles, path = load_tiles("pentominoes"), tmp_path / "run.json"
     holes = [(3, 3), (3, 4), (4, 3), (4, 4), (0, 0), (0, 7), (7, 0), (7, 7)]
     puzzle = Puzzle(box(8, 8), tiles, optional=holes).where(
-        lambda placement: placement.tile != "I" or (0, 3) in placement.cells
+        lambda placement: placement.tile != "I" or placement.cells <= box(1, 6).cells
     )
     expected = count(ubongo.encode(puzzle).problem)
     with ThreadPoolExecutor(2) as pool:

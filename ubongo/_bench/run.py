@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
@@ -167,7 +167,9 @@ class _Stopwatch:
         finally:
             self.seconds += perf_counter() - started
 
-    def _steps(self, method: Callable[..., Iterable[T]], *arguments: object) -> Iterator[T]:
+    def _steps(
+        self, method: Callable[..., Iterable[T]], *arguments: object
+    ) -> Generator[T, None, None]:
         started = perf_counter()
         for step in method(*arguments):
             self.seconds += perf_counter() - started

@@ -37,7 +37,7 @@ def booklet(
     rules = [_RULES] + [_CLUES] * any(one.clues for one in puzzles)
     rules += [_OPTIONAL] * any(one.optional for one in puzzles)
     rules += [_BANS] * any(one.banned for one in puzzles)
-    tasks, answers = [paragraph(" ".join(rules), 100, 3.6 * MM)], []
+    tasks, answers = [], []
     for number, puzzle in enumerate(puzzles, 1):
         control.check()
         board = values.layout_figure(puzzle, (), tint=_TINT).scaled(cell_mm * MM / paint.CELL)
@@ -53,9 +53,9 @@ def booklet(
                 answer = _solution(puzzle, engine, control)
             labelled = stacked([text(str(number), 4 * MM, bold=True), answer], MM)
             answers.append(labelled.within(sheet.width, sheet.height))
-    pages = sheet.pages("Puzzles", tasks) + sheet.pages(
-        "Solutions", lines(answers, sheet.width, GAP)
-    )
+    words = paragraph(" ".join(rules), 100, 3.6 * MM)
+    pages = sheet.pages("Puzzles", [words, *lines(tasks, sheet.width, 2 * GAP)])
+    pages += sheet.pages("Solutions", lines(answers, sheet.width, GAP))
     return sheet.html("Puzzles", "Puzzles", pages)
 
 

@@ -14,11 +14,12 @@ from ubongo._model.puzzle import Puzzle, supplies_of
 from ubongo._model.shape import grid_of, unchecked_shape
 from ubongo._model.tile import fill_of
 
-from . import paint
+from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, stacked, text, wrapped
 from .paint import CELL
 
 _PALE, _DARK = (255, 226, 150), (165, 15, 30)
+_KEY = 2 * CELL
 _STEPS, _DARKEST_UNDER_INK = 24, 0.55
 
 
@@ -38,12 +39,13 @@ def heat_map(every: CoverSet[Any, Any], tile: str | None) -> Figure:
     for (name, form), heat in sorted(sums.items()):
         own = supplies[name].tile
         shape = unchecked_shape(form, grid) if form else own.shape
-        key = paint.panels([paint.tile(shape.cells, grid.layer, name, fill_of(own))])
+        if grid_of(shape).is_solid:
+            key = solids.figure([solids.Block(shape.cells, name, fill_of(own))])
+        else:
+            (key,) = paint.panels([paint.tile(shape.cells, grid.layer, name, fill_of(own))])
         layers = paint.panels([paint.region(puzzle.region), *_patches(heat, every.count, puzzle)])
         picture = wrapped(layers, 16 * CELL, CELL / 2)
-        panels.append(
-            beside([beside(key, 8).within(2 * CELL, 2 * CELL).centred(80, 80), picture], 12)
-        )
+        panels.append(beside([key.within(_KEY, _KEY).centred(_KEY, _KEY), picture], 12))
     covers = f"{every.count:,}" if every.count < 10**30 else brief(every.count)
     title = text(
         f"Where each tile lies, in percent of {covers} cover{'s' * (every.count != 1)}", 26

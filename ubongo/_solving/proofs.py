@@ -116,7 +116,7 @@ class _Prover:
         return min(proofs, key=_difficulty, default=None)
 
     def _least_parity(self, budget: float) -> Refutation | None:
-        if not (found := parity.colourings(self._problem, budget, self._control)):
+        if not (found := parity.colorings(self._problem, budget, self._control)):
             return None
         (items, changes), of_cells = found, (1 << len(self._cells)) - 1
         for some in chunked(changes, _TRIED_TOGETHER):

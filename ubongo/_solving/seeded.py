@@ -7,24 +7,24 @@ down.
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import suppress
 from random import Random
 
 import numpy as np
 
-from ubongo._base.arrays import Ints, repeated, scrambled
+from ubongo._base.arrays import Ints, scrambled
 from ubongo._base.control import Control
 from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
+from ubongo._exact.problem.derived import with_options
 from ubongo._exact.problem.exact_cover import (
     ExactCover,
     exactly_once,
-    extensions_of,
     owners_of,
-    unchecked_problem,
 )
-from ubongo._exact.work import WORK_IN_A_SECOND, Goal
+from ubongo._exact.work import WORK_IN_A_SECOND
 
+from .metering import OutOfWork, metered
 from .subjects import Subject
 
 _FIRST_BUDGET, _FOR_AN_ENTRY = WORK_IN_A_SECOND // 50, 20
@@ -37,9 +37,8 @@ def varied(subject: Subject, random: Random, engine: Engine, control: Control) -
     problem, plain = subject.problem, None
     shuffler = _Shuffler(problem, random, engine, control)
     for turn in range(_ROUNDS):
-        has_ended, found = shuffler.first(np.arange(problem.n_options))
-        if has_ended:
-            return found
+        with suppress(OutOfWork):
+            return shuffler.first(np.arange(problem.n_options))
         if (plain := plain or search.first(problem, engine, control, subject.planner)) is None:
             return None
         found = shuffler.stirred(plain)
@@ -56,19 +55,12 @@ class _Shuffler:
         self._problem, self._random, self._engine, self._control = problem, random, engine, control
         self.budget = _FIRST_BUDGET + _FOR_AN_ENTRY * len(problem.entries)
 
-    def first(self, options: Ints) -> tuple[bool, list[int] | None]:
-        """Whether a search among these options ends within the budget, and its solution."""
-        order = options[
-            scrambled(len(options), self._random.getrandbits(40)).argsort(kind="stable")
-        ]
-        shuffled, goal = _in_order(self._problem, order), Goal(listing=True, limit=1)
-        with closing(self._engine.search(shuffled, goal, self._control)) as reports:
-            for report in reports:
-                for rows in filter(len, report.solutions):
-                    return True, sorted(order[rows[0]].tolist())
-                if report.work > self.budget and not report.done:
-                    return False, None
-        return True, None
+    def first(self, options: Ints) -> list[int] | None:
+        """A solution among these options, within the budget."""
+        luck = scrambled(len(options), self._random.getrandbits(40))
+        order, engine = options[luck.argsort(kind="stable")], metered(self._engine, self.budget)
+        found = search.first(with_options(self._problem, order), engine, self._control)
+        return None if found is None else sorted(order[found].tolist())
 
     def stirred(self, solution: list[int]) -> list[int]:
         """Another solution. The items' order says which options are near each other."""
@@ -86,20 +78,11 @@ class _Shuffler:
             is_kept[kept] = True
             is_closed[problem.entries[is_kept[owners] & once]] = True
             clashes = np.bincount(owners[is_closed[problem.entries]], minlength=problem.n_options)
-            if found := self.first(np.flatnonzero(is_kept | (clashes == 0)))[1]:
-                taken = np.array(found, np.int64)
-            elif depth < _HALVINGS:
+            try:
+                taken = np.array(self.first(np.flatnonzero(is_kept | (clashes == 0))))
+            except OutOfWork:
                 middle = (start + end) // 2
-                spans += [(start, middle, depth + 1), (middle, end, depth + 1)]
+                spans += [(start, middle, depth + 1), (middle, end, depth + 1)] * (
+                    depth < _HALVINGS
+                )
         return sorted(taken.tolist())
-
-
-def _in_order(problem: ExactCover, options: Ints) -> ExactCover:
-    """The problem with only these options, in this order."""
-    sizes = np.diff(problem.starts)[options]
-    starts = np.append(0, sizes.cumsum())
-    places = repeated(problem.starts[options] - starts[:-1], sizes) + np.arange(starts[-1])
-    if (extensions := extensions_of(problem)) and extensions.colors is not None:
-        extensions = extensions._replace(colors=extensions.colors[places])
-    arrays = starts, problem.entries[places], problem.low, problem.high
-    return unchecked_problem(problem.labels, *arrays, extensions)

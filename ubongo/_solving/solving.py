@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
-from functools import partial
 from random import Random
 from typing import overload
 
@@ -23,17 +22,13 @@ from ubongo._exact.parallel import runner
 from ubongo._exact.parallel.counting import Sharing
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.text import PathLike
-from ubongo._model.cover import Cover, unchecked_cover, unchecked_covers
+from ubongo._model.cover import Cover, unchecked_covers
 from ubongo._model.puzzle import Puzzle
 
-from .area import area_mismatch
 from .checkpoint import Checkpoint
 from .distinct import chosen_of_orbits, count_orbits
-from .encode import Encoding
-from .plan import plan
 from .seeded import varied
-from .subjects import Solution, checked_subject, subject_of
-from .symmetry import Group
+from .subjects import Solution, Tiling, checked_subject, subject_of
 
 _DECODED_OPTIONS = 2**13  # in the solutions that are decoded at one time
 
@@ -80,14 +75,12 @@ def solve(
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = _start(puzzle, backend, control)
-    if seed is not None:
-        random, subject = random_of(seed), subject_of(puzzle, control)
-        found = varied(subject, random, engine, control)
-        return None if found is None else subject.answer(found)
-    if isinstance(puzzle, ExactCover):
-        found = search.first(puzzle, engine, control)
-        return None if found is None else tuple(found)
-    return find_cover(puzzle, engine, control)
+    subject = subject_of(puzzle, control)
+    if seed is None:
+        found = search.first(subject.problem, engine, control, subject.planner)
+    else:
+        found = varied(subject, random_of(seed), engine, control)
+    return None if found is None else subject.answer(found)
 
 
 def count(
@@ -182,12 +175,9 @@ def warm_up(backend: str | Backend = DEFAULT, *, progress: OnProgress | None = N
 
 def find_cover(puzzle: Puzzle, engine: Engine, control: Control) -> Cover | None:
     """`solve`, for a job that has its own control."""
-    if area_mismatch(puzzle):
-        return None
-    encoding = Encoding.of_puzzle(puzzle, control)
-    planner = partial(plan, Group(encoding, control))
-    found = search.first(encoding.problem_of(puzzle), engine, control, planner)
-    return None if found is None else unchecked_cover(puzzle, encoding.placements(found))
+    tiling = Tiling(puzzle, control)
+    found = search.first(tiling.problem, engine, control, tiling.planner)
+    return None if found is None else tiling.answer(found)
 
 
 def _start(
@@ -207,32 +197,26 @@ def _count_covers(
     sharing: Sharing,
     control: Control,
 ) -> int:
-    if area_mismatch(puzzle):
+    if not (tiling := Tiling(puzzle, control)).planner:
         return 0
-    encoding = Encoding.of_puzzle(puzzle, control)
-    problem, group = encoding.problem_of(puzzle), Group(encoding, control)
     if distinct:
-        return count_orbits(problem, group, engine, control, limit, sharing)
-    return search.count(problem, engine, control, limit, partial(plan, group), sharing)
+        return count_orbits(tiling.problem, tiling.group, engine, control, limit, sharing)
+    return search.count(tiling.problem, engine, control, limit, tiling.planner, sharing)
 
 
 def _covers(
     puzzle: Puzzle, distinct: bool, engine: Engine, control: Control
 ) -> Generator[list[Cover], None, None]:
-    if area_mismatch(puzzle):
-        return
-    encoding = Encoding.of_puzzle(puzzle, control)
-    problem, group = encoding.problem_of(puzzle), Group(encoding, control)
-    with closing(search.listing(problem, engine, control, None, partial(plan, group))) as every:
+    tiling = Tiling(puzzle, control)
+    with closing(search.listing(tiling.problem, engine, control, None, tiling.planner)) as every:
         for found in _in_batches(every):
             if distinct:
-                rows = chosen_of_orbits(found, group)
+                rows = chosen_of_orbits(found, tiling.group)
             else:
-                rows = np.sort(found.rows)
-                rows = np.concatenate([group.images(g)[rows] for g in found.images])
-            columns = encoding.shared_placements(rows.T).tolist()
+                rows = tiling.spread(found._replace(rows=np.sort(found.rows)))
+            columns = tiling.encoding.shared_placements(rows.T).tolist()
             layouts = list(zip(*columns, strict=True)) if columns else [tuple(columns)] * len(rows)
-            if encoding.has_gaps:
+            if tiling.encoding.has_gaps:
                 layouts = [tuple([one for one in layout if one is not None]) for layout in layouts]
             yield unchecked_covers(puzzle, layouts)
 

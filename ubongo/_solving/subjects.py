@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ubongo._base import checks, limits
+from ubongo._base.arrays import Rows
 from ubongo._base.control import Control
 from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._exact.search import Planner
+from ubongo._exact.search import Found, Planner
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.placement import Placement, as_placements
 from ubongo._model.puzzle import Puzzle
@@ -25,6 +26,8 @@ from .plan import plan
 from .symmetry import Group
 
 Solution: TypeAlias = tuple[int, ...]
+
+_NO_SOLUTION = ExactCover([], ["area"])
 
 
 def checked_subject(value: object) -> Puzzle | ExactCover:
@@ -46,6 +49,10 @@ class Subject:
 
     def __init__(self, problem: ExactCover) -> None:
         self.whole = self.problem = problem
+
+    def spread(self, found: Found) -> Rows:
+        """All the solutions that these stand for."""
+        return found.rows
 
     def answer(self, solution: Sequence[int]) -> Any:
         return tuple(solution)
@@ -72,11 +79,15 @@ class Tiling(Subject):
     whole: Puzzle
 
     def __init__(self, puzzle: Puzzle, control: Control) -> None:
-        self.whole, self.problem = puzzle, ExactCover([], ["area"])
+        self.whole, self.problem = puzzle, _NO_SOLUTION
         if not area_mismatch(puzzle):
             self.encoding = Encoding.of_puzzle(puzzle, control)
             self.problem = self.encoding.problem_of(puzzle)
-            self.planner = partial(plan, Group(self.encoding, control))
+            self.group = Group(self.encoding, control)
+            self.planner = partial(plan, self.group)
+
+    def spread(self, found: Found) -> Rows:
+        return np.concatenate([self.group.images(g)[found.rows] for g in found.images])
 
     def answer(self, solution: Sequence[int]) -> Cover:
         return unchecked_cover(self.whole, self.encoding.placements(solution))

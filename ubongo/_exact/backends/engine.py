@@ -50,7 +50,7 @@ class Engine:
     prepare: Callable[[Control], object] | None = None
     first: Callable[[ExactCover, Control], Sequence[int] | None] | None = None
     strategies: tuple[type[Strategy], ...] = ()
-    schedule: Callable[..., Iterator[Report]] = schedule
+    schedule: Callable[..., Generator[Report, None, None]] = schedule
     tuning: Tuning = field(default_factory=Tuning)
     trace_level: int = logging.DEBUG
     features: frozenset[Feature] = ALL_FEATURES

@@ -25,7 +25,6 @@ from ubongo._base.control import Control, report_compile
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 # A kernel is compiled for the types in its annotations: these, or named tuples of them.
@@ -97,10 +96,8 @@ def _types_of(annotated: Any) -> tuple[Any, ...]:
     for name, annotation in annotated.__annotations__.items():
         text = annotation.__forward_arg__ if isinstance(annotation, ForwardRef) else annotation
         if name != "return":
-            plain = _TYPES.get(text)
-            types.append(
-                plain or numba.types.BaseTuple.from_types(_types_of(names[text]), names[text])
-            )
+            as_tuple = numba.types.BaseTuple.from_types
+            types.append(_TYPES.get(text) or as_tuple(_types_of(names[text]), names[text]))
     return tuple(types)
 
 

@@ -56,9 +56,8 @@ class Tables(NamedTuple):
 def table_words(problem: ExactCover) -> int:
     """The most room that one table takes, with the nodes that follow it."""
     stride = problem.n_options // 64 + LANES
-    return (
-        (problem.n_items + LANES) * (3 * stride + 3) + 2 * problem.n_options + len(problem.entries)
-    )
+    by_items = (problem.n_items + LANES) * (3 * stride + 3)
+    return by_items + 2 * problem.n_options + len(problem.entries)
 
 
 def node_words(problem: ExactCover) -> int:

@@ -47,9 +47,8 @@ class _Run:
         self._kernels = kernels.for_widths(tables.window_bytes, tables.side_bytes, control)
         arrays = map(cuda.to_device, (tables.jumps, tables.options, tables.free))
         self._tables = (*arrays, tables.side.slack, tables.side.needed, tables.blocks)
-        self._frontier, self._spare = (
-            cuda.device_array((FRONTIER, kernels.STATE), np.int64) for _ in range(2)
-        )
+        self._frontier = cuda.device_array((FRONTIER, kernels.STATE), np.int64)
+        self._spare = cuda.device_array((FRONTIER, kernels.STATE), np.int64)
         self._frontier[:1].copy_to_device(np.array([[0, 0, tables.side.start]], np.int64))
         # A level of the stack has covered an item, and `jumps` has a place for each of those.
         depth = len(tables.jumps) - tables.blocks
@@ -74,10 +73,8 @@ class _Run:
 
     def search(self, size: int) -> int:
         """One launch. Return how many of the frontier's states have been taken, or 0 at the end."""
-        stacks = self._stacks, self._heights
-        counters = self._launch(
-            self._kernels.search, self._frontier, size, *stacks, STEPS_IN_A_LAUNCH
-        )
+        arguments = self._frontier, size, self._stacks, self._heights, STEPS_IN_A_LAUNCH
+        counters = self._launch(self._kernels.search, *arguments)
         self.total += counters.item(kernels.FOUND)  # Those of one launch are too few to wrap.
         self._taken = min(counters.item(kernels.NEXT), size)
         return self._taken if counters.item(kernels.PARKED) or self._taken < size else 0

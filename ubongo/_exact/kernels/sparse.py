@@ -28,15 +28,9 @@ import numpy as np
 
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
-from ubongo._exact.problem.exact_cover import (
-    ExactCover,
-    color_classes,
-    exactly_once,
-    has_free_options,
-    palette_of,
-)
 from ubongo._exact.work import Goal, Report
 
+from ..problem.exact_cover import ExactCover, color_classes, has_free_options, palette_of
 from .bits import ix, lowest, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined
 from .resumable import Search, solution_buffer, unpack
@@ -94,7 +88,7 @@ class Sparse(Search):
             classes, rows = np.where(classes < 0, 0, classes + rows), rows + len(items)
         key_of = np.full(problem.n_items, -1)
         key_of[needed] = np.arange(len(needed))
-        once = int(exactly_once(problem).sum())
+        once = int(np.count_nonzero(problem.high[needed] == 1))
         arrays = problem.starts, problem.entries, classes, problem.low, problem.high, needed, key_of
         for array in arrays:
             array.setflags(write=False)

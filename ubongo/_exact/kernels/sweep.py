@@ -23,9 +23,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
-from ubongo._exact.problem.exact_cover import ExactCover, color_ranks
+from ubongo._exact.problem.exact_cover import ExactCover, color_classes
 from ubongo._exact.work import TARGET_BITS, Report
 
 from . import lanes
@@ -66,7 +65,7 @@ class _Counters(NamedTuple):
 
 class _Inputs(NamedTuple):
     problem: Arrays
-    colors: Ints  # By entry: 0, or its place from 1 among its item's colours.
+    colors: IntsOut  # By entry: 0, or its place from 1 among its item's colours.
     schedule: Schedule
     counters: _Counters
 
@@ -96,7 +95,9 @@ class Sweep(Search):
         starts = np.append(schedule.starts[used], problem.n_options)
         self.schedule = schedule = Schedule(schedule.items[used], starts, schedule.options)
         counters = _Counters(*np.zeros((len(_Counters._fields), problem.n_items), np.int64))
-        self._inputs = _Inputs(Arrays.of(problem), color_ranks(problem), schedule, counters)
+        classes, items = color_classes(problem)
+        colors = np.append(np.arange(len(items)) - items.searchsorted(items) + 1, 0)[classes]
+        self._inputs = _Inputs(Arrays.of(problem), colors, schedule, counters)
         self._words: int = lay_out.load(control)(self._inputs, np.zeros(64, np.int64))
         self._levels = len(used)
         ways = int(np.diff(starts).max(initial=0)) + 1

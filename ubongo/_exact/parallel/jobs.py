@@ -9,15 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
-from ubongo._exact.problem.derived import allowed_options, with_options
-from ubongo._exact.problem.exact_cover import (
-    ExactCover,
-    exactly_once,
-    extensions_of,
-    holders_of,
-    owners_of,
-    palette_of,
-)
+
+from ..problem.derived import allowed_options, with_options
+from ..problem.exact_cover import ExactCover, exactly_once, extensions_of, owners_of, palette_of
 
 _MOST_OPTIONS = 2**23  # in all the jobs of a plan
 
@@ -103,7 +97,7 @@ def parts_of(job: Job, enough: float = math.inf) -> list[Job] | None:
     if not len(items := np.flatnonzero(needed)):
         return None
     sizes = np.bincount(problem.entries, minlength=problem.n_items)
-    holders = holders_of(problem, items[sizes[items].argmin()])
+    holders = owners_of(problem)[problem.entries == items[sizes[items].argmin()]]
     count = max(math.ceil(enough), 2) if once.any() and enough < len(holders) else len(holders)
     if not job.can_afford(max(count, 2)):
         return None

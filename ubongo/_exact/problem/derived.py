@@ -21,16 +21,14 @@ def allowed_options(problem: ExactCover, high: Ints | None = None) -> Ints:
 def with_options(
     problem: ExactCover, options: Ints, bounds: tuple[Ints, Ints] | None = None
 ) -> ExactCover:
-    """The problem with only these options, which are in order, and perhaps with other bounds."""
-    sizes, kept = problem.starts[1:] - problem.starts[:-1], np.zeros(problem.n_options, bool)
-    kept[options] = True
-    starts = np.zeros(len(options) + 1, np.int64)
-    sizes[options].cumsum(out=starts[1:])
+    """The problem with only these options, in this order, and perhaps with other bounds."""
+    sizes, starts = np.diff(problem.starts)[options], np.zeros(len(options) + 1, np.int64)
+    sizes.cumsum(out=starts[1:])
+    kept = repeated(problem.starts[options] - starts[:-1], sizes) + np.arange(starts[-1])
     low, high = bounds or (problem.low, problem.high)
-    kept, extensions = repeated(kept, sizes), extensions_of(problem)
-    if extensions and extensions.colors is not None:
-        extensions = extensions._replace(colors=extensions.colors.compress(kept))
-    entries = problem.entries.compress(kept)
+    if (extensions := extensions_of(problem)) and extensions.colors is not None:
+        extensions = extensions._replace(colors=extensions.colors.take(kept))
+    entries = problem.entries.take(kept)
     return unchecked_problem(problem.labels, starts, entries, low, high, extensions)
 
 

@@ -274,16 +274,6 @@ def color_classes(problem: ExactCover) -> tuple[Ints, Ints]:
     return classes, pairs // count
 
 
-def color_ranks(problem: ExactCover) -> Ints:
-    """For each entry, the place of its colour from 1 among those of its item, or 0."""
-    if not palette_of(problem):
-        return problem.colors
-    classes, items = color_classes(problem)
-    ranks = np.append(np.arange(len(items)) - items.searchsorted(items) + 1, 0)[classes]
-    ranks.setflags(write=False)
-    return ranks
-
-
 def exactly_once(problem: ExactCover) -> Flags:
     """For each item, whether it must be covered exactly once."""
     flags: Flags = (problem.low == 1) & (problem.high == 1)
@@ -293,8 +283,3 @@ def exactly_once(problem: ExactCover) -> Flags:
 def owners_of(problem: ExactCover) -> Ints:
     """For each entry, the option that it belongs to."""
     return repeated(np.arange(problem.n_options, dtype=np.int64), np.diff(problem.starts))
-
-
-def holders_of(problem: ExactCover, item: int) -> Ints:
-    """The options that hold an item."""
-    return problem.starts.searchsorted(np.flatnonzero(problem.entries == item), "right") - 1

@@ -39,10 +39,9 @@ class Rewritten(NamedTuple):
 
 def needs_rewriting(problem: ExactCover, features: Collection[Feature]) -> bool:
     if extensions := extensions_of(problem):
-        if extensions.palette and "colors" not in features:
-            return True
-        has_empty_options = not np.diff(problem.starts).all()
-        if has_empty_options or (extensions.has_free_options and "multiplicities" not in features):
+        has_colors = extensions.palette and "colors" not in features
+        is_free = extensions.has_free_options and "multiplicities" not in features
+        if has_colors or is_free or not np.diff(problem.starts).all():
             return True
     if "bounds" in features:
         return False
@@ -66,9 +65,8 @@ class _Draft:
 
     def __init__(self, problem: ExactCover, keep_colors: bool, control: Control) -> None:
         self._control = control
-        self._bounds = dict(
-            enumerate(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
-        )
+        bounds = zip(problem.low.tolist(), problem.high.tolist(), strict=True)
+        self._bounds = dict(enumerate(bounds))
         self._next_item = problem.n_items
         allowed = set(allowed_options(problem).tolist())
         colors = iter(problem.colors.tolist())
@@ -102,9 +100,7 @@ class _Draft:
             for item, color in option.items():
                 if color:
                     users.setdefault(item, {}).setdefault(color, []).append(option)
-        size = sum(
-            len(each) * (len(each) + sum(map(len, each.values()))) for each in users.values()
-        )
+        size = sum(len(by) * (len(by) + sum(map(len, by.values()))) for by in users.values())
         limits.at_most(size, 4 * limits.ENTRIES, "entries, in rewriting colours for this backend")
         for item, by_color in users.items():
             choice, items_of = self._add_item(1, 1), {}

@@ -31,9 +31,7 @@ def refute(problem: ExactCover, budget: float, control: Control) -> Report:
     return Report(work)
 
 
-def colourings(
-    problem: ExactCover, budget: float, control: Control
-) -> tuple[int, list[int]] | None:
+def colorings(problem: ExactCover, budget: float, control: Control) -> tuple[int, list[int]] | None:
     """Items whose equations add up to 0 = 1, as bits; and other sets, which add up to 0 = 0."""
     if (items := problem.n_items) * (items + problem.n_options) > _MOST_BITS:
         return None

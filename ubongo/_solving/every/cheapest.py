@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, overload
 
 import numpy as np
@@ -14,23 +14,25 @@ from ubongo._base.arrays import chunked
 from ubongo._base.control import Cancel, Control, OnProgress, portion, watched
 from ubongo._base.errors import BackendError, InvalidType, LimitExceeded
 from ubongo._base.wording import brief
+from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.portfolio.attempts import CpSat
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.provers.background import on_a_thread, stoppable
-from ubongo._exact.work import WORK_IN_A_SECOND, Goal
+from ubongo._exact.work import WORK_IN_A_SECOND
 from ubongo._model.cover import Cover
 from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle
 
-from ..subjects import Solution, subject_of
+from ..metering import OutOfWork, metered
+from ..subjects import Solution, Subject, subject_of
 from .recording import diagram_of
 
 _Proved = tuple[Sequence[int] | None]  # The answer, which may be that there is no solution.
 
 _SMALL_DIAGRAM = limits.DIAGRAM_MOVES // 3
-_GROWTH, _HOPELESS = 4, 100  # A turn over the last; and what a listing expects over CP-SAT's turn.
+_GROWTH, _HOPELESS = 4, 1e4  # A turn over the last; and what a listing expects over its turn.
 
 
 @overload
@@ -70,43 +72,44 @@ def cheapest(
     costs = [0] * subject.problem.n_options
     for some in chunked(range(len(costs)), 4096):
         for option, part in watched(subject.parts(some).items(), control):
-            costs[option] = checks.integer(cost(part), "a cost")
+            own = cost(part)
+            costs[option] = checks.integer(own + 0 if isinstance(own, bool) else own, "a cost")
     unit, engine = math.gcd(*costs) or 1, resolve(DEFAULT, control)
-    found = least(subject.problem, [one // unit for one in costs], engine, control)
+    found = least(subject, [one // unit for one in costs], engine, control)
     answer: Cover | Solution | None = None if found is None else subject.answer(sorted(found))
     return answer
 
 
 def least(
-    problem: ExactCover,
-    costs: list[int],
-    engine: Engine,
-    control: Control,
-    room: int = _SMALL_DIAGRAM,
+    subject: Subject, costs: list[int], engine: Engine, control: Control, room: int = _SMALL_DIAGRAM
 ) -> Sequence[int] | None:
     with suppress(LimitExceeded), portion(0, 0.5, control):
-        return diagram_of(problem, engine, control, room).cheapest(costs)
-    size = sum(map(abs, costs))
-    by_cpsat = CpSat in engine.strategies and size < 2**53  # It compares bounds as floats.
-    prices, due = np.array(costs, np.int64 if size < 2**63 else object), WORK_IN_A_SECOND / 4
+        return diagram_of(subject.problem, engine, control, room).cheapest(costs)
+    by_cpsat = CpSat in engine.strategies and sum(map(abs, costs)) < 2**53  # Its bounds are floats.
+    budget = WORK_IN_A_SECOND / 2 if by_cpsat else math.inf
+    while True:
+        try:
+            return _by_listing(subject, costs, metered(engine, budget, _HOPELESS), control)
+        except OutOfWork as stop:
+            turn = max(budget / 2, stop.args[0] / _HOPELESS)
+        for (found,) in stoppable(optimized, subject.problem, control, costs, turn):
+            return found
+        budget *= _GROWTH
+
+
+def _by_listing(
+    subject: Subject, costs: list[int], engine: Engine, control: Control
+) -> list[int] | None:
+    prices = np.array(costs, np.int64 if sum(map(abs, costs)) < 2**63 else object)
     best: tuple[int, list[int]] | None = None
-    with closing(engine.search(problem, Goal(listing=True), control)) as reports:
-        for report in reports:
-            for rows in filter(len, report.solutions):
-                at = (sums := prices[rows].sum(axis=1)).argmin()
-                if best is None or sums[at] < best[0]:
-                    best = sums[at], rows[at].tolist()
-            if report.done:
-                break
-            if by_cpsat and report.work > due:
-                budget = max(report.work / 2, report.remaining / _HOPELESS)
-                due = _GROWTH * max(report.work, budget)
-                for (found,) in stoppable(_optimized, problem, control, costs, budget):
-                    return found
+    for found in search.listing(subject.problem, engine, control, None, subject.planner):
+        sums = prices[rows := subject.spread(found)].sum(axis=1)
+        if len(rows) and (best is None or sums.min() < best[0]):
+            best = sums.min(), rows[sums.argmin()].tolist()
     return None if best is None else best[1]
 
 
-def _optimized(
+def optimized(
     problem: ExactCover, control: Control, costs: list[int], budget: float
 ) -> Iterator[_Proved]:
     """CP-SAT's answer, if it proves one within the budget."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ubongo._base import limits
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control, portion, watched
 from ubongo._base.errors import LimitExceeded
+from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.problem.derived import allowed_options, with_options
 from ubongo._exact.problem.exact_cover import ExactCover, exactly_once, owners_of
@@ -19,8 +20,9 @@ from ubongo._exact.problem.rewriting import (
     needs_rewriting,
     rewritten,
 )
-from ubongo._exact.work import TARGET_BITS, WORK_IN_A_SECOND, Goal
+from ubongo._exact.work import TARGET_BITS, WORK_IN_A_SECOND
 
+from ..metering import OutOfWork, metered
 from .diagram import Diagram, Level
 
 _TO_LIST = WORK_IN_A_SECOND // 200
@@ -47,14 +49,11 @@ def diagram_of(
 def _useful_options(problem: ExactCover, engine: Engine, control: Control) -> Ints:
     """A sudoku has few solutions and no narrow frontier. A short listing tells what it uses."""
     used = np.zeros(problem.n_options, bool)
-    with portion(0, 0, control), closing(engine.search(problem, Goal(True), control)) as reports:
-        for report in reports:
-            for rows in report.solutions:
-                used[rows] = True
-            if report.done:
-                return np.flatnonzero(used)
-            if report.work > _TO_LIST + 20 * len(problem.entries):
-                break
+    engine = metered(engine, _TO_LIST + 20 * len(problem.entries))
+    with suppress(OutOfWork), portion(0, 0, control):
+        for found in search.listing(problem, engine, control):
+            used[found.rows] = True
+        return np.flatnonzero(used)
     return allowed_options(problem)
 
 
