@@ -7,6 +7,7 @@ after `<!-- file: NAME -->` is saved under that name first.
 import builtins
 import concurrent.futures
 import doctest
+import random
 import re
 import runpy
 import typing
@@ -51,7 +52,7 @@ def test_the_generated_parts_are_current():
     reference = pages[ROOT / "docs" / "api.md"]
     assert [n for n in ubongo.__all__ if not re.search(f"### {n}\n|- `{n}`", reference)] == []
     signatures = " ".join(code for code in reference.split("`")[1::2] if re.search(": |->", code))
-    homes = [ubongo, builtins, typing, numpy.typing, concurrent.futures]
+    homes = [ubongo, builtins, typing, numpy.typing, concurrent.futures, random]
     types = set(re.findall(r"(?<!['\w])[A-Z][a-z]\w+", signatures))
     assert [name for name in types if not any(hasattr(home, name) for home in homes)] == []
     assert ": \n" not in reference, "a public method has no docstring"

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import FrozenInstanceError
 from random import Random
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue, Unsolvable
@@ -32,9 +32,10 @@ class CoverSet(Drawable, ABC, Generic[W, P]):
     For an `ExactCover`, read solutions for covers, and option numbers for placements.
     """
 
-    puzzle: Any
-    count: int
-    _held: frozenset[P]
+    if TYPE_CHECKING:  # A subclass sets them.
+        puzzle: Any
+        count: int
+        _held: frozenset[P]
 
     @abstractmethod
     def _at(self, index: int) -> W: ...
