@@ -74,6 +74,18 @@ def test_the_sweep_counts_with_colours():
         random()
 
 
+def test_its_order_follows_the_colours_along_a_strip():
+    """Cells that are joined only by their sides, and given row by row, which is the long way."""
+    cells = list(product(range(4), range(60)))
+    options = []
+    for cell in cells:
+        near = [other for other in cells if abs(cell[0] - other[0]) + abs(cell[1] - other[1]) == 1]
+        sides = [frozenset([cell, other]) for other in near]
+        options += [[cell, *(Colored(side, side == own) for side in sides)] for own in sides]
+    problem = ExactCover(options, cells, {one.item for option in options for one in option[1:]})
+    assert count(problem, timeout=20) == ubongo.cover_set(problem).count == count(dominoes(4, 60))
+
+
 class Plain:
     """A plug-in that insists on what it has declared, or on the first release's promise."""
 

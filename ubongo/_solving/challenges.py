@@ -15,12 +15,13 @@ from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.problem.derived import allowed_options, with_item, with_options
+from ubongo._exact.problem.derived import allowed_options, with_options
 from ubongo._exact.problem.exact_cover import ExactCover, owners_of
 from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._model.puzzle import Puzzle, bans_of, with_rules
 
 from .area import why_none
+from .encode import with_item
 from .seeded import varied
 from .subjects import Tiling
 

@@ -273,3 +273,16 @@ def assemble(
     starts[1:] = (entries >= cells).nonzero()[0] + 1  # Each option ends with its kind.
     bounds = np.array([[1] * cells + list(low), [1] * cells + list(high)], np.int64)
     return unchecked_problem(range(cells + len(low)), starts, entries, *bounds)
+
+
+def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:
+    """An encoded problem with one more item, held by these options, in order."""
+    added = np.zeros(problem.n_options + 1, np.int64)
+    added[options + 1] = 1
+    starts = problem.starts + added.cumsum()
+    is_old = np.ones(starts[-1], bool)
+    is_old[starts[options + 1] - 1] = False
+    entries = np.full(starts[-1], problem.n_items)
+    entries[is_old] = problem.entries
+    bounds = np.concatenate([problem.low, [low]]), np.concatenate([problem.high, [high]])
+    return unchecked_problem(range(problem.n_items + 1), starts, entries, *bounds)

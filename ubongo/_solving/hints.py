@@ -13,7 +13,6 @@ from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
-from ubongo._exact.problem.derived import with_item
 from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.hint import Hint
@@ -22,7 +21,7 @@ from ubongo._model.puzzle import Puzzle, with_clues
 from ubongo._model.verify import verify
 
 from .area import area_mismatch, why_none
-from .encode import Encoding
+from .encode import Encoding, with_item
 from .solving import find_cover
 
 

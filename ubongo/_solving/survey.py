@@ -22,13 +22,12 @@ from ubongo._exact import search
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.parallel import runner
-from ubongo._exact.problem.derived import with_item
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._model.puzzle import check_region
 from ubongo._model.shape import Shape
 from ubongo._model.tile import Tile, TileSet, as_tile_set
 
-from .encode import Encoding
+from .encode import Encoding, with_item
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
 

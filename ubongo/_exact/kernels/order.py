@@ -19,6 +19,7 @@ any case, and covering it early would touch everything, so such items come last.
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +27,12 @@ import numpy as np
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
 from ubongo._exact.problem.derived import loosened, with_options
-from ubongo._exact.problem.exact_cover import ExactCover, exactly_once
+from ubongo._exact.problem.exact_cover import ExactCover, color_classes, exactly_once, palette_of
 
 from .bits import WORD_BITS, ix, mixed, shifted
 from .compiler import FloatsOut, IntsOut, Kernel, inlined
 
-_LOCAL, _GLOBAL, _OTHER, _PLACED = range(4)  # An item's role.
+_LOCAL, _GLOBAL, _OTHER, _COLORED, _PLACED = range(5)  # An item's role.
 _GLOBAL_CLOSENESS = 0.65  # of the median closeness, at most...
 _FEW_GLOBALS, _FEW_TRIALS = 3, 6
 _CLOSE = 1.5  # ...or of this: beside very long tiles, all other items would seem global
@@ -78,6 +79,7 @@ class _Index(NamedTuple):
     holders: IntsOut
     chances: FloatsOut  # By option: a guess at its chance to be in a solution.
     totals: FloatsOut  # By item: the chances of its options, added up.
+    bits: FloatsOut  # By item: the most doubt that it can be in. Colours make that more than 1.
 
 
 class _Trial(NamedTuple):
@@ -110,12 +112,10 @@ class Orders:
         self.problem = problem = loosened(with_options(whole, numbers))
         self.numbers, self._control = numbers, control
         items, once = problem.n_items, exactly_once(problem)
-        by_item = _Index(
-            np.zeros(items + 2, np.int64),
-            np.empty_like(problem.entries),
-            np.ones(problem.n_options),
-            np.zeros(items),
-        )
+        colors = color_classes(problem)[1] if palette_of(problem) else numbers[:0]
+        bits = np.log2(np.bincount(colors, minlength=items).clip(2)).round(3)
+        lists = np.zeros(items + 2, np.int64), np.empty_like(problem.entries)
+        by_item = _Index(*lists, np.ones(problem.n_options), np.zeros(items), bits)
         self._inputs = problem.starts, problem.entries, by_item
         closeness = np.zeros(items)
         sizes = problem.starts[1:] - problem.starts[:-1]
@@ -125,14 +125,13 @@ class Orders:
         ranked = np.sort(closeness[once])
         usual = ranked[len(ranked) // 2] if len(ranked) else 0
         self._roles = np.where(once, closeness < _GLOBAL_CLOSENESS * min(usual, _CLOSE), _OTHER)
+        self._roles[colors] = _COLORED
         # A stray one or two are mostly mistakes.
         self.has_global_items = np.count_nonzero(self._roles == _GLOBAL) >= _FEW_GLOBALS
 
-        def zeros(*sizes: int) -> list[IntsOut]:
-            return [np.zeros(size, np.int64) for size in sizes]
-
-        draft = Schedule(*zeros(len(ranked), len(ranked) + 1, problem.n_options))
-        roles, *others = zeros(items, items, items, problem.n_options, _STEPS + 1)
+        zeros, options = partial[IntsOut](np.zeros, dtype=np.int64), problem.n_options
+        draft = Schedule(*map(zeros, [len(ranked), len(ranked) + 1, options]))
+        roles, *others = map(zeros, [items, items, items, options, _STEPS + 1])
         slope, left, figures = np.zeros(items), np.zeros(items), np.zeros(_TO_BEAT + 1)
         self._trial = _Trial._make([draft, roles, slope, left, *others, figures])
         self.work = self.last_gain = self._trials = self.others = 0
@@ -278,7 +277,8 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, tria
     waiting, pull = trial.figures[_WAITING], trial.figures[_PULL]
     for k in range(trial.registers[_IN_PLAY]):
         item = trial.in_play[ix(k)]
-        if trial.roles[ix(item)] == _LOCAL:
+        role = trial.roles[ix(item)]  # One with colours stands for an item of its next option.
+        if role == _LOCAL or (role == _COLORED and trial.left[ix(item)] > 1e-9):
             trial.in_play[ix(kept)], kept = item, kept + 1
             size = by_item.firsts[ix(item + 1)] - by_item.firsts[ix(item)]
             key = trial.left[ix(item)] * (1 + 1e-4 * size)
@@ -290,7 +290,13 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: _Index, seed: int, tria
                     best, least = item, key
     trial.registers[_IN_PLAY] = kept
     trial.registers[_STEPS] += 3 * kept
-    return best
+    if best < 0 or trial.roles[best] == _LOCAL:
+        return best
+    for option in by_item.holders[by_item.firsts[best] : by_item.firsts[best + 1]]:
+        for at in range(starts[option], 0 if trial.grouped[option] else starts[option + 1]):
+            if trial.roles[entries[at]] == _LOCAL:
+                return int(entries[at])
+    return -1
 
 
 @inlined
@@ -339,7 +345,7 @@ def _place(starts: Ints, entries: Ints, by_item: _Index, trial: _Trial, chosen: 
                     registers[_IN_PLAY] += 1
                 share = by_item.chances[ix(option)] / by_item.totals[ix(item)]
                 trial.left[ix(item)] = left = trial.left[ix(item)] - share
-                bits += 4 * share * (2 * left + share - 1)  # The change in 4p(1 - p).
+                bits += by_item.bits[ix(item)] * 4 * share * (2 * left + share - 1)  # Of 4p(1 - p).
             registers[_STEPS] += 2 * (starts[ix(option + 1)] - starts[ix(option)])
     registers[_STEP], schedule.starts[step + 1] = step + 1, end
     spread = trial.figures[_SPREAD]

@@ -172,8 +172,15 @@ def link(problem: _Problem, state: _State) -> None:
 @inlined
 def _change_key(state: _State, key: int, change: int) -> None:
     state.keys[ix(key)] += change
-    if len(state.least) > 1:
-        state.least[ix(key >> _RUN_BITS)] = _STALE
+    state.least[ix(key >> _RUN_BITS)] = _STALE
+
+
+@inlined
+def _mark_stale(state: _State, first: int, end: int) -> None:
+    """The runs of the keys of these options on the trail. It is kept out of the hot loops."""
+    for option in state.trail[first : end if len(state.least) > 1 else first]:
+        for at in range(state.key_starts[ix(option)], state.key_starts[ix(option + 1)]):
+            state.least[ix(state.key_entries[ix(at)] >> _RUN_BITS)] = _STALE
 
 
 @inlined
@@ -220,7 +227,7 @@ def _recount(state: _State, option: int, change: int) -> int:
     at, end = state.key_starts[ix(option)], state.key_starts[ix(option + 1)]
     steps = end - at + 4
     while at < end:
-        _change_key(state, state.key_entries[ix(at)], change)
+        state.keys[ix(state.key_entries[ix(at)])] += change
         at += 1
     return int(steps)
 
@@ -346,11 +353,11 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
     """Run until the budget is spent or `found` is full. Each turn of the loop visits one node."""
     trail, frames, registers = state.trail, state.frames, state.registers
     depth, height, work = registers[_DEPTH], registers[_HEIGHT], registers[_WORK]
-    stop, recorded = work + budget, 0
+    stop, recorded, marked = work + budget, 0, 0
     while depth >= 0 and work < stop:
-        least, steps = _least_key(state)
-        number, work = least & (problem.dead_end - 1), work + steps
-        restarting = False
+        _mark_stale(state, marked, height)
+        marked, (least, steps) = height, _least_key(state)
+        number, work, restarting = least & (problem.dead_end - 1), work + steps, False
         if least < _OPTION:
             _change_key(state, number, -problem.dead_end * (least % _OPTION >= problem.dead_end))
             restarting = _is_time_to_restart(problem, registers)
@@ -389,6 +396,8 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
         if depth < 0 and not restarting:
             break
         end = 0 if restarting else end
+        _mark_stale(state, end, height)
+        marked = min(marked, end)
         while height > end:
             height -= 1
             option = trail[ix(height)]

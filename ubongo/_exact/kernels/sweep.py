@@ -24,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ubongo._base.control import Control
-from ubongo._exact.problem.exact_cover import ExactCover, color_classes
+from ubongo._exact.problem.exact_cover import ExactCover, color_classes, palette_of
 from ubongo._exact.work import TARGET_BITS, Report
 
 from . import lanes
@@ -95,11 +95,12 @@ class Sweep(Search):
         starts = np.append(schedule.starts[used], problem.n_options)
         self.schedule = schedule = Schedule(schedule.items[used], starts, schedule.options)
         counters = _Counters(*np.zeros((len(_Counters._fields), problem.n_items), np.int64))
-        classes, items = color_classes(problem)
-        colors = np.append(np.arange(len(items)) - items.searchsorted(items) + 1, 0)[classes]
+        colors = np.zeros(len(problem.entries), np.int64)
+        if palette_of(problem):
+            classes, items = color_classes(problem)
+            colors = np.append(np.arange(len(items)) - items.searchsorted(items) + 1, 0)[classes]
         self._inputs = _Inputs(Arrays.of(problem), colors, schedule, counters)
         self._words: int = lay_out.load(control)(self._inputs, np.zeros(64, np.int64))
-        self._levels = len(used)
         ways = int(np.diff(starts).max(initial=0)) + 1
         shapes = (_WAYS + 2 * ways, self._words), (_BATCH + ways, _WORDS + self._words)
         fits = 8 * sum(map(math.prod, shapes)) <= self.mask_bytes
@@ -110,7 +111,7 @@ class Sweep(Search):
         registers = np.zeros(_NEW_STATES + 1, np.int64)
         registers[[_OLD_LIMBS, _NEW_LIMBS, _OLD_STATES, _ROW]] = 1, 1, possible, _NOT_BEGUN
         first = np.array([0] * self._words + [1], np.int64)
-        self.record, self.ends = np.empty(room, np.int64), np.zeros(len(used) + 2, np.int64)
+        self.record, self.ends = np.empty(room, np.int64), np.zeros(len(used) + 1, np.int64)
         arrays = np.zeros(ways + lanes.LANES, np.int64), self.record, self.ends, registers
         self._state = _State(masks, moves, *arrays, first, np.empty(0, np.int64))
 
@@ -122,15 +123,15 @@ class Sweep(Search):
             if status == _NEEDS_ROOM and not self._make_room():
                 self.remaining, self.merging = math.inf, False
                 return self.report()
-        self.work, level = registers.item(_WORK), registers.item(_LEVEL)
+        self.work, level, levels = registers.item(_WORK), registers.item(_LEVEL), len(self.ends) - 1
         if status == _DONE:
             self.done, self.total = True, self._count()
         else:
             paths, states = registers.item(_PATHS), registers.item(_NEW_STATES)
             self.merging |= registers.item(_OLD_LIMBS) > 1 or paths > 4 * states > 0
             each = max(registers.item(_LAST_WORK), self.work - registers.item(_LEVEL_WORK))
-            left = each * (self._levels - level)
-            self.fraction = min(self.work / (self.work + left), level / self._levels)
+            left = each * (levels - level)
+            self.fraction = min(self.work / (self.work + left), level / levels)
             # Until states merge it is still widening, though not far past what its order allows.
             widened = left if self.merging else 16 * left
             self.remaining = min(widened, max(self.order.sweep_work, self.work))
@@ -150,9 +151,9 @@ class Sweep(Search):
 
     def _count(self) -> int:
         """At the end no item is in play, so there is one state at most."""
-        state = self._state
-        buffer = state.odd if state.registers[_LEVEL] % 2 else state.even
-        limbs = buffer[self._words :][: state.registers[_OLD_LIMBS] * state.registers[_OLD_STATES]]
+        *_, registers, even, odd = self._state
+        row = (odd if registers[_LEVEL] % 2 else even)[self._words :]
+        limbs = row[: registers[_OLD_LIMBS] * registers[_OLD_STATES]]
         return sum(limb << (_LIMB_BITS * k) for k, limb in enumerate(limbs.tolist()))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from ubongo._exact.kernels.dense import Dense
 from ubongo._exact.kernels.order import Orders, first_work
 from ubongo._exact.problem.derived import allowed_options
-from ubongo._exact.problem.exact_cover import has_free_options
+from ubongo._exact.problem.exact_cover import has_free_options, palette_of
 
 from .mrv import Mrv
 from .strategy import Setup, Standing, Strategy
@@ -18,7 +18,8 @@ class Ordering(Strategy):
     _price = 0.0
 
     def applies(self) -> bool:
-        return not has_free_options(self.problem)
+        is_for_nobody = palette_of(self.problem) and (self.goal.listing or self.goal.limit)
+        return not (has_free_options(self.problem) or is_for_nobody)  # Only a sweep takes colours.
 
     def setups(self, now: Standing) -> Iterator[Setup]:
         if self.orders and self._is_worth_more(self.orders, now):

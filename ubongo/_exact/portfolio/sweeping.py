@@ -28,9 +28,9 @@ class Sweeping(Strategy):
             share = 2 ** (best.spread - old.order.spread)
             if share >= 1 or share * old.work >= (1 - share) * old.remaining:
                 return
-        # With global items states seldom merge, and a scan would notice, unless none fits.
+        # With colours or global items states seldom merge. A scan would notice, if one fits.
         no_scan_fits = scan and scan.least_spread < math.inf and not scan.kernel
-        if now.merging or is_narrow or not orders.has_global_items or no_scan_fits:
+        if now.merging or is_narrow or no_scan_fits or (scan and not orders.has_global_items):
             price = 0 if now.merging or is_narrow else tuning.blind_sweep_price
             yield Setup("the best order", price, partial(self._start, orders, best))
 
@@ -40,8 +40,11 @@ class Sweeping(Strategy):
         return super().due(now._replace(share=share))
 
     def run(self, work: int) -> Report:
+        """The longer it has no sign that states merge, the less its guess is believed."""
         assert self.kernel
-        return self.kernel.run(work)
+        report = self.kernel.run(work)
+        doubt = 1 if report.merging else max(1, report.work / self.tuning.memo_trial) ** 2
+        return report._replace(remaining=report.remaining * doubt)
 
     def _start(self, orders: Orders, order: Order) -> float:
         self.wasted += self.report.work
@@ -58,4 +61,5 @@ class SweepingAsGiven(Sweeping):
         if orders and first and first.kernel and not self.kernel:
             is_long = first.wasted + first.report.work > self.tuning.second_sweep_after
             if is_long and first.kernel.order is not orders.given:
+                self.trial = self.tuning.memo_trial
                 yield Setup("the caller's order", 0, partial(self._start, orders, orders.given))

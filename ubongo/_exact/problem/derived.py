@@ -1,4 +1,4 @@
-"""Problems that are made from another: with fewer options, other bounds or one more item."""
+"""Problems that are made from another: with other options, or other bounds."""
 
 from typing import Any
 
@@ -22,9 +22,9 @@ def with_options(
     problem: ExactCover, options: Ints, bounds: tuple[Ints, Ints] | None = None
 ) -> ExactCover:
     """The problem with only these options, in this order, and perhaps with other bounds."""
-    sizes, starts = np.diff(problem.starts)[options], np.zeros(len(options) + 1, np.int64)
-    sizes.cumsum(out=starts[1:])
-    kept = repeated(problem.starts[options] - starts[:-1], sizes) + np.arange(starts[-1])
+    firsts, starts = problem.starts.take(options), np.zeros(len(options) + 1, np.int64)
+    (sizes := problem.starts[1:].take(options) - firsts).cumsum(out=starts[1:])
+    kept = repeated(firsts - starts[:-1], sizes) + np.arange(starts[-1])
     low, high = bounds or (problem.low, problem.high)
     if (extensions := extensions_of(problem)) and extensions.colors is not None:
         extensions = extensions._replace(colors=extensions.colors.take(kept))
@@ -51,16 +51,3 @@ def loosened(problem: ExactCover) -> ExactCover:
     high = np.where(is_loose & is_idle(0, problem.high, least, area), UNBOUNDED, problem.high)
     arrays = problem.starts, entries, problem.low, high
     return unchecked_problem(problem.labels, *arrays, extensions_of(problem))
-
-
-def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:
-    """A problem that has no extensions, with one more item, held by these options, in order."""
-    added = np.zeros(problem.n_options + 1, np.int64)
-    added[options + 1] = 1
-    starts = problem.starts + added.cumsum()
-    is_old = np.ones(starts[-1], bool)
-    is_old[starts[options + 1] - 1] = False
-    entries = np.full(starts[-1], problem.n_items)
-    entries[is_old] = problem.entries
-    bounds = np.concatenate([problem.low, [low]]), np.concatenate([problem.high, [high]])
-    return unchecked_problem(range(problem.n_items + 1), starts, entries, *bounds)
