@@ -170,7 +170,20 @@ def test_a_seeded_cover_is_a_cover(backend, puzzle, seed):
     assert solve(puzzle, seed=seed, backend=backend) == found
 
 
+def test_a_set_outlives_the_call_that_made_it():
+    cancel = threading.Event()
+    every = cover_set(dominoes(12, 12), cancel=cancel)
+    cancel.set()
+    assert list(every.given(every[5])) == [every[5]]
+    with pytest.raises(InvalidType, match="booklet"):
+        ubongo.to_html(every)
+
+
 def test_seeded_covers_vary(backend):
+    ring = ExactCover(
+        [[i, (i + 1) % 20] for i in range(20)], bounds=dict.fromkeys(range(20), (1, 2))
+    )
+    assert len({solve(ring, seed=seed, backend=backend) for seed in range(20)}) > 15
     assert len({solve(dominoes(6, 6), seed=seed, backend=backend) for seed in range(20)}) > 15
 
 

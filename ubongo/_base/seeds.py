@@ -11,7 +11,7 @@ def seed_text(seed: object) -> str:
     """A whole number or text, such as a date, as the text that seeds a generator."""
     if isinstance(seed, str):
         return ascii(seed)[1:-1]
-    return str(checks.integer(seed, "the seed", -(2**256), 2**256))
+    return str(checks.integer(seed, "a seed that is not text", -(2**256), 2**256))
 
 
 def random_of(seed: object) -> Random:

@@ -20,8 +20,8 @@ W = TypeVar("W")
 P = TypeVar("P")
 
 
-class _OutOfRange(InvalidValue, IndexError):
-    pass
+class IndexOutOfRange(InvalidValue, IndexError):
+    """A number that no cover of the set has."""
 
 
 class CoverSet(Drawable, ABC, Generic[W, P]):
@@ -57,7 +57,7 @@ class CoverSet(Drawable, ABC, Generic[W, P]):
 
     def __getitem__(self, index: int) -> W:
         if not -self.count <= (number := checks.integer(index, "the index")) < self.count:
-            raise _OutOfRange(f"there is no cover {brief(number)} among {brief(self.count)}")
+            raise IndexOutOfRange(f"there is no cover {brief(number)} among {brief(self.count)}")
         return self._at(number % self.count)
 
     def __iter__(self) -> Iterator[W]:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, Control, OnProgress
-from ubongo._base.errors import InvalidValue
+from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import match_name
 from ubongo._base.wording import plural, printable
 from ubongo._decks.audit.findings import TaskReport
@@ -67,11 +67,13 @@ def to_html(
     if isinstance(deck, Iterable) and not isinstance(deck, str):
         if checks.flag(proofread, "proofread"):
             raise InvalidValue("only a deck is proofread")
-        listed = checks.listed(deck, limits.BOARDS, "puzzles")
-        puzzles = [checks.instance(one, Puzzle, "a booklet's puzzle") for one in listed]
+        each = (checks.instance(one, Puzzle, "what a booklet holds") for one in deck)
+        puzzles = checks.listed(each, limits.BOARDS, "puzzles")
         control = Control(timeout=timeout, cancel=cancel, progress=progress)
         at_the_back = checks.flag(solutions, "solutions")
         return booklet(puzzles, sheet, cell, at_the_back, resolve(backend, control), control)
+    if isinstance(deck, Puzzle):
+        raise InvalidType("a booklet is made of a list of puzzles, so put this one in a list")
     deck = deck_or_built_in(deck)
     _check_size(deck, sheet, cell)
     title = shortened(deck.name or "Ubongo", 40)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ubongo._base import limits
 from ubongo._base.arrays import Flags, Ints, Rows, scrambled
-from ubongo._base.control import Control, watched
+from ubongo._base.control import Control
 from ubongo._base.errors import LimitExceeded
 from ubongo._exact.problem.derived import is_idle
 from ubongo._exact.problem.exact_cover import (
@@ -250,9 +250,7 @@ class Encoding:
         codes = scrambled(len(self.cells))
         code_of = dict(zip(self.cells, codes.tolist(), strict=True))
         wanted = set(placements)
-        sums = [
-            sum([code_of.get(cell, 0) for cell in p.cells]) for p in watched(wanted, self._control)
-        ]
+        sums = [sum([code_of.get(cell, 0) for cell in p.cells]) for p in wanted]
         alike = np.flatnonzero(np.isin(np.append(codes, 0)[self.spots].sum(axis=1), sums))
         alike = alike[~self._is_gap(alike)]
         pairs = zip(alike.tolist(), self.placements(alike), strict=True)

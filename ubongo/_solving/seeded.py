@@ -20,12 +20,14 @@ from ubongo._exact.problem.derived import with_options
 from ubongo._exact.problem.exact_cover import (
     ExactCover,
     exactly_once,
+    has_free_options,
     owners_of,
 )
+from ubongo._exact.problem.rewriting import SWEPT_FEATURES, rewritten
 from ubongo._exact.work import WORK_IN_A_SECOND
 
 from .metering import OutOfWork, metered
-from .subjects import Subject
+from .subjects import Subject, first_items
 
 _FIRST_BUDGET, _FOR_AN_ENTRY = WORK_IN_A_SECOND // 50, 20
 _ROUNDS, _GROWTH = 5, 4  # Each has so much more work, and is content with so much less change.
@@ -57,17 +59,23 @@ class _Shuffler:
 
     def first(self, options: Ints) -> list[int] | None:
         """A solution among these options, within the budget."""
-        luck = scrambled(len(options), self._random.getrandbits(40))
-        order, engine = options[luck.argsort(kind="stable")], metered(self._engine, self.budget)
-        found = search.first(with_options(self._problem, order), engine, self._control)
-        return None if found is None else sorted(order[found].tolist())
+        problem = with_options(self._problem, options)
+        if has_free_options(problem):  # To leave one out becomes an option, and is shuffled too.
+            with suppress(OutOfWork):
+                anchored, numbers = rewritten(problem, SWEPT_FEATURES, self._control)
+                return self._shuffled(anchored, np.append(options, -1)[numbers])
+        return self._shuffled(problem, options)
+
+    def _shuffled(self, problem: ExactCover, numbers: Ints) -> list[int] | None:
+        order = scrambled(len(numbers), self._random.getrandbits(40)).argsort(kind="stable")
+        engine = metered(self._engine, self.budget)
+        found = search.first(with_options(problem, order), engine, self._control)
+        return None if found is None else sorted(set(numbers[order[found]].tolist()) - {-1})
 
     def stirred(self, solution: list[int]) -> list[int]:
         """Another solution. The items' order says which options are near each other."""
         problem, owners = self._problem, owners_of(self._problem)
-        once = exactly_once(problem)[problem.entries]
-        places = np.full(problem.n_options, problem.n_items)
-        np.minimum.at(places, owners[once], problem.entries[once])
+        once, places = exactly_once(problem)[problem.entries], first_items(problem)
         middle, taken = problem.n_items // 2, np.array(solution, np.int64)
         spans = [(0, middle, 1), (middle, problem.n_items + 1, 1)]
         for start, end, depth in spans:
@@ -79,7 +87,7 @@ class _Shuffler:
             is_closed[problem.entries[is_kept[owners] & once]] = True
             clashes = np.bincount(owners[is_closed[problem.entries]], minlength=problem.n_options)
             try:
-                taken = np.array(self.first(np.flatnonzero(is_kept | (clashes == 0))))
+                taken = np.array(self.first(np.flatnonzero(is_kept | (clashes == 0))), np.int64)
             except OutOfWork:
                 middle = (start + end) // 2
                 spans += [(start, middle, depth + 1), (middle, end, depth + 1)] * (

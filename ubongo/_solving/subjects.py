@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ubongo._base import checks, limits
-from ubongo._base.arrays import Rows
+from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
 from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
-from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 from ubongo._exact.search import Found, Planner
 from ubongo._model.cover import Cover, unchecked_cover
 from ubongo._model.placement import Placement, as_placements
@@ -34,6 +34,16 @@ def checked_subject(value: object) -> Puzzle | ExactCover:
     if not isinstance(value, Puzzle | ExactCover):
         raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(value)}")
     return value
+
+
+def first_items(problem: ExactCover) -> Ints:
+    """For each option, the first of its exactly-once items; or if it has none, one past all."""
+    firsts, once = (
+        np.full(problem.n_options, problem.n_items),
+        exactly_once(problem)[problem.entries],
+    )
+    np.minimum.at(firsts, owners_of(problem)[once], problem.entries[once])
+    return firsts
 
 
 def subject_of(value: object, control: Control) -> Subject:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from ubongo._base import limits
 from ubongo._base.arrays import Ints, repeated
 from ubongo._base.control import Control
+from ubongo._base.errors import LimitExceeded
 from ubongo._exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 from ubongo._exact.work import TARGET_BITS
 
@@ -29,6 +30,11 @@ class Level(NamedTuple):
 
     options: Ints
     moves: Ints
+
+
+def too_large(room: int) -> LimitExceeded:
+    limit = f"the limit is {room:,} moves of a sweep, and a few million states at a time"
+    return LimitExceeded(f"the covers do not fit a diagram: {limit}")
 
 
 class Diagram:
@@ -46,6 +52,9 @@ class Diagram:
         nodes, self._bounds = np.array([0, _DEAD], np.int32), [1]  # Where each level's nodes start.
         none = np.empty(0, np.int32)
         fans, options, targets = [np.zeros(2, np.int32)], [none], [none]
+        for before, level in pairwise(levels):  # A move's record must not have overflowed.
+            if len(before.moves) * (len(level.options) + 1) >> 63 - TARGET_BITS:
+                raise too_large(limits.DIAGRAM_MOVES)
         while levels:
             control.check()
             group, moves = levels.pop()
