@@ -118,7 +118,9 @@ def _try_whole(
             if should_split(latest, goal, tuning, long, overdue, to_share=has_help):
                 whole = Job.of(problem, max(latest.remaining, latest.work), price)
                 jobs = planner(whole, branching=True) if planner else [whole]
-                enough = tuning.jobs_per_worker * max(threads, 2) * has_help
+                # A planned count may be far shorter than was guessed. If not, it returns in parts.
+                is_cut = has_help and (goal.listing or is_shared or jobs == [whole])
+                enough = tuning.jobs_per_worker * max(threads, 2) * is_cut
                 if (jobs := at_least(enough, tuning.thread_price, jobs)) != [whole]:
                     break
                 long = tuning.split_gain * whole.expected
@@ -143,9 +145,8 @@ def _usable_threads(control: Control) -> int:
 
 def _threads_for(jobs: list[Job], engine: Engine, control: Control) -> int:
     """Another package's backend gets the workers for itself, unless there are many jobs."""
-    threads = _usable_threads(control)
-    threads = threads if engine.strategies else min(threads, len(jobs) // 4)
-    if threads > 1:
+    most = control.workers if engine.strategies else len(jobs) // 4
+    if (threads := min(_usable_threads(control), most)) > 1:
         engine.warm_up(control)  # Only this thread can announce a compile, and stop the clock.
     return threads
 

@@ -22,7 +22,7 @@ _SETTINGS = {
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
 }
-_WORK_IN_ITS_SECOND = 2 * WORK_IN_A_SECOND  # Its deterministic clock runs slow.
+_WORK_IN_ITS_SECOND = 1.6 * WORK_IN_A_SECOND  # Its deterministic clock runs slow.
 
 
 def solutions(problem: ExactCover, control: Control) -> Iterator[Sequence[int]]:
