@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -188,6 +189,16 @@ def test_the_command_reads_clues_and_optional_cells(run, picture, arguments, tot
     Path("region.txt").write_text(picture.replace("/", "\n"), "utf-8")
     _, out, err = run(f"solve region.txt {arguments} --count")
     assert (out, bool(err), warning in err) == (f"{total}\n", bool(warning), True)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs /dev/fd")
+@pytest.mark.parametrize("picture", ["####", "##?#", "IIII"])
+def test_a_region_may_come_from_a_pipe(run, picture):
+    out, into = os.pipe()
+    os.write(into, picture.encode())
+    os.close(into)
+    assert run(f"solve /dev/fd/{out} I --tiles tetrominoes")[:2] == (0, "IIII\n")
+    os.close(out)
 
 
 def test_long_names_and_x_are_clues_too():

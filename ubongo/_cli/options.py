@@ -18,7 +18,7 @@ from ubongo._base.wording import brief
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
 from ubongo._exact.problem import dlx
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._formats.plain import load_picture, load_problems, load_region
+from ubongo._formats.plain import load_problems, puzzle_in, region_in
 from ubongo._formats.text import read_text, shown
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.grid import FlatGrid
@@ -83,14 +83,23 @@ def tile_set(source: str | None) -> TileSet:
 
 def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     """The region in a file. For solid tiles, a flat picture is only the footprint."""
+    return _region_in(_region_text(path), path, tiles, layers)
+
+
+def _region_text(path: str) -> str:
+    """A file is read only once, as it may be a pipe."""
     if path.lower().endswith(".toml"):
         raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
     if is_dlx(path) or path.lower().endswith(".xmpuzzle"):
         raise click.UsageError(f"{path} is a whole problem, so it takes no tiles and no deck.")
+    return read_text(path)
+
+
+def _region_in(text: str, path: str, tiles: TileSet, layers: int | None) -> Shape:
     try:
-        shape = load_region(path, grid_of_tiles(tiles).name)
+        shape = region_in(text, path, grid_of_tiles(tiles))
     except InvalidFile as error:
-        for grid in filter(lambda grid: _is_drawn_on(path, grid), BY_NAME.values()):
+        for grid in filter(lambda grid: _is_drawn_on(text, grid), BY_NAME.values()):
             advice = f"It would be right on the {grid.name} grid, with --tiles for that grid."
             raise InvalidValue(f"{error}\n{advice}") from None
         raise
@@ -104,17 +113,14 @@ def picture(path: str, tiles: TileSet, layers: int | None, clues: bool = False) 
 
     A file that has only a plain region's marks stays one, unless `clues` is asked for.
     """
-    read = partial(load_picture, path, tiles.pieces, layers or 2 * any_solid(tiles) or None)
-    if clues:
-        return read()
-    if is_dlx(path) or path.lower().endswith((".toml", ".xmpuzzle")):
-        region(path, tiles, layers)  # It says what is wrong.
-    text, marks = re.sub("(?m)(^| );.*", "", read_text(path)), marks_on(grid_of_tiles(tiles))
-    names = [name for name in (OPTIONAL, *tiles) if name in text]
-    if OPTIONAL in names:
+    text, marks = _region_text(path), marks_on(grid_of_tiles(tiles))
+    read = partial(puzzle_in, text, path, tiles.pieces, layers or 2 * any_solid(tiles) or None)
+    uncommented = re.sub("(?m)(^| );.*", "", text)
+    names = [name for name in (OPTIONAL, *tiles) if name in uncommented]
+    if clues or OPTIONAL in names:
         return read()
     try:
-        plain = region(path, tiles, layers)
+        plain = _region_in(text, path, tiles, layers)
     except InvalidValue:
         if marks.issuperset(names):
             raise
@@ -153,9 +159,9 @@ def chosen_puzzles(
     return [with_tiles(drawn, [tiles[name] for name in names]) for names in selections]
 
 
-def _is_drawn_on(path: str, grid: FlatGrid) -> bool:
+def _is_drawn_on(text: str, grid: FlatGrid) -> bool:
     with suppress(UbongoError):
-        return bool(load_region(path, grid.name))
+        return bool(region_in(text, "", grid))
     return False
 
 

@@ -10,7 +10,7 @@ from itertools import dropwhile
 
 from ubongo._base.errors import InvalidFile, InvalidValue, LimitExceeded
 from ubongo._base.names import match_tiles, split_words
-from ubongo._grids.grid import GridName
+from ubongo._grids.grid import FlatGrid, GridName
 from ubongo._grids.known import grid_for, grid_named
 from ubongo._model.notation import picture, sheet
 from ubongo._model.puzzle import Puzzle, drawn
@@ -30,8 +30,12 @@ _ALMOST_A_TASK = re.compile(
 
 def load_region(path: PathLike, grid: GridName = "square") -> Shape:
     """The picture in a region file, or a region that was drawn in a spreadsheet."""
-    mistakes, flat = Mistakes(path), grid_named(grid)
-    text = read_text(path)
+    flat = grid_named(grid)
+    return region_in(read_text(path), path, flat)
+
+
+def region_in(text: str, path: PathLike, flat: FlatGrid) -> Shape:
+    mistakes = Mistakes(path)
     with mistakes.at("the region"):
         cells, wrong = picture.read(text, flat)
         if wrong and not flat.is_staggered and (drawn := sheet.as_picture_by_any(text)):
@@ -42,9 +46,8 @@ def load_region(path: PathLike, grid: GridName = "square") -> Shape:
     return unchecked_shape(cells, grid_for(cells, flat))
 
 
-def load_picture(path: PathLike, spares: tuple[Tile, ...], layers: int | None) -> Puzzle:
+def puzzle_in(text: str, path: PathLike, spares: tuple[Tile, ...], layers: int | None) -> Puzzle:
     """A region file that may have optional cells, and clues from among these tiles."""
-    text = read_text(path)
     try:
         return drawn(text, (), spares, layers)
     except LimitExceeded:
