@@ -20,10 +20,11 @@ import numpy as np
 
 from ubongo._base import limits
 from ubongo._base.errors import InvalidFile
+from ubongo._base.writing import write_whole
 from ubongo._exact.parallel.counting import PartialCount
 from ubongo._exact.parallel.jobs import Job
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._formats.text import PathLike, check_free, read_text, shown, write_text
+from ubongo._formats.text import PathLike, check_free, read_text, shown
 from ubongo._model.puzzle import Puzzle, numbered_rules, supplies_of
 
 FORMAT = 1
@@ -70,7 +71,7 @@ class Checkpoint:
             }
         content = {"subject": self._subject, "accounts": self._stored}
         text = json.dumps({"format": FORMAT, **content, "check": _digest(content)})
-        write_text(self._path, text, overwrite=True)
+        write_whole(self._path, text)
         self._noted, self._is_saved = {}, True
         self._next_save = started + max(_SAVE_EVERY, _SAVING_SHARE * (monotonic() - started))
 
