@@ -19,7 +19,7 @@ from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backend
 from ubongo._exact.problem import dlx
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.plain import load_problems, puzzle_in, region_in
-from ubongo._formats.text import read_text, shown
+from ubongo._formats.text import input_name, read_input, read_text, shown
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.grid import FlatGrid
 from ubongo._grids.known import BY_NAME
@@ -83,16 +83,16 @@ def tile_set(source: str | None) -> TileSet:
 
 def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
     """The region in a file. For solid tiles, a flat picture is only the footprint."""
-    return _region_in(_region_text(path), path, tiles, layers)
+    return _region_in(_region_text(path), input_name(path), tiles, layers)
 
 
 def _region_text(path: str) -> str:
     """A file is read only once, as it may be a pipe."""
-    if path.lower().endswith(".toml"):
+    if is_toml(path):
         raise click.UsageError(f"{path} is not a region file; a deck goes after --deck.")
     if is_dlx(path) or path.lower().endswith(".xmpuzzle"):
         raise click.UsageError(f"{path} is a whole problem, so it takes no tiles and no deck.")
-    return read_text(path)
+    return read_input(path)
 
 
 def _region_in(text: str, path: str, tiles: TileSet, layers: int | None) -> Shape:
@@ -108,12 +108,16 @@ def _region_in(text: str, path: str, tiles: TileSet, layers: int | None) -> Shap
     return shape if layers is None else shape.stacked(layers)
 
 
-def picture(path: str, tiles: TileSet, layers: int | None, clues: bool = False) -> Puzzle:
+def picture(
+    path: str, tiles: TileSet, layers: int | None, clues: bool = False, text: str | None = None
+) -> Puzzle:
     """A region file with its optional cells and clues. The tiles are all spares.
 
     A file that has only a plain region's marks stays one, unless `clues` is asked for.
+    Give its `text` if that has been read.
     """
-    text, marks = _region_text(path), marks_on(grid_of_tiles(tiles))
+    text, path = text or _region_text(path), input_name(path)
+    marks = marks_on(grid_of_tiles(tiles))
     read = partial(puzzle_in, text, path, tiles.pieces, layers or 2 * any_solid(tiles) or None)
     uncommented = re.sub("(?m)(^| );.*", "", text)
     names = [name for name in (OPTIONAL, *tiles) if name in uncommented]
@@ -145,9 +149,10 @@ def chosen_puzzles(
     layers: int | None,
     problems: str | None,
     clues: bool,
+    text: str | None = None,
 ) -> list[Puzzle]:
     """A region file with the named tiles, those of each task of a file, or the whole set."""
-    drawn, named = picture(path, tiles, layers, clues), named_tiles(words, tiles)
+    drawn, named = picture(path, tiles, layers, clues, text), named_tiles(words, tiles)
     if named and problems is not None:
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
     if not named and problems is None:
@@ -167,6 +172,10 @@ def _is_drawn_on(text: str, grid: FlatGrid) -> bool:
 
 def is_dlx(path: str) -> bool:
     return path.lower().endswith(".dlx")
+
+
+def is_toml(path: str) -> bool:
+    return path.lower().endswith(".toml")
 
 
 def is_burrtools(path: str) -> bool:

@@ -17,6 +17,7 @@ from ubongo._base.errors import (
     LimitExceeded,
     SearchTimeout,
 )
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.burrtools import titled_puzzles
 from ubongo._formats.deck import load_deck
 from ubongo._formats.json_write import count_form, to_data
@@ -27,6 +28,7 @@ from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.verify import verify
 from ubongo._solving import solving as solver
+from ubongo._solving.problem_files import problem_or_text
 from ubongo._solving.proofs import explain
 
 from . import dlx, executors, listing, options
@@ -102,12 +104,14 @@ def solve(
     if problem is not None and not options.is_burrtools(target):
         raise click.UsageError("--problem goes with a BurrTools file.")
 
-    if options.is_dlx(target) and is_whole:
-        exact = options.problem(target)
-        with executors.sharing(jobs, scheduler, checkpoint) as more:
-            found = dlx.solve(exact, every, counting, as_json, settings | more)
-        raise click.exceptions.Exit(0 if found else 1)
     is_task, titles = deck is not None or _names_a_board(target, words), list[str]()
+    content, box = None, options.tile_set(tiles)
+    if is_whole and not (is_task or options.is_burrtools(target) or options.is_toml(target)):
+        content = problem_or_text(target, box)
+    if isinstance(content, ExactCover):
+        with executors.sharing(jobs, scheduler, checkpoint) as more:
+            found = dlx.solve(content, every, counting, as_json, settings | more)
+        raise click.exceptions.Exit(0 if found else 1)
     if is_task and for_region and (deck is not None or not os.path.lexists(target)):
         raise click.UsageError("--tiles, --layers and --file go with a region file, not a deck.")
     if options.is_burrtools(target) and is_whole:
@@ -115,9 +119,7 @@ def solve(
     elif is_task and not for_region:
         puzzles = [options.task(load_deck(deck), target, words)]
     else:
-        puzzles = options.chosen_puzzles(
-            target, words, options.tile_set(tiles), layers, problems, clues
-        )
+        puzzles = options.chosen_puzzles(target, words, box, layers, problems, clues, content)
         if problems is not None:
             titles = [problem_line(tile.name for tile in puzzle.tiles) for puzzle in puzzles]
     with executors.sharing(jobs, scheduler, checkpoint) as more:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
@@ -52,6 +53,17 @@ def read_text(path: PathLike, most: int = limits.FILE_BYTES) -> str:
     """A file's text, in UTF-8, UTF-16 or UTF-32, with its line ends as newlines."""
     with opened(path) as file:
         return as_text(file.read(most + 1), shown(path), most)
+
+
+def read_input(path: str, most: int = limits.FILE_BYTES) -> str:
+    """The same for a path on the command line, where "-" is standard input."""
+    if path != "-":
+        return read_text(path, most)
+    return as_text(sys.stdin.buffer.read(most + 1) if sys.stdin else "", input_name(path), most)
+
+
+def input_name(path: str) -> str:
+    return "standard input" if path == "-" else shown(path)
 
 
 @contextmanager

@@ -43,6 +43,19 @@ def read(content: str | bytes, name: str) -> Parts:
     return parts
 
 
+def resembles(text: str) -> bool:
+    """Whether it begins as DLX text does, and not as a drawing, even if it has mistakes."""
+    start = re.sub(r"(?m)^[ \t]*\|.*|(?<!\S)//.*|^/.*", "", text[: 2**22]).replace(" \\\n", " ")
+    names = re.sub(r"(?<!\S)(?:[0-9]++:)?[0-9]++\||[:[$]\S*+", " ", start).split("\n", 999)[:999]
+    lines = (re.findall(r"[^\s;|]+", line) for line in names if re.search(r"\w", line))
+    items, *options = [*islice(lines, 9)] or [[]]
+    if len(items) < 2 and not re.match(r"\s*(\w\s|\S*[|[])", start):  # Such as "ooo".
+        return False
+    named = set(items)
+    known = [word in named for option in options for word in option]
+    return 2 * len(named) > len(items) and 2 * sum(known) >= len(known) > 0
+
+
 def _mistakes_in_reading(text: str, parts: Parts) -> Iterator[str]:
     """Fill in the parts."""
     lines = enumerate((line[0] for line in re.finditer("(?m)^.*", text)), 1)
