@@ -50,6 +50,15 @@ def test_games_saved_in_format_2_load():
     assert (solo.solved, solo.board.name, solo.elapsed) == (2, "A1", 7)
 
 
+def test_a_solo_game_with_no_limit_is_saved_in_format_3():
+    text = (FIXTURES / "solo-3.json").read_text()
+    solo = SoloState.from_json(text, DECK)
+    assert (solo.seconds, solo.solved, solo.elapsed, solo.phase) == (None, 2, 5000, "over")
+    assert (solo.to_json(), json.loads(text)["format"]) == (text.strip(), 3)
+    with pytest.raises(IllegalMove, match="move 2: in this game a claim has layout and time"):
+        SoloState.from_json(text.replace("null", "9000"), DECK)
+
+
 def test_a_game_that_format_1_can_hold_is_written_as_before():
     assert GameState.from_json(DUEL, DECK).to_json() == DUEL.strip()
     assert SoloState.from_json(SOLO, DECK).to_json() == SOLO.strip()
@@ -95,7 +104,7 @@ ROLL = {"kind": "roll", "roll": 1}
 @pytest.mark.parametrize(
     ("text", "error", "cause"),
     [
-        (edited(format=3, extra=1), InvalidValue, "format 3, newer than format 2"),
+        (edited(format=4, extra=1), InvalidValue, "format 4, newer than format 3"),
         (edited(format=True), InvalidValue, "format must be a whole number"),
         (SOLO, InvalidValue, "a 'solo' game, not a 'duel' game"),
         (edited(scores=[5, 0]), InvalidValue, "unknown key 'scores'"),

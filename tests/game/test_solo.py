@@ -70,8 +70,20 @@ def test_the_clock_never_runs_backwards():
 def test_times_are_finite_numbers(bad):
     with pytest.raises(InvalidValue, match="time of a claim"):
         solved(START, bad)
-    with pytest.raises(InvalidValue, match="time limit"):
-        SoloState.start(DECK, seconds=bad)
+    if bad is not None:
+        with pytest.raises(InvalidValue, match="time limit"):
+            SoloState.start(DECK, seconds=bad)
+
+
+def test_with_no_limit_times_are_optional_and_only_the_player_ends_the_game():
+    game = solved(solved(SoloState.start(DECK, seconds=None), None), 1e9).roll(1).give_up(at=2e9)
+    assert (game.solved, game.phase, game.elapsed) == (2, "roll", 2e9)
+    assert json.loads(json.dumps(game.view(), allow_nan=False))["seconds"] is None
+    with pytest.raises(IllegalMove, match="the clock has reached"):
+        solved(game, 5)
+    over = game.time_up()
+    assert (over.phase, over.elapsed, over.undo()) == ("over", 2e9, game)
+    assert SoloState.from_json(over.to_json(), DECK) == pickle.loads(pickle.dumps(over)) == over
 
 
 def test_the_limit_is_more_than_nothing():

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
@@ -15,6 +14,7 @@ from ubongo._model.event import Event
 from ubongo._model.puzzle import Puzzle
 
 from . import referee, replay, saved, views
+from .history import after, log_of, logged
 from .referee import Claim, Phase
 from .refusals import IllegalMove
 from .views import GameView
@@ -30,6 +30,10 @@ class GameState(Growing):
     Every move returns a new state. There are no dice and no clock inside: pass the rolls in, and
     pass the claims in the order they were made. `rolls` holds this round's rolls so far. A move
     that is given a token as `task=` is refused as stale unless that task is still in hand.
+
+    >>> game = GameState.start(side="A").roll(17)
+    >>> game.claim(1, solve(game.puzzle(1)))
+    <GameState: board A2, 0-1, roll>
     """
 
     deck: Deck
@@ -37,7 +41,7 @@ class GameState(Growing):
     handicap: bool
     scores: tuple[int, int] = (0, 0)
     rolls: tuple[int, ...] = ()
-    history: tuple[Event, ...] = ()
+    history: tuple[Event, ...] = logged()
     _caught_up: bool = False  # The handicapped player has finished the first task.
     points: int = field(default=POINTS_TO_WIN, kw_only=True)
 
@@ -96,7 +100,7 @@ class GameState(Growing):
     @property
     def last_round(self) -> Event | None:
         """How the last round ended: the claim that scored, a tie or giving up. At first, None."""
-        return referee.end_of_last_round(self.history, self.phase)
+        return referee.end_of_last_round(log_of(self), self.phase)
 
     def tasks_left(self, player: int) -> int:
         """How many tasks stand between a player and this round's point: 1, or 2 by the handicap.
@@ -113,14 +117,14 @@ class GameState(Growing):
 
     def task(self, player: int) -> str | None:
         """A short token for a player's task, unique in its history; None outside a race."""
-        left = self.tasks_left(player)
-        return referee.token(self.board, self.history, left) if self.phase == "race" else None
+        left, log = self.tasks_left(player), log_of(self)
+        return referee.token(self.board, self.rolls, log, left) if self.phase == "race" else None
 
     def roll(self, roll: int) -> GameState:
         """The die shows 1 to `faces`. In a handicap round the first of two is the leader's."""
         referee.expect(self.phase, "roll", "roll")
         roll = checks.integer(roll, "a roll", 1, self.faces)
-        return self._after(Event("roll", roll=roll), rolls=(*self.rolls, roll))
+        return after(self, Event("roll", roll=roll), rolls=(*self.rolls, roll))
 
     def claim(self, player: int, placements: Claim, *, task: str | None = None) -> GameState:
         """A player has finished, with these placements or their JSON forms.
@@ -133,7 +137,7 @@ class GameState(Growing):
         layout = referee.judged(self.puzzle(player), placements, player)
         event = Event("claim", player=player, layouts=(layout,))
         if self.tasks_left(player) == 2:
-            return self._after(event, _caught_up=True)
+            return after(self, event, _caught_up=True)
         return self._next_round(event, (self.scores[0] + 1 - player, self.scores[1] + player))
 
     def tie(
@@ -162,7 +166,7 @@ class GameState(Growing):
     def undo(self) -> GameState:
         """The state before the last event."""
         start = type(self)(self.deck, self.side, self.handicap, points=self.points)
-        return replay.undone(start, self.history)
+        return replay.undone(self, start)
 
     def view(self, player: int | None) -> GameView:
         """What a player sees, or with None a spectator, ready for `json.dumps`.
@@ -199,11 +203,18 @@ class GameState(Growing):
             referee.expect_task(task, [self.task(player) for player in players], move)
         referee.expect(self.phase, "race", move)
 
-    def _after(self, event: Event, **changes: Any) -> GameState:
-        return replace(self, history=referee.extended(self.history, event), **changes)
-
     def _next_round(self, event: Event, scores: tuple[int, int]) -> GameState:
-        return self._after(event, scores=scores, rolls=(), _caught_up=False)
+        return after(self, event, scores=scores, rolls=(), _caught_up=False)
+
+    def _repr_svg_(self) -> str:
+        from .drawing import picture
+
+        end = self.phase if self.winner is None else f"player {self.winner} has won"
+        tasks = {}
+        for player in (0, 1) if self.phase == "race" else ():
+            who = "Both players" if self.tasks_left(0) == self.tasks_left(1) else f"Player {player}"
+            tasks[f"{who}: roll {self.rolls[-self.tasks_left(player)]}"] = self.puzzle(player)
+        return picture(self.board, f"{self.scores[0]}-{self.scores[1]}, {end}", tasks)
 
     def __repr__(self) -> str:
         return (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any, Literal, TypeAlias
 
-from ubongo._base import checks, limits
+from ubongo._base import checks
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown
 from ubongo._formats import json_read as read
@@ -17,11 +17,11 @@ from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.verify import verify
 
+from .history import Log
 from .refusals import IllegalMove, InvalidClaim
 
 Phase: TypeAlias = Literal["roll", "race", "over"]
 Claim: TypeAlias = Iterable[Placement | Mapping[str, Any]]
-History: TypeAlias = tuple[Event, ...]
 
 _WHY_NOT: dict[Phase, str] = {
     "roll": "the die has yet to be rolled",
@@ -44,11 +44,9 @@ def boards_on(deck: Deck, side: str) -> int:
     return next(number for number in count() if f"{side}{number + 1}" not in deck.boards)
 
 
-def token(board: Board, history: History, back: int) -> str:
+def token(board: Board, rolls: tuple[int, ...], log: Log, back: int) -> str:
     """Names the task that the latest roll set, or with `back=2` the one before it."""
-    rolls = [event.roll for event in history if event.kind == "roll"]
-    number = len(rolls) + 1 - back
-    return f"{board.name}-{rolls[-back] if number > 0 else 0}-{number}"
+    return f"{board.name}-{rolls[-back]}-{log.rolls + 1 - back}"
 
 
 def expect(phase: Phase, needed: Phase, move: str) -> None:
@@ -78,15 +76,10 @@ def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Pla
     return placements
 
 
-def extended(history: History, event: Event) -> History:
-    limits.at_most(len(history) + 1, limits.EVENTS, "moves in one game")
-    return (*history, event)
-
-
-def end_of_last_round(history: History, phase: Phase) -> Event | None:
+def end_of_last_round(log: Log, phase: Phase) -> Event | None:
     """The event before this round's rolls."""
     past_the_race = phase != "race"
-    for event in reversed(history):
+    for event in reversed(log):
         if event.kind == "roll":
             past_the_race = True
         elif past_the_race:

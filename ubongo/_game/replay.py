@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, cast
 
 from ubongo._base import checks
 from ubongo._model.event import Event
 
-from .referee import History
+from .history import log_of
 from .refusals import IllegalMove
 
 # By kind of event: each list of arguments that its method may be given.
@@ -20,6 +21,7 @@ SOLO = {
     "give_up": ["", "time"],
     "time_up": [""],
 }
+UNTIMED = SOLO | {"claim": ["layout", "layout time"]}
 
 
 class Replayable(Protocol):
@@ -42,11 +44,14 @@ def applied(state: State, event: Event, moves: Mapping[str, Sequence[str]]) -> S
         cause = f"in this game a {kind} has {needs}, but this one has {has}"
         raise IllegalMove(cause, reason="wrong-game")
     move: Callable[..., State] = getattr(state, kind)
-    return move(*(value for _, value in given))
+    no_time = [None] * (names == "layout")
+    return move(*(value for _, value in given), *no_time)
 
 
-def undone(start: State, history: History) -> State:
-    """The state that all but the last event lead to."""
-    if not history:
+def undone(state: Any, start: State) -> State:
+    """The state before the last event. If that was not kept, it is replayed from the start."""
+    if not (log := log_of(state)).length:
         raise IllegalMove("cannot undo: no move has been made", reason="nothing-to-undo")
-    return reduce(lambda state, event: state.apply(event), history[:-1], start)
+    if (before := log.steps[log.length - 1].before) is not None:
+        return cast(State, replace(state, history=replace(log, length=log.length - 1), **before))
+    return reduce(lambda state, event: state.apply(event), log.events()[:-1], start)

@@ -1,7 +1,7 @@
 """Saved games: a format number, the deck's fingerprint, the settings and the history.
 
-Format 2 adds one setting to each game, and the times of a solo game's rolls and give-ups. A game
-that needs none of that is written in format 1, which every release reads.
+Format 2 adds one setting to each game, and the times of a solo game's rolls and give-ups. Format 3
+adds a solo game with no limit. A game is written in the oldest format that can hold it.
 """
 
 from __future__ import annotations
@@ -19,11 +19,11 @@ from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Deck
 from ubongo._model.event import Event
 
-from .referee import History
+from .history import History
 from .refusals import IllegalMove, InvalidClaim
 from .replay import State
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Kind(NamedTuple):
@@ -37,10 +37,13 @@ SOLO = Kind("solo", ["side", "seconds"], {"boards": 9})
 
 
 def write(kind: Kind, deck: Deck, history: History, **settings: object) -> str:
-    kept = {key: value for key, value in settings.items() if kind.implied.get(key) != value}
+    kept = {
+        key: value for key, value in settings.items() if (key, value) not in kind.implied.items()
+    }
     timed = any(event.at is not None and event.kind != "claim" for event in history)
+    version = 2 if timed or len(kept) > len(kind.settings) else 1
     content = {
-        "format": FORMAT if timed or len(kept) > len(kind.settings) else 1,
+        "format": 3 if None in kept.values() else version,
         "game": kind.name,
         "deck": deck.fingerprint,
         "settings": kept,

@@ -10,6 +10,7 @@ from ubongo._model.deck import Board
 from ubongo._model.event import Event, EventKind
 from ubongo._model.puzzle import Puzzle
 
+from .history import log_of
 from .referee import Phase
 
 
@@ -50,7 +51,7 @@ class GameView(_View):
 class SoloView(_View):
     """What `SoloState.view` returns: a dict. `last` is the latest event."""
 
-    seconds: float
+    seconds: float | None
     elapsed: float
     solved: int
 
@@ -67,8 +68,6 @@ class _Game(Protocol):
     @property
     def rolls(self) -> Sequence[int]: ...
     @property
-    def history(self) -> Sequence[Event]: ...
-    @property
     def last_round(self) -> Event | None: ...
 
 
@@ -83,7 +82,7 @@ def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
         "rolls": list(game.rolls),
         "puzzle": None if puzzle is None else to_data(puzzle),
         "task": task,
-        "last": _event(game.history[-1] if game.history else None),
+        "last": _event(next(reversed(log_of(game)), None)),
         "last_round": _event(game.last_round),
     }
 
