@@ -73,10 +73,10 @@ class Grader:
         self.in_pieces = {tile.name for tile in tiles if not tile.shape.is_connected}
         # By tile and cell: the placements over that cell, as bits.
         self.over: dict[str, dict[int, list[int]]] = {name: {} for name in encoding.names}
-        for option in watched(range(len(encoding.kinds)), control):
-            cells = [cell for cell in encoding.spots[option].tolist() if cell != PADDING]
-            mask = sum(1 << cell for cell in cells)
-            over = self.over[encoding.names[encoding.kinds[option]]]
+        placements = zip(encoding.kinds.tolist(), encoding.spots.tolist(), strict=True)
+        for kind, spot in watched(placements, control):
+            cells = [cell for cell in spot if cell != PADDING]
+            mask, over = sum([1 << cell for cell in cells]), self.over[encoding.names[kind]]
             for cell in cells:
                 over.setdefault(cell, []).append(mask)
 
@@ -89,6 +89,7 @@ class Grader:
 class _Person:
     def __init__(self, grader: Grader, puzzle: Puzzle) -> None:
         self._control, self._around = grader.control, grader.around
+        self._areas: dict[tuple[int, ...], int] = {}
         supplies = supplies_of(puzzle)
         self._kinds = [_Kind(len(one.tile.shape), one.low, one.high) for one in supplies.values()]
         self._whole_tiles = grader.in_pieces.isdisjoint(supplies)
@@ -154,17 +155,17 @@ class _Person:
     def _has_dead_pocket(self, free: int, used: tuple[int, ...]) -> bool:
         if not self._whole_tiles:  # A tile in several pieces can reach into a pocket.
             return False
-        areas = 1  # Bit n is set if some of the remaining tiles have n cells between them.
-        for n, (size, _, high) in zip(used, self._kinds, strict=True):
-            areas = with_copies(areas, size, high - n, len(self._around))
-        while free:
-            pocket = edge = free & -free
+        if not (areas := self._areas.get(used, 0)):
+            areas = 1  # Bit n is set if some of the remaining tiles have n cells between them.
+            for n, (size, _, high) in zip(used, self._kinds, strict=True):
+                areas = with_copies(areas, size, high - n, len(self._around))
+            self._areas[used] = areas
+        while edge := free & -free:
+            size, free = 0, free ^ edge
             while edge:
                 cell = edge.bit_length() - 1
-                reached = self._around[cell] & free & ~pocket
-                pocket |= reached
-                edge ^= 1 << cell | reached
-            if not areas >> pocket.bit_count() & 1:
+                reached = self._around[cell] & free
+                size, free, edge = size + 1, free ^ reached, edge ^ (1 << cell | reached)
+            if not areas >> size & 1:
                 return True
-            free ^= pocket
         return False

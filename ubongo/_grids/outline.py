@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -20,10 +21,11 @@ Polygon: TypeAlias = tuple[Ring, ...]
 LEFT, RIGHT = -1, 1
 
 
-def sides(cell: Cell, grid: FlatGrid) -> Iterator[tuple[Corner, Corner]]:
+@lru_cache(2048)
+def sides(cell: Cell, grid: FlatGrid) -> tuple[tuple[Corner, Corner], ...]:
     """The two ends of each side of a cell, clockwise."""
     corners = grid.corners(cell)
-    return pairwise((*corners, corners[0]))
+    return tuple(pairwise((*corners, corners[0])))
 
 
 def rings(cells: Collection[Cell], grid: FlatGrid, fork: int) -> Iterator[Ring]:
@@ -41,7 +43,7 @@ def rings(cells: Collection[Cell], grid: FlatGrid, fork: int) -> Iterator[Ring]:
         corners = []
         while (start, end) in unwalked:
             unwalked.remove((start, end))
-            turn, after = max((fork * _turn(start, end, way), way) for way in ways_on[end])
+            turn, after = max([(fork * _turn(start, end, way), way) for way in ways_on[end]])
             if turn:
                 corners.append(end)
             start, end = end, after
@@ -54,12 +56,14 @@ def polygons(cells: Collection[Cell], grid: FlatGrid) -> tuple[Polygon, ...]:
     return tuple(tuple(rings(part, grid, LEFT)) for part in grid.components(sorted(cells)))
 
 
+@lru_cache(2048)
 def _reading_order(side: tuple[Corner, Corner]) -> tuple[int, int, float]:
     """By the start, and then by the heading, clockwise from east."""
     (x, y), (next_x, next_y) = side
     return y, x, math.atan2(next_y - y, next_x - x) % math.tau
 
 
+@lru_cache(2048)
 def _turn(before: Corner, corner: Corner, after: Corner) -> float:
     """The angle by which a path turns to the right at a corner."""
     (x0, y0), (x1, y1), (x2, y2) = before, corner, after

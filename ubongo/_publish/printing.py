@@ -150,11 +150,12 @@ def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list
     """The region at true size, then the table: as large as fits, up to true size too."""
     layers = (_sized(panel, cell) for panel in values.region_figures(board.region))
     region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
-    rows = [_sized(row, _SMALL_CELL) for row in values.table_rows(board, tint=tint)]
+    table = values.table_rows(board, tint=tint)
+    rows = [_sized(row, _SMALL_CELL) for row in table]
     columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
     room = sheet.height - sum(line.height + GAP for line in region) - 1
     if room > 0.7 * values.in_columns(rows, columns, GAP).height:
-        parts = [_filling(board, sheet.width, room, cell, tint)]
+        parts = [_filling(board, table, sheet.width, room, cell, tint)]
     else:
         step = columns * max(1, int(sheet.height // max(row.height for row in rows)))
         parts = [
@@ -167,14 +168,15 @@ def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list
     return region + centred
 
 
-def _filling(board: Board, width: float, height: float, cell: float, tint: float) -> Figure:
+def _filling(
+    board: Board, rows: list[Figure], width: float, height: float, cell: float, tint: float
+) -> Figure:
     """The table, in as many columns as let it be largest, with rows made tall to fill the room."""
 
     def scale(rows: list[Figure], columns: int) -> float:
         table = values.in_columns(rows, columns, paint.CELL)
         return min(width / table.width, height / table.height, cell * MM / paint.CELL)
 
-    rows = values.table_rows(board, tint=tint)
     columns = max(range(1, min(len(rows), 3) + 1), key=partial(scale, rows))
     each = height / scale(rows, columns) / math.ceil(len(rows) / columns)
     if each > (tallest := max(row.height for row in rows)):

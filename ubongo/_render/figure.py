@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import textwrap
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ubongo._base.wording import printable
@@ -57,8 +58,9 @@ class Figure(NamedTuple):
         )
 
 
+@lru_cache(2048)
 def number(value: float) -> str:
-    return f"{value:.2f}".rstrip("0").rstrip(".")
+    return f"{value:z.2f}".rstrip("0").rstrip(".")
 
 
 def escaped(text: str) -> str:

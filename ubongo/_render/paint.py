@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -23,6 +24,7 @@ CELL = 40  # The width of a cell, in the picture's units.
 LABEL_LENGTH = 3  # A longer name does not fit in a cell.
 
 _LONG_GAP, _SHORT_GAP = 64, 3  # A longer run of empty rows or columns is drawn this short.
+_remembered = lru_cache(2048)  # Pictures start at the origin, so the same places keep coming up.
 
 Point: TypeAlias = tuple[float, float]
 
@@ -50,16 +52,17 @@ def optional(cells: Collection[Cell], grid: FlatGrid) -> Patch:
 
 def region(shape: Shape) -> Patch:
     """An empty region."""
-    cells, grid = shape.cells, grid_of(shape).layer
+    grid = grid_of(shape).layer
+    return Patch(shape.cells, grid, lambda layer: _region(frozenset(layer), grid))
 
-    def paint(layer: set[Cell]) -> str:
-        edge = _boundary(layer, grid, 0)
-        return (
-            f'<path class="region" d="{edge}" fill="#f7f2e6"/>{_seams(layer, grid, 0.3)}'
-            f'<path d="{edge}" fill="none" stroke="{INK}" stroke-width="2"/>'
-        )
 
-    return Patch(cells, grid, paint)
+@lru_cache(4)  # A board's solutions are drawn one after another.
+def _region(layer: Set[Cell], grid: FlatGrid) -> str:
+    edge = _boundary(layer, grid, 0)
+    return (
+        f'<path class="region" d="{edge}" fill="#f7f2e6"/>{_seams(layer, grid, 0.3)}'
+        f'<path d="{edge}" fill="none" stroke="{INK}" stroke-width="2"/>'
+    )
 
 
 def tile(
@@ -145,6 +148,7 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
     grid = patches[0].grid
     rows, cols = (_positions({cell[axis] for cell in cells}, grid.classes) for axis in (-2, -1))
     bodies: dict[int, list[str]] = defaultdict(list)
+    drawn: set[Cell] = set()
     for patch in patches:
         layers: dict[int, set[Cell]] = defaultdict(set)
         for cell in patch.cells:  # A faulty layout may mix flat cells with solid ones.
@@ -152,7 +156,7 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
             layers[first_layer or 0 if own is None else own].add((rows[cell[-2]], cols[cell[-1]]))
         for layer, flat in layers.items():
             bodies[layer].append(patch.paint(flat))
-    drawn = {(rows[cell[-2]], cols[cell[-1]]) for cell in cells}
+            drawn |= flat
     corners = {corner for cell in drawn for corner in grid.corners(cell)}
     xs, ys = zip(*(_point(corner, grid) for corner in corners), strict=True)
     width, height = max(xs) - min(xs), max(ys) - min(ys)
@@ -190,24 +194,28 @@ def _positions(coordinates: Iterable[int], period: int) -> dict[int, int]:
     return positions
 
 
+@_remembered
 def _point(corner: Corner, grid: FlatGrid) -> Point:
     x, y = grid.point(corner)
     return x * CELL, y * CELL
 
 
-def _boundary(layer: set[Cell], grid: FlatGrid, inset: float) -> str:
-    """Path data for the edge. A corner moves to where its two sides meet, once both are inset."""
+def _boundary(layer: Set[Cell], grid: FlatGrid, inset: float) -> str:
+    """Path data for the edge."""
     parts = []
-    for lattice in outline.rings(layer, grid, outline.RIGHT):
-        ring, corners = [_point(corner, grid) for corner in lattice], []
-        for index, (x, y) in enumerate(ring):
-            ax, ay = _heading(ring[index - 1], (x, y))
-            bx, by = _heading((x, y), ring[(index + 1) % len(ring)])
-            reach = inset / (1 + ax * bx + ay * by)
-            dx, dy = -(ay + by) * reach, (ax + bx) * reach
-            corners.append(f"{number(x + dx)} {number(y + dy)}")
-        parts.append(f"M{'L'.join(corners)}Z")
+    for ring in outline.rings(layer, grid, outline.RIGHT):
+        bends = zip(ring[-1:] + ring[:-1], ring, ring[1:] + ring[:1], strict=True)
+        parts.append(f"M{'L'.join([_inset(bend, grid, inset) for bend in bends])}Z")
     return "".join(parts)
+
+
+@_remembered
+def _inset(bend: tuple[Corner, ...], grid: FlatGrid, inset: float) -> str:
+    """The middle of three corners, moved to where its two sides meet once both are inset."""
+    before, (x, y), after = (_point(corner, grid) for corner in bend)
+    (ax, ay), (bx, by) = _heading(before, (x, y)), _heading((x, y), after)
+    reach = inset / (1 + ax * bx + ay * by)
+    return f"{number(x - (ay + by) * reach)} {number(y + (ax + bx) * reach)}"
 
 
 def _heading(start: Point, end: Point) -> Point:
@@ -216,21 +224,20 @@ def _heading(start: Point, end: Point) -> Point:
     return (x1 - x0) / length, (y1 - y0) / length
 
 
-def _seams(layer: set[Cell], grid: FlatGrid, opacity: float) -> str:
-    """The lines between cells. Each stops a little short of the corners."""
-    seen, seams = set(), []
-    for cell in sorted(layer):
-        for side in outline.sides(cell, grid):
-            start, end = (_point(corner, grid) for corner in sorted(side))
-            if (start, end) in seen:
-                (x, y), (dx, dy) = start, _heading(start, end)
-                length = math.dist(start, end) - 6
-                seams.append(
-                    f"M{number(x + 3 * dx)} {number(y + 3 * dy)}" + _line(dx * length, dy * length)
-                )
-            seen.add((start, end))
-    path = "".join(seams)
-    return f'<path d="{path}" stroke="#000" stroke-opacity="{opacity}"/>' if seams else ""
+def _seams(layer: Set[Cell], grid: FlatGrid, opacity: float) -> str:
+    """The lines between cells."""
+    sides = {side for cell in layer for side in outline.sides(cell, grid)}
+    shared = sorted([(start, end) for start, end in sides if start < end and (end, start) in sides])
+    path = "".join([_seam(side, grid) for side in shared])
+    return f'<path d="{path}" stroke="#000" stroke-opacity="{opacity}"/>' if path else ""
+
+
+@_remembered
+def _seam(side: tuple[Corner, Corner], grid: FlatGrid) -> str:
+    """It stops a little short of the corners."""
+    start, end = (_point(corner, grid) for corner in side)
+    (x, y), (dx, dy), length = start, _heading(start, end), math.dist(start, end) - 6
+    return f"M{number(x + 3 * dx)} {number(y + 3 * dy)}" + _line(dx * length, dy * length)
 
 
 def _line(dx: float, dy: float) -> str:
@@ -240,6 +247,7 @@ def _line(dx: float, dy: float) -> str:
     return f"h{number(dx)}" if dx else f"v{number(dy)}"
 
 
+@_remembered
 def _centre(cell: Cell, grid: FlatGrid) -> tuple[int, int]:
     xs, ys = zip(*(_point(corner, grid) for corner in grid.corners(cell)), strict=True)
     return round(sum(xs) / len(xs)), round(sum(ys) / len(ys))
@@ -252,14 +260,19 @@ def _room(grid: FlatGrid) -> float:
 
 def _label(layer: set[Cell], grid: FlatGrid, name: str, is_dark: bool) -> str:
     """The name, in the best connected cell of each part."""
-
-    def joins(cell: Cell) -> int:
-        return len(layer.intersection(grid.neighbours(cell)))
-
-    best = (max(sorted(part), key=joins) for part in grid.components(sorted(layer)))
-    return "".join(label(*_centre(cell, grid), name, _room(grid), is_dark) for cell in best)
+    top, left = grid.anchor(min(layer))
+    best = _hubs(frozenset([(row - top, col - left) for row, col in layer]), grid)
+    centres = (_centre((row + top, col + left), grid) for row, col in best)
+    return "".join(label(x, y, name, _room(grid), is_dark) for x, y in centres)
 
 
+@lru_cache(256)
+def _hubs(form: frozenset[Cell], grid: FlatGrid) -> list[Cell]:
+    joins = {cell: len(form.intersection(grid.neighbours(cell))) for cell in sorted(form)}
+    return [max(sorted(part), key=joins.__getitem__) for part in grid.components(joins)]
+
+
+@_remembered
 def label(x: float, y: float, name: str, scale: float = 1, is_dark: bool = False) -> str:
     """The name on a disc, which reads on any colour."""
     disc, ink = (INK, "#fff") if is_dark else ("#fff", INK)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ubongo._base import checks, limits
@@ -88,6 +89,7 @@ def lying_flat(tile: Tile) -> Shape:
     return min(tile.orientations, key=lambda shape: grid_of(shape).extent(shape.cells))
 
 
+@lru_cache(128)  # A deck's tables show the same tiles again and again.
 def as_shown(tile: Tile, in_space: bool = False) -> Shape:
     """The orientation to show a tile in; as a solid, if it is one or goes in one."""
     if in_space or grid_of(tile.shape).is_solid:
@@ -101,6 +103,7 @@ def caption(tile: Tile, note: str) -> str:
     return note if fits else f"{shortened(tile.name, 24)} {note}".strip()
 
 
+@lru_cache(128)
 def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) -> Figure:
     """A tile by itself, above its caption."""
     if (grid := grid_of(shape)).is_solid:
@@ -179,9 +182,10 @@ def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figu
         for name, n in {entry for roll in rolls for entry in roll}
     }
     slot = max((figure.width for figure in drawn.values()), default=CELL)
+    heights = [max([drawn[entry].height for entry in roll], default=0) for roll in rolls]
     sets = [
-        wrapped((drawn[e].centred(slot, _height(drawn, roll)) for e in roll), 6 * (slot + 28), 28)
-        for roll in rolls
+        wrapped([drawn[entry].centred(slot, tallest) for entry in roll], 6 * (slot + 28), 28)
+        for roll, tallest in zip(rolls, heights, strict=True)
     ]
     numbers = [text(str(roll), 56, bold=True) for roll in range(1, len(rolls) + 1)]
     width = max(figure.width for figure in sets)
@@ -203,10 +207,6 @@ def in_columns(rows: Sequence[Figure], columns: int, gap: float) -> Figure:
     length = -(-len(rows) // columns)
     parts = (stacked(rows[start : start + length], 0) for start in range(0, len(rows), length))
     return beside(parts, gap, align=0)
-
-
-def _height(drawn: dict[tuple[str, int], Figure], roll: list[tuple[str, int]]) -> float:
-    return max(drawn[entry].height for entry in roll)
 
 
 def _times(copies: int) -> str:
