@@ -37,6 +37,7 @@ _FEW_WARNINGS = 25
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
 @click.option("--warnings", is_flag=True, help="List every warning, however many there are.")
+@click.option("--workers", default=1, metavar="N", help="Share the work among N threads.")
 @options.jobs
 @options.scheduler
 @options.timeout
@@ -46,6 +47,7 @@ def audit(
     backends: tuple[str, ...],
     difficulty: bool,
     warnings: bool,
+    workers: int,
     jobs: int | None,
     scheduler: str | None,
     timeout: float | None,
@@ -60,6 +62,7 @@ def audit(
             difficulty=difficulty,
             executor=pool,
             timeout=timeout,
+            workers=workers,
             progress=progress,
         )
     if backend == "all" and len(report.backends) < len(available_backends()):

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ubongo._base.control import OnProgress, Progress
 from ubongo._base.wording import plural
 from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import problem_line
@@ -37,6 +38,7 @@ from .terminal import keep_readable, progress_bar, say, say_cover, say_json
 )
 @click.option("--show", "-s", is_flag=True, help="Print a cover of each set.")
 @options.backend
+@click.option("--workers", default=1, metavar="N", help="Share the work among N threads.")
 @options.jobs
 @options.scheduler
 @options.timeout
@@ -49,6 +51,7 @@ def survey(
     max_solutions: int | None,
     show: bool,
     backend: str,
+    workers: int,
     jobs: int | None,
     scheduler: str | None,
     timeout: float | None,
@@ -57,7 +60,7 @@ def survey(
     """List each set of SIZE tiles that covers a region. The output is a file for 'solve --file'."""
     box = options.tile_set(tiles)
     regions = [options.region(path, box, layers) for path in paths]
-    settings: dict[str, Any] = {"backend": backend, "timeout": timeout}
+    settings: dict[str, Any] = {"backend": backend, "timeout": timeout, "workers": workers}
     records, any_set, only_ascii = [], False, keep_readable()
     with closing(_surveys(regions, box, size, jobs, scheduler, settings)) as found:
         for path, (region, sets) in zip(paths, found, strict=True):
@@ -93,10 +96,17 @@ def _surveys(
     scheduler: str | None,
     settings: dict[str, Any],
 ) -> Generator[tuple[Shape, Survey], None, None]:
+    """The bar is up only while a survey is awaited, so that it never mixes with the output."""
+    bar: OnProgress | None = None
+
+    def show(progress: Progress) -> None:
+        if bar:
+            bar(progress)
+
     with executors.executor(jobs, scheduler) as pool:
-        if pool or len(regions) > 1:
-            yield from surveys.survey_many(regions, tiles, size, executor=pool, **settings)
-        else:
-            with progress_bar("Surveying") as progress:
-                sets = surveys.survey(regions[0], tiles, size, progress=progress, **settings)
-            yield regions[0], sets
+        found = surveys.survey_many(regions, tiles, size, executor=pool, progress=show, **settings)
+        with closing(found):
+            for _ in regions:
+                with progress_bar("Surveying") as bar:
+                    pair = next(found)
+                yield pair

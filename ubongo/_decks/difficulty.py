@@ -18,7 +18,7 @@ from math import fsum
 from typing import NamedTuple, TypeAlias
 
 from ubongo._base import checks, limits
-from ubongo._base.control import Cancel, Control, watched
+from ubongo._base.control import Cancel, Control, OnProgress, report_finished, watched
 from ubongo._base.errors import Unsolvable
 from ubongo._model.puzzle import Puzzle, supplies_of, unlaid
 from ubongo._solving.area import area_mismatch, most_gaps, why_none, with_copies
@@ -43,7 +43,11 @@ class _Effort(NamedTuple):
 
 
 def difficulty(
-    puzzle: Puzzle, *, timeout: float | None = None, cancel: Cancel | None = None
+    puzzle: Puzzle,
+    *,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> float:
     """The expected number of placements that a person-like strategy tries to find a cover.
 
@@ -51,13 +55,15 @@ def difficulty(
     depend on how the puzzle is turned or its tiles are named or ordered. Raises `Unsolvable` if
     there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
     """
-    control = Control(timeout=timeout, cancel=cancel)
-    return grade(checks.instance(puzzle, Puzzle, "the puzzle"), control)
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    tries = grade(checks.instance(puzzle, Puzzle, "the puzzle"), control)
+    report_finished(control)
+    return tries
 
 
 def grade(puzzle: Puzzle, control: Control) -> float:
     rest = unlaid(puzzle)
-    return Grader(Encoding.of_puzzle(rest, control), control).grade(rest)
+    return Grader(Encoding.of_puzzle(rest, control), control).grade(rest, share=1)
 
 
 class Grader:
@@ -80,15 +86,16 @@ class Grader:
             for cell in cells:
                 over.setdefault(cell, []).append(mask)
 
-    def grade(self, puzzle: Puzzle) -> float:
-        if area_mismatch(puzzle) or not (effort := _Person(self, puzzle).effort()).solvable:
+    def grade(self, puzzle: Puzzle, share: float = 0) -> float:
+        """`share` is how much of the work in hand this is, for progress."""
+        if area_mismatch(puzzle) or not (effort := _Person(self, puzzle, share).effort()).solvable:
             raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
         return effort.tries
 
 
 class _Person:
-    def __init__(self, grader: Grader, puzzle: Puzzle) -> None:
-        self._control, self._around = grader.control, grader.around
+    def __init__(self, grader: Grader, puzzle: Puzzle, share: float) -> None:
+        self._control, self._around, self._share = grader.control, grader.around, share
         self._areas: dict[tuple[int, ...], int] = {}
         supplies = supplies_of(puzzle)
         self._kinds = [_Kind(len(one.tile.shape), one.low, one.high) for one in supplies.values()]
@@ -113,7 +120,6 @@ class _Person:
                 limits.at_most(len(known), _MOST_LAYOUTS, "layouts to weigh for a difficulty")
                 stack.pop()
             else:
-                self._control.check()
                 if (answer := known.get(child)) is None:
                     stack.append((child, self._from(child)))
         return known[start]
@@ -124,11 +130,15 @@ class _Person:
             return _Effort(all(n >= s.low for n, s in zip(used, self._kinds, strict=True)), 0.0)
         if self._has_dead_pocket(free, used):
             return _Effort(False, 0.0)
-        by_corner = []
-        for moves in self._tightest_corners(free, used):
+        self._control.check()
+        by_corner, corners = list[float](), self._tightest_corners(free, used)
+        for moves in corners:
             good: list[float] = []
             bad: list[float] = []
             for kind, mask in moves:
+                if self._share and not any(used):
+                    done = len(by_corner) + len(good + bad) / len(moves)
+                    self._control.check(self._share * done / len(corners))
                 after = yield free ^ mask, (*used[:kind], used[kind] + 1, *used[kind + 1 :])
                 (good if after.solvable else bad).append((kind < self._tiles) + after.tries)
             # A bad move comes before all of the g good ones with a chance of 1 in g + 1.

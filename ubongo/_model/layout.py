@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from operator import sub
 
 from ubongo._base import checks, limits
-from ubongo._base.control import Cancel, Control, watched
+from ubongo._base.control import Cancel, Control, OnProgress, watched
 from ubongo._base.errors import InvalidValue
 from ubongo._base.names import unknown, valid_name
 from ubongo._base.wording import brief
@@ -37,13 +37,14 @@ def legal_spots(
     *,
     timeout: float | None = None,
     cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> tuple[Placement, ...]:
     """Every way to add the tile to a layout, by orientation and then in reading order.
 
     There is none once all its copies are laid. A legal spot need not lead to a cover: that is the
-    question of `can_finish`. `timeout` and `cancel` are as for `solve`.
+    question of `can_finish`. The rest is as for `solve`.
     """
-    control = Control(timeout=timeout, cancel=cancel)
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
     name = tile.name if isinstance(tile, Tile) else valid_name(tile, "tile")
     kind, free = _room_for(puzzle, placements, name)
     grid = grid_of(puzzle.region)
@@ -68,15 +69,16 @@ def snap(
     within: float | None = None,
     timeout: float | None = None,
     cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> Placement | None:
     """The nearest legal spot for a tile in the hand, without turning it, or None.
 
     The tile hovers over the cells of `held` plus `offset`, which may be fractional, such as
     `(0.4, -1.25)`. `placements` are the other tiles. A spot more than `within` cells away is
-    ignored, and of two that are equally near the first in reading order wins. `timeout` and
-    `cancel` are as for `solve`.
+    ignored, and of two that are equally near the first in reading order wins. The rest is as
+    for `solve`.
     """
-    control = Control(timeout=timeout, cancel=cancel)
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
     cells = checks.instance(held, Placement, "the held tile").cells
     tile, free = _room_for(puzzle, placements, held.tile)
     grid = grid_of(puzzle.region)

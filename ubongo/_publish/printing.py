@@ -46,6 +46,7 @@ def to_html(
     proofread: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> str:
@@ -69,7 +70,7 @@ def to_html(
             raise InvalidValue("only a deck is proofread")
         each = (checks.instance(one, Puzzle, "what a booklet holds") for one in deck)
         puzzles = checks.listed(each, limits.BOARDS, "puzzles")
-        control = Control(timeout=timeout, cancel=cancel, progress=progress)
+        control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
         at_the_back = checks.flag(solutions, "solutions")
         return booklet(puzzles, sheet, cell, at_the_back, resolve(backend, control), control)
     if isinstance(deck, Puzzle):
@@ -81,7 +82,9 @@ def to_html(
     note = "Generated regions and tables, not those in the box" if generated else title
     if checks.flag(proofread, "proofread"):
         return sheet.html(f"{title}: as typed", note, _proofreading(deck, sheet, cell))
-    report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
+    report = audit(
+        deck, backend=backend, timeout=timeout, workers=workers, cancel=cancel, progress=progress
+    )
     tasks = trusted_tasks(report)
     pages = sheet.pages(
         title,

@@ -35,15 +35,17 @@ def generate_challenge(
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Puzzle:
     """The puzzle with more clues, so that it has exactly one cover, with `left` tiles still to lay.
 
     Without `left`, no added clue can be dropped without a second cover appearing. The same seed
-    gives the same challenge. If 10,000 searches find none, it raises `GenerationFailed`.
+    and `workers` give the same challenge. If 10,000 searches find none, it raises
+    `GenerationFailed`.
     """
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine, random = resolve(backend, control), random_of(seed)
     left = None if left is None else checks.integer(left, "left", 0)
     tiling = Tiling(checks.instance(puzzle, Puzzle, "the puzzle"), control)

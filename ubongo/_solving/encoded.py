@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ubongo._base import checks, limits
-from ubongo._base.control import Cancel, Control
+from ubongo._base.control import Cancel, Control, OnProgress
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, plural
 from ubongo._exact.problem.exact_cover import ExactCover
@@ -48,10 +48,14 @@ class EncodedPuzzle:
 
 
 def encode(
-    puzzle: Puzzle, *, timeout: float | None = None, cancel: Cancel | None = None
+    puzzle: Puzzle,
+    *,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> EncodedPuzzle:
     """The puzzle as an `ExactCover`, to add a constraint to, or to hand to another solver."""
-    control = Control(timeout=timeout, cancel=cancel)
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
     encoding = Encoding.of_puzzle(
         checks.instance(puzzle, Puzzle, "the puzzle"), control, plain=True
     )

@@ -31,11 +31,12 @@ def can_finish(
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> bool:
     """Whether the layout can be made a cover without moving any tile that is laid."""
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     return _completion(puzzle, as_placements(placements), engine, control) is not None
 
@@ -46,6 +47,7 @@ def hint(
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Hint:
@@ -53,7 +55,7 @@ def hint(
 
     It never lifts a clue. Raises `Unsolvable` if the puzzle has no cover at all.
     """
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     checks.instance(puzzle, Puzzle, "the puzzle")
     laid = with_clues(puzzle, as_placements(placements))[len(puzzle.clues) :]

@@ -9,25 +9,38 @@ from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from itertools import tee
+from operator import length_hint
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ubongo._base import checks, limits
 from ubongo._base.arrays import chunked
-from ubongo._base.control import Cancel, Control, OnProgress, clocked
+from ubongo._base.control import (
+    Cancel,
+    Control,
+    OnProgress,
+    clocked,
+    in_portions,
+    portion,
+    report_finished,
+)
 from ubongo._base.errors import InvalidType, LimitExceeded
 from ubongo._base.wording import brief
 from ubongo._exact import search
+from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.parallel import runner
+from ubongo._exact.parallel.jobs import Job, parts_of
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._model.puzzle import check_region
 from ubongo._model.shape import Shape
 from ubongo._model.tile import Tile, TileSet, as_tile_set
 
 from .encode import Encoding, with_item
+from .metering import OutOfWork, metered
+from .spreading import spread
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
 
@@ -41,6 +54,7 @@ def survey(
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Survey:
@@ -48,7 +62,7 @@ def survey(
 
     A tile with several copies may be in a set that many times. The rest is as for `solve`.
     """
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     return Surveyor(tiles, size, backend, control).survey(region, control)
 
 
@@ -60,26 +74,30 @@ def survey_many(
     executor: Executor | None = None,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> Generator[tuple[Shape, Survey], None, None]:
     """Each region with its survey, in order. The regions are read lazily, so memory stays flat.
 
-    With an `executor`, the work goes out in chunks, and the result is the same.
+    The regions are shared among `workers` threads, or go to an `executor` in chunks, and the result
+    is the same. For `progress` to know the fraction, the regions must have a length.
     """
-    control = Control(timeout=timeout, cancel=cancel)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     box = as_tile_set(tiles)
     surveyor = Surveyor(box, size, backend, control)  # Bad arguments are refused here and now.
     if not isinstance(regions, Iterable) or isinstance(regions, Shape):
         raise InvalidType(f"regions must be an iterable of shapes, not {brief(regions)}")
-    if executor is None:
-        return clocked(
-            ([(region, surveyor.survey(region, control))] for region in regions), control
-        )
+    total = length_hint(regions) or math.inf
     shapes = (checks.instance(region, Shape, "a region") for region in regions)
-    sent, kept = tee(chunked(shapes, _REGIONS_IN_A_CHUNK))  # Workers need not send regions back.
-    jobs = (_Chunk(box, chunk) for chunk in sent)
-    results = runner.run(partial(_survey_chunk, size, backend), jobs, executor, control)
-    return clocked(_paired(results, kept), control)
+    # Workers need not send regions back.
+    sent, kept = tee(chunked(shapes, 1 if executor is None else _REGIONS_IN_A_CHUNK))
+    if executor is None:
+        results = spread(surveyor.surveys, sent, [surveyor.engine], control)
+    else:
+        jobs = (_Chunk(box, chunk) for chunk in sent)
+        results = runner.run(partial(_survey_chunk, size, backend), jobs, executor, control)
+    return clocked(_paired(results, kept, total, control), control)
 
 
 class _Chunk(NamedTuple):
@@ -90,16 +108,23 @@ class _Chunk(NamedTuple):
 def _survey_chunk(
     size: int, backend: str | Backend, chunk: _Chunk, control: Control
 ) -> list[Survey]:
-    surveyor = Surveyor(chunk.tiles, size, backend, control)
-    return [surveyor.survey(region, control) for region in chunk.regions]
+    return Surveyor(chunk.tiles, size, backend, control).surveys(chunk.regions, control)
 
 
 def _paired(
-    results: Generator[list[Survey], None, None], chunks: Iterable[list[Shape]]
+    results: Generator[list[Survey], None, None],
+    chunks: Iterable[list[Shape]],
+    total: float,
+    control: Control,
 ) -> Generator[Iterable[tuple[Shape, Survey]], None, None]:
+    done = 0
     with closing(results):
-        for surveys, regions in zip(results, chunks, strict=True):
+        for regions in chunks:
+            with portion(done / total, len(regions) / total, control):
+                surveys = next(results)
+            done += len(regions)
             yield zip(regions, surveys, strict=True)
+    report_finished(control)
 
 
 class Surveyor:
@@ -118,7 +143,10 @@ class Surveyor:
         self._tiles = [tile for _, tile in sorted(box.items())]
         self._copies = [copies for _, copies in sorted(box.copies.items())]
         self._areas = sorted([len(tile.shape.cells) for tile in box.pieces])
-        self._engine = resolve(backend, control)
+        self.engine = resolve(backend, control)
+
+    def surveys(self, regions: list[Shape], control: Control) -> list[Survey]:
+        return [self.survey(region, control) for region in regions]
 
     def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
         """The region's survey. One with more than `most_covers` in all is refused."""
@@ -127,18 +155,40 @@ class Surveyor:
         if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
             return {}
         encoding = Encoding(region, self._tiles, control)
-        problem = self._sized(encoding)
+        problem, tally = self._sized(encoding), partial(self._tally, encoding, most_covers)
+        price = self.engine.tuning.thread_price
+        alone = metered(self.engine, price) if control.workers > 1 else self.engine
+        try:
+            sets = tally(alone, problem, control)
+        except OutOfWork:  # A listing is not split once it has begun, so that is done here.
+            whole = Job.of(problem, 1, 0)  # Into few jobs, as each has a memo of its own to fill.
+            jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
+            sets, work = Counter(), partial(tally, self.engine.for_job(1))
+            with closing(spread(work, jobs, [self.engine], control)) as parts:
+                for part in in_portions(parts, [job.expected for job in jobs], control):
+                    sets.update(part)
+        return dict(sorted(sets.items()))
+
+    def _tally(
+        self,
+        encoding: Encoding,
+        most_covers: float,
+        engine: Engine,
+        job: Job | ExactCover,
+        control: Control,
+    ) -> Counter[tuple[str, ...]]:
         names = np.array(self._names, object)
         sets: Counter[tuple[str, ...]] = Counter()
-        with closing(search.listing(problem, self._engine, control)) as every:
+        problem = job.problem() if isinstance(job, Job) else job
+        with closing(search.listing(problem, engine, control)) as every:
             for rows in (found.rows for found in every):
-                kinds = encoding.kinds.take(rows)
+                kinds = encoding.kinds.take(job.completed(rows) if isinstance(job, Job) else rows)
                 kinds.sort()
                 order = np.lexsort(kinds.T[::-1])  # So that the last sort has little to do.
                 sets.update(zip(*names.take(kinds.take(order, 0).T).tolist(), strict=True))
                 if (most_covers := most_covers - len(rows)) < 0:
                     raise LimitExceeded("the region has too many covers to survey")
-        return dict(sorted(sets.items()))
+        return sets
 
     def _sized(self, encoding: Encoding) -> ExactCover:
         """The region's problem, with one more item to count the tiles, unless the area does."""

@@ -15,11 +15,11 @@ from ubongo._base.control import Cancel, Control, OnProgress, in_portions, porti
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, chosen, resolve
-from ubongo._exact.parallel import runner
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._grids.grid import Cell
 from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import unchecked_shape
+from ubongo._solving.spreading import spread
 
 from .findings import SuspectRegion, TaskReport
 from .mends import likeliest_mends
@@ -38,26 +38,30 @@ def audit(
     difficulty: bool = False,
     executor: Executor | None = None,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> AuditReport:
     """Count the covers of every task of a deck, by default the built-in one, and verify one.
 
     With several backends, or "all" that can be loaded, their sets of covers must agree too.
-    `difficulty` adds each task's. With an `executor` the work goes out in chunks of boards, and
-    the report is the same. The rest is as for `solve`; `timeout` is for the whole audit.
+    `difficulty` adds each task's. The boards are shared among `workers` threads, or go to an
+    `executor` in chunks, and the report is the same. Threads pay where the searches are long.
+    The rest is as for `solve`; `timeout` is for the whole audit.
     """
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     deck = deck_or_built_in(deck)
     with control.paused():
         backends = chosen(backend)
     engines = [resolve(one, control) for one in backends]
     quick = not checks.flag(difficulty, "difficulty") and all(engine.batch for engine in engines)
     chunks = list(chunked(deck.boards.values(), _BOARDS_IN_A_CHUNK if quick else 1))
+    if executor is None and control.workers > 1:
+        chunks = [group for chunk in chunks for group in _alike(chunk)]
     tasks: list[TaskReport] = []
     regions: list[SuspectRegion] = []
     job = partial(_audit_boards, backends, difficulty)
-    with closing(runner.run(job, chunks, executor, control)) as results:
+    with closing(spread(job, chunks, engines, control, executor)) as results:
         for reports, suspects in in_portions(results, [1] * len(chunks), control):
             tasks += reports
             regions += suspects

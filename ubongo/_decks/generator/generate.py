@@ -14,16 +14,17 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from ubongo._base import checks
-from ubongo._base.control import Cancel, Control, OnProgress, in_portions, report_finished
+from ubongo._base.control import Cancel, Control, OnProgress, in_portions, portion, report_finished
 from ubongo._base.errors import GenerationFailed, InvalidValue
 from ubongo._base.seeds import seed_text
 from ubongo._base.wording import plural
-from ubongo._exact.parallel import runner
+from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.known import in_layers
 from ubongo._model.deck import Board, Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.tile import Tile, TileSet, any_solid, grid_of_tiles
+from ubongo._solving.spreading import spread
 
 from .arrange import SPREAD, Graded, choose_boards, choose_rolls, unfairness
 from .regions import Recipe, varied
@@ -55,6 +56,7 @@ def generate_deck(
     layers: int | None = None,
     executor: Executor | None = None,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Deck:
@@ -64,9 +66,10 @@ def generate_deck(
     boards of `rolls` rolls. Regions fit in `extent` cells each way, by default 6 or what the tiles
     need. With `layers`, or solid tiles, they are footprints that high (by default 2). Raises
     `GenerationFailed`, with the reason, if a bounded search does not meet the request. An
-    `executor` does not change the result.
+    `executor` or `workers` does not change the result. Much of the work is Python's, so processes
+    gain more than threads.
     """
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     seed, box = seed_text(seed), TileSet(load_tiles() if tiles is None else tiles)
     boards = checks.integer(boards, "the number of boards on a side", 1, 1000)
     rolls = checks.integer(rolls, "the number of rolls", 1, 1000)
@@ -80,16 +83,14 @@ def generate_deck(
     must_be_fair = is_duel and box == load_tiles()
 
     pools: list[list[Graded]] = [[] for _ in recipes]
-    reason = None
+    reason, work, engines = None, partial(_graded_region, rolls), [resolve(DEFAULT, control)]
     for attempt in range(5 * _ROUNDS if must_be_fair else _ROUNDS):
         requests = [
             _Request(side, recipe, f"{seed}/{attempt}/{side}/{number}")
             for side, recipe in enumerate(recipes)
             for number in range(boards + 3 if attempt == 0 or not must_be_fair else 2)
         ]
-        with closing(
-            runner.run(partial(_graded_region, rolls), requests, executor, control)
-        ) as results:
+        with closing(spread(work, requests, engines, control, executor)) as results:
             # With one portion to spare, progress stays short of the end until a deck is found.
             portions = in_portions(results, [1] * (len(requests) + 1), control)
             for request, graded in zip(requests, portions, strict=False):
@@ -118,24 +119,27 @@ def generate_puzzle(
     tiles: Iterable[Tile] | Mapping[str, Tile] | None = None,
     timeout: float | None = None,
     cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> Puzzle:
     """A fresh puzzle with one cover, whose `difficulty` is within 15% of the one asked for.
 
     The seed may be text, such as a date for a daily puzzle. With the Duel's tiles, the default,
     about 5 is very easy and 50 hard. Raises `GenerationFailed` if a bounded search finds none.
     """
-    control = Control(timeout=timeout, cancel=cancel)
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
     random, box = Random(seed_text(seed)), TileSet(load_tiles() if tiles is None else tiles)
     if (aim := checks.finite(difficulty, "the difficulty")) < 1:
         raise InvalidValue(f"the difficulty must be at least 1, not {aim:g}")
     largest = max(1, min(len(box.pieces), _LARGEST_TASK - 2))
     size, closest = min(4, largest), None
-    for _ in range(_PUZZLE_TRIES):
+    for tried in range(_PUZZLE_TRIES):
         recipe = _recipe(box, size, None, None)
-        region, selections = recipe.find(1, 10, random, control)
+        with portion(tried / _PUZZLE_TRIES, 0, control):
+            region, selections = recipe.find(1, 10, random, control)
         graded = recipe.grade(region, random.sample(selections, min(len(selections), 8)), control)
         for selection, grade in graded.items():
             if aim / _CLOSE_ENOUGH <= grade <= aim * _CLOSE_ENOUGH:
+                report_finished(control)
                 return Puzzle(region, [box[name] for name in selection])
         grades = list(graded.values())
         closest = min([*grades, *filter(None, [closest])], key=lambda d: abs(d - aim), default=None)

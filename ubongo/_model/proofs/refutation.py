@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from ubongo._base import checks
-from ubongo._base.control import Cancel, Control
+from ubongo._base.control import Cancel, Control, OnProgress
 from ubongo._base.errors import InvalidType
 from ubongo._base.names import unknown
 from ubongo._base.wording import brief
@@ -79,12 +79,18 @@ class Refutation(Drawable):
         entries = ((as_cell(c), checks.integer(w, "a weight")) for c, w in self.weights.items())
         vars(self).update(cells=as_cells(self.cells), weights=Weights(entries))
 
-    def check(self, *, timeout: float | None = None, cancel: Cancel | None = None) -> bool:
+    def check(
+        self,
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> bool:
         """Whether the proof holds, worked out from the geometry alone and with no backend.
 
         For "search" that is a plain search of its own, which may take long on a large puzzle.
         """
-        return checking.holds(self, Control(timeout=timeout, cancel=cancel))
+        return checking.holds(self, Control(timeout=timeout, cancel=cancel, progress=progress))
 
     def __reduce__(self) -> tuple[type[Refutation], tuple[object, ...]]:
         return Refutation, (self.puzzle, self.kind, self.tile, self.cells, dict(self.weights))

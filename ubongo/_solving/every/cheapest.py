@@ -41,6 +41,7 @@ def cheapest(
     cost: Callable[[Placement], int],
     *,
     timeout: float | None = ...,
+    workers: int = ...,
     cancel: Cancel | None = ...,
     progress: OnProgress | None = ...,
 ) -> Cover | None: ...
@@ -50,6 +51,7 @@ def cheapest(
     cost: Callable[[int], int],
     *,
     timeout: float | None = ...,
+    workers: int = ...,
     cancel: Cancel | None = ...,
     progress: OnProgress | None = ...,
 ) -> Solution | None: ...
@@ -58,6 +60,7 @@ def cheapest(
     cost: Callable[[Any], int],
     *,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Cover | Solution | None:
@@ -65,7 +68,7 @@ def cheapest(
 
     A cost is a whole number, and may be negative. If time runs out there is no answer.
     """
-    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     if not callable(cost):
         raise InvalidType(f"the cost must be a function of a placement, not {brief(cost)}")
     subject = subject_of(puzzle, control)

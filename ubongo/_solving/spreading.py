@@ -1,0 +1,34 @@
+"""Independent jobs, for a call that takes both `executor` and `workers`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor
+from itertools import chain, islice
+from typing import TypeVar
+
+from ubongo._base.control import Control
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.parallel import runner
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def spread(
+    work: Callable[[T, Control], R],
+    jobs: Iterable[T],
+    engines: Iterable[Engine],
+    control: Control,
+    executor: Executor | None = None,
+) -> Generator[R, None, None]:
+    """Each job's result, in order: from the executor if there is one, or else from the workers.
+
+    If there are too few jobs to go round, they take turns, and the workers share each search.
+    """
+    size, rest = 1 if executor else min(control.workers, runner.cores()), iter(jobs)
+    firsts = list(islice(rest, size))
+    with runner.threads(size if len(firsts) == size else 1) as threads:
+        for engine in engines if threads else ():
+            engine.warm_up(control)  # Only this thread can announce a compile, and stop the clock.
+        yield from runner.run(work, chain(firsts, rest), threads or executor, control)
