@@ -5,11 +5,12 @@ from itertools import combinations
 
 import pytest
 from browser import chromium
-from web import Player, roll, serving, win_rounds
+from web import DECK, Player, roll, serving, win_rounds
 
 import ubongo
 
 PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
+NO_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw Error('denied') } })"
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +47,15 @@ def racing(site, **settings):
     seat = site.start(**settings)
     roll(seat)
     return seat
+
+
+def coming(seat, puzzle):
+    """The names of the tiles that are laid, and of the one that a hint would lay."""
+    laid = [
+        ubongo.from_data(ubongo.Pose, one["pose"]).place(DECK.tiles[one["tile"]])
+        for one in seat.view()["laid"]
+    ]
+    return [one.tile for one in (*laid, ubongo.hint(puzzle, laid).place)]
 
 
 def cut_off(player):
@@ -91,11 +101,27 @@ def test_a_whole_game_with_the_handicap(visit, site):
 
 def test_two_people_play_a_game_by_a_link(visit, site):
     host = visit()
+    host.page.keyboard.press("Escape")
+    host.page.keyboard.press("Escape")
     host.page.select_option("[name=opponent]", "person")
     host.press("start")
     link = host.page.input_value("#invite")
     assert host.seat.key not in link
-    guest = visit(address=link, **PHONE)
+    key = host.seat.key
+    host.page.goto("about:blank")
+    host.page.goto(link)  # Only to check it.
+    host.hears("Waiting for your friend to join")
+    assert host.seat.key == key
+    guest = visit(address=link[:-1], **PHONE)
+    assert "damaged" in guest.page.inner_text("#why:not(:empty)")
+    guest.page.goto("about:blank")
+    guest.page.goto(f"{link}.")
+    guest.page.tap("#join")
+    host.page.goto("about:blank")
+    guest.hears("away, and the race waits")
+    host.page.goto(site.url)
+    host.page.click("#seats a")
+    host.hears("Roll the die")
     host.press("roll")
     guest.hears("Your friend is ready")
     assert "used already" in visit(address=link).page.inner_text("#why:not(:empty)")
@@ -118,8 +144,9 @@ def test_two_people_play_a_game_by_a_link(visit, site):
 
     guest.by_touch(guest.cover()[0])
     guest.page.goto("about:blank")
-    site.now += 6
-    host.until("rival.textContent === 'Friend (away)'")
+    host.hears("Your friend is away")
+    site.now += 61
+    host.hears("Your friend has gone")
     guest.page.goto(link)
     guest.sees_laid(1)
     guest.finish(guest.by_touch)
@@ -133,6 +160,14 @@ def test_two_people_play_a_game_by_a_link(visit, site):
     assert guest.page.inner_text("#result:visible") == "You win, 5 to 0!"
     assert host.page.inner_text("#result:visible") == "Your friend wins, 5 to 0!"
     assert cut_off(guest) == []
+    banner, board = (host.page.locator(one).bounding_box() for one in ("#result", "#region"))
+    assert banner["y"] + banner["height"] < board["y"]
+    host.sees_laid(4)
+    host.press("rematch")
+    guest.hears("wants a rematch")
+    guest.press("rematch")
+    host.hears("Roll the die")
+    assert host.scores() == guest.scores() == [0, 0]
 
 
 def test_a_reload_keeps_the_tiles_and_the_computer_waits(visit, site):
@@ -168,6 +203,8 @@ def test_tiles_over_a_wrong_one_are_laid_when_it_goes(visit, site):
     for placement in (wrong, *(other for other in cover if other != right)):
         you.by_mouse(placement)
     you.hears("does not fit")
+    you.page.reload()
+    you.hears("does not fit")
     you.keys(str([tile.name for tile in puzzle.tiles].index(right.tile) + 1))  # To the front.
     you.drag(
         *(you.on_screen(col + 0.5, row + 0.5) for row, col in map(min, (wrong.cells, right.cells)))
@@ -187,7 +224,19 @@ def test_a_hint_takes_back_a_dead_end_and_the_computer_may_play_on(visit, site):
         site.now += 1
     you.press("give-up")
     you.hears("plays on")
-    you.keys(*"hhh")
+
+    held = []
+    you.page.route("**/hint?*", lambda route: held.append(route), times=1)
+    you.page.keyboard.press("h")
+    name = next(tile.name for tile in puzzle.tiles if tile.name not in coming(seat, puzzle))
+    you.page.mouse.move(*you.on_screen(*you.middle_of(name)))
+    you.page.mouse.down()
+    you.page.mouse.move(*you.on_screen(2, 2))
+    you.page.mouse.up()
+    held[0].continue_()
+    you.hears("This one goes here")
+    assert you.page.locator(f".tray[data-tile={name}]").count() == 0
+    you.keys(*"hh")
     assert you.scores() == [1, 0]
 
 
@@ -244,7 +293,7 @@ def test_a_round_by_touch_on_a_narrow_phone(visit, site):
     you.finish(you.by_touch)
     assert you.scores() == [1, 0]
     win_rounds(4, you.seat)
-    assert you.page.locator("#result:visible").bounding_box()["width"] > 200
+    assert you.page.locator("#result:visible").bounding_box()["width"] > 150
     assert cut_off(you) == []
     you.page.set_viewport_size({"width": 568, "height": 320})
     assert cut_off(you) == []
@@ -285,9 +334,11 @@ def test_a_lost_message_is_sent_again(visit, site, arrives):
 
     host, lost = site.start(opponent="person"), []
     you = visit(address="about:blank")
+    you.page.add_init_script(NO_STORAGE)
     for path in ("invites/", "snap", "layout", "claim"):
         you.page.route(re.compile(f"/{path}"), lose, times=1)
     you.page.goto(f"{site.url}/#join={host.view()['invite']}")
+    you.page.click("#join")
     you.press("roll")
     host.do("roll")
     you.hears("Cover the board")

@@ -102,6 +102,21 @@ def test_hints_cost_what_was_announced_and_never_finish_the_computer(site):
     assert you.finish()["scores"] == [1, 0]
 
 
+@pytest.mark.parametrize(("level", "think", "gap"), [("Gentle", 45, 10), ("Relaxed", 20, 5)])
+def test_a_beginner_who_takes_hints_wins(site, level, think, gap):
+    page = (SERVER.parent / "page" / "index.html").read_text("utf-8")
+    you = site.start(speed=float(re.search(rf'value="([\d.]+)"[^>]*>{level}', page)[1]))
+    while you.view()["phase"] != "over":
+        you.do("roll")
+        cover = you.cover()
+        for count in range(len(cover)):
+            site.now += gap if count else think
+            you.send("hint", cover[:count])
+        you.send("claim", cover)
+    assert you.view()["winner"] == 0
+    assert you.do("rematch")["scores"] == [0, 0]
+
+
 def test_the_computer_gives_up_only_so_much_work_on_a_board(site):
     you = site.start()
     for _ in range(2):
@@ -254,6 +269,77 @@ def test_a_person_cannot_stop_the_clock_and_is_seen_to_be_away(site, racing):
     guest.do("pause")
     site.now += 1
     assert (host.view()["away"], host.view()["scores"]) == (True, [0, 1])
+
+
+def test_nobody_takes_a_seat_by_looking_or_has_both(site):
+    key = site.request("POST", "/games?guest=host", {"opponent": "person"})[1]["key"]
+    link = f"/invites/{Client(site, key).view()['invite']}"
+    assert site.request("GET", f"{link}?guest=other")[1]["key"] is None
+    assert site.request("POST", f"{link}?guest=host")[1]["key"] == key
+    other = site.request("POST", f"{link}?guest=friend")[1]["key"]
+    assert Client(site, other).view()["player"] == 1
+    assert site.request("GET", f"{link}?guest=other")[1]["reason"] == "taken"
+    for guest, keys in [("host", [key]), ("friend", [other]), ("other", []), ("", [])]:
+        seats = site.request("GET", f"/seats?guest={guest}")[1]["seats"]
+        assert [seat["key"] for seat in seats] == keys
+    assert site.request("GET", f"{link}?guest=host")[1]["key"] == key
+
+
+def test_a_damaged_link_is_told_from_a_game_that_is_gone(site):
+    host = site.start(opponent="person")
+    links = {"games": host.key, "invites": host.view()["invite"]}
+    site.restart()
+    for kind, link in links.items():
+        tried = [link, link[1:], link[:-1], link[:9] + "~" + link[10:], "%C3%A9"]
+        answers = [site.request("GET", f"/{kind}/{one}") for one in tried]
+        assert {status for status, _ in answers} == {404}
+        assert [answer["reason"] for _, answer in answers] == ["no-game", *["damaged"] * 4]
+
+
+@pytest.mark.parametrize("how", ["pause", "leave", "silence"])
+def test_no_race_starts_without_a_player(site, how):
+    host, guest = site.duel()
+    host.do("roll")
+    if how == "silence":
+        site.now += 6
+    else:
+        host.do(how)
+    assert guest.do("roll")["phase"] == host.view()["phase"] == "roll"
+    assert host.do("roll")["phase"] == "race"
+
+
+@pytest.mark.parametrize("who", [0, 1])
+@pytest.mark.parametrize(("last_words", "seconds"), [(["leave", "pause"], 5), (["pause"], 60)])
+def test_only_a_seat_whose_player_has_gone_can_be_offered_again(
+    site, racing, who, last_words, seconds
+):
+    goes, stays = racing[who], racing[1 - who]
+    goes.do("layout", goes.cover()[:2])
+    for word in last_words:
+        goes.do(word)
+    site.now += seconds
+    assert (stays.view()["gone"], stays.refusal("invite")) == (False, "not-gone")
+    site.now += 1
+    assert stays.view()["gone"]
+    link = f"/invites/{stays.do('invite')['invite']}"
+    assert stays.do("invite", open=False)["invite"] is None
+    assert site.request("POST", link)[1]["reason"] == "taken"
+    stays.do("invite")
+    view = Client(site, site.request("POST", link)[1]["key"]).view()
+    assert (view["player"], len(view["laid"])) == (who, 2)
+    assert (stays.view()["gone"], stays.view()["invite"]) == (False, None)
+
+
+def test_a_rematch_takes_both_and_keeps_the_settings(site):
+    host, guest = site.duel(side="B", handicap=True)
+    assert host.refusal("rematch") == "wrong-phase"
+    win_rounds(5, guest, host)
+    assert [host.do("rematch")["phase"] for _ in range(2)] == ["over", "over"]
+    assert guest.do("rematch")["phase"] == "roll"
+    view = host.view()
+    assert (view["board"], view["handicap"], view["scores"]) == ("B1", True, [0, 0])
+    assert (view["wins"], view["agreed"]) == ([0, 1], [False, False])
+    assert view["answer"] == view["laid"] == []
 
 
 # Limits

@@ -3,20 +3,23 @@
 import math
 import random
 import secrets
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import ubongo
 from ubongo import GameState, Hint, IllegalMove, Placement, Pose, Puzzle
 
 TIE_SECONDS = 1.0  # Two people tie if their claims are closer than this.
 AWAY_SECONDS = 5.0  # A player who is silent for this long is shown as away.
+GONE_SECONDS = 60.0  # And for this long, as gone. One who said goodbye is gone when they are away.
 HINT_COST = 0.15  # The share of its task that a hint hands to the computer...
 HINT_LEAVES = 10.0  # ...but never any of its last seconds.
 PATIENCE = 0.5  # The computer gives up less than this share of a task on one board, in all.
 
 Json = dict[str, Any]
+Presence = Literal["here", "paused", "left"]
 
 
 class Refused(Exception):
@@ -27,8 +30,13 @@ class Refused(Exception):
         self.reason = reason
 
 
+def sealed(text: str) -> str:
+    """With check digits, which tell a damaged link from one whose game is gone."""
+    return f"{text}{zlib.crc32(text.encode()) % 16**4:04x}"
+
+
 def secret() -> str:
-    return secrets.token_urlsafe(16)
+    return sealed(secrets.token_urlsafe(16))
 
 
 def cover_of(puzzle: Puzzle) -> list[Placement]:
@@ -41,10 +49,15 @@ class Seat:
 
     speed: float | None = None  # Only the computer has one.
     key: str = field(default_factory=secret)  # Whoever knows it plays this seat.
+    invite: str = field(default_factory=secret)  # Gets the key, while the seat is vacant.
+    vacant: bool = False
+    guest: str | None = None  # The secret of the browser that sits here.
     heard: float = -math.inf  # When its last request came.
-    paused: bool = False
-    agrees: bool = False  # To roll, or during a race to give up.
+    presence: Presence = "here"  # What that request said.
+    wins: int = 0
+    agrees: bool = False  # To roll, during a race to give up, or at the end to a rematch.
     laid: list[Placement] = field(default_factory=list)
+    loose: list[Placement] = field(default_factory=list)  # On the board, where they do not fit.
     done: float = math.inf  # When it claims with `laid`.
     needs: float = 0.0  # The seconds that the computer needs for its whole task.
     answer: list[Placement] = field(default_factory=list)  # For the task it just failed to finish.
@@ -57,30 +70,44 @@ class Match:
         self, game: GameState, speed: float | None, dice: random.Random, clock: Callable[[], float]
     ) -> None:
         self.game, self.dice, self.clock, self.now = game, dice, clock, clock()
-        self.seats = (Seat(), Seat(speed))
+        self.seats = (Seat(), Seat(speed, vacant=not speed))
         self.computer = self.seats[1] if speed else None
-        self.invite = None if self.computer else secret()
-        self.guest: str | None = None  # Who took up the invitation.
         self.ended: GameState | None = None  # The last moment of a race, until the next roll.
         self.wasted = 0.0  # The work that the computer has given up on this board, in tasks.
 
-    def hear(self, player: int) -> None:
-        """A player is here. Move the clock on, and make the claims that have come due."""
+    def hear(self, player: int, presence: Presence = "here") -> None:
+        """A player has spoken. Move the clock on, and make the claims that have come due."""
         seat, self.now = self.seats[player], self.clock()
-        if seat.paused and self.computer:
+        if seat.presence != "here" and self.computer:
             self.computer.done += self.now - seat.heard
-        seat.heard, seat.paused = self.now, False
+        for other in self.seats:
+            if self.game.phase == "roll" and self._is_away(other):
+                other.agrees = False  # So a race never starts without them.
+        if (seat.presence, presence) != ("left", "paused"):  # A closing page says both.
+            seat.presence = presence
+        seat.heard, seat.vacant = self.now, False
         self._make_claims()
 
-    def join(self, guest: str) -> str:
-        """The key to the second seat. Only the first guest gets it, as often as they ask."""
-        if self.guest not in (None, guest):
-            raise Refused("someone has used that invitation already", "taken")
-        self.guest = guest
-        return self.seats[1].key
+    def key_of(self, guest: str) -> str | None:
+        """The key to the seat that a browser has already."""
+        return next((seat.key for seat in self.seats if seat.guest == guest), None)
+
+    def invite(self, player: int, is_open: bool) -> None:
+        """Offer the other seat again, as its player may have lost their way to it."""
+        if not self._is_gone(rival := self.seats[1 - player]):
+            raise Refused("that seat's player has not gone", "not-gone")
+        rival.vacant = is_open
+
+    def rematch(self, player: int) -> None:
+        """When both ask, the same seats start a game with the same settings."""
+        if (game := self.game).phase != "over":
+            raise IllegalMove("cannot start again: the game is not over", reason="wrong-phase")
+        self.seats[player].agrees = True
+        if self._both_agree():
+            self._move_to(game.start(game.deck, game.side, game.handicap, game.points), self.now)
 
     def roll(self, player: int, moves: int | None) -> None:
-        """The die is rolled when both are ready, so that neither has a head start."""
+        """The die is rolled when both are there and ready, so that neither has a head start."""
         if moves not in (None, len(self.game.history)):
             raise IllegalMove("cannot roll: the game has moved on", reason="stale")
         self.game.roll(1)  # Only to be refused, if it is no time to roll.
@@ -94,8 +121,11 @@ class Match:
         if any(seat.done <= self.now for seat in self.seats):
             raise Refused("cannot give up: the board has been covered", "claimed")
         if self.computer and agree:
+            if self._progress(1) >= PATIENCE:
+                raise Refused("the computer is half way there, and plays on", "declined")
             if self.wasted + self._progress(1) >= PATIENCE:
-                raise Refused("the computer has put too much work into this board", "declined")
+                cause = "the computer has already given up on this board, and this time plays on"
+                raise Refused(cause, "declined")
             self.wasted += self._progress(1)
         self.seats[player].agrees = agree
         if self._both_agree():
@@ -117,14 +147,16 @@ class Match:
             raise IllegalMove("that task is no longer the one in hand", reason="stale")
         return self.game.puzzle(player)
 
-    def keep(self, player: int, laid: list[Placement], task: str | None) -> None:
+    def keep(
+        self, player: int, laid: list[Placement], loose: list[Placement], task: str | None
+    ) -> None:
         """Remember a player's tiles, for a reload or another tab."""
         verdict = ubongo.verify(self.puzzle(player, task), laid)
         if not verdict.legal:
             raise ubongo.InvalidValue(f"those tiles do not fit: {verdict}")
         if self.seats[player].done <= self.now:
             raise Refused("those tiles have been claimed", "claimed")
-        self.seats[player].laid = laid
+        self.seats[player].laid, self.seats[player].loose = laid, loose
 
     def hint(self, player: int, laid: list[Placement], task: str | None) -> Hint:
         """Charge for a hint, and follow it."""
@@ -139,19 +171,21 @@ class Match:
     def view(self, player: int) -> Json:
         """The library's view, and what only the match knows. It holds no key."""
         seat, rival, history = self.seats[player], self.seats[1 - player], self.game.history
-        silent = rival.paused or self.now - rival.heard > AWAY_SECONDS
         return {
             **self.game.view(player),
             "moves": len(history),
             "last": history[-1].kind if history else None,
             "ended": self.ended.view(player) if self.ended else None,
             "laid": [self.piece(placement) for placement in seat.laid],
+            "loose": [self.piece(placement) for placement in seat.loose],
             "answer": [self.piece(placement) for placement in seat.answer],
             "claimed": seat.done <= self.now,
             "agreed": [seat.agrees for seat in self.seats],
             "opponent": "computer" if self.computer else "person",
-            "invite": self.invite if self.guest is None else None,
-            "away": silent and not self.computer,
+            "invite": rival.invite if rival.vacant else None,
+            "away": self._is_away(rival),
+            "gone": self._is_gone(rival),
+            "wins": [seat.wins for seat in self.seats],
             "progress": self._progress(1 - player),
             "hint_cost": self._hint_cost(),
         }
@@ -159,6 +193,15 @@ class Match:
     def piece(self, placement: Placement) -> Json:
         pose = Pose.of(self.game.deck.tiles[placement.tile], placement)
         return {"tile": placement.tile, "pose": ubongo.to_data(pose)}
+
+    def _is_away(self, seat: Seat) -> bool:
+        silent = seat.presence != "here" or self.now - seat.heard > AWAY_SECONDS
+        return silent and seat is not self.computer
+
+    def _is_gone(self, seat: Seat) -> bool:
+        """One who never came has not gone."""
+        wait = AWAY_SECONDS if seat.presence == "left" else GONE_SECONDS
+        return wait < self.now - seat.heard < math.inf
 
     def _both_agree(self) -> bool:
         return all(seat.agrees or seat is self.computer for seat in self.seats)
@@ -189,13 +232,15 @@ class Match:
         self.ended = before if before.phase == "race" and game.phase != "race" else None
         if game.scores != before.scores:
             self.wasted = 0
+        if game.winner is not None:
+            self.seats[game.winner].wins += 1
         for player, seat in enumerate(self.seats):
             if game.phase == "race" and game.task(player) == before.task(player):
                 continue
             failed = self.ended and seat.done > self.now
             seat.answer = cover_of(before.puzzle(player)) if failed else []
             seat.laid = seat.laid if self.ended else []
-            seat.agrees, seat.done = False, math.inf
+            seat.agrees, seat.done, seat.loose = False, math.inf, []
             if seat.speed and game.phase == "race":
                 puzzle, luck = game.puzzle(player), self.dice.getrandbits(32)
                 seat.needs = ubongo.opponent_time(puzzle, seed=luck, speed=seat.speed)

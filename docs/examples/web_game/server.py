@@ -24,14 +24,17 @@ import ubongo
 from ubongo import GameState, Placement, Pose
 
 sys.path.insert(0, str(Path(__file__).parent))  # For programs that load this file by its path.
-from duel_match import Json, Match, Refused, secret
+from duel_match import Json, Match, Presence, Refused, Seat, sealed, secret
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
 SNAP_CELLS = 0.8  # A dropped tile jumps at most this far.
 MOST_BYTES = 65_536  # In a request's body.
 MOST_MATCHES = 100
+LOST = ("no-game", "damaged")
 IDLE_SECONDS = 600  # After this long, a match no longer counts as being played.
+
+Guest = Annotated[str, Query(max_length=100)]  # A browser's own secret, which finds its seats.
 
 
 class Settings(BaseModel):
@@ -53,6 +56,7 @@ class Piece(BaseModel):
 
 class Layout(BaseModel):
     laid: Annotated[list[Piece], Field(max_length=20)]
+    loose: Annotated[list[Piece], Field(max_length=20)] = []
 
     def placements(self, match: Match) -> list[Placement]:
         return [piece.placement(match) for piece in self.laid]
@@ -61,6 +65,10 @@ class Layout(BaseModel):
 class Drop(Layout):
     held: Piece
     drift: tuple[float, float]
+
+
+def lost(link: str) -> Refused:
+    return Refused("there is no such game", "no-game" if link == sealed(link[:-4]) else "damaged")
 
 
 def limit_bodies(app: ASGIApp) -> ASGIApp:
@@ -96,17 +104,27 @@ def create_app(
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=names)
     matches: list[Match] = []
 
-    def find(key: str) -> tuple[Match, int]:
+    def find(key: str, presence: Presence = "here") -> tuple[Match, int]:
         for match in matches:
             for player, seat in enumerate(match.seats):
                 if seat.key == key:
-                    match.hear(player)
+                    match.hear(player, presence)
                     return match, player
-        raise HTTPException(404, "there is no such game")
+        raise lost(key)
+
+    def invited(invite: str, guest: str) -> tuple[Match, Seat]:
+        for match in matches:
+            for seat in match.seats:
+                if seat.invite != invite:
+                    continue
+                if seat.vacant or match.key_of(guest):
+                    return match, seat
+                raise Refused("someone has used that invitation already", "taken")
+        raise lost(invite)
 
     def worth(match: Match) -> tuple[bool, float]:
         """Matches that are being played go last, and otherwise the longest idle goes first."""
-        under_way = bool(match.game.history or match.guest) and match.game.phase != "over"
+        under_way = bool(match.game.history or match.seats[1].guest) and match.game.phase != "over"
         return under_way and clock() - match.now < IDLE_SECONDS, match.now
 
     @app.exception_handler(Refused)
@@ -114,27 +132,45 @@ def create_app(
     @app.exception_handler(RequestValidationError)
     async def refuse(_: Request, error: Exception) -> JSONResponse:
         detail = "malformed request" if isinstance(error, RequestValidationError) else str(error)
+        reason = getattr(error, "reason", "malformed")
         status = 409 if isinstance(error, ubongo.IllegalMove | Refused) else 422
-        return JSONResponse(
-            {"detail": detail, "reason": getattr(error, "reason", "malformed")}, status
-        )
+        return JSONResponse({"detail": detail, "reason": reason}, 404 if reason in LOST else status)
 
     @app.post("/games")
-    async def start(settings: Settings) -> Json:
+    async def start(settings: Settings, guest: Guest = "") -> Json:
         game = GameState.start(side=settings.side, handicap=settings.handicap)
         speed = settings.speed if settings.opponent == "computer" else None
         if len(matches) == MOST_MATCHES:
             matches.remove(min(matches, key=worth))
         matches.append(Match(game, speed, random.Random(seed), clock))
+        matches[-1].seats[0].guest = guest or None
         return {"key": matches[-1].seats[0].key}
 
+    @app.get("/seats")
+    async def seats(guest: Guest) -> Json:
+        """The games that a browser can go back to, the latest first."""
+        own = [
+            {"key": key, "player": int(key != match.seats[0].key), "scores": match.game.scores}
+            | {"opponent": "computer" if match.computer else "person"}
+            for match in sorted(matches, key=lambda match: -match.now)
+            if (key := match.key_of(guest)) and not (match.computer and match.game.phase == "over")
+        ]
+        return {"seats": own}
+
+    @app.get("/invites/{invite}")
+    async def look(invite: str, guest: Guest = "") -> Json:
+        """Looking takes no seat. There is a key only for one who sits in this match already."""
+        match, _ = invited(invite, guest)
+        return {"key": match.key_of(guest), "side": match.game.side}
+
     @app.post("/invites/{invite}")
-    async def join(invite: str, guest: Annotated[str, Query(max_length=100)] = "") -> Json:
-        """`guest` is a secret of the caller's choosing, with which they can ask again."""
-        for match in matches:
-            if match.invite == invite:
-                return {"key": match.join(guest or secret())}
-        raise HTTPException(404, "there is no such game")
+    async def join(invite: str, guest: Guest = "") -> Json:
+        """Whoever has a seat in this match gets that one again, and never the other."""
+        match, seat = invited(invite, guest)
+        if not (key := match.key_of(guest)):
+            seat.guest, key = guest or secret(), seat.key
+            find(key)
+        return {"key": key}
 
     @app.get("/games/{key}")
     async def view(key: str) -> Json:
@@ -144,8 +180,25 @@ def create_app(
     @app.post("/games/{key}/pause")
     async def pause(key: str) -> Json:
         """The computer waits for this player's next request. A person sees them as away."""
+        match, player = find(key, "paused")
+        return match.view(player)
+
+    @app.post("/games/{key}/leave")
+    async def leave(key: str) -> Json:
+        """The same, but a person soon sees them as gone. They may still come back."""
+        match, player = find(key, "left")
+        return match.view(player)
+
+    @app.post("/games/{key}/invite")
+    async def invite(key: str, is_open: Annotated[bool, Query(alias="open")] = True) -> Json:
         match, player = find(key)
-        match.seats[player].paused = True
+        match.invite(player, is_open)
+        return match.view(player)
+
+    @app.post("/games/{key}/rematch")
+    async def rematch(key: str) -> Json:
+        match, player = find(key)
+        match.rematch(player)
         return match.view(player)
 
     @app.post("/games/{key}/roll")
@@ -163,7 +216,8 @@ def create_app(
     @app.post("/games/{key}/layout")
     async def keep(key: str, layout: Layout, task: str | None = None) -> Json:
         match, player = find(key)
-        match.keep(player, layout.placements(match), task)
+        loose = [piece.placement(match) for piece in layout.loose]
+        match.keep(player, layout.placements(match), loose, task)
         return match.view(player)
 
     @app.post("/games/{key}/claim")

@@ -22,8 +22,10 @@ export function inTurn(job, onError) {
   queue = queue.then(job).catch(onError).finally(() => (document.body.ariaBusy = --waiting > 0));
 }
 
-/** Take up an invitation. This browser keeps a secret, with which it alone can use the link again. */
-export function join(invite) {
-  localStorage.guest ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return request(`/invites/${encodeURIComponent(invite)}?guest=${localStorage.guest}`, {});
+/** This browser's secret, by which the server knows its seats. With no storage it lasts as long as the page. */
+export let guest = crypto.getRandomValues(new Uint32Array(4)).join("-");
+try {
+  guest = localStorage.guest ??= guest;
+} catch {
+  // The address still holds the seat.
 }

@@ -1,9 +1,9 @@
 // Keeps the page and the server in step. There are no rules here: the server says what fits and
 // who scores. `sync` can run any number of times, so a lost request is made good by the next.
 
-import { inTurn, join, request, waiting } from "./api.js";
+import { guest, inTurn, request, waiting } from "./api.js";
 import { keyOf, listen } from "./hands.js";
-import { canPlay, news, showPanel, write } from "./panel.js";
+import { canPlay, news, showPanel, showSeats, write } from "./panel.js";
 import { Table } from "./table.js";
 
 const $ = (id) => document.getElementById(id);
@@ -11,21 +11,24 @@ const POLL_MS = 300;
 const table = new Table();
 
 let view = null; // The server's latest word on the game.
-let saved = ""; // The laid tiles, when the page and the server last agreed on them.
+let saved = ""; // The tiles, when the page and the server last agreed on them.
 let note = ""; // Said in place of the news, until something else happens.
 let paused = false; // The server knows that the player is not looking.
 let behind = false; // A tile has moved since `sync` last began.
 
-const address = () => location.hash.slice(1); // The seat's key, or "join=" and an invitation.
-const ask = (path, body) => request(`/games/${encodeURIComponent(address())}${path}`, body);
+const address = () => location.hash.slice(1).replace(/[^\w=-]/g, ""); // A link may end a sentence.
+const invited = () => address().startsWith("join=");
+const invitation = (body) => request(`/invites/${address().slice("join=".length)}?guest=${guest}`, body);
+let seat = invited() ? "" : address(); // Its key.
+const ask = (path, body) => request(`/games/${seat}${path}`, body);
 const text = JSON.stringify;
 
 // Keeping in step
 
 async function sync() {
   behind = false;
-  if (address().startsWith("join=")) sit((await join(address().slice("join=".length))).key);
-  if (!address()) return;
+  if (invited() && !document.querySelector("dialog[open]")) await look();
+  if (!seat) return;
   if (document.hidden || $("setup").open) {
     if (!paused) await ask("/pause", {});
     paused = true;
@@ -33,10 +36,10 @@ async function sync() {
   }
   paused = false;
   if (canPlay(view)) await layLoosePieces();
-  const laid = text(table.laid), full = table.laid.length === table.pieces.length;
-  if (canPlay(view) && (full || laid !== saved)) {
-    const next = await ask(`/${full ? "claim" : "layout"}?task=${view.task}`, { laid: table.laid });
-    [saved, view.laid] = [laid, next.laid]; // Our own change, so there is nothing to follow.
+  const layout = text(table), full = table.laid.length === table.pieces.length;
+  if (canPlay(view) && (full || layout !== saved)) {
+    const next = await ask(`/${full ? "claim" : "layout"}?task=${view.task}`, table);
+    [saved, view.laid] = [layout, next.laid]; // Our own change, so there is nothing to follow.
     show(next);
   } else show(await ask(""));
 }
@@ -67,32 +70,50 @@ function show(next) {
   view = next;
   if (fresh) table.deal(region, puzzle?.tiles ?? []);
   if (fresh || text(tiles(before)) !== text(tiles(view)) || table.open !== canPlay(view)) {
-    table.follow(fresh || view.answer.length ? [] : before.laid, tiles(view));
-    [saved, note] = [text(table.laid), ""];
+    table.follow(fresh || view.answer.length ? [] : before.laid, tiles(view), canPlay(view));
+    if (fresh && canPlay(view)) table.scatter(view.loose);
+    const inStep = table.laid.length === view.laid.length && !table.loose.length;
+    [saved, note] = [inStep ? text(table) : "", ""];
   }
   table.open = canPlay(view);
-  if (before?.moves !== view.moves || text(before.agreed) !== text(view.agreed)) note = "";
+  if (before?.moves !== view.moves || text(before.agreed) !== text(view.agreed) || before.away !== view.away) note = "";
   if (before?.phase !== view.phase) $("table").focus(); // Not a button, which a late Enter would press.
   showPanel(view);
   const misfit = table.loose.some((piece) => piece.misfit && piece !== table.dragged);
-  write("status", note || (misfit && !view.agreed.includes(true) ? "A dashed tile does not fit there." : news(view)));
+  write("status", note || (misfit && !view.away && !view.agreed.includes(true) ? "A dashed tile does not fit there." : news(view)));
 }
 
 /** Play the seat with this key, or none. It goes in the address, so that a reload resumes. */
 function sit(key) {
   history.replaceState(null, "", key ? `#${key}` : location.pathname);
-  [view, paused, table.open] = [null, false, false];
+  [seat, view, paused, table.open] = [key, null, false, false];
   for (const button of document.querySelectorAll("nav button:not(#new)")) button.disabled = true;
 }
+
+/** Opening an invitation takes no seat, for its host may only be checking it. */
+async function look() {
+  const { key, side } = await invitation();
+  if (key) return sit(key);
+  write("welcome-side", side);
+  write("status", "");
+  $("welcome").showModal();
+}
+
+const LOST = {
+  "no-game": "That game is gone: the server has restarted, or forgotten it.",
+  taken: "That invitation has been used already. If the seat is yours, ask your friend to press Invite again.",
+};
 
 async function report(error) {
   if (error.status === 404 || error.reason === "taken") {
     sit("");
-    const why = error.status === 404 ? "That game is gone: the server has restarted, or forgotten it." : "That invitation has been used already.";
+    $("welcome").close();
+    const why = LOST[error.reason] ?? "That link is damaged. Copy the whole of it, or ask for it again.";
     write("status", why);
     openSetup(why);
   } else if (error.reason === "declined") {
-    write("status", (note = "The computer has put too much work into this board, and plays on."));
+    write("status", (note = `No: ${error.message}.`));
+    $("status").animate({ color: ["var(--accent)", "var(--accent)", "var(--ink)"] }, 1500); // The words may be the same.
   } else if (error.status === 409) {
     await ask("").then(show, report); // The game has moved on.
   } else if ("status" in error) write("status", error.message);
@@ -104,7 +125,8 @@ function act(job) {
   note = "";
   inTurn(job, (error) => {
     if (error.status !== 0) return report(error);
-    write("status", (note = "The server did not answer. Please try that again."));
+    note = "The server did not answer. Please try that again.";
+    write(document.querySelector("dialog[open] [role=alert]")?.id ?? "status", note);
   });
 }
 
@@ -120,6 +142,8 @@ const move = (path) => act(async () => show(await ask(path, {})));
 
 $("roll").onclick = () => move(`/roll?moves=${view.moves}`);
 $("give-up").onclick = () => move(`/give-up?task=${view.task}&agree=${!view.agreed[view.player]}`);
+$("rematch").onclick = () => move("/rematch");
+$("invite-again").onclick = () => move(`/invite?open=${!view.invite}`);
 $("hint").onclick = () => {
   const path = `/hint?task=${view.task}`;
   act(async () => {
@@ -151,8 +175,9 @@ document.addEventListener("click", ignoreRepeat, { capture: true });
 
 function openSetup(why) {
   write("why", why);
-  $("cancel").hidden = !address();
+  $("cancel").hidden = !seat;
   $("setup").showModal();
+  request(`/seats?guest=${guest}`).then(({ seats }) => showSeats(seats.filter(({ key }) => key !== seat)), () => showSeats([]));
 }
 
 $("new").onclick = () => {
@@ -161,18 +186,41 @@ $("new").onclick = () => {
 };
 $("cancel").onclick = () => $("setup").close();
 
+// With no game behind it, a dialog that is closed comes back. So does the invitation's, by `sync`.
+$("setup").onclose = () => address() || $("setup").showModal();
+
 $("setup").addEventListener("submit", (event) => {
+  event.preventDefault();
   const form = new FormData(event.target);
   const settings = { ...Object.fromEntries(form), speed: Number(form.get("speed")), handicap: form.has("handicap") };
   act(async () => {
-    sit((await request("/games", settings)).key);
+    if (!$("setup").open) return; // Pressed twice.
+    const { key } = await request(`/games?guest=${guest}`, settings);
+    tell("leave");
+    sit(key);
+    $("setup").close();
     await sync();
   });
 });
 
-// A beacon outlives the page, so the computer also waits through a reload.
-addEventListener("visibilitychange", () => view && document.hidden && navigator.sendBeacon(`/games/${address()}/pause`));
+$("join").onclick = () => act(async () => {
+  if (invited()) sit((await invitation({})).key);
+  $("welcome").close();
+  await sync();
+});
+$("decline").onclick = () => location.assign(location.pathname);
+
+/** A beacon outlives the page, so the computer also waits through a reload. */
+function tell(what) {
+  if (seat) navigator.sendBeacon(`/games/${seat}/${what}`);
+}
+
+addEventListener("visibilitychange", () => document.hidden && tell("pause"));
+addEventListener("pagehide", () => tell("leave"));
 addEventListener("hashchange", () => location.reload());
 setInterval(() => waiting || inTurn(sync, report), POLL_MS);
 if (address()) inTurn(sync, report);
-else openSetup("");
+else {
+  write("status", "");
+  openSetup("");
+}

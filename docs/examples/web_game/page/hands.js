@@ -107,6 +107,6 @@ export function listen(table, moved) {
 
 /** The key that was pressed, or "" if it is not meant for the game. */
 export function keyOf(event) {
-  if ($("setup").open || event.ctrlKey || event.metaKey || event.altKey) return "";
+  if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return "";
   return event.key.length === 1 ? event.key.toLowerCase() : event.key;
 }

@@ -12,7 +12,7 @@ export function write(id, text) {
 
 export function showPanel(view) {
   const { player: you, phase, scores, points } = view, computer = view.opponent === "computer";
-  write("rival", computer ? "Computer" : view.away && !view.invite ? "Friend (away)" : "Friend");
+  write("rival", computer ? "Computer" : view.gone ? "Friend (gone)" : view.away && !view.invite ? "Friend (away)" : "Friend");
   [scores[you], scores[1 - you]].forEach((score, side) => {
     write(`score-${side}`, "●".repeat(score) + "○".repeat(points - score));
     $(`score-${side}`).ariaLabel = `${score} of ${points} points`;
@@ -34,7 +34,11 @@ export function showPanel(view) {
   write("hint-cost", $("hint").disabled ? "" : view.hint_cost ? `costs ${Math.ceil(view.hint_cost)} s` : "free now");
   $("give-up").ariaPressed = phase === "race" && view.agreed[you];
   $("roll").disabled = phase !== "roll" || view.agreed[you] || Boolean(view.invite);
-  $("new").classList.toggle("main", phase === "over");
+  $("rematch").disabled = phase !== "over" || view.agreed[you];
+  $("invite-again").disabled = !view.gone;
+  $("invite-again").ariaPressed = view.gone && Boolean(view.invite);
+  [$("hint").hidden, $("invite-again").hidden] = [!computer, computer];
+  [$("roll").hidden, $("rematch").hidden] = [phase === "over", phase !== "over"];
 
   $("invitation").hidden = !view.invite;
   const link = `${location.origin}/#join=${view.invite}`;
@@ -42,16 +46,37 @@ export function showPanel(view) {
   $("local").hidden = !["127.0.0.1", "localhost"].includes(location.hostname);
   $("result").hidden = phase !== "over";
   $("result").classList.toggle("won", view.winner === you);
-  write("result", phase === "over" ? news(view) : "");
+  const { winner } = view, who = winner === you ? "You win" : `${rivalIn(view)} wins`;
+  write("result", phase === "over" ? `${who}, ${scores[winner]} to ${scores[1 - winner]}!` : "");
+}
+
+/** Links to the games that this browser can go back to. */
+export function showSeats(seats) {
+  const link = ({ key, player, scores, opponent }) => Object.assign(document.createElement("a"), {
+    href: `#${key}`,
+    textContent: `Play on with ${opponent === "computer" ? "the computer" : "your friend"}, ${scores[player]}–${scores[1 - player]}`,
+  });
+  const first = (opponent) => seats.filter((seat) => seat.opponent === opponent).slice(0, opponent === "person" ? 2 : 1);
+  $("seats").replaceChildren(...["person", "computer"].flatMap(first).map(link));
 }
 
 export function news(view) {
-  const { player: you, phase, winner, scores, agreed } = view, rival = rivalIn(view);
+  const { player: you, phase, agreed } = view;
   if (view.invite) return "Waiting for your friend to join.";
-  if (phase === "over") return `${winner === you ? "You win" : `${rival} wins`}, ${scores[winner]} to ${scores[1 - winner]}!`;
-  if (phase === "race") return raceNews(view);
+  if (view.gone) return "Your friend has gone. Wait for them, invite them again, or start a new game.";
+  if (phase === "race") return `${view.away ? "Your friend is away. " : ""}${raceNews(view)}`;
+  if (phase === "over") return overNews(view);
+  if (view.away) return `${roundNews(view)} Your friend is away, and the race waits for them.`;
   if (agreed[you]) return "Waiting for your friend to press Roll.";
   return `${roundNews(view)} ${agreed[1 - you] ? "Your friend is ready: press Roll." : "Roll the die."}`;
+}
+
+function overNews(view) {
+  const { player: you, agreed, wins } = view;
+  if (view.away) return "Your friend is away.";
+  if (agreed[you]) return "Waiting for your friend to press Rematch.";
+  if (agreed[1 - you]) return "Your friend wants a rematch.";
+  return `${view.answer.length ? "Here is how it goes. " : ""}You have won ${wins[you]} of ${wins[0] + wins[1]} so far.`;
 }
 
 function raceNews(view) {

@@ -162,13 +162,27 @@ export class Table {
     if (piece === this.chosen && piece !== this.steered) this.chosen = null;
   }
 
-  /** Follow a change of layout that was not made here: a hint, an answer, another tab. */
-  follow(before, after) {
-    this.chosen = this.dragged = null;
+  /**
+   * Follow a change of layout that was not made here: a hint, an answer, another tab.
+   * During play, a piece that it does not touch stays as the player has it.
+   */
+  follow(before, after, inPlay) {
     for (const piece of this.pieces) {
       const [was, now] = [before, after].map((layout) => layout.find(({ tile }) => tile === piece.tile.name));
-      if (!now) piece.state = "tray";
-      else if (piece.state !== "laid" || JSON.stringify(was) !== JSON.stringify(now)) piece.lay(now.pose);
+      const same = JSON.stringify(was) === JSON.stringify(now), laid = piece.state === "laid";
+      if (now ? same && (laid || inPlay) : !laid && inPlay) continue;
+      if (now) piece.lay(now.pose);
+      else piece.state = "tray";
+      if (piece === this.chosen) this.chosen = this.dragged = null;
+    }
+  }
+
+  /** Put back the pieces that lay loose before a reload. */
+  scatter(loose) {
+    for (const { tile, pose } of loose) {
+      const piece = this.pieces.find((piece) => piece.tile.name === tile && piece.state === "tray");
+      piece?.lay(pose);
+      if (piece) piece.state = "loose";
     }
   }
 
@@ -199,6 +213,11 @@ export class Table {
 
   get laid() {
     return this.pieces.filter((piece) => piece.state === "laid");
+  }
+
+  /** What the server keeps for a reload. */
+  toJSON() {
+    return { laid: this.laid, loose: this.pieces.filter((piece) => piece.state === "loose" && piece !== this.dragged) };
   }
 
   /** The chosen one comes last: the others were waiting for room before it moved. */
