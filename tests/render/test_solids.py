@@ -1,11 +1,11 @@
 """Solids that can be read and built."""
 
 import re
-from itertools import islice
+from itertools import islice, permutations
 from xml.etree import ElementTree
 
 import ubongo
-from ubongo import Board, Puzzle, Shape, to_svg
+from ubongo import Board, Puzzle, Shape, Tile, to_svg
 from ubongo._render import solids
 
 TILES = ubongo.load_tiles("3d")
@@ -34,17 +34,28 @@ def test_a_cover_is_built_from_the_table_up():
     puzzle = Puzzle(FOOTPRINT.stacked(2), spares=TILES)
     for cover in islice(ubongo.covers(puzzle), 200):
         order = list(solids.from_the_table_up(cover))
-        step = {cell: number for number, one in enumerate(order) for cell in one.cells}
-        too_early = any(step[(0, *place)] < step[(1, *place)] for place in FOOTPRINT)
-        on_top = {(step[(0, *place)], step[(1, *place)]) for place in FOOTPRINT}
-        for k in range(len(order)):  # With all that lies on it through others.
+        step = {cell: n for n, some in enumerate(order) for one in some for cell in one.cells}
+        assert all(step[(0, *place)] >= step[(1, *place)] for place in FOOTPRINT)
+        block = {cell: one for one in cover for cell in one.cells}
+        on_top = {(block[(0, *place)], block[(1, *place)]) for place in FOOTPRINT}
+        for k in cover:  # With all that lies on it through others.
             on_top |= {(a, c) for a, b in on_top for d, c in on_top if b == d == k}
-        assert not too_early or any(a != b and (b, a) in on_top for a, b in on_top)
+        assert all((a, b) in on_top for some in order for a, b in permutations(some, 2))
     shown = words(to_svg(cover))
     assert "layer 0 (top)" in shown
     assert [w for w in shown if re.match(r"\d\. ", w)] == [
-        f"{n}. {p.tile}" for n, p in enumerate(order, 1)
+        f"{n}. {' + '.join(p.tile for p in some)}" for n, some in enumerate(order, 1)
     ]
+
+
+def test_the_picture_says_which_blocks_cannot_be_lowered_one_by_one():
+    rings = [Tile(name, "###/#.#/###") for name in "AB"]
+    linked = Shape.parse("..../.###/....|###./####/###.|..../.###/....")
+    said = " ".join(words(to_svg(ubongo.solve(Puzzle(linked, rings)))))
+    assert re.search("Step 1: the blocks [AB] and [AB] cannot be lowered one by one", said)
+    assert "cannot be lowered" in ubongo.to_html([Puzzle(linked, rings)])
+    piled = ubongo.solve(Puzzle(rings[0].shape.stacked(2), rings))
+    assert "cannot" not in to_svg(piled)
 
 
 def test_a_board_of_equal_layers_is_one_footprint():

@@ -161,6 +161,8 @@ def _event(event: Event) -> dict[str, Any]:
 
 
 def _refutation(proof: Refutation) -> dict[str, Any]:
+    if not isinstance(proof.puzzle, Puzzle):
+        raise InvalidType("an ExactCover has no JSON form, and nor has a proof about its items")
     weights = [{"cell": list(cell), "weight": weight} for cell, weight in proof.weights.items()]
     parts = {"kind": proof.kind, "tile": proof.tile, "cells": _cells(proof.cells)}
     return parts | {"weights": weights, "message": str(proof)}

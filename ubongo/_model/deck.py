@@ -70,7 +70,7 @@ class Board(Drawable):
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Deck:
+class Deck(Drawable):
     """A tile set and boards, both as mappings by name. The boards are in play order."""
 
     tiles: TileSet

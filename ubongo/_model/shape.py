@@ -24,6 +24,7 @@ from ubongo._grids.known import BY_DIMENSION, grid_entry, grid_for, grid_named, 
 
 from .cells import as_cell, as_cells
 from .notation import lettered, picture
+from .slots import slot_setters
 
 
 class Drawable:
@@ -32,9 +33,9 @@ class Drawable:
     __slots__ = ()
 
     def _repr_svg_(self: Any) -> str:
-        from ubongo._render.values import to_svg
+        from ubongo._render.values import for_a_notebook
 
-        return to_svg(self)
+        return for_a_notebook(self)
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -45,15 +46,15 @@ class Shape(Drawable):
     is "square", flat or solid, "hex" or "triangle". Shapes of one grid combine by `|`, `&` and `-`.
     """
 
-    __slots__ = ("_grid", "cells")
+    __slots__ = ("_grid", "cells", "grid")
 
     cells: frozenset[Cell]
+    grid: GridName
     if TYPE_CHECKING:  # Not a field of the dataclass.
         _grid: Grid
 
     def __init__(self, cells: Iterable[Sequence[int]], grid: GridName = "square") -> None:
-        object.__setattr__(self, "cells", as_cells(cells))
-        object.__setattr__(self, "_grid", grid_for(self.cells, grid_named(grid)))
+        _fill(self, checked := as_cells(cells), grid_for(checked, grid_named(grid)))
 
     @classmethod
     def _of(cls, cells: Iterable[Cell], grid: GridName = "square") -> Shape:
@@ -117,11 +118,6 @@ class Shape(Drawable):
         grid = flat_grid_of(self, "has an outline")
         polygons = outline.polygons(self.cells, grid)
         return tuple(tuple(tuple(map(grid.point, ring)) for ring in rings) for rings in polygons)
-
-    @property
-    def grid(self) -> GridName:
-        """The name of its grid."""
-        return self._grid.name
 
     @property
     def dimension(self) -> int:
@@ -265,13 +261,19 @@ class Shape(Drawable):
         return parsed + (f".moved({offset})" if any(offset) else "")
 
 
+_set_cells, _set_grid, _set_grid_name = slot_setters(Shape, "cells", "_grid", "grid")
+
+
+def _fill(shape: Shape, cells: frozenset[Cell], grid: Grid) -> None:
+    _set_cells(shape, cells)
+    _set_grid(shape, grid)
+    _set_grid_name(shape, grid.name)
+
+
 def unchecked_shape(cells: Iterable[Cell], grid: Grid | None = None) -> Shape:
     """A shape from cells that are known to be sound. An empty one is always flat."""
     shape, frozen = object.__new__(Shape), frozenset(cells)
-    object.__setattr__(shape, "cells", frozen)
-    object.__setattr__(
-        shape, "_grid", (grid if frozen else grid.layer) if grid else grid_for(frozen)
-    )
+    _fill(shape, frozen, (grid if frozen else grid.layer) if grid else grid_for(frozen))
     return shape
 
 

@@ -191,7 +191,7 @@ def by_name(tiles: Iterable[Tile]) -> dict[str, Tile]:
     return kinds
 
 
-class TileSet(NameMap[Tile]):
+class TileSet(Drawable, NameMap[Tile]):
     """The tiles in a box: an immutable mapping from name to `Tile`.
 
     A tile that is listed several times has that many copies. Pass the set itself, or `pieces`, to

@@ -7,9 +7,8 @@ an eighth, and not mirrored, so a block has the handedness of the real one.
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from operator import add
 from typing import NamedTuple
 
@@ -68,22 +67,21 @@ def clearest(shapes: Iterable[Shape]) -> Shape:
     return min(shapes, key=confusion)
 
 
-def from_the_table_up(placements: Iterable[Placement]) -> Iterator[Placement]:
-    """An order in which each block can be lowered into place, unless some are hooked together."""
+def from_the_table_up(placements: Iterable[Placement]) -> Iterator[list[Placement]]:
+    """The steps of building: a block that can be lowered into place, or some hooked together."""
     left = sorted(placements, key=lambda placement: min(map(_nearness, placement.cells)))
+    owners = {(cell[1:], cell[0]): placement for placement in left for cell in placement.cells}
+    needs = {placement: {placement} for placement in left}  # With all that is under it.
+    for upper, lower in pairwise(sorted(owners)):
+        if upper[0] == lower[0]:
+            needs[owners[upper]].add(owners[lower])
+    for middle, top in product(left, left):
+        if middle in needs[top]:
+            needs[top] |= needs[middle]
     while left:
-        columns: dict[Cell, list[tuple[int, Placement]]] = {}
-        for placement in left:
-            for layer, *column in placement.cells:
-                columns.setdefault(tuple(column), []).append((layer, placement))
-        over = Counter(
-            upper
-            for column in columns.values()
-            for (_, upper), (_, lower) in pairwise(sorted(column, key=lambda pair: pair[0]))
-            if upper is not lower
-        )
-        left.remove(chosen := min(left, key=over.__getitem__))
-        yield chosen
+        step = min((needs[placement].intersection(left) for placement in left), key=len)
+        yield [placement for placement in left if placement in step]
+        left = [placement for placement in left if placement not in step]
 
 
 def _plus(cell: Cell, step: Sequence[int]) -> Cell:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate, islice
 from typing import Any
 
 from ubongo._base import checks, limits
-from ubongo._base.errors import InvalidType
+from ubongo._base.errors import InvalidType, LimitExceeded
 from ubongo._base.wording import brief, plural, printable
 from ubongo._model.cover import Cover
 from ubongo._model.cover_set import CoverSet
-from ubongo._model.deck import Board
+from ubongo._model.deck import Board, Deck
 from ubongo._model.faults import illegalities
 from ubongo._model.placement import Placement, as_placements
-from ubongo._model.proofs.explaining import is_shading, marked
+from ubongo._model.proofs.explaining import is_shading, listed, marked
 from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.puzzle import Puzzle, supplies_of, with_clues
 from ubongo._model.shape import Shape, footprint_of, grid_of
@@ -31,17 +33,23 @@ from .paint import CELL
 _LINE = 16 * CELL  # Layers and loose tiles wrap at this width.
 _SHADED, _HEAVY, _LIGHT = "#5b6472", "#f2b880", "#a9cdee"
 _MOST_CUBES = 20_000  # in all the steps of a solid cover
+_HOOKED = (
+    "Step {}: the blocks {} cannot be lowered one by one, as they are hooked together."
+    " Join them first, if they go together at all."
+)
 _ROW_MARGIN = 12
+_MOST_CELLS, _MOST_TEXT = 10_000, 1_000_000  # in a picture that a notebook shows unasked
+_MOST_SHOWN, _MOST_SHOWN_CELLS = 60, 5_000  # of the tiles or boards in such a picture
 _LARGEST = 1200  # In pixels. A larger picture is shown scaled down.
 
 
 def to_svg(
-    value: Shape | Tile | TileSet | Puzzle | Cover | Board | Refutation | CoverSet[Any, Any],
+    value: Shape | Tile | TileSet | Puzzle | Cover | Board | Deck | Refutation | CoverSet[Any, Any],
     placements: Iterable[Placement] | None = None,
     *,
     tile: str | None = None,
 ) -> str:
-    """SVG text for a shape, tile, tile set, puzzle, cover, board, refutation or set of covers.
+    """SVG text for a shape, tile, tile set, puzzle, cover, board, deck, refutation or cover set.
 
     A puzzle may have a layout on it, unfinished or wrong: tiles that are not laid lie beside the
     region, and faulty cells are crossed out. Clues have a heavy edge and a dark label, and optional
@@ -49,7 +57,8 @@ def to_svg(
     as three. Solid tiles are drawn in isometric view, and regions layer by layer from the top. A
     solid cover has both, with the steps that build it from the table up.
 
-    A set of covers is a heat map of where each tile lies, or only the one named `tile`.
+    A set of covers is a heat map of where each tile lies, or only the one named `tile`. A deck is
+    a glance at its first regions and tiles. A notebook shows these pictures, unless they are huge.
     """
     if placements is not None:
         checks.instance(value, Puzzle, "what placements are drawn on")
@@ -72,14 +81,47 @@ def to_svg(
             figure = _board(value)
         case TileSet():
             figure = wrapped(key(value), 24 * CELL, 30)
+        case Deck():
+            figure = _deck(value)
+        case Refutation() if not isinstance(value.puzzle, Puzzle):
+            figure = paragraph(str(value), 70, 16)
         case Refutation():
             figure = _refutation(value)
         case _:
             raise InvalidType(
-                "only a Shape, Tile, TileSet, Puzzle, Cover, CoverSet, Board or Refutation is"
-                f" drawn, not {brief(value)}"
+                "only a Shape, Tile, TileSet, Puzzle, Cover, CoverSet, Board, Deck or Refutation"
+                f" is drawn, not {brief(value)}"
             )
-    card = figure.on("#fff", 12)  # A background of its own, for notebooks with a dark theme.
+    return on_a_card(figure, value)
+
+
+def for_a_notebook(value: Any) -> str:
+    """The value's picture; or if that would swell the notebook, a part of it or a line of text."""
+    if isinstance(value, TileSet):
+        return on_a_card(_some_tiles(value), value)
+    if _cells_in(value) <= _MOST_CELLS:
+        with suppress(LimitExceeded):
+            if len(whole := to_svg(value)) <= _MOST_TEXT:
+                return whole
+    return on_a_card(paragraph(f"{value!r} is too large to show here; see to_svg.", 70, 16), value)
+
+
+def _cells_in(value: object) -> int:
+    match value:
+        case Shape():
+            return len(value)
+        case Board():
+            return len(value.region) + table_cells(value)
+        case Puzzle():
+            return len(value.region) + sum(len(s.tile.shape) for s in supplies_of(value).values())
+        case Cover() | Refutation() | CoverSet():
+            return _cells_in(value.puzzle)
+    return 0
+
+
+def on_a_card(figure: Figure, value: object) -> str:
+    """The figure of a value as a document, with a background of its own for a dark theme."""
+    card = figure.on("#fff", 12)
     title = f"Tile {value.name}" if isinstance(value, Tile) else repr(value).strip("<>")
     return card.svg(title, min(1, _LARGEST / max(card.width, card.height)))
 
@@ -114,10 +156,10 @@ def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) ->
     return stacked([figure, text(note, 20)], gap=4) if note else figure
 
 
-def key(tiles: TileSet) -> list[Figure]:
+def key(tiles: TileSet) -> Iterator[Figure]:
     """Each tile of a set with its name, and its number of copies."""
     in_space, copies = any_solid(tiles), tiles.copies
-    return [tile_figure(t, as_shown(t, in_space), _times(copies[n])) for n, t in tiles.items()]
+    return (tile_figure(t, as_shown(t, in_space), _times(copies[n])) for n, t in tiles.items())
 
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
@@ -148,14 +190,20 @@ def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
         return layers
     steps: list[Figure] = []
     built: list[solids.Block] = []
-    for placement in solids.from_the_table_up(with_clues(puzzle, cover)):
-        color = fill_of(supplies_of(puzzle)[placement.tile].tile)
-        block = solids.Block(placement.cells, placement.tile, color, min(1, 2 * tint))
-        picture = solids.figure([*built, block], region.cells)
-        words = f"{len(steps) + 1}. {shortened(placement.tile, 12)}"
+    tiles, notes = supplies_of(puzzle), []
+    for number, step in enumerate(solids.from_the_table_up(with_clues(puzzle, cover)), 1):
+        blocks = [
+            solids.Block(one.cells, one.tile, fill_of(tiles[one.tile].tile), min(1, 2 * tint))
+            for one in step
+        ]
+        picture = solids.figure([*built, *blocks], region.cells)
+        names = [shortened(one.tile, 12) for one in step]
+        words = f"{number}. {shortened(' + '.join(names), 24)}"
         steps.append(stacked([picture, text(words, 20)], gap=4, align=0.5))
-        built.append(block._replace(tint=0.3 * tint))
-    return stacked([layers, wrapped(steps, 1.5 * _LINE, CELL / 2)], gap=CELL / 2)
+        built += [block._replace(tint=0.3 * tint) for block in blocks]
+        if len(step) > 1:
+            notes.append(paragraph(_HOOKED.format(number, listed(names)), 64, 20))
+    return stacked([layers, wrapped(steps, 1.5 * _LINE, CELL / 2), *notes], gap=CELL / 2)
 
 
 def region_figures(region: Shape) -> list[Figure]:
@@ -267,3 +315,27 @@ def _board(board: Board) -> Figure:
     region = wrapped(region_figures(board.region), _LINE, CELL / 2)
     table = in_columns(table_rows(board), 2 if len(board.rolls) > 6 else 1, CELL).scaled(0.35)
     return beside([stacked([name, region], gap=12), table], gap=24, align=0)
+
+
+def _deck(deck: Deck) -> Figure:
+    def named(board: Board) -> Figure:
+        region = wrapped(region_figures(board.region), _LINE, CELL / 2).within(_LINE, _LINE)
+        return stacked([text(shortened(board.name, 12), 36, bold=True), region], gap=12)
+
+    boards = deck.boards.values()
+    regions = _some(map(named, boards), [board.region for board in boards], "board", 48 * CELL)
+    title = text(shortened(deck.name or "Deck", 60), 22, bold=True)
+    return stacked([title, regions.scaled(0.4), _some_tiles(deck.tiles, 48 * CELL).scaled(0.4)], 24)
+
+
+def _some_tiles(tiles: TileSet, width: float = 24 * CELL) -> Figure:
+    return _some(key(tiles), [tile.shape for tile in tiles.values()], "tile", width)
+
+
+def _some(figures: Iterator[Figure], shapes: list[Shape], noun: str, width: float) -> Figure:
+    """The first figures, each of which draws one of the shapes, and how many are left out."""
+    cells = accumulate(len(shape) * (8 if grid_of(shape).is_solid else 1) for shape in shapes)
+    shown = sum(total <= _MOST_SHOWN_CELLS for total in islice(cells, _MOST_SHOWN))
+    firsts = wrapped(islice(figures, shown), width, 30)
+    rest = text(f"{plural(len(shapes) - shown, noun)} not shown", 36, fill=FAINT_INK)
+    return stacked([firsts, rest], 30) if shown < len(shapes) else firsts

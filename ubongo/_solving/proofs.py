@@ -6,21 +6,23 @@ a shading with a name if one works, and otherwise as few cells and as small weig
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import compress, groupby
 from operator import itemgetter, neg
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ubongo._base import checks
 from ubongo._base.arrays import Flags, Ints, chunked
 from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._exact import search
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 from ubongo._exact.provers import farkas, parity
 from ubongo._exact.work import WORK_IN_A_SECOND
 from ubongo._grids.grid import Cell
+from ubongo._model.proofs import items
 from ubongo._model.proofs.explaining import is_shading
 from ubongo._model.proofs.refutation import Refutation
 from ubongo._model.proofs.shadings import named_shadings
@@ -28,7 +30,7 @@ from ubongo._model.puzzle import Puzzle, unlaid
 
 from .area import area_mismatch
 from .encode import Encoding
-from .solving import find_cover
+from .subjects import checked_subject, subject_of
 
 # The work of elimination, and of the linear programme: before a search, and once it has found none.
 _BRIEFLY, _AT_LENGTH = WORK_IN_A_SECOND // 10, 10 * WORK_IN_A_SECOND
@@ -39,7 +41,7 @@ _SMALL_WEIGHT = 128
 
 
 def refute(
-    puzzle: Puzzle,
+    puzzle: Puzzle | ExactCover,
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
@@ -51,15 +53,17 @@ def refute(
 
     It is of the first kind that applies, but of "parity" and "weights" the simpler to read.
     Without OR-Tools, weights are found only where they are a named shading, such as a chessboard.
+    The proof for an `ExactCover` names its items.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
-    if area_mismatch(checks.instance(puzzle, Puzzle, "the puzzle")):
+    if isinstance(puzzle := checked_subject(puzzle), Puzzle) and area_mismatch(puzzle):
         return Refutation(puzzle, "area")
-    prover = _Prover(puzzle, control)
+    prover = _Prover(puzzle, control) if isinstance(puzzle, Puzzle) else _ByItems(puzzle, control)
     if proof := prover.at_sight() or prover.by_algebra(_BRIEFLY):
         return proof
-    if find_cover(puzzle, engine, control):
+    subject = subject_of(puzzle, control)
+    if search.first(subject.problem, engine, control, subject.planner) is not None:
         return None
     return prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
 
@@ -84,8 +88,8 @@ class _Prover:
         # The tiles that fit somewhere, and where the placements of each start.
         fitting, self._firsts = np.unique(encoding.kinds[order], return_index=True)
         self._homeless = np.delete(np.arange(len(encoding.names)), fitting) + len(self._cells)
-        items = fitting + len(self._cells)
-        self._low, self._high = self._problem.low[items], self._problem.high[items]
+        tiles = fitting + len(self._cells)
+        self._low, self._high = self._problem.low[tiles], self._problem.high[tiles]
 
     def at_sight(self) -> Refutation | None:
         """A tile or cell with no placement, or a shading that has a name."""
@@ -112,21 +116,9 @@ class _Prover:
         """The simpler of a proof by parity and one by weights."""
         if not self._cells:
             return None
-        proofs = filter(None, [self._least_weights(budget), self._least_parity(budget)])
+        by_parity = _least_parity(self._puzzle, self._problem, self._cells, budget, self._control)
+        proofs = filter(None, [self._least_weights(budget), by_parity])
         return min(proofs, key=_difficulty, default=None)
-
-    def _least_parity(self, budget: float) -> Refutation | None:
-        if not (found := parity.colorings(self._problem, budget, self._control)):
-            return None
-        (items, changes), of_cells = found, (1 << len(self._cells)) - 1
-        for some in chunked(changes, _TRIED_TOGETHER):
-            self._control.check()
-            choices = [items & of_cells]
-            for change in some:
-                choices += [choice ^ change & of_cells for choice in choices]
-            items = min(choices, key=int.bit_count)
-        cells = (cell for number, cell in enumerate(self._cells) if items >> number & 1)
-        return Refutation(self._puzzle, "parity", cells=frozenset(cells))
 
     def _least_weights(self, budget: float) -> Refutation | None:
         if (rough := self._suggested(budget)) is None:
@@ -177,6 +169,64 @@ class _Prover:
 
     def _chosen(self, flags: Flags) -> frozenset[Cell]:
         return frozenset(compress(self._cells, flags.tolist()))
+
+
+class _ByItems:
+    """The same for an exact cover."""
+
+    def __init__(self, problem: ExactCover, control: Control) -> None:
+        self._problem, self._control = problem, control
+
+    def at_sight(self) -> Refutation | None:
+        problem = self._problem
+        is_short = np.bincount(problem.entries, minlength=problem.n_items) < problem.low
+        dead = frozenset(compress(problem.labels, is_short.tolist()))
+        return Refutation(problem, "dead-cell", cells=dead) if dead else None
+
+    def by_algebra(self, budget: float) -> Refutation | None:
+        problem = self._problem
+        by_parity = _least_parity(problem, problem, problem.labels, budget, self._control)
+        proofs = filter(None, [self._least_weights(budget), by_parity])
+        return min(proofs, key=_difficulty, default=None)
+
+    def _least_weights(self, budget: float) -> Refutation | None:
+        problem, owners = self._problem, owners_of(self._problem)
+        most = problem.high.copy()
+        most[problem.entries[problem.colors > 0]] = problem.n_options
+        found, _ = farkas.suggest(problem, self._control, farkas.Wanted(most, len(most), budget))
+        for weights in () if found is None else _roundings(np.nan_to_num(found)):
+            self._control.check()
+            np.add.at(
+                sums := np.zeros(problem.n_options, np.int64), owners, weights[problem.entries]
+            )
+            weights -= exactly_once(problem) * sums.min(initial=0)  # That makes up for rounding.
+            if (weights * np.where(weights > 0, most, problem.low).astype(float)).sum() < 0:
+                given = {item: w for item, w in zip(problem.labels, weights, strict=True) if w}
+                proof = Refutation(problem, "weights", weights=given)
+                if items.holds(proof, self._control):
+                    return proof
+        return None
+
+
+def _least_parity(
+    whole: Puzzle | ExactCover,
+    problem: ExactCover,
+    cells: Sequence[Hashable],
+    budget: float,
+    control: Control,
+) -> Refutation | None:
+    """A proof that marks few of the `cells`, which are the problem's first items."""
+    if not (found := parity.colorings(problem, budget, control)):
+        return None
+    (marks, changes), of_cells = found, (1 << len(cells)) - 1
+    for some in chunked(changes, _TRIED_TOGETHER):
+        control.check()
+        choices = [marks & of_cells]
+        for change in some:
+            choices += [choice ^ change & of_cells for choice in choices]
+        marks = min(choices, key=int.bit_count)
+    chosen = (cell for number, cell in enumerate(cells) if marks >> number & 1)
+    return Refutation(whole, "parity", cells=frozenset(chosen))
 
 
 def _roundings(suggested: NDArray[np.float64]) -> Iterator[Ints]:

@@ -10,6 +10,7 @@ from ubongo._base.wording import plural, printable
 from ubongo._grids.grid import Cell
 from ubongo._model.cover import Cover
 from ubongo._model.proofs.refutation import Refutation
+from ubongo._render.values import for_a_notebook
 
 WarningKind: TypeAlias = Literal[
     "several-covers",
@@ -57,6 +58,10 @@ class TaskReport(Growing):
     def ok(self) -> bool:
         """Whether the task has a verified cover, and nothing else is wrong."""
         return self.reason is None
+
+    def _repr_svg_(self) -> str | None:
+        shown = self.cover if self.ok else self.refutation
+        return None if shown is None else for_a_notebook(shown)
 
     def __repr__(self) -> str:
         outcome = self.reason or plural(self.count, "cover")

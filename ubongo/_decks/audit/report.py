@@ -7,8 +7,10 @@ from functools import cached_property
 
 from ubongo._base.wording import plural
 from ubongo._model.deck import Deck
+from ubongo._render.values import on_a_card
 
 from .findings import AuditWarning, SuspectRegion, TaskReport
+from .picture import audit_figure
 from .warnings import find_warnings
 
 
@@ -36,6 +38,9 @@ class AuditReport:
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def _repr_svg_(self) -> str:
+        return on_a_card(audit_figure(self.tasks, self.suspect_regions), self)
 
     def __repr__(self) -> str:
         passed = sum(task.ok for task in self.tasks)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from statistics import median
 
 from ubongo._base.wording import plural, printable
 from ubongo._model.deck import Board, Deck
@@ -28,6 +30,7 @@ def _of_rolls(board: Board, tasks: list[TaskReport]) -> Iterator[AuditWarning]:
 
     first_with: dict[tuple[str, ...], int] = {}
     ranked = sorted(task.difficulty for task in tasks if task.difficulty is not None)
+    usual = median(ranked[:-1]) if ranked[1:] else math.inf  # Of the others, for any hard roll.
     for task, names in zip(tasks, board.rolls, strict=True):
         roll = task.roll
         if task.count > 1:
@@ -38,12 +41,9 @@ def _of_rolls(board: Board, tasks: list[TaskReport]) -> Iterator[AuditWarning]:
             if used > (copies := board.tiles.copies[name]):
                 text = f"uses tile {name} {used} times, but the set has {copies}"
                 yield warning("too-many-copies", roll, text)
-        if task.difficulty is not None and len(ranked) > 1:
-            # For a roll in the upper half, this is the median of the others.
-            usual = (ranked[len(ranked) // 2 - 1] + ranked[(len(ranked) - 1) // 2]) / 2
-            if task.difficulty > _FAR_HARDER * usual:
-                text = f"has difficulty {task.difficulty:.0f}, against {usual:.0f} for the others"
-                yield warning("hard-roll", roll, text)
+        if (task.difficulty or 0) > _FAR_HARDER * usual:
+            text = f"has difficulty {task.difficulty:.0f}, against {usual:.0f} for the others"
+            yield warning("hard-roll", roll, text)
 
 
 def _of_boards(deck: Deck) -> Iterator[AuditWarning]:

@@ -144,14 +144,14 @@ def _each(amounts: Mapping[str, int], bound: str, noun: str = "") -> str:
 
 
 def _tiles(names: Sequence[str]) -> str:
-    return f"{'each of' if len(names) > 1 else 'tile'} {_listed(map(printable, names))}"
+    return f"{'each of' if len(names) > 1 else 'tile'} {listed(map(printable, names))}"
 
 
 def _cells(cells: Iterable[Cell]) -> str:
-    return _listed(map(brief, sorted(cells)))
+    return listed(map(brief, sorted(cells)))
 
 
-def _listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str]) -> str:
     *firsts, last = list(words) or ["nothing"]
     if len(firsts) >= _MOST_LISTED:
         firsts, last = firsts[: _MOST_LISTED - 1], f"{len(firsts) + 2 - _MOST_LISTED:,} more"

@@ -4,39 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
-from ubongo._base import checks
+from ubongo._base import checks, limits
 from ubongo._base.control import Cancel, Control, OnProgress
 from ubongo._base.errors import InvalidType
 from ubongo._base.names import unknown
 from ubongo._base.wording import brief
-from ubongo._grids.grid import Cell
 from ubongo._model.cells import as_cell, as_cells
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Drawable
 
-from . import checking, explaining
+from . import checking, explaining, items
 from .checking import RefutationKind
 
 
-class Weights(Mapping[Cell, int]):
-    """An immutable mapping from cell to weight."""
+class Weights(Mapping[Any, int]):
+    """An immutable mapping from cell or item to weight."""
 
-    def __init__(self, entries: Iterable[tuple[Cell, int]] = ()) -> None:
-        self._entries = dict(sorted(entries))
+    def __init__(self, entries: Iterable[tuple[Any, int]] = ()) -> None:
+        self._entries = dict(entries)
 
-    def __getitem__(self, cell: Cell) -> int:
+    def __getitem__(self, cell: Any) -> int:
         return self._entries[cell]
 
-    def __iter__(self) -> Iterator[Cell]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self._entries)
 
     def __len__(self) -> int:
         return len(self._entries)
 
     def __hash__(self) -> int:
-        return hash(tuple(self._entries.items()))
+        return hash(frozenset(self._entries.items()))
 
     def __repr__(self) -> str:
         return repr(self._entries)
@@ -60,24 +59,40 @@ class Refutation(Drawable):
 
     It speaks of the cells, tiles and placements that clues and bans leave. An optional cell is
     never among `cells`, and never weighs less than nothing.
+
+    If the `puzzle` is an `ExactCover`, then `cells` and `weights` name items, and the kinds are:
+
+    - "dead-cell": fewer options hold each of `cells` than it needs.
+    - "parity": each option holds an even number of `cells`, whose fixed counts have an odd sum.
+    - "weights": no option weighs less than nothing. The items do, even if each is covered as often
+      as makes it heaviest, which for a coloured one is by every option.
+    - "search", as above.
     """
 
-    puzzle: Puzzle
+    puzzle: Puzzle | Any
     kind: RefutationKind
     tile: str | None = None
-    cells: frozenset[Cell] = frozenset()
-    weights: Mapping[Cell, int] = _NO_WEIGHTS
+    cells: frozenset[Any] = frozenset()
+    weights: Mapping[Any, int] = _NO_WEIGHTS
 
     def __post_init__(self) -> None:
-        checks.instance(self.puzzle, Puzzle, "the puzzle")
+        if not isinstance(self.puzzle, Puzzle | items.Problem):
+            raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(self.puzzle)}")
         if checks.instance(self.kind, str, "a refutation's kind") not in get_args(RefutationKind):
             raise unknown("kind of refutation", self.kind, get_args(RefutationKind))
         if self.tile is not None:
             checks.instance(self.tile, str, "a tile's name")
         if not isinstance(self.weights, Mapping):
             raise InvalidType(f"the weights must map cells to numbers, not {brief(self.weights)}")
-        entries = ((as_cell(c), checks.integer(w, "a weight")) for c, w in self.weights.items())
-        vars(self).update(cells=as_cells(self.cells), weights=Weights(entries))
+        entries = [(key, checks.integer(w, "a weight")) for key, w in self.weights.items()]
+        if isinstance(self.puzzle, Puzzle):
+            cells, entries = as_cells(self.cells), sorted((as_cell(c), w) for c, w in entries)
+        else:
+            try:
+                cells = frozenset(checks.listed(self.cells, limits.ENTRIES, "items"))
+            except TypeError:
+                raise InvalidType(f"expected a set of items, not {brief(self.cells)}") from None
+        vars(self).update(cells=cells, weights=Weights(entries))
 
     def check(
         self,
@@ -86,17 +101,20 @@ class Refutation(Drawable):
         cancel: Cancel | None = None,
         progress: OnProgress | None = None,
     ) -> bool:
-        """Whether the proof holds, worked out from the geometry alone and with no backend.
+        """Whether the proof holds, worked out from the puzzle alone and with no backend.
 
         For "search" that is a plain search of its own, which may take long on a large puzzle.
         """
-        return checking.holds(self, Control(timeout=timeout, cancel=cancel, progress=progress))
+        control = Control(timeout=timeout, cancel=cancel, progress=progress)
+        return (checking.holds if isinstance(self.puzzle, Puzzle) else items.holds)(self, control)
 
     def __reduce__(self) -> tuple[type[Refutation], tuple[object, ...]]:
         return Refutation, (self.puzzle, self.kind, self.tile, self.cells, dict(self.weights))
 
     def __str__(self) -> str:
-        return explaining.argument(self)
+        return (
+            explaining.argument(self) if isinstance(self.puzzle, Puzzle) else items.argument(self)
+        )
 
     def __repr__(self) -> str:
         return f"<Refutation: {self.kind}>"
