@@ -6,6 +6,7 @@ import ast
 import dataclasses
 import inspect
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,6 +20,7 @@ from ubongo._render.figure import Figure, beside, stacked, text, wrapped
 from ubongo._render.paint import panels, region
 from ubongo._render.values import cover_figure
 
+EXAMPLE = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
 SECTIONS = {  # By the start of the name of the module that has the source.
     "Model": (
         "_model.shape",
@@ -96,7 +98,7 @@ def entry(name: str, value: Any) -> Iterator[str]:
         generated = dataclasses.is_dataclass(value) and value.__dataclass_params__.init
         if not generated:
             yield f"`{name}{signature(init).removesuffix(' -> None')}`"
-    yield inspect.getdoc(value) or ""
+    yield EXAMPLE.sub(lambda found: textwrap.indent(found[0], "    "), inspect.getdoc(value) or "")
     if dataclasses.is_dataclass(value):
         fields = (field for field in dataclasses.fields(value) if not field.name.startswith("_"))
         yield (
@@ -108,7 +110,7 @@ def entry(name: str, value: Any) -> Iterator[str]:
         keys = (f"`{key}: {kind.__forward_arg__}`" for key, kind in value.__annotations__.items())
         yield f"Keys: {', '.join(keys)}."
     elif inspect.isclass(value) and (found := list(members(value))):
-        docs = (" ".join((inspect.getdoc(member) or "").split()) for _, member in found)
+        docs = (" ".join(EXAMPLE.sub("", inspect.getdoc(one) or "").split()) for _, one in found)
         yield "\n".join(f"- `{head}`: {doc}" for (head, _), doc in zip(found, docs, strict=True))
 
 

@@ -5,12 +5,14 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 from processes import COMMAND, environment, python
 from samples import dominoes
 
@@ -105,3 +107,22 @@ def test_the_built_in_data_is_found_in_a_zip(tmp_path):
     code = "import ubongo as u; print('.zip' in u.__file__, u.load_deck(), len(u.load_tiles('3d')))"
     shown = python(code, tmp_path, PYTHONPATH=tmp_path / "all.zip")
     assert shown == f"True {ubongo.load_deck()} 16"
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "version", "left_out"),
+    [
+        ("linux", "x86_64", "3.14", set()),
+        ("darwin", "x86_64", "3.13", set()),
+        ("darwin", "arm64", "3.14", set()),
+        ("darwin", "x86_64", "3.14", {"numba"}),
+        ("win32", "ARM64", "3.13", {"ortools"}),
+        ("linux", "x86_64", "3.15", {"ortools"}),
+    ],
+)
+def test_a_package_is_not_asked_for_where_it_has_no_wheel(system, machine, version, left_out):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    there = {"sys_platform": system, "platform_machine": machine, "python_version": version}
+    every = list(map(Requirement, project["project"]["dependencies"]))
+    asked = {one.name for one in every if not one.marker or one.marker.evaluate(there)}
+    assert {one.name for one in every} - asked == left_out

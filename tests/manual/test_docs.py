@@ -1,9 +1,11 @@
 """The manual's examples run, and its generated parts are current.
 
 A `pycon` block is a doctest. A `console` block is `$ ubongo ...` lines with their output. A block
-after `<!-- file: NAME -->` is saved under that name first.
+after `<!-- file: NAME -->` is saved under that name first. A docstring's example runs as if
+after `from ubongo import *`.
 """
 
+import ast
 import builtins
 import concurrent.futures
 import doctest
@@ -21,7 +23,30 @@ import ubongo
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+SOURCES = sorted((ROOT / "ubongo").rglob("*.py"))
+WITH_EXAMPLES = [path for path in SOURCES if ">>> " in path.read_text("utf-8")]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def after_running(examples, names, path):
+    test = doctest.DocTestParser().get_doctest(examples, names, path.name, str(path), 0)
+    report = []
+    doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False)
+    assert "".join(report) == ""
+    return test.globs
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.name)
+def test_the_examples_in_docstrings_run(path, run):
+    documented = ast.Module | ast.ClassDef | ast.FunctionDef
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, documented) and (text := ast.get_docstring(node)):
+            after_running(text, {name: getattr(ubongo, name) for name in ubongo.__all__}, path)
+
+
+def test_the_first_names_have_examples():
+    first = "Shape Tile Puzzle solve count covers verify hint audit load_deck load_tiles GameState"
+    assert [name for name in first.split() if ">>>" not in getattr(ubongo, name).__doc__] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -32,11 +57,7 @@ def test_examples_run_and_links_lead_somewhere(page, run):
         if file:
             Path(file).write_text(body, "utf-8")
         elif language == "pycon":
-            test = doctest.DocTestParser().get_doctest(body, names, page.name, str(page), 0)
-            report = []
-            doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False)
-            assert "".join(report) == ""
-            names = test.globs
+            names = after_running(body, names, page)
         elif language == "console":
             for line, expected in re.findall(r"^\$ ubongo (.*)\n((?:(?!\$ ).*\n)*)", body, re.M):
                 shown = "".join(run(line)[1:])

@@ -54,6 +54,9 @@ def difficulty(
     It is an estimate, which has not been checked against people. It needs no backend, and does not
     depend on how the puzzle is turned or its tiles are named or ordered. Raises `Unsolvable` if
     there is no cover, and `LimitExceeded` for a puzzle far beyond a game's size.
+
+    >>> difficulty(load_deck().puzzle("A1", 1)) < difficulty(load_deck().puzzle("B9", 1))
+    True
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     tries = grade(checks.instance(puzzle, Puzzle, "the puzzle"), control)

@@ -37,6 +37,9 @@ def load_deck(path: PathLike | None = None) -> Deck:
     """The built-in deck, or the deck in a file. All of a file's mistakes are reported at once.
 
     The built-in deck has the real game's tiles and format, with our own regions and tables.
+
+    >>> load_deck().puzzle("B3", 17)
+    <Puzzle: 27 cells; tiles A E J M O>
     """
     return _built_in() if path is None else _read(read_text(path), path)
 

@@ -23,7 +23,11 @@ def available_tile_sets() -> tuple[str, ...]:
 
 
 def load_tiles(source: PathLike = "duel") -> TileSet:
-    """A built-in tile set by its name, or a user's own from the path of a tile file."""
+    """A built-in tile set by its name, or a user's own from the path of a tile file.
+
+    >>> load_tiles("tetrominoes")["T"]
+    Tile('T', Shape.parse('###/.#.'))
+    """
     shown(source)
     if isinstance(source, str):
         try:

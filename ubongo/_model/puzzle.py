@@ -54,6 +54,9 @@ class Puzzle(Drawable):
     them or leave them out. The `optional` cells may stay empty. No cover holds a `banned`
     placement; one that sticks out of the region is dropped. A puzzle with clues or optional cells
     prints as a picture for `parse`.
+
+    >>> Puzzle(Shape.parse("###/###"), [Tile("L", "#./##")] * 2)
+    <Puzzle: 6 cells; tiles L*2>
     """
 
     __slots__ = ("_supplies", "banned", "clues", "optional", "region", "spares", "tiles")

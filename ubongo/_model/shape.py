@@ -44,6 +44,10 @@ class Shape(Drawable):
 
     A shape keeps its position: two shapes are equal when they have the very same cells. Its `grid`
     is "square", flat or solid, "hex" or "triangle". Shapes of one grid combine by `|`, `&` and `-`.
+
+    >>> print(Shape.box(2, 3) - Shape([(0, 0)]))
+    .##
+    ###
     """
 
     __slots__ = ("_grid", "cells", "grid")

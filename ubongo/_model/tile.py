@@ -34,6 +34,9 @@ class Tile(Drawable):
 
     `moves` is "flip" (turn and flip; the default), "rotate" (turn only) or "slide" (neither).
     `color` is "#rrggbb", "#rgb" or a CSS colour name. The shape is stored moved to the origin.
+
+    >>> len(Tile("L", "#./#./##").orientations)
+    8
     """
 
     name: str

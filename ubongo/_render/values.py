@@ -59,6 +59,9 @@ def to_svg(
 
     A set of covers is a heat map of where each tile lies, or only the one named `tile`. A deck is
     a glance at its first regions and tiles. A notebook shows these pictures, unless they are huge.
+
+    >>> to_svg(load_deck().boards["B3"])[:4]
+    '<svg'
     """
     if placements is not None:
         checks.instance(value, Puzzle, "what placements are drawn on")

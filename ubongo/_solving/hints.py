@@ -54,6 +54,9 @@ def hint(
     """The way from a layout, legal or not, to the cover that keeps most of it.
 
     It never lifts a clue. Raises `Unsolvable` if the puzzle has no cover at all.
+
+    >>> hint(Puzzle(Shape.box(1, 4), [Tile("D", "##")] * 2), [Placement("D", [(0, 1), (0, 2)])])
+    Hint(remove=(Placement('D', [(0, 1), (0, 2)]),), place=Placement('D', [(0, 0), (0, 1)]))
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)

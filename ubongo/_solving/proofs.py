@@ -54,6 +54,9 @@ def refute(
     It is of the first kind that applies, but of "parity" and "weights" the simpler to read.
     Without OR-Tools, weights are found only where they are a named shading, such as a chessboard.
     The proof for an `ExactCover` names its items.
+
+    >>> print(refute(Puzzle(Shape.box(2, 2), [Tile("I", "####")])))
+    Tile I must be used, but it fits nowhere.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)

@@ -72,6 +72,10 @@ def solve(
     called with a `Progress` about ten times a second. `workers` threads share a long search.
 
     With a `seed` the cover varies, though not uniformly, and is the same for the same seed.
+
+    >>> print(solve(Puzzle(Shape.parse("###/#.."), [Tile("L", "##/#."), Tile("O", "#")])))
+    LLO
+    L..
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = _start(puzzle, backend, control)
@@ -104,6 +108,9 @@ def count(
 
     A long count's jobs go to the `executor`, if there is one. They are saved in the file
     `checkpoint` as they end, and a later call resumes from there. The rest is as for `solve`.
+
+    >>> count(Puzzle(Shape.box(4, 4), [Tile("D", "##")] * 8))
+    36
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     limit = None if limit is None else checks.integer(limit, "limit", 0)
@@ -159,6 +166,9 @@ def covers(
     """Every cover, lazily and in bounded memory; with `distinct`, one of each orbit.
 
     The clock of `timeout` runs only while the iterator is at work. The rest is as for `count`.
+
+    >>> sorted(map(str, covers(Puzzle(Shape.box(1, 3), [Tile("D", "##"), Tile("O", "#")]))))
+    ['DDO', 'ODD']
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = _start(puzzle, backend, control, distinct)

@@ -61,6 +61,9 @@ def survey(
     """Each set of `size` tiles that covers the region, as sorted names, with its count of covers.
 
     A tile with several copies may be in a set that many times. The rest is as for `solve`.
+
+    >>> survey(Shape.box(2, 2), [Tile("L", "#./##"), Tile("D", "##"), Tile("O", "#")], size=2)
+    {('L', 'O'): 4}
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     return Surveyor(tiles, size, backend, control).survey(region, control)

@@ -48,6 +48,9 @@ def audit(
     `difficulty` adds each task's. The boards are shared among `workers` threads, or go to an
     `executor` in chunks, and the report is the same. Threads pay where the searches are long.
     The rest is as for `solve`; `timeout` is for the whole audit.
+
+    >>> audit()
+    <AuditReport: 360 of 360 tasks ok>
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     deck = deck_or_built_in(deck)

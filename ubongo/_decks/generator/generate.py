@@ -125,6 +125,9 @@ def generate_puzzle(
 
     The seed may be text, such as a date for a daily puzzle. With the Duel's tiles, the default,
     about 5 is very easy and 50 hard. Raises `GenerationFailed` if a bounded search finds none.
+
+    >>> count(generate_puzzle("2027-01-01", difficulty=20))
+    1
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     random, box = Random(seed_text(seed)), TileSet(load_tiles() if tiles is None else tiles)

@@ -43,7 +43,11 @@ def cover_set(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> CoverSet[Any, Any]:
-    """All the covers, as a decision diagram. One that would be too large is `LimitExceeded`."""
+    """All the covers, as a decision diagram. One that would be too large is `LimitExceeded`.
+
+    >>> cover_set(Puzzle(Shape.box(8, 8), [Tile("D", "##")] * 32)).count
+    12988816
+    """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     subject = subject_of(puzzle, control)
     diagram = diagram_of(subject.problem, resolve(DEFAULT, control), control)
