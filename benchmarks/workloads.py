@@ -113,6 +113,11 @@ def running_out() -> Call:
     return call
 
 
+def reading(problem: ExactCover) -> Call:
+    text = problem.to_dlx()
+    return lambda: ExactCover.from_dlx(text).n_options
+
+
 def with_a_checkpoint(puzzle: Puzzle) -> Call:
     def call() -> int:
         with TemporaryDirectory() as folder:
@@ -273,6 +278,8 @@ WORK: dict[str, Callable[[], Call]] = {
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
     "list_l_pentominoes": lambda: listing(filled(box(10, 15), "####/#..."), 20_000),
     "checkpoint_6x10": lambda: with_a_checkpoint(known("pentominoes_6x10")),
+    "from_dlx": lambda: reading(ubongo.encode(filled(box(50, 50), *TETROMINOES)).problem),
+    "from_dlx_colors": lambda: reading(families.word_square(6, 5000, 1)),
     "time_limit": running_out,
     "hint_for_brickwork": lambda: mending_brickwork(12),
     **{

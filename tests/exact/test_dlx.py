@@ -1,7 +1,11 @@
 """Knuth's text, in and out, and on the command line."""
 
+import io
 import json
+import re
+import tracemalloc
 from pathlib import Path
+from random import Random
 
 import pytest
 from exact.test_colors import KNUTH, build, problems
@@ -30,13 +34,114 @@ def test_multiplicities_are_read():
 
 
 @given(problems())
-def test_a_problem_with_plain_names_comes_back_equal(drawn):
-    assert ExactCover.from_dlx(build(*drawn).to_dlx()) == build(*drawn)
+def test_a_problem_with_plain_names_comes_back_equal_if_dlx3_has_its_bounds(drawn):
+    problem, text = build(*drawn), build(*drawn).to_dlx()
+    if all(high for _, high in drawn[1].values()):
+        assert ExactCover.from_dlx(text) == problem
+    assert sorted(covers(ExactCover.from_dlx(text))) == sorted(covers(problem))
+    for word in next(line for line in text.splitlines() if line[0] != "|").split():
+        assert re.fullmatch(r"\||((\d{1,7}:)?[1-9]\d{0,6}\|)?\w{1,8}", word)
+
+
+def test_bounds_that_dlx3_lacks_are_written_another_way():
+    problem = ExactCover(["az", "a", "ab", "z"], "abz", bounds={"a": (1, None), "z": (0, 0)})
+    text = "| Options are never chosen if they hold never\n1:2|a b 0:1|z | never\n"
+    text += "never\na\na b\nnever\n"
+    assert problem.to_dlx() == text
+    assert sorted(covers(ExactCover.from_dlx(text))) == [(1, 2), (2,)]
+
+
+def colored(text):
+    return [[Colored(*w.split(":")) if ":" in w else w for w in o.split()] for o in text.split(",")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Knuth's, or DLX3's\n 1:2|a b |x\n a x:R\n| between\n b x:R\n a\n",
+        "// cover: a|b\na[1:2] \\ // on\nb \\\n| x // 1\na \\\n  x:R // 1\n\n//\nb x:R\na // x",
+        "//\n// xcover's bar\n/ and comment\n| too\n\n1:2|a b|x\na x:R \nb x:R \na \n",
+        "a:1;2 b:1|x\na x:R;\nb x:R; a",
+        "a:1:2 b | x\na x:R;\nb x:R\na",
+        "< a:1;2\nb >\n[ x ] a\nx:R; b x:R;a;",
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_other_solvers_say_the_same_in_their_own_ways(text, end):
+    expected = ExactCover(colored("a x:R, b x:R, a"), "ab", "x", {"a": (1, 2)})
+    assert ExactCover.from_dlx(text.replace("\n", end)) == expected
+
+
+def test_miniexact_s_numbered_form_is_read():
+    problem = ExactCover.from_dlx("p xcc 2 1\n2 3 -10 0 1\n3 -10 0\n1 0\n")
+    assert problem == ExactCover(colored("2 3:10, 1 3:10, 1"), "12", "3")
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "total"),
+    [
+        ("a b // c\na b\n", "a b", 1),
+        ("a b | x //y\na b\n", "a b x", 1),
+        ("a b //c\na b // about //c\n", "a b", 1),
+        ("| not // this\na b // c\na b\n", "a b", 1),
+        ("a // c\na\n// c\na //\nc", "a // c", 2),
+        ("a //x // note: this\na //x\na", "a //x", 1),
+        ("2|//x\n//x\n//x", "//x", 1),
+        ("a \\\na \\\na", "a \\", 1),
+        ("/ a\n/ a\na", "/ a", 1),
+        ("a; $7 b[1]\na; $7\nb[1]", "a; $7 b[1]", 1),
+        ("p q\np q", "p q", 1),
+        ("2 2|a\n2 a\na", "2 a", 1),
+    ],
+)
+def test_a_mark_of_another_solver_is_an_item_if_an_option_holds_it(text, labels, total):
+    problem = ExactCover.from_dlx(text)
+    assert (list(problem.labels), count(problem)) == (labels.split(), total)
+
+
+@pytest.mark.parametrize(
+    ("text", "same", "warning"),
+    [
+        ("a | x y\nx:B\na x:A\nx y", "a | x y\na x:A", "dropped 2 options .* from line 2"),
+        ("a b\na |7 b |20\nb |7", "a b\na b\nb", "costs are ignored"),
+        ("a b\na $7;\nb $1;", "a b\na\nb", "costs are ignored"),
+        ("p xc 1 0\n1 0", "1|p xc 1 0\n1 0", "miniexact would read it otherwise"),
+    ],
+)
+def test_what_is_left_out_or_in_doubt_is_warned_of(text, same, warning):
+    with pytest.warns(UserWarning, match=warning) as caught:
+        assert ExactCover.from_dlx(text) == ExactCover.from_dlx(same)
+    assert [one.filename for one in caught] == [__file__]
+
+
+@pytest.mark.parametrize("stem", ["", "é格", "seven77", "n" * 59, "n" * 70, "\0"])
+def test_a_large_text_gives_what_the_constructor_gives(stem):
+    random, names = Random(1), [f"{stem}{k}{'x' * (k % 3)}" for k in range(3000)]
+    options = [
+        [random.choice(names[:99]), *(Colored(x, x[-2:]) for x in random.sample(names[99:], 4))]
+        for _ in range(300_000 // (5 * len(stem) + 40))
+    ]
+    lines = ["\u3000".join([p, *(f"{x.item}:{x.color}" for x in rest)]) for p, *rest in options]
+    text = "\r\n| x\r\n".join([" ".join([*names[:99], "|", *names[99:]]), *lines])
+    assert ExactCover.from_dlx(text) == ExactCover(options, names[:99], names[99:])
+    with pytest.raises(InvalidFile, match=f"line {2 * len(lines) + 2}: unknown item"):
+        ExactCover.from_dlx(f"{text}\n{names[0]}\0")
+
+
+def test_a_huge_wrong_text_is_not_read_to_its_end():
+    tracemalloc.start()
+    with pytest.raises(InvalidFile, match="100 mistakes"):
+        ExactCover.from_dlx(text := "ab " * 2_000_000)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * len(text)
 
 
 LABELS = st.sampled_from(
     ["", "_", "a b", "a_b", "|", "|a", "2|a", "a:b", "a\nb", "a\\nb", "\ufeffa", "\x85", "\ud800"]
-) | st.sampled_from([1, "1", (1,), (1, 2), "1,2", None, "None", "never", "_~0", frozenset("a")])
+) | st.sampled_from(
+    [1, "1", (1,), (1, 2), "1,2", None, "None", "never", "_~0", "//", "\\", frozenset("a")]
+)
 
 
 @settings(max_examples=200)
@@ -70,7 +175,14 @@ def test_odd_problems_keep_their_solutions(problem):
     [
         ("| nothing", "only comments"),
         ("a a", "line 1: the item 'a' is named twice"),
-        ("\na b|x", "line 2: 'b|x' is no item"),
+        ("\na b:x", "line 2: 'b:x' is no item"),
+        ("a 4|x\na 4 x", "line 2: it holds '4', so '4|x' could be Knuth's bounds, or xcover's"),
+        ("/ xcover's\na 4|x\na x", "line 2: '4|x' could be Knuth's bounds, or xcover's"),
+        ("2:3 a\na", "line 1: '2:3' could lack its '|name', or be miniexact's"),
+        ("// c\na[2:1]", "line 2: 'a[2:1]': bounds go"),
+        ("// c\na \\\nb\na \\\nb\nc", "line 6: unknown item 'c'"),
+        ("< a\n>\na; a;\n\nc;", "line 5: unknown item 'c'"),
+        ("p xc 1 0\n1 0\n2 0", "line 3: unknown item '2'"),
         ("a | x | y", "line 1: '|' is no item"),
         ("3:2|a", "line 1: '3:2|a': bounds go from low to high"),
         ("a | 2|x", "line 1: '2|x': bounds go"),
@@ -79,7 +191,6 @@ def test_odd_problems_keep_their_solutions(problem):
         ("a | x\na x x:A", "line 2: the item 'x' is in this option twice"),
         ("a\na:A", "line 2: 'a:A': ':' goes between a secondary item"),
         ("a | x\na x:", "line 2: 'x:'"),
-        ("a | x\nx", "line 2: an option needs an item that is not secondary"),
     ],
 )
 def test_a_mistake_is_reported_with_its_line(text, cause):
@@ -88,8 +199,11 @@ def test_a_mistake_is_reported_with_its_line(text, cause):
     assert cause in str(caught.value)
 
 
+@pytest.mark.filterwarnings("ignore:the DLX text")
 @settings(max_examples=500)
-@given(st.integers(0, len(TEXT)), st.integers(0, 5), st.text("pxA:| \n12\x00\u0663", max_size=5))
+@given(
+    st.integers(0, len(TEXT)), st.integers(0, 5), st.text("pxA:| \n12/;\\\x00\u0663", max_size=5)
+)
 def test_damaged_text_is_refused_or_is_a_problem(at, cut, put):
     try:
         problem = ExactCover.from_dlx(TEXT[:at] + put + TEXT[at + cut :])
@@ -110,6 +224,54 @@ def test_the_command_line_solves_a_file(run):
     assert sorted(every["solutions"]) == [[0, 1], [0, 2], [1, 2]]
     assert run("solve none.dlx --json")[:2] == (1, '{"solutions": []}\n')
     assert run("solve bad.dlx") == (2, "", "ubongo: bad.dlx: line 2: unknown item 'b'\n")
+
+
+@pytest.mark.parametrize("name", ["a.xc", "a.XCC", "a.mcc", "a.txt", "-"])
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("// two\na[0:1] b \\\n| x\na x:RED\nb x:RED\n", 2),
+        ("| bounds\n1:2|00 1:2|01\n00 01\n00\n", 2),
+        ("p xc 2 0\n1 0\n2 0\n1 2 0", 2),
+        ("< a b >\na; b;", 1),
+        ("A B\nA\nB", 1),
+        ("a\na\na", 2),
+    ],
+)
+def test_a_problem_is_told_by_its_name_or_content(run, monkeypatch, name, text, total):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode("utf-16"))))
+    if name != "-":
+        Path(name).write_text(text)
+    assert run(f"solve {name} --count --backend algox") == (0, f"{total}\n", "")
+
+
+@pytest.mark.parametrize("name", ["a.xc", "a.txt"])
+@pytest.mark.parametrize("text", ["x X\nX x", "1 0\n1 0", "X\nX", "1 | X\n1"])
+def test_a_region_that_is_also_dlx_text_stays_a_region(run, name, text):
+    Path(name).write_text(text)
+    assert ExactCover.from_dlx(text).n_options == 1
+    assert "does not have the region's area" in run(f"solve {name}")[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("ooo\nooo", "stray 'o'"),
+        ("o o\no o", "stray 'o'"),
+        ("@.@\n@.@\n@@@", "stray '@'"),
+        ("###\n###\n#o#", "stray 'o'"),
+        ("a b\na b\nc", "line 3: unknown item 'c'"),
+    ],
+)
+def test_a_faulty_text_is_told_as_what_it_looks_like(run, text, cause):
+    Path("a.txt").write_text(text)
+    status, _, errors = run("solve a.txt")
+    assert (status, cause in errors) == (2, True)
+
+
+def test_a_region_may_come_on_standard_input(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(MANUAL_REGION.encode())))
+    assert run("solve - B C R --count") == (0, "2\n", "")
 
 
 def test_a_task_is_exported(run):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import re
 
 from . import limits
@@ -33,9 +34,10 @@ def as_text(content: str | bytes, name: str, most: int = limits.FILE_BYTES) -> s
     if len(content) > most:
         raise LimitExceeded(f"{name} is too large: the limit is {most:,} bytes")
     text = content if isinstance(content, str) else _decoded(content, name)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = re.sub("(?m)^\ufeff+", "", text)  # Files that were joined have marks further down too.
-    if not text.strip():
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    if "\ufeff" in text:  # Files that were joined have marks further down too.
+        text = re.sub("\n\ufeff+", "\n", text.lstrip("\ufeff"))
+    if not text or text.isspace():
         raise InvalidFile(name, ["the file is empty"])
     return text
 

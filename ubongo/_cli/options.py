@@ -16,8 +16,7 @@ from ubongo._base.limits import DLX_BYTES, WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
-from ubongo._exact.problem import dlx
-from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.exact_cover import ExactCover, read_dlx
 from ubongo._formats.plain import load_problems, puzzle_in, region_in
 from ubongo._formats.text import input_name, read_input, read_text, shown
 from ubongo._formats.tiles import load_tiles
@@ -184,7 +183,7 @@ def is_burrtools(path: str) -> bool:
 
 def problem(path: str) -> ExactCover:
     """The problem in a DLX file."""
-    return ExactCover(*dlx.read(read_text(path, DLX_BYTES), shown(path)))
+    return read_dlx(read_text(path, DLX_BYTES), shown(path))
 
 
 def task(deck: Deck, board: str, words: Sequence[str]) -> Puzzle:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import islice
 
 from ubongo._base import limits
 from ubongo._base.errors import InvalidValue
-from ubongo._exact.problem import dlx
-from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem import dialects
+from ubongo._exact.problem.exact_cover import ExactCover, read_dlx
 from ubongo._formats.plain import puzzle_in, region_in
 from ubongo._formats.text import input_name, read_input
 from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
 
 SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")
 
+_NAME = re.compile(r"(?<![^\s|])(?![0-9:]++\|\S)[^\w\s:|]*+\w[^\s:|[]*+")  # Less bounds and colour.
 _DECK = re.compile(r"""(?im)^[ \t]*+(?:\[[ \t\["']*+boards["' \t]*+[.\]]|boards[ \t]*+[.=])""")
 
 
@@ -25,18 +27,32 @@ def problem_or_text(path: str, tiles: TileSet) -> ExactCover | str:
     for these tiles.
     """
     text, name = read_input(path, limits.DLX_BYTES), input_name(path)
-    is_likely = path.lower().endswith(SUFFIXES) or dlx.resembles(text)
+    is_likely = path.lower().endswith(SUFFIXES) or _resembles_dlx(text)
     if path.lower().endswith(".dlx") or (is_likely and not _is_region_or_deck(text, tiles)):
-        return ExactCover(*dlx.read(text, name))
+        return read_dlx(text, name)
     limits.at_most(len(text), limits.FILE_BYTES, f"characters in {name}, which is no DLX text")
     return text
 
 
+def _resembles_dlx(text: str) -> bool:
+    """Whether its first options mostly hold its items, and these are no row of a drawing."""
+    for plain in dict.fromkeys(dialects.readings(text[: limits.FILE_BYTES])):
+        lines = (line[0] for line in re.finditer(r"\S.*", plain))
+        items, *options = map(_NAME.findall, [*islice(lines, 9), ""])
+        named = set(items)
+        known = [name in named for option in options for name in option]
+        is_row = len(items) == 1 and len(set(items[0])) < len(items[0])  # Such as "ooo".
+        is_held = 2 * sum(known) >= len(known) if known else len(text) > limits.FILE_BYTES
+        if is_held and not is_row and 2 * len(named) > len(items):
+            return True
+    return False
+
+
 def _is_region_or_deck(text: str, tiles: TileSet) -> bool:
-    if len(text) > limits.FILE_BYTES:
-        return False
+    """Its first rows tell, and it is slow to find a large text wrong."""
+    start = text if len(text) < 2**15 else text[: 2**15].rsplit("\n", 1)[0]
     with suppress(InvalidValue):
-        return bool(region_in(text, "", grid_of_tiles(tiles)))
+        return bool(region_in(start, "", grid_of_tiles(tiles)))
     with suppress(InvalidValue):
-        return bool(puzzle_in(text, "", tiles.pieces, 2 * any_solid(tiles) or None).region)
+        return bool(puzzle_in(start, "", tiles.pieces, 2 * any_solid(tiles) or None).region)
     return bool(_DECK.search(text))

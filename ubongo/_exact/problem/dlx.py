@@ -6,129 +6,214 @@ p x:A y                an option on each line; ":" gives a secondary item a colo
 """
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import count, islice
-from typing import NamedTuple
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain, count, islice, repeat
 
 import numpy as np
 
-from ubongo._base import limits
-from ubongo._base.arrays import Ints
+from ubongo._base import limits, words
+from ubongo._base.arrays import Ints, repeated
 from ubongo._base.decoding import as_text
 from ubongo._base.errors import InvalidFile, InvalidType
-from ubongo._base.wording import brief, printable
+from ubongo._base.wording import brief, plural, printable
 
-from .reading import Colored
+from . import dialects
+from .reading import UNBOUNDED, Colored
 
-_NO_LIMIT = 2**31 - 1  # The format has no word for it, and other programs have no larger number.
+_NO_LIMIT = 2**31 - 1  # As a high bound. The format has no word for it.
+_MOST_FOR_DLX3 = 9_999_999
 _MOST_MISTAKES = 100
-_ITEM = re.compile(r"(?:(?:([0-9]{1,18}):)?([0-9]{1,18})\|)?([^:|]+)")
+_UNKNOWN, _COST = -1, -2  # In place of an item's number.
+_SOME_ITEMS = re.compile(r"(?s:.{1,262144})\S*")
+_SOME_OPTIONS = re.compile(r"(?s:.{1,262144}).*")
+_A_COST = re.compile(r"[|$][0-9]+")
+_BOUNDS = [  # As Knuth, aaw/cover and miniexact write them.
+    r"(?:(?P<low>[0-9]{1,18}):)?(?P<high>[0-9]{1,18})\|(?P<name>[^:|]++)",
+    r"(?P<name>[^:|[]++)\[(?P<low>[0-9]{1,18}):(?P<high>[0-9]{1,18})\]",
+    r"(?![0-9]++:)(?P<name>[^:|]++):(?:(?P<low>[0-9]{1,18})[:;])?(?P<high>[0-9]{1,18})",
+]
+_TWO_WAYS = "could be Knuth's bounds, or xcover's two items and a bar; put spaces around a bar"
+# DLX3 has no bound of 0. It skips the options of such an item, and this line makes us keep them.
+_BARRED = "| Options are never chosen if they hold "
 
 
-class Parts(NamedTuple):
-    """The arguments for an `ExactCover`."""
-
-    options: list[list[Hashable]]
-    items: list[str]
-    secondary: list[str]
-    bounds: dict[str, tuple[int, int | None]]
-
-
-def read(content: str | bytes, name: str) -> Parts:
+def read(content: str | bytes, name: str) -> "Reading":
     if not isinstance(content, str | bytes):
         raise InvalidType(f"expected DLX text, not {brief(content)}")
-    parts, text = Parts([], [], [], {}), as_text(content, name, limits.DLX_BYTES)
-    if mistakes := list(islice(_mistakes_in_reading(text, parts), _MOST_MISTAKES)):
+    text = as_text(content, name, limits.DLX_BYTES)
+    reading = None
+    for dialect, plain in enumerate(dialects.readings(text)):
+        if not (reading and reading.has_items and reading.text is plain):  # Else nothing is new.
+            reading = Reading(plain, dialect, text)
+            if not (mistakes := list(islice(reading.mistakes(), _MOST_MISTAKES))):
+                break
+    if mistakes or not reading:
         raise InvalidFile(name, map(printable, mistakes))
-    return parts
+    is_split = any(color and f"{color};" in reading.palette for color in reading.palette)
+    if is_split or dialects.MINIEXACT.match(plain):
+        reading.notes.add("it is read as Knuth's text, but miniexact would read it otherwise")
+    if lines := reading.dropped:
+        cause = f"dropped {plural(sum(lines.values()), 'option')} with only secondary items"
+        reading.notes.add(f"{cause}, from line {min(lines)} on")
+    for note in sorted(reading.notes):
+        warnings.warn(f"{name}: {note}", stacklevel=4)
+    return reading
 
 
-def resembles(text: str) -> bool:
-    """Whether it begins as DLX text does, and not as a drawing, even if it has mistakes."""
-    start = re.sub(r"(?m)^[ \t]*\|.*|(?<!\S)//.*|^/.*", "", text[: 2**22]).replace(" \\\n", " ")
-    names = re.sub(r"(?<!\S)(?:[0-9]++:)?[0-9]++\||[:[$]\S*+", " ", start).split("\n", 999)[:999]
-    lines = (re.findall(r"[^\s;|]+", line) for line in names if re.search(r"\w", line))
-    items, *options = [*islice(lines, 9)] or [[]]
-    if len(items) < 2 and not re.match(r"\s*(\w\s|\S*[|[])", start):  # Such as "ooo".
-        return False
-    named = set(items)
-    known = [word in named for option in options for word in option]
-    return 2 * len(named) > len(items) and 2 * sum(known) >= len(known) > 0
+class Reading:
+    """The parts of a problem, which `mistakes` fills in from a text in the form of `dialects`."""
 
+    def __init__(self, text: str, dialect: int, as_written: str) -> None:
+        self.text, self.has_items = text, False
+        self.items: dict[str, int] = {}
+        self.bounds: dict[int, tuple[int, int]] = {}
+        self.palette = {"": 0}
+        self.blocks = [(np.zeros(0, np.int64),) * 3]  # The options' sizes, entries and colours.
+        self.primary = -1  # How many items come before the bar, once that is known.
+        self.dropped = Counter[int]()  # How many options of a block, by the line of the first.
+        self.notes: set[str] = set()
+        self._forms = _BOUNDS[: dialect + 1]
+        self._barred = re.match(re.escape(_BARRED) + r"(\S+)", as_written)
+        self._is_xcover = bool(dialect and dialects.XCOVER.match(as_written))
+        self._glued: dict[str, str] = {}  # "4|a", by its "4".
 
-def _mistakes_in_reading(text: str, parts: Parts) -> Iterator[str]:
-    """Fill in the parts."""
-    lines = enumerate((line[0] for line in re.finditer("(?m)^.*", text)), 1)
-    used = ((n, words) for n, line in lines if (words := line.split()) and words[0][0] != "|")
-    if (first := next(used, None)) is None:
-        yield "there are only comments; the first other line names the items"
-        return
-    if causes := list(_mistakes_in_items(first[1], parts)):
-        yield from (f"line {first[0]}: {cause}" for cause in causes)
-        return
-    primary, secondary, entries = set(parts.items), set(parts.secondary), 0
-    for number, words in used:
-        limits.at_most(len(parts.options) + 1, limits.OPTIONS, "options")
-        limits.at_most(entries := entries + len(words), limits.ENTRIES, "entries in the options")
-        pairs = [word.partition(":") for word in words]
-        parts.options.append([Colored(item, color) if color else item for item, _, color in pairs])
-        for cause in islice(_mistakes_in_option(pairs, primary, secondary), 1):
-            yield f"line {number}: {cause}"
+    def mistakes(self) -> Iterator[str]:
+        text, is_sound = self.text, True
+        if not (head := dialects.ITEM_LINE.match(text)) or not head[2]:
+            yield "there are only comments; the first other line names the items"
+            return
+        line = head[1].count("\r")
+        for some in _SOME_ITEMS.finditer(text, *head.span(2)):
+            for cause in self._mistakes_in_items(some[0].split()):
+                is_sound = False
+                yield f"line {line}: {cause}"
+            limits.at_most(len(self.items), limits.ENTRIES, "items")
+        if self.primary < 0:
+            self.primary = len(self.items)
+        if self._barred and self.items.get(self._barred[1]) == self.primary:
+            self.bounds[self.primary], self.primary = (0, 0), self.primary + 1
+        line, options, entries, self.has_items = text.count("\r", 0, head.end()), 0, 0, is_sound
+        for some in _SOME_OPTIONS.finditer(text, head.end()) if is_sound else ():
+            yield from self._mistakes_in_options(some[0], line)
+            line += some[0].count("\r")
+            options, entries = options + len(self.blocks[-1][0]), entries + len(self.blocks[-1][1])
+            limits.at_most(options, limits.OPTIONS, "options")
+            limits.at_most(entries, limits.ENTRIES, "entries in the options")
 
+    def _mistakes_in_items(self, names: list[str]) -> Iterator[str]:
+        for name in names:
+            if ":" in name or "|" in name:
+                yield from self._mistakes_in_bounds_or_bar(name)
+            elif name in self.items:
+                yield f"the item {brief(name)} is named twice"
+            else:
+                self.items[name] = len(self.items)
 
-def _mistakes_in_items(words: list[str], parts: Parts) -> Iterator[str]:
-    limits.at_most(len(words), limits.ENTRIES, "items")
-    names, seen = parts.items, set()
-    for word in words:
-        if word == "|" and names is parts.items:
-            names = parts.secondary
-        elif not (found := _ITEM.fullmatch(word)):
-            yield f"{brief(word)} is no item; write 'name' or '2:3|name', and one ' | ' at most"
-        elif found[3] in seen:
-            yield f"the item {brief(found[3])} is named twice"
+    def _mistakes_in_bounds_or_bar(self, word: str) -> Iterator[str]:
+        before, bar, after = word.partition("|")
+        if found := next(filter(None, map(re.fullmatch, self._forms, repeat(word))), None):
+            low, high = int(found["low"] or found["high"]), int(found["high"])
+            if low > high or self.primary >= 0:
+                yield f"{brief(word)}: bounds go from low to high, and before the ' | '"
+            if before.isdigit():
+                self._glued[before] = word
+                yield from [f"{brief(word)} {_TWO_WAYS}"] * self._is_xcover
+            high = UNBOUNDED if high == _NO_LIMIT else high
+            self.bounds[len(self.items)] = min(low, UNBOUNDED), min(high, UNBOUNDED)
+            yield from self._mistakes_in_items([found["name"]])
+        elif bar and self.primary < 0:
+            yield from self._mistakes_in_items(before.split())
+            self.primary = len(self.items)
+            yield from self._mistakes_in_items(after.split())
+        elif re.fullmatch("[0-9]+:[0-9:;]+", word):
+            yield f"{brief(word)} could lack its '|name', or be miniexact's bounds on a number"
         else:
-            names.append(found[3])
-            seen.add(found[3])
-            if found[2]:
-                low, high = int(found[1] or found[2]), int(found[2])
-                parts.bounds[found[3]] = low, None if high == _NO_LIMIT else high
-                if low > high or names is parts.secondary:
-                    yield f"{brief(word)}: bounds go from low to high, and before the ' | '"
+            yield f"{brief(word)} is no item; write 'name' or '2:3|name', and one ' | ' at most"
 
+    def _mistakes_in_options(self, text: str, line: int) -> Iterator[str]:
+        """Arrays find the lines that may be wrong, and only those are read word by word."""
+        spellings, numbers, sizes = words.split(text, "entries in the options")
+        meanings = np.zeros((2, len(spellings)), np.int64)  # Each one's item and colour.
+        meanings[0] = list(map(self.items.get, spellings, repeat(_UNKNOWN)))
+        if others := np.flatnonzero(meanings[0] < 0).tolist():
+            pairs = chain.from_iterable([self._meaning(spellings[at]) for at in others])
+            meanings[:, others] = np.fromiter(pairs, np.int64).reshape(-1, 2).T
+        items, colors = meanings.take(numbers, axis=1)
+        owners, width = repeated(np.arange(len(sizes), dtype=np.int64), sizes), len(self.items) + 2
+        keys = np.sort(owners * width + items + 2)
+        twice = keys[1:][keys[1:] == keys[:-1]] // width
+        is_kept = np.zeros(len(sizes), bool)
+        is_kept[owners[(items >= 0) & (items < self.primary)]] = True
+        suspects = np.union1d(twice, owners[items == _UNKNOWN]).tolist()
+        dropped = np.flatnonzero(~is_kept & (sizes > 0))
+        options = text.split("\n") if suspects or len(dropped) else []
 
-def _mistakes_in_option(
-    words: list[tuple[str, str, str]], primary: set[str], secondary: set[str]
-) -> Iterator[str]:
-    seen = set()
-    for item, colon, color in words:
-        if item not in primary and item not in secondary:
-            yield f"unknown item {brief(item)}" + "; a comment needs its own line" * ("|" in item)
-        if item in seen:
-            yield f"the item {brief(item)} is in this option twice"
-        if colon and (item in primary or not color):
-            yield f"{brief(item + colon + color)}: ':' goes between a secondary item and its colour"
-        seen.add(item)
-    if primary.isdisjoint(seen):
-        yield "an option needs an item that is not secondary"
+        def line_of(option: int) -> int:
+            indent = options[option].removesuffix(options[option].lstrip())
+            return line + "".join([*options[:option], indent]).count("\r")
+
+        for option in suspects:
+            for cause in islice(self._mistakes_in_option(options[option]), 1):
+                yield f"line {line_of(option)}: {cause}"
+        if len(dropped):
+            self.dropped[line_of(dropped[0])] += len(dropped)
+        if len(dropped) or _COST in meanings[0]:
+            stays = is_kept[owners] & (items != _COST)
+            sizes = np.bincount(owners[stays].astype(np.intp), minlength=len(sizes))
+            items, colors = items[stays], colors[stays]
+        self.blocks.append((sizes[is_kept].astype(np.int64), items, colors))
+
+    def _meaning(self, word: str) -> tuple[int, int]:
+        """The item and the colour of a word that is not just an item."""
+        name, _, color = word.partition(":")
+        if color and (item := self.items.get(name, _UNKNOWN)) >= self.primary:
+            return item, self.palette.setdefault(color, len(self.palette))
+        if not _A_COST.fullmatch(word):
+            return _UNKNOWN, 0
+        self.notes.add("the options' costs are ignored")
+        return _COST, 0
+
+    def _mistakes_in_option(self, text: str) -> Iterator[str]:
+        seen = set()
+        for word in (found[0] for found in re.finditer(r"\S+", text)):
+            item, colon, color = word.partition(":")
+            if item in self.items:
+                if item in seen:
+                    yield f"the item {brief(item)} is in this option twice"
+                if colon and (self.items[item] < self.primary or not color):
+                    yield f"{brief(word)}: ':' goes between a secondary item and its colour"
+                seen.add(item)
+            elif item in self._glued:
+                yield f"it holds {brief(item)}, so {brief(self._glued[item])} {_TWO_WAYS}"
+            elif not _A_COST.fullmatch(word):
+                yield f"unknown item {brief(item)}" + "; a comment needs its own line" * (
+                    "|" in item
+                )
 
 
 def write(labels: Sequence[Hashable], low: Ints, high: Ints, options: list[list[Hashable]]) -> str:
     bounds = dict(zip(labels, zip(low.tolist(), high.tolist(), strict=True), strict=True))
-    if not bounds or not all(options):  # A blank line would be skipped.
-        never = next(name for name in (f"never{n or ''}" for n in count()) if name not in bounds)
-        bounds[never], options = (0, 0), [option or [never] for option in options]
+    unusable = {item for item, bound in bounds.items() if not bound[1]}
+    options = [option if unusable.isdisjoint(option) else [] for option in options]
+    bounds = bounds or {"none": (0, 0)}
+    uses = Counter(one.item if isinstance(one, Colored) else one for row in options for one in row)
     colored = [one for option in options for one in option if isinstance(one, Colored)]
-    names, colors = _names(bounds), _names(dict.fromkeys(one.color for one in colored))
+    names = _names({item: _plain(item, is_held=item in uses) for item in bounds})
+    colors = _names({color: _plain(color) for color in dict.fromkeys(x.color for x in colored)})
+    never = next(name for n in count() if (name := f"never{n or ''}") not in names.values())
     secondary = _secondary(bounds, options, {one.item for one in colored}, names)
-    items = [_prefix(*bounds[item]) + name for item, name in names.items() if item not in secondary]
-    items += ["|"] * bool(secondary) + [name for item, name in names.items() if item in secondary]
-    lines = [*_key(names, "item"), *_key(colors, "colour"), " ".join(items)]
+    first = [_prefix(*bounds[one], uses[one]) + names[one] for one in names if one not in secondary]
+    last = [never] * (not all(options)) + [names[item] for item in names if item in secondary]
+    lines = [_BARRED + never] * (not all(options)) + [*_key(names, "item"), *_key(colors, "colour")]
+    lines.append(" ".join(first + ["|"] * bool(last) + last))
     for option in options:
-        words = (
+        entries = (
             f"{names[one.item]}:{colors[one.color]}" if isinstance(one, Colored) else names[one]
             for one in option
         )
-        lines.append(" ".join(words))
+        lines.append(" ".join(entries) or never)
     return "\n".join(lines) + "\n"
 
 
@@ -149,14 +234,16 @@ def _secondary(
     return secondary
 
 
-def _prefix(low: int, high: int) -> str:
-    high = max(low, min(high, _NO_LIMIT))
+def _prefix(low: int, high: int, uses: int) -> str:
+    """Past the number of options that hold an item, all bounds say the same."""
+    if not 0 < high <= _MOST_FOR_DLX3:
+        low = min(low, uses + 1)
+        high = max(low, uses, 1)
     return "" if low == high == 1 else f"{high}|" if low == high else f"{low}:{high}|"
 
 
-def _names(labels: Iterable[Hashable]) -> dict[Hashable, str]:
-    """A different name for each label. Text that the format can hold keeps its own."""
-    names = {label: _plain(label) for label in labels}
+def _names(names: dict[Hashable, str]) -> dict[Hashable, str]:
+    """Make the labels' names all different. Text that the format can hold keeps its own."""
     taken = {name for label, name in names.items() if label == name}
     for number, (label, name) in enumerate(names.items()):
         if label != name:
@@ -167,8 +254,8 @@ def _names(labels: Iterable[Hashable]) -> dict[Hashable, str]:
     return names
 
 
-def _plain(label: Hashable) -> str:
-    return re.sub("[ :|]", "_", printable(_as_text(label))) or "_"
+def _plain(label: Hashable, is_held: bool = True) -> str:
+    return re.sub("[ :|]" if is_held else "[ :|]|^//", "_", printable(_as_text(label))) or "_"
 
 
 def _as_text(label: Hashable) -> str:

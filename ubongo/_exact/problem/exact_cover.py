@@ -42,6 +42,9 @@ class ExactCover:
     For backends, the problem is four read-only `int64` arrays. Items are numbered by their place
     in `labels`; option k holds the items `entries[starts[k]:starts[k + 1]]`; and item i is covered
     from `low[i]` to `high[i]` times.
+
+    >>> list(covers(ExactCover(["ab", "c", "a", "bc"])))
+    [(0, 1), (2, 3)]
     """
 
     __slots__ = ("_extensions", "entries", "high", "labels", "low", "starts")
@@ -110,11 +113,12 @@ class ExactCover:
 
     @classmethod
     def from_dlx(cls, text: str | bytes) -> ExactCover:
-        """A problem from Knuth's DLX text, with its colours, multiplicities and comments.
+        """A problem from Knuth's DLX text, or from that of aaw/cover, xcover or miniexact.
 
-        Its mistakes come all at once, each with its line, in an `InvalidFile`.
+        Its mistakes come all at once, each with its line, in an `InvalidFile`. Costs, and options
+        with only secondary items, are left out with a warning.
         """
-        return cls(*dlx.read(text, "the DLX text"))
+        return read_dlx(text, "the DLX text", cls)
 
     def to_dlx(self) -> str:
         """The problem as DLX text, with the same solutions. Labels may have to be renamed."""
@@ -241,6 +245,29 @@ def unchecked_problem(
     """A problem from arrays that are known to be sound."""
     problem = object.__new__(ExactCover)
     problem._fill(labels, (starts, entries, low, high), extensions)
+    return problem
+
+
+def read_dlx(text: str | bytes, name: str, kind: type[ExactCover] = ExactCover) -> ExactCover:
+    """The problem in a text, which goes by `name` in messages."""
+    found, problem = dlx.read(text, name), object.__new__(kind)
+    sizes, entries, colors = map(np.concatenate, zip(*found.blocks, strict=True))
+    low, high = np.ones((2, len(found.items)), np.int64)
+    low[found.primary :] = 0
+    for item, bound in found.bounds.items():
+        low[item], high[item] = bound
+    palette = list(found.palette)
+    if found.dropped:  # Colours are numbered by their first use in what is left.
+        used = list(dict.fromkeys([0, *colors.tolist()]))
+        numbers = np.zeros(len(palette), np.int64)
+        numbers[used] = range(len(used))
+        colors, palette = numbers[colors], [palette[color] for color in used]
+    arrays = np.append(0, sizes.cumsum()), entries, low, high
+    problem._fill(tuple(found.items), arrays, None)
+    is_free = bool(found.bounds and free_options(problem).any())
+    if palette[1:] or is_free:
+        more = Extensions(colors if palette[1:] else None, tuple(palette[1:]), is_free)
+        problem._fill(problem.labels, arrays, more)
     return problem
 
 

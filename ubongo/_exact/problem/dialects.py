@@ -1,0 +1,67 @@
+r"""The texts of Knuth's programs, aaw/cover, xcover and miniexact, brought to one form.
+
+That form has no comments. "\n" ends the items and each option, and "\r" begins each line of the
+text as it was written, for messages.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from ubongo._base import limits
+
+MINIEXACT = re.compile(
+    r"\s*+(?:<[^<>]*+>(?:\s*+\[[^]]*+\])?|p xcc? ([0-9]{1,9}) ([0-9]{1,9})(?!\S))"
+)
+XCOVER = re.compile(r"(?:\s*+(?:\||//).*)*+\s*+/")  # Only it has comments with one slash.
+ITEM_LINE = re.compile(r"(\s*+)(.*)")
+
+_BAR_COMMENT = re.compile(r"\n\r[^\S\n]*+\|.*")
+_SLASH_COMMENT = re.compile(r"//(?<!\S//).*")
+
+
+def readings(text: str) -> Iterator[str]:
+    """The text as Knuth, aaw/cover and miniexact mean it. The first that has no mistake counts."""
+    text = "\n\r" + text.replace("\n", "\n\r")
+    yield (plain := _as_knuth(text))
+    yield (plain := _as_cover(text) if "/" in text or "\\" in text else plain)
+    yield _as_miniexact(plain) if ";" in plain or MINIEXACT.match(plain) else plain
+
+
+def _as_knuth(text: str) -> str:
+    """Here "//" may begin a name. If no option holds that, it begins a comment."""
+    text = _BAR_COMMENT.sub("\n\r", text) if "|" in text else text
+    if "/" not in text or text.count("//") > limits.ENTRIES:  # Too many to be names.
+        return text
+    for _ in range(2):  # A name's other use may prove to be in a comment.
+        uses = Counter(re.findall(r"//(?<![^\s|]//)[^\s:]*", text))
+        text = _SLASH_COMMENT.sub(partial(_before_comment, uses), text)
+    return text
+
+
+def _before_comment(uses: Counter[str], rest: re.Match[str]) -> str:
+    names = re.finditer(r"//(?<!\S//)[^\s:]*", rest[0])
+    return rest[0][: next((name.start() for name in names if uses[name[0]] < 2), None)]
+
+
+def _as_cover(text: str) -> str:
+    """A lone backslash joins the next line. xcover has comments with one slash, at the top."""
+    top = re.compile(r"\A(?:\s*+(?:\||(?<=\r)/).*)++")
+    text = top.sub(lambda found: "\r" * found[0].count("\r"), _SLASH_COMMENT.sub("", text))
+    return re.sub(r"\\(?<!\S\\)[^\S\n]*+(?:\n|\Z)|(\n\r)[^\S\n]*+\|.*", r"\1", text)
+
+
+def _as_miniexact(text: str) -> str:
+    """Options end in ";" or, if items are numbers, in 0. Then a negative number is a colour."""
+    if not (head := MINIEXACT.match(text)):
+        *before, options = ITEM_LINE.split(text, 1)
+        return "".join(before) + options.replace(";", "\n")
+    items, options = head[0].replace("\n", " "), text[head.end() :].replace("\n", " ")
+    if not head[1]:
+        return re.sub(r"[][<]", " ", items).replace(">", " | ") + "\n" + options.replace(";", "\n")
+    limits.at_most(total := int(head[1]) + int(head[2]), limits.ENTRIES, "items")
+    names = [*map(str, range(1, total + 1))]
+    names.insert(int(head[1]), "|")
+    options = re.sub(r"0(?<!\S0)(?!\S)", "\n", re.sub(r"(?<=[0-9])[ \t]++-", ":", options))
+    return "\r" * items.count("\r") + " ".join(names) + "\n" + options
