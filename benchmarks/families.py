@@ -1,14 +1,17 @@
 """Seeded families of exact-cover problems that are no tilings: with colours, or hard to solve once.
 
 Each function returns an `ExactCover`. They need colours and multiplicities, so the first release
-cannot run them.
+cannot run them. Those that the built-in suites share are described in ubongo/_bench/inputs.py.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+import runpy
+from collections.abc import Hashable, Iterable
 from itertools import combinations, permutations, product
+from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import ubongo
 from ubongo import ExactCover
@@ -16,49 +19,33 @@ from ubongo import ExactCover
 Cell = tuple[int, int]
 Option = list[Hashable]
 
+# Loaded by its path, since the version that is imported may be older than this file.
+_INPUTS = Path(__file__).parents[1] / "ubongo" / "_bench" / "inputs.py"
+inputs = SimpleNamespace(**runpy.run_path(str(_INPUTS)))
+
 
 def _with_colors(options: Iterable[tuple[Option, dict[Hashable, Hashable]]]) -> ExactCover:
-    """Each option is its items, and the colours that it gives to secondary ones."""
-    options = list(options)
-    secondary = dict.fromkeys(item for _, colors in options for item in colors)
-    rows = [[*items, *map(ubongo.Colored, colors, colors.values())] for items, colors in options]
-    return ExactCover(rows, secondary=secondary)
-
-
-def _walls(cell: Cell) -> list[Cell]:
-    """A cell's north, east, south and west walls, by their centres on a grid twice as fine."""
-    row, col = 2 * cell[0] + 1, 2 * cell[1] + 1
-    return [(row - 1, col), (row, col + 1), (row + 1, col), (row, col - 1)]
-
-
-def _wang_tiling(
-    rows: int,
-    cols: int,
-    tiles: Sequence[tuple[Option, Sequence[int]]],
-    border: Sequence[int] = (0, 0, 0, 0),
-) -> ExactCover:
-    """A tile is its own items and four colours. Neighbours agree, and so does the border."""
-
-    def options() -> Iterator[tuple[Option, dict[Hashable, Hashable]]]:
-        for cell, (items, colors) in product(product(range(rows), range(cols)), tiles):
-            walls = _walls(cell)
-            inner = [0 < row < 2 * rows and 0 < col < 2 * cols for row, col in walls]
-            if all(inner[k] or colors[k] == border[k] for k in range(4)):
-                yield [("cell", cell), *items], {walls[k]: colors[k] for k in range(4) if inner[k]}
-
-    return _with_colors(options())
+    return ExactCover(*inputs.with_colors(list(options), ubongo.Colored))
 
 
 def loops(rows: int, cols: int) -> ExactCover:
-    """The 2-factors of a grid: a path leaves each cell by two walls (OEIS A222202)."""
-    tiles = [([], colors) for colors in product((0, 1), repeat=4) if sum(colors) == 2]
-    return _wang_tiling(rows, cols, tiles)
+    return _with_colors(inputs.loops(rows, cols))
 
 
 def ice(size: int) -> ExactCover:
-    """Alternating sign matrices, by the partial sums on the walls (OEIS A005130)."""
-    tiles = [([], (n, e, s, w)) for n, e, s, w in product((0, 1), repeat=4) if s - n == e - w]
-    return _wang_tiling(size, size, tiles, (0, 1, 1, 0))
+    return _with_colors(inputs.ice(size))
+
+
+def word_square(size: int, words: int, seed: int) -> ExactCover:
+    return _with_colors(inputs.word_square(size, words, seed))
+
+
+def sudoku(box: int, given: float, seed: int) -> ExactCover:
+    return ExactCover(inputs.sudoku(box, given, seed))
+
+
+def latin(size: int, given: float, seed: int) -> ExactCover:
+    return ExactCover(inputs.latin(size, given, seed))
 
 
 def edge_matching(size: int, colors: int, seed: int) -> ExactCover:
@@ -67,14 +54,14 @@ def edge_matching(size: int, colors: int, seed: int) -> ExactCover:
     paint = {
         wall: random.randint(1, colors) * all(0 < place < 2 * size for place in wall)
         for cell in cells
-        for wall in _walls(cell)
+        for wall in inputs.walls(cell)
     }
     tiles = []
     for number, cell in enumerate(random.sample(cells, len(cells))):
-        twice = [paint[wall] for wall in _walls(cell)] * 2
+        twice = [paint[wall] for wall in inputs.walls(cell)] * 2
         turned = sorted({tuple(twice[turn : turn + 4]) for turn in range(4)})
         tiles += [([("piece", number)], four) for four in turned]
-    whole = _wang_tiling(size, size, tiles)
+    whole = _with_colors(inputs.wang_tiling(size, size, tiles))
     inside = [
         option
         for option in whole.labelled_options()
@@ -107,24 +94,6 @@ def costas(size: int) -> ExactCover:
     return ExactCover(options, secondary=[*lines, *sorted({o[-1] for o in options[size**2 :]})])
 
 
-def _crossword(slots: Iterable[tuple[Sequence[Cell], Iterable[Sequence[Hashable]]]]) -> ExactCover:
-    """Each slot is its cells, and the words that may fill it."""
-    return _with_colors(
-        ([number], dict(zip(cells, word, strict=True)))
-        for number, (cells, words) in enumerate(slots)
-        for word in words
-    )
-
-
-def word_square(size: int, words: int, seed: int) -> ExactCover:
-    """Squares of made-up words, across and down. Their letters are as uneven as a language's."""
-    random, lexicon = Random(seed), set[tuple[int, ...]]()
-    while len(lexicon) < words:
-        lexicon.add(tuple(random.choices(range(26), [0.88**k for k in range(26)], k=size)))
-    across = [[(row, col) for col in range(size)] for row in range(size)]
-    return _crossword((cells, sorted(lexicon)) for cells in [*across, *zip(*across, strict=True)])
-
-
 def kakuro(size: int, seed: int) -> ExactCover:
     """The sums of a random filling, in runs of up to five cells."""
     random, digits = Random(seed), dict[Cell, int]()
@@ -143,53 +112,8 @@ def kakuro(size: int, seed: int) -> ExactCover:
     fills: dict[tuple[int, int], list[tuple[int, ...]]] = {}
     for fill in (one for length in range(2, 6) for one in permutations(range(1, 10), length)):
         fills.setdefault((len(fill), sum(fill)), []).append(fill)
-    return _crossword((run, fills[len(run), sum(map(digits.__getitem__, run))]) for run in runs)
-
-
-def _stirred(square: list[list[int]], band: int, random: Random) -> list[list[int]]:
-    """Two lines of a band may swap their symbols along a cycle, and the square stays sound."""
-    size = len(square)
-    for _ in range(10 * size):
-        for _ in range(size):
-            start = random.randrange(0, size, band)
-            one, other = random.sample(square[start : start + band], 2)
-            place = random.randrange(size)
-            last = one[place]
-            while other[place] != last:
-                following = one.index(other[place])
-                one[place], other[place], place = other[place], one[place], following
-            one[place], other[place] = other[place], one[place]
-        square = list(map(list, zip(*square, strict=True)))
-    return square
-
-
-def _refill(
-    square: list[list[int]], holes: Iterable[Cell], units: Callable[[int, int], Sequence[Hashable]]
-) -> ExactCover:
-    holes = sorted(holes)
-    lacking = {(unit, square[row][col]) for row, col in holes for unit in units(row, col)}
-    needs = ((h, [(unit, k) for unit in units(*h)]) for h in holes for k in range(len(square)))
-    return ExactCover([hole, *pairs] for hole, pairs in needs if lacking.issuperset(pairs))
-
-
-def sudoku(box: int, given: float, seed: int) -> ExactCover:
-    """A random sudoku with boxes of this side, and this share of its cells given."""
-    random, size = Random(seed), box**2
-    first = [[(box * row + row // box + col) % size for col in range(size)] for row in range(size)]
-    square, cells = _stirred(first, box, random), list(product(range(size), repeat=2))
-    holes = random.sample(cells, round((1 - given) * len(cells)))
-    return _refill(square, holes, lambda r, c: [("row", r), ("col", c), (r // box, c // box)])
-
-
-def latin(size: int, given: float, seed: int) -> ExactCover:
-    """A Latin square with equally many holes in each line, which is hardest. `size` is no prime."""
-    random, lines = Random(seed), range(size)
-    square, mask = (
-        _stirred([[(row + col) % size for col in lines] for row in lines], size, random)
-        for _ in range(2)
-    )
-    cells = sorted(product(lines, lines), key=lambda cell: -mask[cell[0]][cell[1]])
-    return _refill(square, cells[round(given * size**2) :], lambda r, c: [("row", r), ("col", c)])
+    slots = ((run, fills[len(run), sum(map(digits.__getitem__, run))]) for run in runs)
+    return _with_colors(inputs.crossword(slots))
 
 
 def coloring(vertices: int, edges: int, seed: int) -> ExactCover:

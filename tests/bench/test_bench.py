@@ -1,9 +1,21 @@
 """The benchmark times only right answers."""
 
+import csv
+import json
+import threading
+from pathlib import Path
+from xml.etree import ElementTree
+
 import pytest
 from samples import Faulty, deck_of
 
 import ubongo
+from ubongo import BenchReport, BenchResult, Colored, ExactCover
+from ubongo._bench.report import changes
+
+HERE = Path(__file__).parent
+THREE = ExactCover(["ab", "a", "b", "ab"])
+CASES = {"three": THREE, "none": ExactCover(["ab", "bc"])}
 
 
 def test_the_benchmark_reports_times_only_for_right_answers():
@@ -38,7 +50,7 @@ def test_the_benchmark_is_not_fooled_by_the_right_number_of_wrong_solutions(spoi
 def test_a_reference_that_runs_out_of_time_is_tried_once_and_blames_no_backend(monkeypatch):
     asked = []
 
-    def audit(deck, backend, timeout):
+    def audit(deck, backend, timeout, cancel):
         if backend == "algox":
             asked.append(timeout)
             raise ubongo.SearchTimeout("too slow")
@@ -49,3 +61,204 @@ def test_a_reference_that_runs_out_of_time_is_tried_once_and_blames_no_backend(m
     report = ubongo.bench("bitboard", ["audit", "survey"], deck=deck)
     assert [(r.status, r.seconds) for r in report.results] == [("skipped", ())] * 2
     assert len(asked) == 1
+
+
+def statuses(*arguments, **how):
+    return [result.status for result in ubongo.bench(*arguments, repeats=1, **how).results]
+
+
+@pytest.mark.parametrize(
+    ("task", "status"), [("count", "wrong"), ("list", "wrong"), ("first", "ok")]
+)
+def test_expected_answers_say_who_is_wrong(task, status):
+    backends, expected = ["algox", Faulty(lambda every: every[1:])], {"three": 3, "none": 0}
+    got = statuses(backends, cases=CASES, expected=expected, task=task)
+    assert got == ["ok", status, "ok", "ok"]
+
+
+def test_a_first_solution_is_checked_and_so_is_a_claim_of_none():
+    backends = [Faulty(lambda _: [[0, 1]]), Faulty(lambda _: [])]
+    report = ubongo.bench(backends, cases={"x": THREE}, expected={"x": True}, task="first")
+    assert [(r.backend, r.status) for r in report.results] == [
+        ("faulty", "wrong"),
+        ("faulty (2)", "wrong"),
+    ]
+    assert report.results[0].message.endswith("[0, 1]: the item 'a' is covered 2 times")
+
+
+def test_a_backend_is_named_by_its_class_and_may_fail_to_prepare(monkeypatch):
+    monkeypatch.syspath_prepend(HERE)
+    assert ubongo.count(THREE, backend="unruly:Sound") == 3
+    assert statuses(["unruly:Unprepared", "algox"], cases=CASES) == ["error", "ok"] * 2
+    with pytest.raises(ubongo.BackendError, match="no attribute 'Nobody'"):
+        ubongo.bench("unruly:Nobody")
+
+
+def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
+    now, is_solution = [0.0], ExactCover.is_solution
+
+    def slowly(problem, options):
+        now[0] += 5
+        return is_solution(problem, options)
+
+    class Lists:
+        name = "lists"
+
+        def solutions(self, problem, control):
+            for solution in [0], [1, 2], [3]:
+                now[0] += 1
+                yield solution
+
+    monkeypatch.setattr(ExactCover, "is_solution", slowly)
+    monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo._base.control.monotonic", lambda: now[0])
+    (result,) = ubongo.bench(Lists(), cases={"x": THREE}, repeats=1, timeout=10).results
+    assert result.seconds == result.search_seconds == (3,)
+
+
+def test_shuffles_are_the_same_problem_in_the_same_other_orders():
+    class Notes(Faulty):
+        problem_features = frozenset(["secondary", "colors"])
+
+        def solutions(self, problem, control):
+            seen.append(problem)
+            return super().solutions(problem, control)
+
+    options = [[item, Colored("x", color)] for item in "abc" for color in "AB"]
+    seen, how = [], {"cases": {"x": ExactCover(options, secondary="x")}, "expected": {"x": 2}}
+    for _ in range(2):
+        (result,) = ubongo.bench(Notes(list), repeats=2, shuffles=3, **how).results
+        assert len(result.seconds) == 6
+    assert len(set(seen)) == 3
+    for problem in seen:
+        assert sorted(map(str, problem.labelled_options())) == sorted(map(str, options))
+        assert problem.labels[-1] == "x"
+
+
+def test_the_seeded_suites_have_their_tasks():
+    results = ubongo.bench("bitboard", ["latin_26_1", "ice_7", "word_square_3"], repeats=1).results
+    assert [(r.suite, r.task, r.status) for r in results] == [
+        ("first", "first", "ok"),
+        *[("colors", "count", "ok")] * 2,
+    ]
+
+
+def test_what_would_be_ignored_gets_a_warning():
+    deck = deck_of({"D": "##"}, A1=("##", "D"))
+    with pytest.warns(UserWarning, match="the deck is ignored"):
+        ubongo.bench("algox", cases=CASES, deck=deck)
+    with pytest.warns(UserWarning, match="audit has its own task"):
+        ubongo.bench("algox", deck=deck, task="first")
+
+
+def test_all_leaves_out_what_cannot_run(monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    assert list(ubongo.bench(cases=CASES, repeats=1).warm_up) == ["algox", "cpsat"]
+
+
+@pytest.mark.parametrize(
+    ("how", "words"),
+    [
+        ({"task": "frist"}, "did you mean 'first'"),
+        ({"expected": {"tree": 3}}, "did you mean 'three'"),
+        ({"expected": {"three": -1}}, "at least 0"),
+        ({"memory": 100}, "isolate=True"),
+        ({"shuffles": -1}, "at least 0"),
+        ({"programs": {"p": "./no-such-program"}}, "nothing that runs"),
+        ({"programs": {"p": "'open"}}, "quotation"),
+    ],
+)
+def test_bad_arguments_are_refused(how, words):
+    with pytest.raises(ubongo.InvalidValue, match=words):
+        ubongo.bench("algox", cases=CASES, **how)
+
+
+def test_a_cancelled_run_goes_on_from_its_log(tmp_path):
+    log, cancel, asked = tmp_path / "run.jsonl", threading.Event(), []
+
+    def spoil(every):
+        asked.append(len(every))
+        if asked.count(0) == 1:
+            cancel.set()
+        return every
+
+    with pytest.raises(ubongo.SearchCancelled):
+        ubongo.bench(Faulty(spoil), cases=CASES, log=log, cancel=cancel)
+    (line,) = log.read_text().splitlines()
+    log.write_text(f"{line}\r\n{line[:50]}", "utf-16")
+    before = asked.count(3)
+    report = ubongo.bench(Faulty(spoil), cases=CASES, log=log)
+    assert (asked.count(3), list(report.results[0].seconds)) == (
+        before,
+        json.loads(line)["seconds"],
+    )
+    assert [json.loads(line)["case"] for line in log.read_text().splitlines()] == list(CASES)
+    changed = ubongo.bench(Faulty(spoil), cases={"three": ExactCover(["a"])}, log=log)
+    assert changed.results[0].message == "it counts 1"
+
+
+def test_a_log_of_format_1_is_gone_on_from(tmp_path):
+    (log := tmp_path / "log").write_text(text := (HERE / "log-1.jsonl").read_text())
+    deck = deck_of({"D": "##"}, A1=("##", "D"))
+    cases = {"three": THREE, "task": deck.puzzle("A1", 1)}
+    report = ubongo.bench("algox", "audit", cases=cases, expected={"three": 3}, deck=deck, log=log)
+    assert (report.ok, len(report.results), log.read_text()) == (True, 3, text)
+
+
+@pytest.mark.parametrize("text", ["notes", "{}", '{\n"results": []\n}', '{"format": 2}\n', "[1]"])
+def test_a_file_that_is_no_log_or_report_is_refused_and_left_alone(text, tmp_path):
+    (log := tmp_path / "log").write_text(text)
+    with pytest.raises(ubongo.InvalidFile, match="upgrade" if "2" in text else "line 1"):
+        ubongo.bench("algox", cases=CASES, log=log)
+    assert log.read_text() == text
+    with pytest.raises(ubongo.InvalidValue):
+        BenchReport.from_json(text)
+
+
+def report_of(*rows):
+    results = [
+        BenchResult("own", case, "b", "ok", how, how)
+        if isinstance(how, tuple)
+        else BenchResult("own", case, "b", how)
+        for case, how in rows
+    ]
+    return BenchReport(tuple(results), {"b": 0.5}, {}, 10)
+
+
+def test_reports_are_read_back_and_so_are_those_of_a_release():
+    report = ubongo.bench("algox", cases=CASES, task="first")
+    assert BenchReport.from_json(report.to_json()) == report
+    old = BenchReport.from_json((HERE / "report-c0df4b2.json").read_bytes())
+    assert [(r.case, r.status, r.task) for r in old.results] == [("queens_8", "ok", "count")]
+    assert "1 of 1" in str(old)
+
+
+def test_par_2_charges_twice_the_limit():
+    report = report_of(("a", (1.0,)), ("b", (2.0, 3.0, 9.0)), ("c", "timeout"), ("d", "wrong"))
+    assert json.loads(report.to_json())["summary"] == {"b": {"solved": 2, "par2": 11}}
+    assert str(report).endswith("2 of 4  11 s")
+    assert report.to_cactus().count("<circle") == 2
+
+
+def test_users_text_stays_text():
+    names = ["=1+1", " @x", '<b>"a,b"&\n']
+    report = report_of(*((name, (1.0,)) for name in names))
+    cases = [row["case"] for row in csv.DictReader(report.to_csv().splitlines())]
+    assert cases == ["'=1+1", "' @x", '<b>"a,b"&\\n']
+    assert cases[2] in ElementTree.fromstring(report._repr_svg_()).itertext()
+
+
+def test_a_comparison_shows_changes_and_not_noise():
+    rows = {
+        "faster": ((2.0,), (1.0,)),
+        "slower": ((2.0,), "timeout"),
+        "now wrong": ((2.0,), "wrong"),
+        "mended": ("crash", (1.0,)),
+        "noise": ((1.0, 3.0), (2.0, 4.0)),
+    }
+    before, after = (report_of(*((case, rows[case][k]) for case in rows)) for k in (0, 1))
+    heading, *lines = changes(before, after).splitlines()
+    assert "4 changed, 1 alike" in heading
+    assert [
+        line.count(case) for line, case in zip(lines, sorted(rows.keys() - {"noise"}), strict=True)
+    ] == [2] * 4

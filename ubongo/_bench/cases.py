@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
-from typing import Any
+from itertools import islice, product
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ubongo._base import checks
-from ubongo._base.control import Control
+from ubongo._base.control import Cancel
 from ubongo._base.errors import InvalidType, InvalidValue, SearchTimeout
+from ubongo._base.names import unknown
 from ubongo._base.wording import brief
 from ubongo._decks.audit.report import AuditReport
 from ubongo._decks.audit.run import audit
-from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.problem.reading import Colored
 from ubongo._exact.problem.rewriting import Unsupported
 from ubongo._formats.text import data_folder
 from ubongo._formats.tiles import load_tiles
@@ -30,84 +30,122 @@ from ubongo._solving.survey import Survey, survey_many
 
 from . import faults, inputs
 
-SUITES = ("audit", "survey", "classics", "counts", "awkward", "plain", "listing", "grids", "long")
+Task: TypeAlias = Literal["count", "first", "list"]
+Subject: TypeAlias = Puzzle | ExactCover
+How: TypeAlias = Callable[[], dict[str, Any]]  # A search's keywords: the backend and the time left.
+
+SUITES = "audit survey classics counts awkward plain listing grids long first colors".split()  # noqa: SIM905
+ON_A_DECK = {"audit", "survey", "listing", "solve_tasks"}
 OWN = "own"  # The suite of a caller's cases.
 
+_CHECKED = 1_000  # of a built-in backend's solutions. The engine checks all of any other's.
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
 _PARTITIONS_OF_12 = 4_213_597  # OEIS A000110
 # These totals have no published source. The solvers in benchmarks/peers.py agree on the first and
 # the last, and the first release on the second.
 _CALENDAR, _MATCHINGS, _RAGGED = 24_405, 33_515_877, 23_633
+_COLORS = {  # The first two are in the OEIS. xcover and miniexact agree on the others.
+    "loops_6x6": (partial(inputs.loops, 6, 6), 13_903),
+    "ice_7": (partial(inputs.ice, 7), 218_348),
+    "word_square_3": (partial(inputs.word_square, 3, 200, 1), 4_354),
+    "word_square_4": (partial(inputs.word_square, 4, 300, 1), 792),
+    "word_square_5": (partial(inputs.word_square, 5, 600, 1), 198),
+}
+_PLANTED = {
+    "sudoku_25": partial(inputs.sudoku, 5, 0.46),
+    "latin_26": partial(inputs.latin, 26, 0.6),
+}
 
 
-@dataclass(frozen=True)
-class Case:
-    """`run` takes a fresh copy of `subject`, a backend and a time limit, and returns an answer.
+class Found(NamedTuple):
+    """The answer to a task: a number of solutions, and some of them to check."""
+
+    total: int
+    some: Sequence[Any] = ()
+
+
+class Case(NamedTuple):
+    """`run` takes a fresh copy of what `make` gives, and returns an answer.
 
     `fault` says what is wrong with that answer, if anything. It is outside the timing.
     """
 
     suite: str
     name: str
-    subject: Puzzle | ExactCover | Deck | tuple[Puzzle | ExactCover, ...]
-    run: Callable[[Any, Backend, float | None], Any]
+    make: Callable[[], Subject | Deck | tuple[Subject, ...]]
+    run: Callable[[Any, How], Any]
     fault: Callable[[Any], str | None]
+    task: Task = "count"
+    expected: int | None = None
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it is one problem, which can be shuffled, or given to a program."""
+        return self.run is TASKS[self.task]
 
 
-def all_cases(deck: Deck, timeout: float | None) -> Iterator[Case]:
-    """Every case. `timeout` is for the reference answers of those that are on the deck."""
-    reference = _reference(deck, timeout)
-    yield Case("audit", "audit", deck, _audit, lambda got: faults.of_audit(got, reference()))
-    yield Case("survey", "survey", deck, _survey, lambda got: faults.of_surveys(got, reference()))
+def all_cases(deck: Deck, task: Task, reference: Callable[[], AuditReport]) -> Iterator[Case]:
+    """Every case. One that is a single count takes the given task."""
+    yield Case("audit", "audit", lambda: deck, _audit, partial(faults.of_audit, reference))
+    yield Case("survey", "survey", lambda: deck, _survey, partial(faults.of_surveys, reference))
     known = known_counts()
     for name, facts in known.items():
-        yield _counting(facts["suite"], name, known_puzzle(facts), int(facts["count"]))
+        yield _posed(facts["suite"], name, partial(known_puzzle, facts), task, int(facts["count"]))
     for name, givens in inputs.SUDOKUS.items():
-        yield _counting("awkward", name, ExactCover(inputs.sudoku_options(givens)), 1)
+        yield _posed("awkward", name, partial(_plain, inputs.sudoku_options, givens), task, 1)
     for size, total in _QUEENS.items():
         suite = "awkward" if size > 8 else "classics"
-        yield _counting(suite, f"queens_{size}", ExactCover(*inputs.queens(size)), total)
+        yield _posed(suite, f"queens_{size}", partial(_queens, size), task, total)
 
     pieces = known_puzzle(known["a_puzzle_a_day_01_25"]).tiles
-    dates = tuple(Puzzle(Shape(cells), pieces) for cells in inputs.calendar_regions())
-    yield Case("counts", "calendar", dates, _count_each, faults.expecting(_CALENDAR))
-    duel = load_tiles()
-    walks = tuple(Puzzle(Shape(inputs.random_walk(27, k)), spares=duel) for k in range(30))
-    yield Case("awkward", "survey_random_walks", walks, _survey_each, faults.expecting(_RAGGED))
-    yield _counting("plain", "set_partitions_12", ExactCover(inputs.subsets(12)), _PARTITIONS_OF_12)
-    graphs = tuple(ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10))
-    yield Case("plain", "cubic_matchings", graphs, _count_each, faults.expecting(_MATCHINGS))
+    dates = (Puzzle(Shape(cells), pieces) for cells in inputs.calendar_regions())
     yield Case(
-        "listing",
-        "solve_tasks",
-        deck,
-        _solve_tasks,
-        lambda got: faults.of_solving(got, reference()),
+        "counts",
+        "calendar",
+        partial(tuple, dates),
+        _count_each,
+        partial(faults.of_count, _CALENDAR),
     )
-    for name, source in [
-        ("list_6x10", "pentominoes_6x10"),
-        ("list_kanoodle", "kanoodle_lonpos_5x11"),
-    ]:
-        yield Case(
-            "listing",
-            name,
-            known_puzzle(known[source]),
-            _list,
-            faults.expecting(known[source]["count"]),
-        )
+    duel = load_tiles()
+    walks = partial(tuple, (Puzzle(Shape(inputs.random_walk(27, k)), [], duel) for k in range(30)))
+    yield Case(
+        "awkward", "survey_random_walks", walks, _survey_each, partial(faults.of_count, _RAGGED)
+    )
+    subsets = partial(_plain, inputs.subsets, 12)
+    yield _posed("plain", "set_partitions_12", subsets, task, _PARTITIONS_OF_12)
+    graphs = partial(tuple, (ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10)))
+    yield Case(
+        "plain", "cubic_matchings", graphs, _count_each, partial(faults.of_count, _MATCHINGS)
+    )
+    unsolved = partial(faults.of_solving, reference)
+    yield Case("listing", "solve_tasks", lambda: deck, _solve_tasks, unsolved, "first")
+    for name, source in ("6x10", "pentominoes_6x10"), ("kanoodle", "kanoodle_lonpos_5x11"):
+        puzzle = partial(known_puzzle, known[source])
+        yield _posed("listing", f"list_{name}", puzzle, "list", known[source]["count"])
+    for (name, write), seed in product(_PLANTED.items(), range(4)):
+        yield _posed("first", f"{name}_{seed}", partial(_plain, write, seed), "first", 1)
+    for name, (options, total) in _COLORS.items():
+        yield _posed("colors", name, partial(_colored, options), task, total)
 
 
-def own_cases(cases: Mapping[str, Puzzle | ExactCover]) -> list[Case]:
-    """Counts whose answers nobody knows."""
+def own_cases(cases: Mapping[str, Subject], task: Task, expected: Mapping[str, int]) -> list[Case]:
     if not isinstance(cases, Mapping) or not cases:
         raise InvalidValue(f"cases must map some names to puzzles or problems, not {brief(cases)}")
+    if not isinstance(expected, Mapping):
+        raise InvalidType(f"expected must map cases' names to counts, not {brief(expected)}")
+    totals = {}
+    for name, total in expected.items():
+        if name not in cases:
+            raise unknown("case", name, list(map(str, cases)))
+        number = int(total) if task == "first" and isinstance(total, bool) else total
+        totals[name] = checks.integer(number, f"the count expected of {brief(name)}", 0)
     for name, subject in cases.items():
         checks.instance(name, str, "a case's name")
         if not isinstance(subject, Puzzle | ExactCover):
             raise InvalidType(
                 f"case {brief(name)} is no Puzzle or ExactCover, but {brief(subject)}"
             )
-    return [Case(OWN, name, one, _count, faults.of_own_case) for name, one in cases.items()]
+    return [_posed(OWN, n, partial(cases.__getitem__, n), task, totals.get(n)) for n in cases]
 
 
 def known_counts() -> dict[str, dict[str, Any]]:
@@ -128,13 +166,15 @@ def known_puzzle(facts: dict[str, Any]) -> Puzzle:
     return Puzzle(region, tiles(facts.get("tiles", {})), tiles(facts.get("spares", {})))
 
 
-def _reference(deck: Deck, timeout: float | None) -> Callable[[], AuditReport]:
+def reference_for(
+    deck: Deck, timeout: float | None, cancel: Cancel | None
+) -> Callable[[], AuditReport]:
     """Nobody has published a deck's counts, so the plain backend supplies them, once."""
 
     @cache
     def attempt() -> AuditReport | None:
         try:
-            return audit(deck, backend="algox", timeout=timeout)
+            return audit(deck, backend="algox", timeout=timeout, cancel=cancel)
         except SearchTimeout:
             return None
 
@@ -146,42 +186,61 @@ def _reference(deck: Deck, timeout: float | None) -> Callable[[], AuditReport]:
     return reference
 
 
-def _counting(suite: str, name: str, subject: Puzzle | ExactCover, expected: int) -> Case:
-    return Case(suite, name, subject, _count, faults.expecting(expected))
+def _posed(
+    suite: str, name: str, make: Callable[[], Subject], task: Task, total: int | None
+) -> Case:
+    fault = partial(faults.of_finding if task == "first" else faults.of_count, total)
+    return Case(suite, name, make, TASKS[task], fault, task, total)
 
 
-def _count(subject: Puzzle | ExactCover, backend: Backend, timeout: float | None) -> int:
-    return count(subject, backend=backend, timeout=timeout)
+def _plain(write: Callable[[Any], Any], argument: object) -> ExactCover:
+    return ExactCover(write(argument))
 
 
-def _count_each(
-    subjects: Iterable[Puzzle | ExactCover], backend: Backend, timeout: float | None
-) -> int:
-    control = Control(timeout=timeout)
-    return sum(count(one, backend=backend, timeout=control.remaining) for one in subjects)
+def _queens(size: int) -> ExactCover:
+    return ExactCover(*inputs.queens(size))
 
 
-def _survey_each(puzzles: Sequence[Puzzle], backend: Backend, timeout: float | None) -> int:
+def _colored(write: Callable[[], list[inputs.Colorful]]) -> ExactCover:
+    return ExactCover(*inputs.with_colors(write(), Colored))
+
+
+def _count(subject: Subject, how: How) -> Found:
+    return Found(count(subject, **how()))
+
+
+def _first(subject: Subject, how: How) -> Found:
+    found = solve(subject, **how())
+    return Found(0) if found is None else Found(1, [found])
+
+
+def _list(subject: Subject, how: How) -> Found:
+    some = list(islice(every := covers(subject, **how()), _CHECKED))
+    return Found(len(some) + sum(1 for _ in every), some)
+
+
+TASKS = {"count": _count, "first": _first, "list": _list}
+
+
+def _count_each(subjects: Iterable[Subject], how: How) -> int:
+    return sum(count(one, **how()) for one in subjects)
+
+
+def _survey_each(puzzles: Sequence[Puzzle], how: How) -> int:
     """The covers in all. On 27 cells, each has five of the Duel's tiles."""
-    regions = (puzzle.region for puzzle in puzzles)
-    found = survey_many(regions, puzzles[0].spares, 5, backend=backend, timeout=timeout)
+    found = survey_many((puzzle.region for puzzle in puzzles), puzzles[0].spares, 5, **how())
     return sum(sum(sets.values()) for _, sets in found)
 
 
-def _list(puzzle: Puzzle, backend: Backend, timeout: float | None) -> int:
-    return sum(1 for _ in covers(puzzle, backend=backend, timeout=timeout))
+def _solve_tasks(deck: Deck, how: How) -> list[Cover | None]:
+    return [solve(deck.puzzle(*task), **how()) for task in deck.tasks()]
 
 
-def _solve_tasks(deck: Deck, backend: Backend, timeout: float | None) -> list[Cover | None]:
-    control, puzzles = Control(timeout=timeout), (deck.puzzle(*task) for task in deck.tasks())
-    return [solve(puzzle, backend=backend, timeout=control.remaining) for puzzle in puzzles]
+def _audit(deck: Deck, how: How) -> AuditReport:
+    return audit(deck, **how())
 
 
-def _audit(deck: Deck, backend: Backend, timeout: float | None) -> AuditReport:
-    return audit(deck, backend=backend, timeout=timeout)
-
-
-def _survey(deck: Deck, backend: Backend, timeout: float | None) -> dict[str, Survey]:
+def _survey(deck: Deck, how: How) -> dict[str, Survey]:
     """Each board's survey, for the size of its first task."""
     surveys: dict[str, Survey] = {}
     for size in sorted({len(board.rolls[0]) for board in deck.boards.values()}):
@@ -189,6 +248,6 @@ def _survey(deck: Deck, backend: Backend, timeout: float | None) -> dict[str, Su
         regions = (board.region for board in boards)
         grid = grid_of(boards[0].region)
         tiles = [tile for tile in deck.tiles.pieces if grid.has_room_for(grid_of(tile.shape))]
-        found = survey_many(regions, tiles, size, backend=backend, timeout=timeout)
+        found = survey_many(regions, tiles, size, **how())
         surveys |= {board.name: sets for board, (_, sets) in zip(boards, found, strict=True)}
     return surveys

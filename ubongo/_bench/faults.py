@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from ubongo._base.wording import brief, printable
 from ubongo._decks.audit.findings import TaskReport
@@ -11,24 +12,37 @@ from ubongo._model.cover import Cover
 from ubongo._model.verify import verify
 from ubongo._solving.survey import Survey
 
-
-def expecting(expected: int) -> Callable[[int], str | None]:
-    return lambda total: None if total == expected else f"it gave {brief(total)}, not {expected}"
+Reference: TypeAlias = Callable[[], AuditReport]
 
 
-def of_own_case(total: int) -> str | None:
-    return f"it gave {brief(total)}" if total < 0 else None
+def of_count(expected: int | None, total: int) -> str | None:
+    if expected is None:
+        return f"it gave {brief(total)}" if total < 0 else None
+    return None if total == expected else f"it gave {brief(total)}, not {brief(expected)}"
 
 
-def of_audit(report: AuditReport, reference: AuditReport) -> str | None:
-    for ours, task in zip(report.tasks, reference.tasks, strict=True):
+def of_finding(expected: int | None, total: int) -> str | None:
+    if expected is None or bool(total) == bool(expected):
+        return None
+    return "it found a solution, but none is expected" if total else "it found no solution"
+
+
+def of_solutions(subject: Any, found: Sequence[Any]) -> str | None:
+    for one in found:
+        if not (verify(subject, one) if isinstance(one, Cover) else subject.is_solution(one)):
+            return f"it gave a wrong solution: {brief(one)}"
+    return "it gave a solution twice" if len(set(found)) < len(found) else None
+
+
+def of_audit(reference: Reference, report: AuditReport) -> str | None:
+    for ours, task in zip(report.tasks, reference().tasks, strict=True):
         if (ours.count, ours.ok) != (task.count, task.ok):
-            return _on(task, ours.reason or expecting(task.count)(ours.count))
+            return _on(task, ours.reason or of_count(task.count, ours.count))
     return None
 
 
-def of_solving(found: list[Cover | None], reference: AuditReport) -> str | None:
-    for cover, task in zip(found, reference.tasks, strict=True):
+def of_solving(reference: Reference, found: list[Cover | None]) -> str | None:
+    for cover, task in zip(found, reference().tasks, strict=True):
         if cover is not None and not (verdict := verify(cover.puzzle, cover)):
             return _on(task, f"its cover is wrong: {verdict}")
         if (cover is not None) != bool(task.count):
@@ -36,14 +50,14 @@ def of_solving(found: list[Cover | None], reference: AuditReport) -> str | None:
     return None
 
 
-def of_surveys(surveys: dict[str, Survey], reference: AuditReport) -> str | None:
+def of_surveys(reference: Reference, surveys: dict[str, Survey]) -> str | None:
     """The surveys must have the right count for each of the deck's own tasks."""
-    for task in reference.tasks:
-        board = reference.deck.boards[task.board]
+    for task in reference().tasks:
+        board = reference().deck.boards[task.board]
         names = tuple(sorted(board.rolls[task.roll - 1]))
         in_the_box = all(names.count(name) <= board.tiles.copies[name] for name in names)
         expected = task.count if in_the_box and len(names) == len(board.rolls[0]) else 0
-        if fault := expecting(expected)(surveys[task.board].get(names, 0)):
+        if fault := of_count(expected, surveys[task.board].get(names, 0)):
             return _on(task, fault)
     return None
 

@@ -5,9 +5,13 @@ It imports nothing of ours, so that benchmarks/ can give the very same work to a
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from random import Random
+
+Cell = tuple[int, int]
+Option = list[Hashable]
+Colorful = tuple[Option, dict[Hashable, Hashable]]  # Its items, and its secondary ones' colours.
 
 SUDOKUS = {  # Well-known hard ones, each with one solution.
     "sudoku_inkala_2012": "8..........36......7..9.2...5...7.......457....."
@@ -68,3 +72,104 @@ def random_walk(cells: int, seed: int) -> set[tuple[int, int]]:
         row, col = min(max(row + down, 0), 7), min(max(col + right, 0), 7)
         walked.add((row, col))
     return walked
+
+
+def _stirred(square: list[list[int]], band: int, random: Random) -> list[list[int]]:
+    """Two lines of a band may swap their symbols along a cycle, and the square stays sound."""
+    size = len(square)
+    for _ in range(10 * size):
+        for _ in range(size):
+            start = random.randrange(0, size, band)
+            one, other = random.sample(square[start : start + band], 2)
+            place = random.randrange(size)
+            last = one[place]
+            while other[place] != last:
+                following = one.index(other[place])
+                one[place], other[place], place = other[place], one[place], following
+            one[place], other[place] = other[place], one[place]
+        square = list(map(list, zip(*square, strict=True)))
+    return square
+
+
+def _refill(
+    square: list[list[int]], holes: Iterable[Cell], units: Callable[[int, int], Sequence[Hashable]]
+) -> list[Option]:
+    holes = sorted(holes)
+    lacking = {(unit, square[row][col]) for row, col in holes for unit in units(row, col)}
+    needs = ((h, [(unit, k) for unit in units(*h)]) for h in holes for k in range(len(square)))
+    return [[hole, *pairs] for hole, pairs in needs if lacking.issuperset(pairs)]
+
+
+def sudoku(box: int, given: float, seed: int) -> list[Option]:
+    """A random sudoku with boxes of this side, and this share of its cells given."""
+    random, size = Random(seed), box**2
+    first = [[(box * row + row // box + col) % size for col in range(size)] for row in range(size)]
+    square, cells = _stirred(first, box, random), list(product(range(size), range(size)))
+    holes = random.sample(cells, round((1 - given) * len(cells)))
+    return _refill(square, holes, lambda r, c: [("row", r), ("col", c), (r // box, c // box)])
+
+
+def latin(size: int, given: float, seed: int) -> list[Option]:
+    """A Latin square with equally many holes in each line, which is hardest. `size` is no prime."""
+    random, lines = Random(seed), range(size)
+    square, mask = (
+        _stirred([[(row + col) % size for col in lines] for row in lines], size, random)
+        for _ in range(2)
+    )
+    cells = sorted(product(lines, lines), key=lambda cell: -mask[cell[0]][cell[1]])
+    return _refill(square, cells[round(given * size**2) :], lambda r, c: [("row", r), ("col", c)])
+
+
+def crossword(slots: Iterable[tuple[Sequence[Cell], Iterable[Sequence[int]]]]) -> list[Colorful]:
+    """Each slot is its cells, and the words that may fill it."""
+    return [
+        ([number], dict(zip(cells, word, strict=True)))
+        for number, (cells, words) in enumerate(slots)
+        for word in words
+    ]
+
+
+def word_square(size: int, words: int, seed: int) -> list[Colorful]:
+    """Squares of made-up words, across and down. Their letters are as uneven as a language's."""
+    random, lexicon = Random(seed), set[tuple[int, ...]]()
+    while len(lexicon) < words:
+        lexicon.add(tuple(random.choices(range(26), [0.88**k for k in range(26)], k=size)))
+    across = [[(row, col) for col in range(size)] for row in range(size)]
+    return crossword((cells, sorted(lexicon)) for cells in [*across, *zip(*across, strict=True)])
+
+
+def walls(cell: Cell) -> list[Cell]:
+    """A cell's north, east, south and west walls, by their centres on a grid twice as fine."""
+    row, col = 2 * cell[0] + 1, 2 * cell[1] + 1
+    return [(row - 1, col), (row, col + 1), (row + 1, col), (row, col - 1)]
+
+
+def wang_tiling(
+    rows: int, cols: int, tiles: list[tuple[Option, Sequence[int]]], border: Sequence[int] = [0] * 4
+) -> Iterator[Colorful]:
+    """A tile is its own items and four colours. Neighbours agree, and so does the border."""
+    for cell, (items, colors) in product(product(range(rows), range(cols)), tiles):
+        around = walls(cell)
+        inner = [0 < row < 2 * rows and 0 < col < 2 * cols for row, col in around]
+        if all(inner[k] or colors[k] == border[k] for k in range(4)):
+            yield [("cell", cell), *items], {around[k]: colors[k] for k in range(4) if inner[k]}
+
+
+def loops(rows: int, cols: int) -> list[Colorful]:
+    """The 2-factors of a grid: a path leaves each cell by two walls (OEIS A222202)."""
+    paths = [colors for colors in product((0, 1), repeat=4) if sum(colors) == 2]
+    return list(wang_tiling(rows, cols, [([], path) for path in paths]))
+
+
+def ice(size: int) -> list[Colorful]:
+    """Alternating sign matrices, by the partial sums on the walls (OEIS A005130)."""
+    sums = [(n, e, s, w) for n, e, s, w in product((0, 1), repeat=4) if s - n == e - w]
+    return list(wang_tiling(size, size, [([], four) for four in sums], (0, 1, 1, 0)))
+
+
+def with_colors(
+    options: list[Colorful], colored: Callable[[Hashable, Hashable], Hashable]
+) -> tuple[list[Option], None, list[Hashable]]:
+    """The arguments of an `ExactCover`, given the class `Colored`."""
+    rows = [[*items, *map(colored, colors, colors.values())] for items, colors in options]
+    return rows, None, list(dict.fromkeys(item for _, colors in options for item in colors))

@@ -1,42 +1,59 @@
-"""The benchmark's results, as a table, as JSON and as a chart."""
+"""The benchmark's results: as tables, JSON and CSV, and beside an earlier run's."""
 
 from __future__ import annotations
 
+import csv
+import io
 import json
 import math
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import median
-from typing import Literal
+from statistics import fmean, median
+from typing import Any, Literal
 
-from ubongo._base.wording import plural, printable
-from ubongo._render.figure import FAINT_INK, INK, Figure, beside, number, shortened, stacked, text
+from ubongo._base import checks
+from ubongo._base.decoding import as_text
+from ubongo._base.errors import InvalidType, InvalidValue
+from ubongo._base.names import NameMap
+from ubongo._base.pickling import Growing
+from ubongo._base.wording import brief, plural, printable
 
-_COLORS = ("#2c6dab", "#139686", "#e58b0c", "#c84692", "#9c9c9c", "#ea1e1e")
-_BAR_WIDTH, _BAR_HEIGHT, _LABEL_WIDTH = 400, 15, 210
+from . import charts
+from .charts import duration
+
+FORMAT = 1  # Of a report and of a log. A report that names none has this.
+STORED_BYTES = 256 * 2**20
+
+_STATUSES = "ok", "timeout", "skipped", "memory", "wrong", "error", "disagree", "crash"
+_HARMLESS = _STATUSES[:4]
+_NOISE = 1.2  # A change of time by a smaller factor is not shown.
 
 
-@dataclass(frozen=True, slots=True)
-class BenchResult:
+@dataclass(frozen=True)
+class BenchResult(Growing):
     """One case on one backend. It has times only if `status` is "ok": every answer was right.
 
-    `seconds` has each repeat's whole time, and `search_seconds` the part inside the backend. The
-    rest is encoding, with decoding and verifying. For a case of your own, `message` has the count,
-    and "disagree" says that another backend's differs. "skipped" is for a case that the backend
-    has declared that it cannot take.
+    `seconds` has each run's whole time, and `search_seconds` the part inside the backend. The
+    rest is encoding and decoding. For a case of your own, `message` has the answer, and "disagree"
+    says that another backend's differs. "skipped" is for a case that the backend cannot take.
+
+    `peak_mib` is the resident memory of an isolated backend and its children, sampled every few
+    milliseconds. A program that ends before it is seen has None.
     """
 
     suite: str
     case: str
     backend: str
-    status: Literal["ok", "timeout", "wrong", "error", "disagree", "skipped"]
+    status: Literal["ok", "timeout", "wrong", "error", "disagree", "skipped", "crash", "memory"]
     seconds: tuple[float, ...] = ()
     search_seconds: tuple[float, ...] = ()
     message: str = ""
+    peak_mib: float | None = None
+    task: Literal["count", "first", "list"] = "count"
 
     @property
     def median(self) -> float | None:
@@ -46,88 +63,187 @@ class BenchResult:
 
 @dataclass(frozen=True, repr=False)
 class BenchReport:
-    """The results, each backend's seconds of import and compile, and the machine and versions.
+    """The results, each backend's seconds of import and compile, the machine, and the time limit.
 
-    It prints as a table.
+    It prints as a table, which ends with each backend's cases solved and its PAR-2: the mean
+    time, with twice the limit for a case that it did not solve. A notebook shows `to_svg`.
     """
 
     results: tuple[BenchResult, ...]
     warm_up: Mapping[str, float]
     machine: Mapping[str, str]
+    timeout: float | None = None
 
     @property
     def ok(self) -> bool:
-        """Whether no backend failed or gave a wrong answer. A time-out is no failure."""
-        return all(result.status in ("ok", "timeout", "skipped") for result in self.results)
+        """Whether no backend failed or gave a wrong answer. Reaching a limit is no failure."""
+        return all(result.status in _HARMLESS for result in self.results)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> BenchReport:
+        """The report that `to_json` wrote, in this release or an earlier one."""
+        if not isinstance(text, str | bytes):
+            raise InvalidType(f"expected JSON text, not {brief(text)}")
+        source = as_text(text, "the report", STORED_BYTES)
+        try:
+            data = check_format(json.loads(source))
+            waits = [(name, _amount(seconds)) for name, seconds in data["warm_up"].items()]
+            facts = [(name, str(fact)) for name, fact in data["machine"].items()]
+            limit = None if data.get("timeout") is None else _amount(data["timeout"])
+            results = tuple(map(result_of, checks.instance(data["results"], list, "the results")))
+        except InvalidValue:
+            raise
+        except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+            raise InvalidValue("this is no benchmark's report in JSON, or it is damaged") from None
+        return cls(results, NameMap("backend", waits), NameMap("fact", facts), limit)
 
     def to_json(self) -> str:
         """Everything, as JSON text."""
-        results = [asdict(result) | {"median": result.median} for result in self.results]
-        data = {"machine": dict(self.machine), "warm_up": dict(self.warm_up), "results": results}
+        data = {
+            "format": FORMAT,
+            "machine": dict(self.machine),
+            "warm_up": dict(self.warm_up),
+            "timeout": self.timeout,
+            "results": [asdict(result) | {"median": result.median} for result in self.results],
+            "summary": {
+                n: {"solved": len(times), "par2": par2} for n, times, _, par2 in _scores(self)
+            },
+        }
         return json.dumps(data, indent=2)
+
+    def to_csv(self) -> str:
+        """A row for each result. Text that a spreadsheet would take for a formula gets a `'`."""
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        words = ["suite", "case", "backend", "task", "status", "message"]
+        writer.writerow([*words, "median", "min", "max", "search", "peak_mib"])
+        for one in self.results:
+            cells = [printable(getattr(one, word)) for word in words]
+            cells = ["'" * cell.lstrip().startswith(tuple("=+-@")) + cell for cell in cells]
+            spread = min(one.seconds, default=None), max(one.seconds, default=None)
+            search = median(one.search_seconds) if one.search_seconds else None
+            writer.writerow([*cells, one.median, *spread, search, one.peak_mib])
+        return text.getvalue()
 
     def to_svg(self) -> str:
         """A bar chart of the median times, on a logarithmic scale, with a line for the spread."""
-        times = [seconds for result in self.results for seconds in result.seconds] or [1.0]
-        low, high = math.floor(math.log10(min(times) / 2)), math.ceil(math.log10(max(times)))
-        colors = {name: _COLORS[k % len(_COLORS)] for k, name in enumerate(self.warm_up)}
-        cases: dict[str, list[Figure]] = {}
-        for result in self.results:
-            cases.setdefault(result.case, []).append(
-                _bar(result, colors[result.backend], low, high)
-            )
-        rows = [beside([_label(case), stacked(bars, 2)], 0, 0) for case, bars in cases.items()]
-        title = text("Median time, on a logarithmic scale: shorter is faster", 15, bold=True)
-        note = text(shortened(self.machine["processor"], 80), 11, fill=FAINT_INK)
-        return stacked([title, *rows, note], 14).on("#fff", 16).svg("Benchmark")
+        rows = [(one.case, one.backend, one.status, one.seconds) for one in self.results]
+        return charts.bars(rows, self.machine.get("processor", ""))
+
+    def to_cactus(self) -> str:
+        """A cactus plot in SVG: how many cases each backend solves within any time for each."""
+        lines, cases = {}, 0
+        for name, times, cases, par2 in _scores(self):
+            score = "" if par2 is None else f", PAR-2 {duration(par2)}"
+            lines[f"{name}: {len(times)} of {cases}{score}"] = times
+        return charts.cactus(lines, cases, self.timeout, self.machine.get("processor", ""))
+
+    _repr_svg_ = to_svg
 
     def __str__(self) -> str:
-        rows = [("case", "backend", "median", "spread", "encoding", "search")]
-        notes = []
-        for result in self.results:
-            start = printable(result.case), printable(result.backend)
-            if times := result.seconds:
-                inside = result.search_seconds
+        has_peaks = any(result.peak_mib for result in self.results)
+        rows = [["case", "backend", "median", "spread", "encoding", "search", "memory" * has_peaks]]
+        said: dict[tuple[bool, str, str], list[str]] = {}
+        for one in self.results:
+            cells = [one.status, "", "", ""]
+            if times := one.seconds:
+                inside = one.search_seconds or times
                 outside = [whole - part for whole, part in zip(times, inside, strict=True)]
                 spread = f"{duration(min(times))} to {duration(max(times))}"
                 parts = duration(median(outside)), duration(median(inside))
-                rows.append((*start, duration(median(times)), spread, *parts))
-            else:
-                rows.append((*start, result.status, "", "", ""))
-            if result.message:
-                notes.append(printable(f"{result.case} on {result.backend}: {result.message}"))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+                cells = [duration(median(times)), spread, *parts]
+            peak = f"{math.ceil(one.peak_mib):,} MiB" if one.peak_mib else ""
+            rows.append([one.case, one.backend, *cells, peak])
+            if one.message:
+                about = one.status not in _HARMLESS, one.case, one.message
+                said.setdefault(about, []).append(one.backend)
+        last = sorted(said, key=lambda about: about[0])  # Failures go where the eye falls.
+        notes = [printable(f"{key[1]} on {', '.join(said[key])}: {key[2]}") for key in last]
         waits = ", ".join(f"{printable(name)} {duration(s)}" for name, s in self.warm_up.items())
-        return "\n".join([*lines, "", *notes, f"Import and compile, once: {waits}"])
+        summary = [["backend", "solved", "PAR-2"]]
+        for name, solved, cases, par2 in _scores(self):
+            summary.append([name, f"{len(solved)} of {cases}", duration(par2) if par2 else "-"])
+        once = f"Import and compile, once: {waits}"
+        return "\n".join([*_table(rows), "", *notes, once, "", *_table(summary)])
 
     def __repr__(self) -> str:
         return f"<BenchReport: {plural(len(self.results), 'result')}>"
 
 
-def duration(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
-
-
-def _label(case: str) -> Figure:
-    return text(shortened(case, 28), 13, bold=True)._replace(width=_LABEL_WIDTH)
-
-
-def _bar(result: BenchResult, color: str, low: int, high: int) -> Figure:
-    def x(seconds: float) -> float:
-        return _BAR_WIDTH * (math.log10(seconds) - low) / (high - low)
-
-    name = text(shortened(result.backend, 12), 12)._replace(width=80)
-    if result.median is None:
-        return beside([name, text(result.status, 12, fill=FAINT_INK)], 0)
-    left, right = x(min(result.seconds)), x(max(result.seconds))
-    body = (
-        f'<rect width="{number(x(result.median))}" height="{_BAR_HEIGHT}" fill="{color}"/>'
-        f'<path d="M{number(left)} {_BAR_HEIGHT / 2}H{number(right)}" stroke="{INK}"/>'
+def changes(earlier: BenchReport, report: BenchReport) -> str:
+    """What got faster, slower or wrong. Times whose spreads overlap have not changed."""
+    before = {(one.case, one.backend, one.task): one for one in earlier.results}
+    pairs = [(before.get((one.case, one.backend, one.task)), one) for one in report.results]
+    rows = [[*_change(old, new), new.case, new.backend] for old, new in pairs if old]
+    changed = sorted([what, case, backend, how] for what, how, case, backend in rows if what)
+    heading = (
+        f"Since the earlier report: {len(changed)} changed, {len(rows) - len(changed)} alike,"
+        f" {len(pairs) - len(rows)} not in it."
     )
-    return beside(
-        [name, Figure(right + 6, _BAR_HEIGHT, body), text(duration(result.median), 12)], 0
-    )
+    if (earlier.timeout or report.timeout, earlier.machine) != (report.timeout, report.machine):
+        heading += " Its time limit, machine or versions differ."
+    return "\n".join([heading, *_table(changed)])
+
+
+def _change(old: BenchResult, new: BenchResult) -> tuple[str, str]:
+    if not (old.median and new.median):
+        how = " -> ".join(duration(one.median) if one.median else one.status for one in (old, new))
+        if old.status == new.status:
+            return "", ""
+        if new.status not in _HARMLESS:
+            return "now wrong" if new.status in ("wrong", "disagree") else "now fails", how
+        if new.median:
+            return "faster" if old.status == "timeout" else "mended", how
+        return "slower" if (old.status, new.status) == ("ok", "timeout") else "unsolved", how
+    if old.message != new.message:
+        return "new answer", f"{old.message} -> {new.message}"
+    fast, slow = sorted([old, new], key=lambda one: one.median or 0)
+    factor = median(slow.seconds) / median(fast.seconds)
+    is_clear = factor > _NOISE and max(fast.seconds) < min(slow.seconds)
+    how = f"{duration(old.median)} -> {duration(new.median)}, by a factor of {factor:,.1f}"
+    return ("faster" if fast is new else "slower") * is_clear, how
+
+
+def _scores(report: BenchReport) -> Iterator[tuple[str, list[float], int, float | None]]:
+    """Each backend, the times of the cases that it solved, the number of cases, and its PAR-2."""
+    for name in dict.fromkeys(result.backend for result in report.results):
+        every = [result.median for result in report.results if result.backend == name]
+        penalty = math.inf if report.timeout is None else 2 * report.timeout
+        par2 = fmean(penalty if seconds is None else seconds for seconds in every)
+        solved = [seconds for seconds in every if seconds is not None]
+        yield name, solved, len(every), par2 if par2 < math.inf else None
+
+
+def _table(rows: Iterable[Sequence[str]]) -> list[str]:
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def check_format(data: Any) -> Any:
+    if isinstance(data, dict) and (version := data.get("format", FORMAT)) != FORMAT:
+        raise InvalidValue(f"this has format {brief(version)}, not {FORMAT}; upgrade ubongo")
+    return data
+
+
+def result_of(data: Any) -> BenchResult:
+    """A result from its JSON form."""
+    try:
+        words = {key: data[key] for key in ("suite", "case", "backend", "status", "message")}
+        words["task"], peak = data.get("task", "count"), data.get("peak_mib")
+        whole, part = (tuple(map(_amount, data[key])) for key in ("seconds", "search_seconds"))
+        is_text = all(isinstance(word, str) for word in words.values())
+        if not is_text or words["status"] not in _STATUSES or len(part) not in (0, len(whole)):
+            raise TypeError
+    except (KeyError, TypeError):
+        raise InvalidValue(f"{brief(data)} is no result of a benchmark") from None
+    peak = None if peak is None else _amount(peak)
+    return BenchResult(**words, seconds=whole, search_seconds=part, peak_mib=peak)
+
+
+def _amount(value: object) -> float:
+    if not 0 <= (number := checks.finite(value, "a time or a size")) < 1e12:
+        raise InvalidValue(f"{brief(value)} is no time or size")
+    return number
 
 
 def describe_machine() -> dict[str, str]:

@@ -1,38 +1,38 @@
-"""Timing the cases."""
+"""`bench`: every solver on every case."""
 
 from __future__ import annotations
 
-import gc
-import pickle
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import math
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from decimal import Decimal
-from functools import partial
+from itertools import count
 from time import perf_counter
-from typing import Any, TypeVar, cast
+from typing import Any, Literal
 
 from ubongo._base import checks
-from ubongo._base.control import Control, OnProgress, report_finished
-from ubongo._base.errors import InvalidValue, SearchTimeout
+from ubongo._base.control import Cancel, Control, OnProgress, report_finished
+from ubongo._base.errors import BackendError, InvalidType, InvalidValue
 from ubongo._base.names import NameMap, unknown
-from ubongo._exact.backends.engine import Engine, WrongSolution
+from ubongo._base.wording import brief
 from ubongo._exact.backends.protocol import Backend
-from ubongo._exact.backends.registry import chosen, resolve
+from ubongo._exact.backends.registry import available_backends, chosen, resolve
+from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._exact.problem.rewriting import Unsupported
 from ubongo._formats.deck import deck_or_built_in
+from ubongo._formats.text import PathLike
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
-from ubongo._solving.solving import warm_up
 
-from .cases import OWN, SUITES, Case, all_cases, own_cases
+from .cases import ON_A_DECK, SUITES, TASKS, Case, all_cases, own_cases, reference_for
+from .entrants import Entrant
+from .log import Log, key_of
+from .programs import Program
 from .report import BenchReport, BenchResult, describe_machine
-
-T = TypeVar("T")
+from .timing import Solver
 
 _REFERENCE_TIME = 30  # times the limit, since the reference backend is a slow one
-_REHEARSAL = 0.2  # A first run of fewer seconds is not counted: it pays for cold caches.
 
 
 class _Default(str):
@@ -47,50 +47,103 @@ def bench(
     suites: str | Iterable[str] = _AUDIT,
     *,
     cases: Mapping[str, Puzzle | ExactCover] | None = None,
+    expected: Mapping[str, int] | None = None,
+    task: Literal["count", "first", "list"] = "count",
+    programs: Mapping[str, str] | None = None,
     deck: Deck | None = None,
     repeats: int = 3,
+    shuffles: int = 0,
     timeout: float | None = 10,
+    isolate: bool = False,
+    memory: float | None = None,
+    log: PathLike | None = None,
+    cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> BenchReport:
     """Time backends on suites of work, and check every answer.
 
-    The suites are "audit", "survey" and "listing", which use the deck, and "classics", "counts",
-    "awkward", "plain", "grids" and "long"; one case's name will do too. Each repeat starts from
-    fresh objects, so that nothing is remembered, and has `timeout` seconds.
+    >>> report = bench("algox", cases={"ab": ExactCover(["ab", "a", "b"])}, expected={"ab": 2})
+    >>> report.ok, report.results[0].message
+    (True, 'it counts 2')
 
-    `cases` has your own puzzles and problems to count, by name; a suite is then run only if it is
-    asked for. On those the backends check each other, and a disagreement is the result.
+    The suites are "audit", "survey" and "listing", which use the deck, and "classics", "counts",
+    "awkward", "plain", "grids", "long", "first" and "colors"; one case's name will do too. Each
+    repeat starts from fresh objects, so that nothing is remembered, and has `timeout` seconds.
+
+    `cases` has your own puzzles and problems, by name; a suite is then run only if it is asked
+    for. Where no count is `expected` the backends check each other. Under the task "first", a
+    count only says whether there is a solution. With `shuffles`, the repeats are made in each of
+    so many seeded orders of items and options; a puzzle is encoded first, and loses its symmetry.
+
+    With `isolate`, each backend has a process, which is killed with its children at the time limit
+    or at `memory` MiB. Its start may take 30 s, or six times the limit if that is more. `programs`
+    has commands by name, which read DLX text and print a count; they are always isolated.
+
+    The file `log` gains a line for each result. One that it already has, for the same backend's
+    name, problem and settings, is not run again.
     """
     Control(timeout=timeout)
-    control = Control(progress=progress)
+    control = Control(cancel=cancel, progress=progress)
+    seconds = math.inf if timeout is None or timeout > 1e9 else float(timeout)
     repeats = checks.integer(repeats, "the number of repeats", 1)
-    deck, work = deck_or_built_in(deck), [] if cases is None else own_cases(cases)
+    shuffles = checks.integer(shuffles, "the number of shuffles", 0)
+    isolate = checks.flag(isolate, "isolate")
+    mib = math.inf if memory is None else checks.finite(memory, "the memory limit")
+    if mib <= 0 or (mib < math.inf and not isolate):
+        raise InvalidValue(f"memory needs isolate=True, and more than 0 MiB, not {brief(memory)}")
+    if not isinstance(task, str) or task not in TASKS:
+        raise unknown("task", task, TASKS)
+    work = [] if cases is None and not expected else own_cases(cases or {}, task, expected or {})
+    loaded = deck_or_built_in(deck)
     if not work or (suites is not _AUDIT and suites):
-        work = select(suites, deck, timeout and _REFERENCE_TIME * timeout) + work
-    engines, waits = [], {}
-    for backend in chosen(backends):
-        started = perf_counter()
-        warm_up(backend, progress=progress)
-        engines.append(resolve(backend, control))
-        waits[engines[-1].name] = perf_counter() - started
+        reference = reference_for(loaded, _REFERENCE_TIME * seconds, cancel)
+        work = _select(suites, all_cases(loaded, task, reference)) + work
+    if deck is not None and not any(case.name in ON_A_DECK for case in work):
+        warnings.warn("the deck is ignored: only audit, survey and listing use it", stacklevel=2)
+    for case in work:
+        if task not in ("count", case.task) or (shuffles and not case.is_single):
+            warnings.warn(f"{case.name} has its own task or order, and keeps it", stacklevel=2)
+
+    entrants: dict[str, Entrant] = {}
     results: list[BenchResult] = []
-    for index, case in enumerate(work):
-        timed = []
-        for turn, engine in enumerate(engines):
-            control.check((index + turn / len(engines)) / len(work))
-            timed.append(measure(case, engine, repeats, timeout))
-        results += _compared(timed) if case.suite == OWN else timed
+    waits, is_all = {}, isinstance(backends, str) and backends == "all"
+    waiting = list(_entrants(backends, programs or {}, isolate, cancel, seconds, mib, control))
+    book = None if log is None else Log(log)
+    with ExitStack() as stack:
+        for entrant in waiting:
+            started = perf_counter()
+            try:
+                stack.enter_context(closing(entrant)).start()
+            except BackendError as error:
+                if not is_all:
+                    raise
+                LOGGER.debug("%s", error)
+                continue
+            names = (entrant.name + f" ({k})" * (k > 1) for k in count(1))
+            name = next(name for name in names if name not in entrants)
+            entrants[name], waits[name] = entrant, perf_counter() - started
+        for index, case in enumerate(work):
+            subject, timed = case.make(), []
+            key = key_of(case, subject, (repeats, shuffles, seconds, isolate, mib)) if book else ""
+            for turn, (name, entrant) in enumerate(entrants.items()):
+                control.check((index + turn / len(entrants)) / len(work))
+                if not (result := book.results.get((key, name)) if book else None):
+                    result = entrant.measure(case, subject, name, repeats, shuffles)
+                    if book:
+                        book.add(key, result)
+                timed.append(result)
+            results += _compared(timed)
     report_finished(control)
-    machine = NameMap("fact", describe_machine().items())
-    return BenchReport(tuple(results), NameMap("backend", waits.items()), machine)
+    facts = NameMap("backend", waits.items()), NameMap("fact", describe_machine().items())
+    return BenchReport(tuple(results), *facts, seconds if seconds < math.inf else None)
 
 
-def select(suites: str | Iterable[str], deck: Deck, timeout: float | None = None) -> list[Case]:
+def _select(suites: str | Iterable[str], every: Iterable[Case]) -> list[Case]:
     """The cases of these suites, or of these names."""
     names = [suites] if isinstance(suites, str) else checks.listed(suites, 1000, "suites")
     if not names:
         raise InvalidValue("the benchmark needs at least one suite")
-    cases = list(all_cases(deck, timeout))
+    cases = list(every)
     known = list(dict.fromkeys([*SUITES, *(case.name for case in cases)]))
     for name in names:
         if name not in known:
@@ -98,81 +151,29 @@ def select(suites: str | Iterable[str], deck: Deck, timeout: float | None = None
     return [case for case in cases if case.suite in names or case.name in names]
 
 
-def measure(case: Case, engine: Engine, repeats: int, timeout: float | None) -> BenchResult:
-    """One case's times; but none, unless every repeat ends in time with the right answer."""
-    where = case.suite, case.name, engine.name
-    # A caller's labels may be anything, and a problem remembers nothing.
-    stored = None if isinstance(case.subject, ExactCover) else pickle.dumps(case.subject)
-    seconds: list[float] = []
-    searches, answers, is_first = [], set(), True
-    gc.collect()  # Or the first run would pay for what an import has left.
-    while len(seconds) < repeats:
-        subject, watch = pickle.loads(stored) if stored else case.subject, _Stopwatch()
-        timed = watch.timing(engine)
-        try:
-            started = perf_counter()
-            answer = case.run(subject, cast(Backend, timed), timeout)
-            took = perf_counter() - started
-            if fault := case.fault(answer):
-                return BenchResult(*where, "wrong", message=fault)
-        except Unsupported as error:
-            return BenchResult(*where, "skipped", message=str(error))
-        except SearchTimeout as error:
-            return BenchResult(*where, "timeout", message=str(error))
-        except WrongSolution as error:
-            return BenchResult(*where, "wrong", message=str(error))
-        except Exception as error:  # One backend's failure must not cost the others their results.
-            return BenchResult(*where, "error", message=f"{type(error).__name__}: {error}")
-        answers |= {f"it counts {Decimal(answer):,f}"} if case.suite == OWN else set()
-        if not is_first or took > _REHEARSAL:
-            seconds.append(took)
-            searches.append(watch.seconds)
-        is_first = False
-    if len(answers) > 1:
-        return BenchResult(*where, "wrong", message=", and then ".join(sorted(answers)))
-    return BenchResult(*where, "ok", tuple(seconds), tuple(searches), "".join(answers))
+def _entrants(
+    backends: Any, programs: Mapping[str, str], isolate: bool, cancel: Cancel | None, *limits: Any
+) -> Iterator[Entrant]:
+    """No backend is imported here, as that too may crash."""
+    if not isinstance(programs, Mapping):
+        raise InvalidType(f"programs must map names to commands, not {brief(programs)}")
+    if isolate or programs:
+        from .isolation import Isolated
+    if isinstance(backends, str) and backends == "all":
+        backends = available_backends()
+    for backend in () if programs and not backends else chosen(backends):
+        label = backend if isinstance(backend, str) else resolve(backend, Control()).name
+        if isolate:
+            yield Isolated(Solver(backend), label, *limits)
+        else:
+            yield Entrant(Solver(backend, cancel), label, *limits)
+    for name, command in programs.items():
+        yield Isolated(Program(name, command), name, *limits)
 
 
 def _compared(results: list[BenchResult]) -> list[BenchResult]:
-    """The results for a case with no known answer. No vote is taken: each message has a count."""
+    """The results for one case. No vote is taken: each message has an answer."""
     if len({result.message for result in results if result.status == "ok"}) <= 1:
         return results
     untimed: dict[str, Any] = {"status": "disagree", "seconds": (), "search_seconds": ()}
     return [replace(result, **untimed) if result.status == "ok" else result for result in results]
-
-
-class _Stopwatch:
-    """Adds up the time that is spent inside a backend."""
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-
-    def timing(self, engine: Engine) -> Engine:
-        """The same backend, with the same abilities and trust, on this watch."""
-        timed = self._running()
-        return replace(
-            engine,
-            solutions=engine.solutions and partial(self._steps, engine.solutions),
-            schedule=partial(self._steps, engine.schedule),
-            count=engine.count and timed(engine.count),
-            batch=engine.batch and timed(engine.batch),
-            first=engine.first and timed(engine.first),
-        )
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        started = perf_counter()
-        try:
-            yield
-        finally:
-            self.seconds += perf_counter() - started
-
-    def _steps(
-        self, method: Callable[..., Iterable[T]], *arguments: object
-    ) -> Generator[T, None, None]:
-        started = perf_counter()
-        for step in method(*arguments):
-            self.seconds += perf_counter() - started
-            yield step
-            started = perf_counter()
-        self.seconds += perf_counter() - started

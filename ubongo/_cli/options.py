@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -49,7 +51,7 @@ paper = click.option(
     default="a4",
     show_default=True,
 )
-BACKENDS = f"{', '.join([DEFAULT, *BUILT_IN])} or a plug-in"
+BACKENDS = f"{', '.join([DEFAULT, *BUILT_IN])}, a plug-in or module:Class"
 backend = click.option(
     "--backend",
     default=DEFAULT,
@@ -66,6 +68,9 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask c
 
 def backend_name(typed: str, *others: str) -> str:
     if typed in (*BUILT_IN, DEFAULT, *others):  # No need to look for plug-ins.
+        return typed
+    if ":" in typed:
+        sys.path.append(os.getcwd())  # Last, so that no file here hides a module that we need.
         return typed
     return match_name("backend", typed, [*available_backends(), DEFAULT, *others])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from ubongo._base.arrays import Rows
 from ubongo._base.control import Control
 from ubongo._base.errors import BackendError
 from ubongo._base.names import unknown
-from ubongo._base.wording import brief
+from ubongo._base.wording import brief, plural
 from ubongo._exact.portfolio.scheduler import schedule
 from ubongo._exact.portfolio.strategy import Strategy
 from ubongo._exact.portfolio.trace import DETAIL, Trace
@@ -149,9 +150,23 @@ class Engine:
         self, problem: ExactCover, solution: Sequence[int], seen: set[frozenset[int]]
     ) -> None:
         if not problem.is_solution(solution):
-            raise WrongSolution(f"backend {self.name!r} gave a wrong solution: {brief(solution)}")
+            flaw = f"{brief(solution)}: {_flaw(problem, solution)}"
+            raise WrongSolution(f"backend {self.name!r} gave a wrong solution: {flaw}")
         options = frozenset(solution)
         if options in seen:
             raise WrongSolution(f"backend {self.name!r} gave a solution twice: {brief(solution)}")
         if len(seen) * len(options) < _REMEMBERED_OPTIONS:
             seen.add(options)
+
+
+def _flaw(problem: ExactCover, solution: Sequence[int]) -> str:
+    """Why these options are no solution."""
+    numbers, labels, options = set(solution), problem.labels, list(problem.numbered_options())
+    if len(numbers) < len(list(solution)) or not numbers.issubset(range(len(options))):
+        return f"its options must all differ, and be from 0 to {len(options) - 1}"
+    times = Counter(item for number in numbers for item in options[number])
+    colored = set(problem.entries[problem.colors > 0].tolist())
+    for item, (low, high) in enumerate(zip(problem.low, problem.high, strict=True)):
+        if item not in colored and not low <= times[item] <= high:
+            return f"the item {brief(labels[item])} is covered {plural(times[item], 'time')}"
+    return "its colours clash" if colored else "it has an empty option"

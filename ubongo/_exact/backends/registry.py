@@ -1,4 +1,4 @@
-"""Backends by name: the built-in ones, "auto", and those that other packages add."""
+"""Backends by name: the built-in ones, "auto", other packages' plug-ins, and `module:Class`."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from ubongo._base import checks
@@ -80,9 +82,9 @@ def resolve(backend: str | Backend, control: Control) -> Engine:
 
 
 def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Backend]:
-    """One backend, several, or "all": a plug-in that fails to import is then left out."""
+    """One backend, several, or "all": one that fails to import is then left out."""
     if isinstance(backends, str) and backends == "all":
-        return [name for name in available_backends() if name in BUILT_IN or _loads(name)]
+        return [name for name in available_backends() if _loads(name)]
     if isinstance(backends, str | Backend) or not isinstance(backends, Iterable):
         return [backends]
     if several := checks.listed(backends, 100, "backends"):
@@ -95,6 +97,8 @@ _loaded: dict[str, Engine] = {}
 
 def _is_installed(name: str) -> bool:
     needs, why_not = BUILT_IN[name]
+    if needs == "numba" and os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+        return False
     try:
         return (needs is None or find_spec(needs) is not None) and not why_not()
     except (ImportError, ValueError):  # Something on the way has hidden it.
@@ -122,7 +126,7 @@ def _load(name: str) -> Engine:
         engine = resolve("bitboard" if _loads("bitboard") else "algox", Control())
         by_ortools = (Farkas, CpSat) if _is_installed("cpsat") else ()
         return replace(engine, strategies=engine.strategies + by_ortools)
-    if name not in BUILT_IN and name not in _plug_ins():
+    if name not in BUILT_IN and ":" not in name and name not in _plug_ins():
         raise unknown("backend", name, [*available_backends(), DEFAULT])
     if name in BUILT_IN and (lack := BUILT_IN[name].why_not()):
         raise BackendError(f"backend {name!r} cannot be used: {lack}; 'auto' runs everywhere")
@@ -130,7 +134,7 @@ def _load(name: str) -> Engine:
         if name in BUILT_IN:
             built_in: Engine = import_module(f".{name}", __package__).ENGINE
             return built_in
-        backend = _plug_ins()[name]()
+        backend = _plug_ins().get(name, partial(resolve_name, name))()
         if callable(backend) and (isinstance(backend, type) or not isinstance(backend, Backend)):
             backend = backend()
     except (Exception, SystemExit) as error:  # Another package's import can fail in any way.

@@ -1,0 +1,123 @@
+"""A backend or a program in a process of its own can fail only its own rows."""
+
+import json
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from processes import COMMAND, environment
+
+import ubongo
+from ubongo import ExactCover
+from ubongo._bench.programs import Program
+from ubongo._bench.timing import Failure
+
+CASES = {"four": ExactCover(["a"] * 4), "two": ExactCover(["a"] * 2)}
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(Path(__file__).parent)
+
+
+def children():
+    return list(map(int, Path("children").read_text().split())) if Path("children").exists() else []
+
+
+def python_with(code):
+    return shlex.join([sys.executable, "-S", "-c", code])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "limits", "status", "words"),
+    [
+        ("Hangs", {"timeout": 1}, "timeout", "killed"),
+        ("Crashes", {}, "crash", "SIGSEGV"),
+        ("Hoards", {"memory": 180}, "memory", "180 MiB"),
+    ],
+)
+def test_a_failure_is_one_result_and_leaves_no_process(name, limits, status, words):
+    report = ubongo.bench(f"unruly:{name}", cases=CASES, isolate=True, repeats=1, **limits)
+    bad, good = report.results
+    assert (bad.status, good.status, report.ok) == (status, "ok", status != "crash")
+    assert words in bad.message
+    assert 10 < good.peak_mib < 180
+    assert (bad.peak_mib > 180) == (status == "memory")
+    assert len(children()) == (status != "memory")
+    assert not any(map(psutil.pid_exists, children()))
+
+
+@pytest.mark.slow
+def test_nothing_outlives_a_benchmark_that_is_killed():
+    Path("four.dlx").write_text(CASES["four"].to_dlx())
+    line = [*COMMAND, "bench", "four.dlx", "--backend", "unruly:Hangs", "--timeout", "100"]
+    places = f"{Path(__file__).parent}:{Path(ubongo.__file__).parents[1]}"
+    with subprocess.Popen(line, env=environment(PYTHONPATH=places)) as process:
+        while not children() and process.poll() is None:
+            time.sleep(0.02)
+        _keeper, *rest = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    assert len(rest) == 2
+    assert psutil.wait_procs(rest, 30)[1] == []
+
+
+@pytest.mark.slow
+def test_an_object_of_a_local_class_is_isolated_and_raced_with_a_program():
+    class Local:
+        name = "local"
+
+        def solutions(self, problem, control):
+            return ([option] for option in range(problem.n_options))
+
+    lines = python_with("import sys; print(len(sys.stdin.readlines()) - 1, 'solutions')")
+    how = {"programs": {"lines": lines}, "shuffles": 2, "repeats": 1, "isolate": True}
+    with pytest.warns(UserWarning, match="its own task or order"):
+        report = ubongo.bench(Local(), "audit", cases=CASES, expected={"four": 4}, **how)
+    assert [(r.backend, r.status, len(r.seconds)) for r in report.results] == [
+        ("local", "wrong", 0),
+        ("lines", "skipped", 0),
+        *[("local", "ok", 2), ("lines", "ok", 2)] * 2,
+    ]
+
+
+@pytest.mark.slow
+def test_a_folder_is_raced_against_its_counts(run):
+    Path("set").mkdir()
+    Path("set/four.txt").write_text("a\n" * 5)
+    Path("set/two.xc").write_text("a\n" * 3)
+    Path("set/bad.dlx").write_text("a\nb\n")
+    Path("set/notes.md").write_text("Not a problem.")
+    Path("set/counts.json").write_text('{"four.txt": {"count": 4, "by": "me"}, "two.xc": 3}')
+    status, out, error = run("bench set --backend unruly:Sound --json -o out")
+    rows = [(r["case"], r["status"]) for r in json.loads(out)["results"]]
+    assert (status, rows) == (1, [("four.txt", "ok"), ("two.xc", "wrong")])
+    assert "bad.dlx is left out: line 2" in error
+    assert "sound: 1 of 2" in Path("out/cactus.svg").read_text()
+    assert len(Path("out/bench.csv").read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize(
+    ("out", "error", "status", "answer"),
+    [
+        ("", "Altogether 92 solutions, 1021+3456 mems, 7 updates.", 0, 92),
+        ("1 solution so far\n1,234 solutions\n5", "", 20, 1234),
+        ("a b\n92\n\n", "took 3 s", 0, 92),
+        ("0", "", 1, 0),
+        ("92\ndone", "", 0, "error"),
+        ("2.5 solutions", "", 0, "error"),
+        ("3 solutions", "out of memory", 1, "crash"),
+    ],
+)
+def test_a_programs_answer_is_read(out, error, status, answer):
+    code = f"import sys; print({out!r}); print({error!r}, file=sys.stderr); sys.exit({status})"
+    try:
+        got = Program("p", python_with(code)).run(print, None, CASES["two"], 10).answer.total
+    except Failure as failure:
+        got = failure.args[0]
+    assert got == answer

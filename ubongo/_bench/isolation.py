@@ -1,0 +1,186 @@
+"""A solver in a process of its own, under hard limits on time and memory.
+
+    benchmark --starts--> keeper --starts--> solver --> a program, or a backend's children
+
+The benchmark pickles calls to the solver's standard input. Back come pairs of a kind and a value:
+what the solver has to tell, and at last an "answer" or an "error".
+"""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+import pickle
+import subprocess
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from time import monotonic
+from typing import Any
+
+import cloudpickle  # type: ignore[import-untyped]
+import psutil  # type: ignore[import-untyped, unused-ignore]
+
+from ubongo._base.errors import BackendError, UbongoError
+from ubongo._exact.portfolio.trace import LOGGER
+
+from . import keeper
+from .entrants import Entrant
+from .programs import Program, ending
+from .timing import Failure, Run, failures, late
+
+_POLL = 0.005  # seconds, between looks at the memory
+_GRACE = 0.5  # seconds after the limit, in which a backend may stop by itself and keep its process
+_LEAST_START, _START_TIMES = 30, 6  # A start may take this many seconds, or times the limit.
+_GROWTH = 16  # MiB. A process that keeps more after a result would charge it to the next.
+
+
+class Isolated(Entrant):
+    """One process serves for result after result, until it fails or grows."""
+
+    _keeper: subprocess.Popen[bytes] | None = None
+    _peak = _resting = 0.0
+
+    def start(self) -> None:
+        super().start()
+        if self._has_compiled and not self._unfit:  # The compiler's memory is not the solver's.
+            self.close()
+            super().start()
+        self._peak = self._resting = self._look()
+
+    def run(self, work: Any, subject: Any) -> Run:
+        if not self._keeper and not self._unfit:
+            try:
+                self.start()
+            except BackendError as error:
+                self._unfit = Failure("error", str(error))
+        if (run := super().run(work, subject)).seconds > self._timeout:
+            raise late(self._timeout)
+        return run
+
+    def end_result(self) -> float | None:
+        peak, self._next_census = self._peak, 0.0
+        self._peak = self._look()
+        if self._peak > self._resting + _GROWTH * self._is_backend:
+            self.close()
+        return round(peak, 1) or None
+
+    def close(self) -> None:
+        if process := self._keeper:
+            while process.poll() is None:  # The keeper ends after the last of them.
+                keeper.kill(self._family + keeper.descendants(process.pid))
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.05)
+            keeper.kill(self._family)
+            self._calls.put(None)
+            self._keeper = None
+
+    @property
+    def _is_backend(self) -> bool:
+        """If not, the Python process that runs the program is ours, and its memory too."""
+        return not isinstance(self._solver, Program)
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        opening = () if self._keeper else (self._solver, LOGGER.getEffectiveLevel())
+        with failures():
+            call = cloudpickle.dumps((*opening, method, arguments))
+        process = self._keeper or self._spawn()
+        self._calls.put(call)
+        is_free = self.is_built_in and method != "run"  # We trust our own compile to end.
+        start = math.inf if is_free else max(_LEAST_START, _START_TIMES * self._timeout)
+        deadline, overdue = monotonic() + start, f"it took more than {start:g} s to start"
+        while True:
+            self._control.check()
+            try:
+                kind, value = self._replies.get(timeout=_POLL)
+            except Empty:
+                kind, value = "", 0
+            self._peak = max(self._peak, used := self._look())
+            if used > self._memory and not is_free:
+                self.close()
+                raise Failure("memory", f"it passed the memory limit of {self._memory:g} MiB")
+            match kind:
+                case "answer":
+                    return value
+                case "error":
+                    raise value
+                case "end":
+                    self.close()
+                    raise Failure("crash", ending(process.returncode))
+                case "left":
+                    deadline, overdue = monotonic() + value + _GRACE, late(self._timeout).args[1]
+                case "pid":
+                    self._pid, self._next_census = value, 0.0
+                case "log":
+                    LOGGER.log(value[0], "%s", value[1], extra={"trace": value[2]})
+                case _:
+                    self._hear(kind, value)
+            if monotonic() > deadline and kind in ("", "log", "left"):
+                self.close()
+                raise Failure("timeout", f"{overdue}, so it was killed")
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        self._calls: SimpleQueue[bytes | None] = SimpleQueue()
+        self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        self._family: list[psutil.Process] = []
+        self._pid, self._next_census = 0, 0.0
+        pipes: Any = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+        # In a session of its own it gets no Ctrl-C, which is for us to act on.
+        command = keeper.command(keeper.__name__)
+        self._keeper = process = subprocess.Popen(command, start_new_session=True, **pipes)
+        Thread(target=_relay, args=(process, self._calls, self._replies), daemon=True).start()
+        return process
+
+    def _look(self) -> float:
+        """The resident MiB of the solver's processes. A census of them is slow, so it is rarer."""
+        if self._keeper and (started := monotonic()) >= self._next_census:
+            self._family = keeper.descendants(self._keeper.pid)
+            self._next_census = started + 10 * (monotonic() - started)
+        sizes = {}
+        for process in self._family if self._keeper and self._pid else ():
+            with suppress(psutil.Error):
+                sizes[process.pid] = process.memory_info().rss / 2**20
+        own = sizes.get(self._pid, 0)  # A child that is just being started shows the same pages.
+        return float(own * self._is_backend + sum(size for size in sizes.values() if size != own))
+
+
+def _relay(process: Any, calls: SimpleQueue[bytes | None], replies: SimpleQueue[Any]) -> None:
+    """A pipe may block, so it has a thread."""
+    with suppress(OSError, EOFError, pickle.PickleError), process.stdout, process.stdin:
+        for call in iter(calls.get, None):
+            process.stdin.write(call)
+            process.stdin.flush()
+            reply = "", None
+            while reply[0] not in ("answer", "error"):
+                replies.put(reply := pickle.load(process.stdout))
+    replies.put(("end", None))
+
+
+def main(_: int) -> None:
+    """The solver's side. What a backend prints goes to standard error."""
+    calls, replies, lock = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), Lock()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def tell(kind: str, value: object) -> None:
+        with lock:
+            replies.write(cloudpickle.dumps((kind, value)))
+            replies.flush()
+
+    class Forwarding(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            tell("log", (record.levelno, record.getMessage(), getattr(record, "trace", None)))
+
+    solver, level, method, arguments = pickle.load(calls)
+    LOGGER.addHandler(Forwarding())
+    LOGGER.setLevel(level)
+    tell("pid", os.getpid())
+    while True:
+        try:
+            tell("answer", getattr(solver, method)(tell, *arguments))
+        except (Failure, UbongoError) as error:
+            tell("error", error)
+        if not calls.peek():  # The benchmark has gone.
+            return
+        method, arguments = pickle.load(calls)
