@@ -123,6 +123,7 @@ class _Person:
                 limits.at_most(len(known), _MOST_LAYOUTS, "layouts to weigh for a difficulty")
                 stack.pop()
             else:
+                self._control.check()
                 if (answer := known.get(child)) is None:
                     stack.append((child, self._from(child)))
         return known[start]
@@ -133,7 +134,6 @@ class _Person:
             return _Effort(all(n >= s.low for n, s in zip(used, self._kinds, strict=True)), 0.0)
         if self._has_dead_pocket(free, used):
             return _Effort(False, 0.0)
-        self._control.check()
         by_corner, corners = list[float](), self._tightest_corners(free, used)
         for moves in corners:
             good: list[float] = []

@@ -8,7 +8,8 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from ubongo._base.control import Control
-from ubongo._exact.backends.engine import Engine
+from ubongo._exact.backends.protocol import Backend
+from ubongo._exact.backends.registry import resolve
 from ubongo._exact.parallel import runner
 
 T = TypeVar("T")
@@ -18,7 +19,7 @@ R = TypeVar("R")
 def spread(
     work: Callable[[T, Control], R],
     jobs: Iterable[T],
-    engines: Iterable[Engine],
+    backends: Iterable[str | Backend],
     control: Control,
     executor: Executor | None = None,
 ) -> Generator[R, None, None]:
@@ -29,6 +30,6 @@ def spread(
     size, rest = 1 if executor else min(control.workers, runner.cores()), iter(jobs)
     firsts = list(islice(rest, size))
     with runner.threads(size if len(firsts) == size else 1) as threads:
-        for engine in engines if threads else ():
-            engine.warm_up(control)  # Only this thread can announce a compile, and stop the clock.
+        for backend in backends if threads else ():  # Only this thread can stop the clock.
+            resolve(backend, control).warm_up(control)
         yield from runner.run(work, chain(firsts, rest), threads or executor, control)

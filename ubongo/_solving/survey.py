@@ -96,7 +96,7 @@ def survey_many(
     # Workers need not send regions back.
     sent, kept = tee(chunked(shapes, 1 if executor is None else _REGIONS_IN_A_CHUNK))
     if executor is None:
-        results = spread(surveyor.surveys, sent, [surveyor.engine], control)
+        results = spread(surveyor.surveys, sent, [backend], control)
     else:
         jobs = (_Chunk(box, chunk) for chunk in sent)
         results = runner.run(partial(_survey_chunk, size, backend), jobs, executor, control)
@@ -146,7 +146,7 @@ class Surveyor:
         self._tiles = [tile for _, tile in sorted(box.items())]
         self._copies = [copies for _, copies in sorted(box.copies.items())]
         self._areas = sorted([len(tile.shape.cells) for tile in box.pieces])
-        self.engine = resolve(backend, control)
+        self._backend, self._engine = backend, resolve(backend, control)
 
     def surveys(self, regions: list[Shape], control: Control) -> list[Survey]:
         return [self.survey(region, control) for region in regions]
@@ -159,15 +159,17 @@ class Surveyor:
             return {}
         encoding = Encoding(region, self._tiles, control)
         problem, tally = self._sized(encoding), partial(self._tally, encoding, most_covers)
-        price = self.engine.tuning.thread_price
-        alone = metered(self.engine, price) if control.workers > 1 else self.engine
+        may_share = control.workers > 1 and most_covers == math.inf  # A limit is on the whole.
+        alone = (
+            metered(self._engine, self._engine.tuning.thread_price) if may_share else self._engine
+        )
         try:
             sets = tally(alone, problem, control)
         except OutOfWork:  # A listing is not split once it has begun, so that is done here.
             whole = Job.of(problem, 1, 0)  # Into few jobs, as each has a memo of its own to fill.
             jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
-            sets, work = Counter(), partial(tally, self.engine.for_job(1))
-            with closing(spread(work, jobs, [self.engine], control)) as parts:
+            sets, work = Counter(), partial(tally, self._engine.for_job(1))
+            with closing(spread(work, jobs, [self._backend], control)) as parts:
                 for part in in_portions(parts, [job.expected for job in jobs], control):
                     sets.update(part)
         return dict(sorted(sets.items()))

@@ -64,7 +64,7 @@ def audit(
     tasks: list[TaskReport] = []
     regions: list[SuspectRegion] = []
     job = partial(_audit_boards, backends, difficulty)
-    with closing(spread(job, chunks, engines, control, executor)) as results:
+    with closing(spread(job, chunks, backends, control, executor)) as results:
         for reports, suspects in in_portions(results, [1] * len(chunks), control):
             tasks += reports
             regions += suspects

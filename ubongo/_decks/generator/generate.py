@@ -18,7 +18,7 @@ from ubongo._base.control import Cancel, Control, OnProgress, in_portions, porti
 from ubongo._base.errors import GenerationFailed, InvalidValue
 from ubongo._base.seeds import seed_text
 from ubongo._base.wording import plural
-from ubongo._exact.backends.registry import DEFAULT, resolve
+from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.known import in_layers
 from ubongo._model.deck import Board, Deck
@@ -83,14 +83,14 @@ def generate_deck(
     must_be_fair = is_duel and box == load_tiles()
 
     pools: list[list[Graded]] = [[] for _ in recipes]
-    reason, work, engines = None, partial(_graded_region, rolls), [resolve(DEFAULT, control)]
+    reason, work = None, partial(_graded_region, rolls)
     for attempt in range(5 * _ROUNDS if must_be_fair else _ROUNDS):
         requests = [
             _Request(side, recipe, f"{seed}/{attempt}/{side}/{number}")
             for side, recipe in enumerate(recipes)
             for number in range(boards + 3 if attempt == 0 or not must_be_fair else 2)
         ]
-        with closing(spread(work, requests, engines, control, executor)) as results:
+        with closing(spread(work, requests, [DEFAULT], control, executor)) as results:
             # With one portion to spare, progress stays short of the end until a deck is found.
             portions = in_portions(results, [1] * (len(requests) + 1), control)
             for request, graded in zip(requests, portions, strict=False):
