@@ -45,13 +45,11 @@ class Entrant:
             self._unfit = Failure(failure.args[0], f"before any search, {failure.args[1]}")
 
     def run(self, work: Any, subject: Any) -> Run:
-        if self._unfit:
-            raise self._unfit
         run: Run = self._call("run", work, subject, self._timeout)
         return run
 
     def end_result(self) -> float | None:
-        """The peak MiB since the last, if it is known."""
+        """The peak MiB since the last result, if it is known."""
 
     def close(self) -> None:
         """End any process."""
@@ -65,6 +63,8 @@ class Entrant:
         status: Any = "ok"
         order = ""
         try:
+            if self._unfit:
+                raise self._unfit
             if isinstance(self._solver, Program) and not case.is_single:
                 raise Failure("skipped", "a program takes only a case that is a single problem")
             for order, one in _orders(subject, shuffles * case.is_single):  # noqa: B007

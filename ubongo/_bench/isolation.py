@@ -30,8 +30,8 @@ from .entrants import Entrant
 from .programs import Program, ending
 from .timing import Failure, Run, failures, late
 
-_POLL = 0.005  # seconds, between looks at the memory
-_GRACE = 0.5  # seconds after the limit, in which a backend may stop by itself and keep its process
+_POLL, _CENSUS = 0.005, 0.2  # seconds between looks at the memory; and at most, for new processes
+_GRACE = 0.5  # seconds after the limit, in which a backend may stop by itself
 _LEAST_START, _START_TIMES = 30, 6  # A start may take this many seconds, or times the limit.
 _GROWTH = 16  # MiB. A process that keeps more after a result would charge it to the next.
 
@@ -40,7 +40,8 @@ class Isolated(Entrant):
     """One process serves for result after result, until it fails or grows."""
 
     _keeper: subprocess.Popen[bytes] | None = None
-    _peak = _resting = 0.0
+    _pid = 0  # The solver's.
+    _peak = _resting = 0.0  # MiB
 
     def start(self) -> None:
         super().start()
@@ -50,11 +51,13 @@ class Isolated(Entrant):
         self._peak = self._resting = self._look()
 
     def run(self, work: Any, subject: Any) -> Run:
-        if not self._keeper and not self._unfit:
+        if not self._keeper:
             try:
                 self.start()
             except BackendError as error:
                 self._unfit = Failure("error", str(error))
+        if self._unfit:
+            raise self._unfit
         if (run := super().run(work, subject)).seconds > self._timeout:
             raise late(self._timeout)
         return run
@@ -104,6 +107,8 @@ class Isolated(Entrant):
                 case "answer":
                     return value
                 case "error":
+                    if value.args[0] == "timeout" and not self.is_built_in:
+                        self.close()  # Its threads or children may still be at work.
                     raise value
                 case "end":
                     self.close()
@@ -136,7 +141,7 @@ class Isolated(Entrant):
         """The resident MiB of the solver's processes. A census of them is slow, so it is rarer."""
         if self._keeper and (started := monotonic()) >= self._next_census:
             self._family = keeper.descendants(self._keeper.pid)
-            self._next_census = started + 10 * (monotonic() - started)
+            self._next_census = started + min(10 * (monotonic() - started), _CENSUS)
         sizes = {}
         for process in self._family if self._keeper and self._pid else ():
             with suppress(psutil.Error):

@@ -30,7 +30,7 @@ STORED_BYTES = 256 * 2**20
 
 _STATUSES = "ok", "timeout", "skipped", "memory", "wrong", "error", "disagree", "crash"
 _HARMLESS = _STATUSES[:4]
-_NOISE = 1.2  # A change of time by a smaller factor is not shown.
+_NOISE, _SHORT_NOISE = 1.2, 2  # The factors by which times vary anyway; the second, below 10 ms.
 
 
 @dataclass(frozen=True)
@@ -198,7 +198,8 @@ def _change(old: BenchResult, new: BenchResult) -> tuple[str, str]:
         return "new answer", f"{old.message} -> {new.message}"
     fast, slow = sorted([old, new], key=lambda one: one.median or 0)
     factor = median(slow.seconds) / median(fast.seconds)
-    is_clear = factor > _NOISE and max(fast.seconds) < min(slow.seconds)
+    noise = _NOISE if median(slow.seconds) > 0.01 else _SHORT_NOISE
+    is_clear = factor > noise and max(fast.seconds) < min(slow.seconds)
     how = f"{duration(old.median)} -> {duration(new.median)}, by a factor of {factor:,.1f}"
     return ("faster" if fast is new else "slower") * is_clear, how
 

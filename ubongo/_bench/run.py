@@ -89,8 +89,10 @@ def bench(
     shuffles = checks.integer(shuffles, "the number of shuffles", 0)
     isolate = checks.flag(isolate, "isolate")
     mib = math.inf if memory is None else checks.finite(memory, "the memory limit")
-    if mib <= 0 or (mib < math.inf and not isolate):
-        raise InvalidValue(f"memory needs isolate=True, and more than 0 MiB, not {brief(memory)}")
+    if mib <= 0:
+        raise InvalidValue(f"the memory limit must be more than 0 MiB, not {brief(memory)}")
+    if memory is not None and not isolate:
+        raise InvalidValue("a memory limit needs isolate=True")
     if not isinstance(task, str) or task not in TASKS:
         raise unknown("task", task, TASKS)
     work = [] if cases is None and not expected else own_cases(cases or {}, task, expected or {})

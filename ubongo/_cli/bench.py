@@ -181,7 +181,7 @@ def _cases(
                 cause = " ".join(str(error).split("\n  ")[:2]).removeprefix(f"{shown(place)}: ")
                 warnings.warn(printable(f"{file} is left out: {cause}"), stacklevel=1)
         if len(cases) == before:
-            raise InvalidValue(f"{shown(path)} has no problem in a {', '.join(_SUFFIXES)} file")
+            raise InvalidValue(f"{shown(path)} has no problems, in files {' '.join(_SUFFIXES)}")
     return cases, expected
 
 
