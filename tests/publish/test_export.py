@@ -2,6 +2,8 @@
 
 import json
 import statistics
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from strips import DECK
@@ -22,6 +24,7 @@ from ubongo import (
     hint,
     load_deck,
     opponent_time,
+    save_deck,
     to_data,
     to_html,
     verify,
@@ -97,3 +100,24 @@ def test_the_opponent_refuses_what_makes_no_sense():
         opponent_time(DECK.puzzle("A1", 1), seed=None)
     with pytest.raises(Unsolvable):
         opponent_time(Puzzle(Shape.parse("#"), [DOMINO]), seed=1)
+
+
+def test_an_export_is_written_to_a_file_as_it_is_printed(run):
+    save_deck(DECK, "deck.toml")
+    for line, name in [("deck.toml", "a.json"), ("deck.toml", "a.json"), ("--dlx B3 17", "a.dlx")]:
+        assert run(f"export {line} -o {name}") == (0, f"Wrote {name}.\n", "")
+        assert Path(name).read_text() == run(f"export {line}")[1]
+
+
+def test_an_export_replaces_another_file_only_by_force_and_only_whole(run, monkeypatch):
+    save_deck(DECK, "deck.toml")
+    before = Path("deck.toml").read_bytes()
+    assert "exists already" in run("export deck.toml -o deck.toml")[2]
+    assert "folder does not exist" in run("export -o no/a.json")[2]
+    assert run("export -o deck.toml --force --timeout 0")[0] == 3
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", mock.Mock(side_effect=OSError(28, "No space left")))
+        assert "No space left" in run("export deck.toml -o deck.toml --force")[2]
+    assert [path.read_bytes() for path in Path().iterdir()] == [before]
+    assert run("export deck.toml -o deck.toml --force")[0] == 0
+    assert json.loads(Path("deck.toml").read_text()) == export_deck(DECK)

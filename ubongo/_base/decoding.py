@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import io
+import json
 import re
 
 from . import limits
 from .errors import InvalidFile, LimitExceeded
 
-_MARKS = (  # UTF-32 first: its mark begins with that of UTF-16.
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 _NOT_TEXT = {
     b"\x1f\x8b": "compressed with gzip, as BurrTools' .xmpuzzle files are",
     b"PK\x03\x04": "a zip archive, such as an .xlsx, .ods or .docx file",
@@ -47,17 +43,8 @@ def _decoded(data: bytes, name: str) -> str:
         if data.startswith(start):
             raise InvalidFile(name, [f"this is {kind}; save it as plain text, or a sheet as CSV"])
     try:
-        return data.decode(_encoding(data))
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         cause = f"line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"
         raise InvalidFile(name, [cause]) from None
-
-
-def _encoding(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return encoding
-    if 0 in data[:2]:  # UTF-16 without a mark: every format here begins with an ASCII character.
-        return "utf-16-le" if data[0] else "utf-16-be"
-    return "utf-8"

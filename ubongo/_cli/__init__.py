@@ -22,7 +22,7 @@ from ubongo._base.wording import printable
 from .audit import audit
 from .bench import bench
 from .challenges import challenges
-from .decks import export, generate, print_set
+from .decks import export, generate, print_set, schema
 from .solve import solve
 from .survey import survey
 from .tiles import tiles
@@ -46,7 +46,7 @@ class _Commands(click.Group):
 @click.group(
     "ubongo",
     cls=_Commands,
-    commands=[audit, solve, survey, tiles, generate, challenges, print_set, export, bench],
+    commands=[audit, solve, survey, tiles, generate, challenges, print_set, export, schema, bench],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="ubongo")

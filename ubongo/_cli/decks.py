@@ -1,4 +1,4 @@
-"""`ubongo generate`, `ubongo print` and `ubongo export`."""
+"""`ubongo generate`, `ubongo print`, `ubongo export` and `ubongo schema`."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ import click
 from ubongo._base.wording import plural
 from ubongo._decks.generator.generate import generate_deck
 from ubongo._formats.deck import load_deck, save_deck
-from ubongo._formats.text import check_free, shown, write_text
-from ubongo._publish.export import export_deck
+from ubongo._formats.text import check_free, data_folder, shown, write_text
+from ubongo._publish.export import FORMAT, export_deck
 from ubongo._publish.printing import to_html
 from ubongo._render.pages import PREAMBLE
 from ubongo._solving.encoded import encode
 
 from . import executors, options
-from .terminal import keep_readable, progress_bar, say, say_json
+from .terminal import json_text, keep_readable, progress_bar, say, say_json
 
 
 @click.command()
@@ -106,7 +106,7 @@ def print_set(
     timeout: float | None,
 ) -> None:
     """Make a print-and-play set: boards, tiles to cut out, and solutions."""
-    overwrite = force or _is_printed_set(output)
+    overwrite = force or _starts_with(output, PREAMBLE)
     check_free(output, overwrite)
     loaded = load_deck(deck)
     with progress_bar("Solving") as progress:
@@ -124,31 +124,51 @@ def print_set(
     say(f"Wrote {shown(output)}. Open it in a browser, and print it at 100% scale.")
 
 
-def _is_printed_set(path: str) -> bool:
-    """Whether the file is one that `print` wrote, and so can write again."""
+def _starts_with(path: str, start: str) -> bool:
+    """So a command knows a file that it wrote, and may write again."""
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return file.read(len(PREAMBLE)) == PREAMBLE.encode()
+        return file.read(len(start)) == start.encode()
 
 
 @click.command()
 @options.deck
+@click.option("--output", "-o", metavar="FILE", help="Write it there, whole or not at all.")
+@click.option("--force", is_flag=True, help="Replace a file that is not an earlier exported deck.")
 @options.backend
 @options.timeout
 @click.option("--json", is_flag=True, expose_value=False, help="Print JSON, as it does by default.")
 @click.option("--dlx", nargs=2, metavar="BOARD ROLL", help="Print this task as Knuth's DLX text.")
 def export(
-    deck: str | None, backend: str, timeout: float | None, dlx: tuple[str, str] | None
+    deck: str | None,
+    output: str | None,
+    force: bool,
+    backend: str,
+    timeout: float | None,
+    dlx: tuple[str, str] | None,
 ) -> None:
     """Print a deck as JSON, for front ends in other languages; or one task, for other solvers."""
+    if output is not None:
+        force = force or (not dlx and _starts_with(output, f'{{"format": {FORMAT}, "name": '))
+        check_free(output, force)
     loaded = load_deck(deck)
     if dlx:
         board, roll = dlx
-        encoded = encode(options.task(loaded, board, [roll]), timeout=timeout)
+        text = encode(options.task(loaded, board, [roll]), timeout=timeout).problem.to_dlx()
+    else:
+        with progress_bar("Solving") as progress:
+            data = export_deck(loaded, backend=backend, timeout=timeout, progress=progress)
+        text = json_text(data) + "\n"
+    if output is None:
         keep_readable()
-        click.echo(encoded.problem.to_dlx(), nl=False)
-        return
-    with progress_bar("Solving") as progress:
-        data = export_deck(loaded, backend=backend, timeout=timeout, progress=progress)
-    say_json(data)
+        click.echo(text, nl=False)
+    else:
+        write_text(output, text, overwrite=force)
+        say(f"Wrote {shown(output)}.")
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of our JSON forms, views, saved games and exported decks."""
+    click.echo((data_folder() / "schema.json").read_text("utf-8"), nl=False)

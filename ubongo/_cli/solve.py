@@ -78,7 +78,8 @@ def solve(
 ) -> None:
     """Solve a deck's task, a region with the named tiles, or a DLX or BurrTools file.
 
-    In a region file, '?' is a cell that may stay empty, and a tile's name is a clue.
+    In a region file, '?' is a cell that may stay empty, and a tile's name is a clue. A DLX file
+    is told by its content, or by .dlx, .xc, .xcc or .mcc. The file '-' is standard input.
 
     \b
     ubongo solve B3 17

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from io import BufferedReader
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ubongo._base import checks, limits
@@ -24,6 +22,7 @@ from ubongo._base.errors import (
     UbongoError,
 )
 from ubongo._base.wording import brief, printable
+from ubongo._base.writing import write_whole
 
 if TYPE_CHECKING:
     from importlib.resources.abc import Traversable
@@ -93,28 +92,9 @@ def check_free(path: PathLike, overwrite: bool) -> None:
 
 
 def write_text(path: PathLike, text: str, *, overwrite: bool) -> None:
-    """Write UTF-8 text whole or not at all: it goes to a draft that is then renamed."""
+    """Write UTF-8 text whole or not at all."""
     check_free(path, overwrite)
-    try:
-        data = text.encode()
-        if os.path.exists(path) and not os.path.isfile(path):  # A pipe or device has no draft.
-            Path(path).write_bytes(data)
-            return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".ubongo-{os.urandom(8).hex()}.part")
-        try:
-            with open(draft, "xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise FileError(f"{shown(path)}: cannot be written: {cause}") from None
+    write_whole(path, text)
 
 
 class Mistakes:
