@@ -14,13 +14,12 @@ from functools import partial
 import click
 
 from ubongo._base.errors import InvalidFile, InvalidValue, UbongoError
-from ubongo._base.limits import DLX_BYTES, WORKERS
+from ubongo._base.limits import WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
-from ubongo._exact.problem.exact_cover import ExactCover, read_dlx
 from ubongo._formats.plain import load_problems, puzzle_in, region_in
-from ubongo._formats.text import input_name, read_input, read_text, shown
+from ubongo._formats.text import input_name, read_input
 from ubongo._formats.tiles import load_tiles
 from ubongo._grids.grid import FlatGrid
 from ubongo._grids.known import BY_NAME
@@ -184,11 +183,6 @@ def is_toml(path: str) -> bool:
 
 def is_burrtools(path: str) -> bool:
     return path.lower().removesuffix(".gz").endswith((".xmpuzzle", ".xml"))
-
-
-def problem(path: str) -> ExactCover:
-    """The problem in a DLX file."""
-    return read_dlx(read_text(path, DLX_BYTES), shown(path))
 
 
 def task(deck: Deck, board: str, words: Sequence[str]) -> Puzzle:

@@ -42,14 +42,14 @@ _BARRED = "| Options are never chosen if they hold "
 def read(content: str | bytes, name: str) -> "Reading":
     if not isinstance(content, str | bytes):
         raise InvalidType(f"expected DLX text, not {brief(content)}")
-    text = as_text(content, name, limits.DLX_BYTES)
-    reading = None
+    text, tried = as_text(content, name, limits.DLX_BYTES), None
     for dialect, plain in enumerate(dialects.readings(text)):
-        if not (reading and reading.has_items and reading.text is plain):  # Else nothing is new.
+        if plain is not tried:
             reading = Reading(plain, dialect, text)
             if not (mistakes := list(islice(reading.mistakes(), _MOST_MISTAKES))):
                 break
-    if mistakes or not reading:
+            tried = plain if reading.has_items else None  # Else other forms of bounds may help.
+    else:
         raise InvalidFile(name, map(printable, mistakes))
     is_split = any(color and f"{color};" in reading.palette for color in reading.palette)
     if is_split or dialects.MINIEXACT.match(plain):
@@ -66,7 +66,8 @@ class Reading:
     """The parts of a problem, which `mistakes` fills in from a text in the form of `dialects`."""
 
     def __init__(self, text: str, dialect: int, as_written: str) -> None:
-        self.text, self.has_items = text, False
+        self._text = text
+        self.has_items = True  # Until there is a mistake in their line.
         self.items: dict[str, int] = {}
         self.bounds: dict[int, tuple[int, int]] = {}
         self.palette = {"": 0}
@@ -80,22 +81,22 @@ class Reading:
         self._glued: dict[str, str] = {}  # "4|a", by its "4".
 
     def mistakes(self) -> Iterator[str]:
-        text, is_sound = self.text, True
+        text = self._text
         if not (head := dialects.ITEM_LINE.match(text)) or not head[2]:
             yield "there are only comments; the first other line names the items"
             return
         line = head[1].count("\r")
         for some in _SOME_ITEMS.finditer(text, *head.span(2)):
             for cause in self._mistakes_in_items(some[0].split()):
-                is_sound = False
+                self.has_items = False
                 yield f"line {line}: {cause}"
             limits.at_most(len(self.items), limits.ENTRIES, "items")
         if self.primary < 0:
             self.primary = len(self.items)
         if self._barred and self.items.get(self._barred[1]) == self.primary:
             self.bounds[self.primary], self.primary = (0, 0), self.primary + 1
-        line, options, entries, self.has_items = text.count("\r", 0, head.end()), 0, 0, is_sound
-        for some in _SOME_OPTIONS.finditer(text, head.end()) if is_sound else ():
+        line, options, entries = text.count("\r", 0, head.end()), 0, 0
+        for some in _SOME_OPTIONS.finditer(text, head.end()) if self.has_items else ():
             yield from self._mistakes_in_options(some[0], line)
             line += some[0].count("\r")
             options, entries = options + len(self.blocks[-1][0]), entries + len(self.blocks[-1][1])
@@ -144,11 +145,11 @@ class Reading:
         owners, width = repeated(np.arange(len(sizes), dtype=np.int64), sizes), len(self.items) + 2
         keys = np.sort(owners * width + items + 2)
         twice = keys[1:][keys[1:] == keys[:-1]] // width
-        is_kept = np.zeros(len(sizes), bool)
+        is_kept, is_suspect = np.zeros((2, len(sizes)), bool)
+        is_suspect[twice] = is_suspect[owners[items == _UNKNOWN]] = True
         is_kept[owners[(items >= 0) & (items < self.primary)]] = True
-        suspects = np.union1d(twice, owners[items == _UNKNOWN]).tolist()
-        dropped = np.flatnonzero(~is_kept & (sizes > 0))
-        options = text.split("\n") if suspects or len(dropped) else []
+        suspects, dropped = np.flatnonzero(is_suspect), np.flatnonzero(~is_kept & (sizes > 0))
+        options = text.split("\n") if len(suspects) or len(dropped) else []
 
         def line_of(option: int) -> int:
             indent = options[option].removesuffix(options[option].lstrip())
@@ -188,9 +189,8 @@ class Reading:
             elif item in self._glued:
                 yield f"it holds {brief(item)}, so {brief(self._glued[item])} {_TWO_WAYS}"
             elif not _A_COST.fullmatch(word):
-                yield f"unknown item {brief(item)}" + "; a comment needs its own line" * (
-                    "|" in item
-                )
+                advice = "; a comment needs its own line" * ("|" in item)
+                yield f"unknown item {brief(item)}{advice}"
 
 
 def write(labels: Sequence[Hashable], low: Ints, high: Ints, options: list[list[Hashable]]) -> str:
