@@ -155,7 +155,7 @@ class Reading:
             indent = options[option].removesuffix(options[option].lstrip())
             return line + "".join([*options[:option], indent]).count("\r")
 
-        for option in suspects:
+        for option in suspects.tolist():
             for cause in islice(self._mistakes_in_option(options[option]), 1):
                 yield f"line {line_of(option)}: {cause}"
         if len(dropped):
