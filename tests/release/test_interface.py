@@ -68,8 +68,12 @@ def keeps(new, old):
     """Whether every call that fits the old line fits the new one, and means the same."""
     (name, positional, keywords), (old_name, old_positional, old_keywords) = split(new), split(old)
     added = [*positional[len(old_positional) :], *(keywords - old_keywords)]
+    # A parameter that had no default may gain one.
+    same = [
+        a if "=" in b else a.split("=")[0] for a, b in zip(positional, old_positional, strict=False)
+    ]
     return (
-        (name, positional[: len(old_positional)]) == (old_name, old_positional)
+        (name, same) == (old_name, old_positional)
         and old_keywords <= keywords
         and all("=" in parameter for parameter in added)
     )
@@ -91,6 +95,7 @@ def test_a_released_interface_is_only_added_to(path):
         ("f(a, b=1, c=2, *, d=3, k=None)", True),
         ("f(a, b=2, *, k=None)", False),
         ("f(a, c=2, b=1, *, k=None)", False),
+        ("f(a=0, b=1, *, k=None)", True),
         ("f(a, b=1)", False),
         ("f(a, b=1, *, d, k=None)", False),
     ],

@@ -44,8 +44,7 @@ def applied(state: State, event: Event, moves: Mapping[str, Sequence[str]]) -> S
         cause = f"in this game a {kind} has {needs}, but this one has {has}"
         raise IllegalMove(cause, reason="wrong-game")
     move: Callable[..., State] = getattr(state, kind)
-    no_time = [None] * (names == "layout")
-    return move(*(value for _, value in given), *no_time)
+    return move(*(value for _, value in given))
 
 
 def undone(state: Any, start: State) -> State:

@@ -30,10 +30,10 @@ class SoloState(Growing):
 
     A move's time, `at`, is in seconds from the start. A move at the very limit counts; a later one
     is not looked at, and only ends the game. `task=` is as for `GameState`. With
-    `seconds=None` there is no limit, any time may be None, and only `time_up` ends the game.
+    `seconds=None` there is no limit, no move needs a time, and only `time_up` ends the game.
 
     >>> solo = SoloState.start(seconds=None).roll(3)
-    >>> solo.claim(solve(solo.puzzle()), at=None)
+    >>> solo.claim(solve(solo.puzzle()))
     <SoloState: board A2, 1 solved, roll>
     """
 
@@ -92,7 +92,9 @@ class SoloState(Growing):
             return self.time_up()
         return self._after(Event("roll", roll=roll, at=at), "race", rolls=(roll,))
 
-    def claim(self, placements: Claim, at: float | None, *, task: str | None = None) -> SoloState:
+    def claim(
+        self, placements: Claim, at: float | None = None, *, task: str | None = None
+    ) -> SoloState:
         """The player has finished. Anything but an exact cover raises `InvalidClaim`."""
         self._expect_race("claim", task)
         if self._is_late(at := self._time_of("claim", at)):
