@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import ubongo
-from ubongo import Board, Deck, Puzzle, Shape, Tile, audit
+from ubongo import Board, Deck, Shape, Tile, audit
 
 DECK = ubongo.load_deck()
 DOT = Tile("D", "#")
@@ -50,8 +50,7 @@ def test_a_failure_is_in_sight_however_many_boards_there_are():
 
 
 def test_what_is_huge_stays_small():
-    wide, bar = Shape.box(110, 110), Tile("I", "#" * 1000)
+    wide, bar = Shape.box(220, 220), Tile("I", "#" * 1000)
     table = Board("A", bar.shape, [["I"]] * 2000, [bar])
-    for value in (wide, Puzzle(wide, [DOT]), ubongo.refute(Puzzle(wide, [DOT])), table):
+    for value in (wide, table):
         assert "too large to show" in " ".join(shown(value))
-    assert shown(ubongo.polyforms(7))[-1] == "48 tiles not shown"

@@ -25,6 +25,7 @@ CALLS = {
     "cheapest": lambda **how: ubongo.cheapest(TASK, lambda _: 1, **how),
     "generate_challenge": lambda **how: ubongo.generate_challenge(dominoes(4, 4), 1, **how),
     "generate_deck": lambda **how: ubongo.generate_deck(1, **SMALL, **how),
+    "export_deck": lambda **how: ubongo.export_deck(**how),
     "to_html": lambda **how: ubongo.to_html([TASK], **how),
 }
 
@@ -52,8 +53,9 @@ def test_what_can_be_cancelled_has_a_time_limit_and_progress():
     takes = {one.__name__: set(inspect.signature(one).parameters) for one in functions}
     long = {name: own for name, own in takes.items() if "cancel" in own}
     assert len(long) > 15
-    assert {n for n, own in long.items() if not {"timeout", "progress"} <= own} <= {"opponent_time"}
-    assert [n for n, own in long.items() if "executor" in own and "workers" not in own] == []
+    assert [n for n, own in long.items() if not {"timeout", "progress"} <= own] == []
+    shared = [n for n, own in long.items() if own & {"executor", "backend"}]
+    assert [n for n in shared if "workers" not in takes[n]] == []
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -94,6 +96,7 @@ def test_a_shared_survey_keeps_to_the_number_of_tiles():
         CALLS["survey_many"],
         lambda **how: CALLS["survey_many"](workers=2, **how),
         lambda **how: ubongo.difficulty(TASK, **how),
+        lambda **how: ubongo.opponent_time(TASK, seed=1, **how),
         lambda **how: ubongo.generate_puzzle(1, 40, **how),
     ],
 )

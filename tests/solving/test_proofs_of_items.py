@@ -23,8 +23,7 @@ def test_a_proof_names_items():
     assert {pickle.loads(pickle.dumps(proof)), replace(proof)} == {proof}
     assert not replace(proof, cells={"a", "c"}).check()
     assert not replace(proof, cells={*"abc", "unknown"}).check()
-    with pytest.raises(ubongo.InvalidType, match="no JSON form"):
-        ubongo.to_data(proof)
+    assert ubongo.to_data(proof)["cells"] == ["a", "b", "c"]
     with pytest.raises(ubongo.InvalidType, match="set of items"):
         replace(proof, cells=[[]])
 
@@ -33,6 +32,8 @@ def test_each_kind_is_found_whatever_the_labels():
     pigeons, holes = [1, "two", (3,)], [None, 2.5]
     crowded = ExactCover([[p, h] for p in pigeons for h in holes], secondary=holes)
     assert refute(crowded).weights == dict.fromkeys(pigeons, -1) | dict.fromkeys(holes, 1)
+    weights = [(one["cell"], one["weight"]) for one in ubongo.to_data(refute(crowded))["weights"]]
+    assert sorted(weights, key=str) == [("2.5", 1), ("None", 1), ("two", -1), (1, -1), ([3], -1)]
     assert refute(ExactCover(["a", "a"], bounds={"a": (3, None)})).cells == {"a"}
     assert refute(ExactCover.from_matrix([[1, 0], [0, 0]])).cells == {1}
     clash = ExactCover([["a", Colored("x", 1)], ["b", Colored("x", 2)]], secondary=["x"])

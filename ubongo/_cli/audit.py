@@ -16,7 +16,7 @@ from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.report import AuditReport
 from ubongo._exact.backends.registry import DEFAULT, available_backends
 from ubongo._formats.deck import load_deck
-from ubongo._formats.json_write import count_form, to_data
+from ubongo._publish.export import outcome_form
 
 from . import executors, options
 from .terminal import progress_bar, say, say_json, say_proof
@@ -45,33 +45,23 @@ _FEW_WARNINGS = 25
 def audit(
     deck: str | None,
     backends: tuple[str, ...],
-    difficulty: bool,
     warnings: bool,
-    workers: int,
     jobs: int | None,
     scheduler: str | None,
-    timeout: float | None,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Solve and verify every task of a deck file, or of the built-in deck."""
     loaded, backend = load_deck(deck), options.backend_names(backends)
     with executors.executor(jobs, scheduler) as pool, progress_bar("Auditing") as progress:
-        report = run.audit(
-            loaded,
-            backend=backend,
-            difficulty=difficulty,
-            executor=pool,
-            timeout=timeout,
-            workers=workers,
-            progress=progress,
-        )
+        report = run.audit(loaded, backend=backend, executor=pool, progress=progress, **settings)
     if backend == "all" and len(report.backends) < len(available_backends()):
         missing = ", ".join(name for name in available_backends() if name not in report.backends)
         click.echo(printable(f"ubongo: left out, as they cannot be loaded: {missing}"), err=True)
     if as_json:
         say_json(_data(report))
     else:
-        _grid(report, difficulty)
+        _grid(report, settings["difficulty"])
         _warnings(report, warnings)
         _findings(report)
     raise click.exceptions.Exit(0 if report.ok else 1)
@@ -148,10 +138,7 @@ def _data(report: AuditReport) -> dict[str, Any]:
             "board": task.board,
             "roll": task.roll,
             "ok": task.ok,
-            **count_form(task.count),
-            "cover": to_data(task.cover),
-            "reason": task.reason,
-            "refutation": to_data(task.refutation),
+            **outcome_form(task),
             "mends": [asdict(mend) for mend in task.mends],
             "difficulty": task.difficulty,
         }

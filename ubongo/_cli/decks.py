@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -43,36 +43,19 @@ from .terminal import json_text, keep_readable, progress_bar, say, say_json
 @options.timeout
 @options.as_json
 def generate(
-    seed: str,
     output: str,
     force: bool,
     tiles: str | None,
-    boards: int,
-    sizes: tuple[int, ...],
-    rolls: int,
-    extent: int | None,
-    layers: int | None,
     jobs: int | None,
     scheduler: str | None,
-    timeout: float | None,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Make a graded deck with one cover for each task."""
     check_free(output, force)
     box = options.tile_set(tiles)
     with executors.executor(jobs, scheduler) as pool, progress_bar("Generating") as progress:
-        deck = generate_deck(
-            seed,
-            tiles=box,
-            boards=boards,
-            sizes=sizes,
-            rolls=rolls,
-            extent=extent,
-            layers=layers,
-            executor=pool,
-            timeout=timeout,
-            progress=progress,
-        )
+        deck = generate_deck(tiles=box, executor=pool, progress=progress, **settings)
     save_deck(deck, output, overwrite=force)
     if as_json:
         say_json({"file": output, "boards": list(deck.boards), "fingerprint": deck.fingerprint})
@@ -94,32 +77,13 @@ def generate(
 )
 @options.backend
 @options.timeout
-def print_set(
-    deck: str | None,
-    output: str,
-    force: bool,
-    cell_mm: float,
-    paper: Literal["a4", "letter"],
-    solutions: bool,
-    proofread: bool,
-    backend: str,
-    timeout: float | None,
-) -> None:
+def print_set(deck: str | None, output: str, force: bool, **settings: Any) -> None:
     """Make a print-and-play set: boards, tiles to cut out, and solutions."""
     overwrite = force or _starts_with(output, PREAMBLE)
     check_free(output, overwrite)
     loaded = load_deck(deck)
     with progress_bar("Solving") as progress:
-        page = to_html(
-            loaded,
-            cell_mm=cell_mm,
-            paper=paper,
-            solutions=solutions,
-            proofread=proofread,
-            backend=backend,
-            timeout=timeout,
-            progress=progress,
-        )
+        page = to_html(loaded, progress=progress, **settings)
     write_text(output, page, overwrite=overwrite)
     say(f"Wrote {shown(output)}. Open it in a browser, and print it at 100% scale.")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ubongo._base.control import OnProgress, Progress
+from ubongo._base.control import OnProgress
 from ubongo._base.wording import plural
 from ubongo._formats.json_write import count_form, to_data
 from ubongo._formats.plain import problem_line
@@ -16,9 +16,8 @@ from ubongo._formats.text import shown
 from ubongo._model.puzzle import Puzzle
 from ubongo._model.shape import Shape
 from ubongo._model.tile import TileSet
-from ubongo._solving import survey as surveys
 from ubongo._solving.solving import solve
-from ubongo._solving.survey import Survey
+from ubongo._solving.survey import Survey, survey_many
 
 from . import executors, options
 from .terminal import keep_readable, progress_bar, say, say_cover, say_json
@@ -50,19 +49,19 @@ def survey(
     layers: int | None,
     max_solutions: int | None,
     show: bool,
-    backend: str,
-    workers: int,
     jobs: int | None,
     scheduler: str | None,
-    timeout: float | None,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """List each set of SIZE tiles that covers a region. The output is a file for 'solve --file'."""
     box = options.tile_set(tiles)
     regions = [options.region(path, box, layers) for path in paths]
-    settings: dict[str, Any] = {"backend": backend, "timeout": timeout, "workers": workers}
     records, any_set, only_ascii = [], False, keep_readable()
-    with closing(_surveys(regions, box, size, jobs, scheduler, settings)) as found:
+    with (
+        executors.executor(jobs, scheduler) as pool,
+        closing(_surveys(regions, box, size, executor=pool, **settings)) as found,
+    ):
         for path, (region, sets) in zip(paths, found, strict=True):
             if len(paths) > 1 and not as_json:
                 say(f"; {shown(path)}")
@@ -89,24 +88,13 @@ def survey(
 
 
 def _surveys(
-    regions: list[Shape],
-    tiles: TileSet,
-    size: int,
-    jobs: int | None,
-    scheduler: str | None,
-    settings: dict[str, Any],
+    regions: list[Shape], tiles: TileSet, size: int, **settings: Any
 ) -> Generator[tuple[Shape, Survey], None, None]:
     """The bar is up only while a survey is awaited, so that it never mixes with the output."""
     bar: OnProgress | None = None
-
-    def show(progress: Progress) -> None:
-        if bar:
-            bar(progress)
-
-    with executors.executor(jobs, scheduler) as pool:
-        found = surveys.survey_many(regions, tiles, size, executor=pool, progress=show, **settings)
-        with closing(found):
-            for _ in regions:
-                with progress_bar("Surveying") as bar:
-                    pair = next(found)
-                yield pair
+    found = survey_many(regions, tiles, size, progress=lambda now: bar and bar(now), **settings)
+    with closing(found):
+        for _ in regions:
+            with progress_bar("Surveying") as bar:
+                pair = next(found)
+            yield pair

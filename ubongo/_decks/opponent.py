@@ -7,7 +7,7 @@ import math
 from statistics import NormalDist
 
 from ubongo._base import checks
-from ubongo._base.control import Cancel
+from ubongo._base.control import Cancel, OnProgress
 from ubongo._base.errors import InvalidValue
 from ubongo._model.puzzle import Puzzle, unlaid
 
@@ -25,18 +25,19 @@ def opponent_time(
     speed: float = 1.0,
     timeout: float | None = None,
     cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
 ) -> float:
     """Plausible seconds for a computer opponent to take over a puzzle.
 
     The typical time is 3 seconds a tile plus 5 times the square root of `difficulty(puzzle)`,
     divided by `speed`. The seed decides the luck, which never halves or doubles it; use a new one
-    for each task. The figures are a guess at a casual player, not measured on people. `timeout`
-    and `cancel` are for `difficulty`, which is slow beyond a game's size.
+    for each task. The figures are a guess at a casual player, not measured on people. The rest
+    is for `difficulty`, which is slow beyond a game's size.
     """
     number = checks.integer(seed, "the seed")
     if not 0.001 <= (pace := checks.finite(speed, "the speed")) <= 1000:
         raise InvalidValue(f"the speed must be from 0.001 to 1000, not {pace:g}")
-    thinking = _SECONDS_TO_THINK * math.sqrt(difficulty(puzzle, timeout=timeout, cancel=cancel))
-    typical = _SECONDS_A_TILE * len(unlaid(puzzle).tiles) + thinking
+    tries = difficulty(puzzle, timeout=timeout, cancel=cancel, progress=progress)
+    typical = _SECONDS_A_TILE * len(unlaid(puzzle).tiles) + _SECONDS_TO_THINK * math.sqrt(tries)
     chance = int.from_bytes(hashlib.sha256(hex(number).encode()).digest()[:4]) / 2**32
     return typical * math.exp(_LUCK.inv_cdf(0.02 + 0.96 * chance)) / pace

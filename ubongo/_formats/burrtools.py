@@ -7,7 +7,8 @@ import json
 import re
 import warnings
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 from xml.parsers import expat
@@ -37,6 +38,9 @@ class _Voxels(NamedTuple):
     variable: frozenset[Cell]
 
 
+_Shapes = Callable[[int], _Voxels]  # By number.
+
+
 def load_burrtools(path: PathLike) -> tuple[Puzzle, ...]:
     """A puzzle for each problem of cubes in an .xmpuzzle file, gzipped or not, in the file's order.
 
@@ -58,14 +62,21 @@ def titled_puzzles(path: PathLike) -> dict[str, Puzzle]:
     elif kind != "0":
         mistakes.add("", f"its grid is {_GRIDS.get(kind, brief(kind))}, and we read only cubes")
     mistakes.raise_any()
-    shapes = _Shapes(root.findall("shapes/voxel"))
+    elements = root.findall("shapes/voxel")
+
+    @cache  # Only those that a problem uses are read, and only once.
+    def shapes(number: int) -> _Voxels:
+        if number >= len(elements):
+            raise InvalidValue(f"it uses shape {number + 1}, but there are {len(elements)}")
+        return _voxels(elements[number], f"S{number + 1}")
+
     for number, problem in enumerate(root.iterfind("problems/problem"), 1):
         name = problem.get("name")
         title = f"problem {number}" + (f" ({printable(name[:60])})" if name else "")
         try:
             results = [_number(result, "id") for result in problem.iterfind("result")]
-            if results and results[0] < len(shapes.elements):
-                puzzles[title] = _puzzle(problem, shapes.read(results[0]), shapes)
+            if results and results[0] < len(elements):
+                puzzles[title] = _puzzle(problem, shapes(results[0]), shapes)
             else:
                 cause = f"{shown(path)}: {title} has no result yet, and is left out"
                 warnings.warn(cause, stacklevel=3)
@@ -131,20 +142,6 @@ def _number(element: Element, key: str, default: int | None = None) -> int:
     return int(text)
 
 
-class _Shapes:
-    """Only those that a problem uses are read, and only once."""
-
-    def __init__(self, elements: list[Element]) -> None:
-        self.elements, self._read = elements, dict[int, _Voxels]()
-
-    def read(self, number: int) -> _Voxels:
-        if number >= len(self.elements):
-            raise InvalidValue(f"it uses shape {number + 1}, but there are {len(self.elements)}")
-        if number not in self._read:
-            self._read[number] = _voxels(self.elements[number], f"S{number + 1}")
-        return self._read[number]
-
-
 def _voxels(element: Element, label: str) -> _Voxels:
     cols, rows, layers = (_number(element, axis) for axis in "xyz")
     limits.at_most(cols * rows * layers, limits.GRID_CELLS, f"cells in the box of shape {label}")
@@ -179,9 +176,7 @@ def _puzzle(problem: Element, result: _Voxels, shapes: _Shapes) -> Puzzle:
     banned: dict[tuple[str, Form], list[Cell]] = forbidden(result.colors, pieces, pairs)
     optional, holes = result.variable, _number(problem, "maxHoles", len(result.variable))
     room = len(result.colors) - sum(len(tile.shape) for tile in tiles)
-    if spares and holes < min(
-        room, len(optional)
-    ):  # Only so many spares stand for the empty cells.
+    if spares and holes < min(room, len(optional)):  # So many spares stand for the empty cells.
         spares += [Tile(_HOLE, unchecked_shape([(0, 0, 0)], CUBIC), color="white")] * holes
         banned[_HOLE, ((0, 0, 0),)] = list(result.colors.keys() - optional) * bool(holes)
         optional = frozenset()
@@ -193,7 +188,7 @@ def _pieces(problem: Element, shapes: _Shapes) -> Iterator[tuple[Tile, dict[Cell
     """Each entry is a tile of its own, with its colours and the least and most of it."""
     taken = {_HOLE}
     for entry in problem.iterfind("shapes/shape"):
-        name, colors, variable = shapes.read(_number(entry, "id"))
+        name, colors, variable = shapes(_number(entry, "id"))
         if "count" in entry.attrib or not {"min", "max"} & entry.attrib.keys():
             low = high = _number(entry, "count", 1)
         else:

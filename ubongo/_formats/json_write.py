@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -41,12 +41,39 @@ def count_form(count: int) -> dict[str, Any]:
 
 
 def _form(value: object) -> Any:
-    for kind, writer in _WRITERS:
-        if isinstance(value, kind):
-            return writer(value)
-    if value is not None:
-        raise InvalidType(f"{brief(value)} has no JSON form")
-    return None
+    match value:
+        case None:
+            return None
+        case Placement(tile, cells):
+            return {"tile": tile, "cells": _cells(cells)}
+        case Shape():
+            return _shape(value)
+        case Tile():
+            return tile_form(value)
+        case Puzzle():
+            return _puzzle(value)
+        case Cover():
+            return to_data(value.placements)
+        case Pose(turns, flipped, offset, grid):
+            form = {"turns": turns, "flipped": flipped, "offset": list(offset)}
+            return form | grid_entry(grid_named(grid))
+        case Fault(kind, name, cells):
+            return {"kind": kind, "tile": name, "cells": _cells(cells), "message": str(value)}
+        case Verdict(faults):
+            return {"ok": value.ok, "legal": value.legal, "faults": to_data(faults)}
+        case Hint(remove, place):
+            return {"remove": to_data(remove), "place": to_data(place)}
+        case Event():
+            layouts = checks.listed(value.layouts, 2, "layouts")
+            return event_form(value) | {"layouts": list(map(to_data, layouts))}
+        case Refutation():
+            return _refutation(value)
+    raise InvalidType(f"{brief(value)} has no JSON form")
+
+
+def event_form(event: Event) -> dict[str, Any]:
+    """All but its layouts."""
+    return {"kind": event.kind, "roll": event.roll, "player": event.player, "at": event.at}
 
 
 def _cells(cells: Iterable[Cell]) -> list[list[int]]:
@@ -113,7 +140,7 @@ def _puzzle(puzzle: Puzzle) -> dict[str, Any]:
     rules = {
         "clues": to_data(puzzle.clues),
         "optional": _cells(puzzle.optional),
-        "banned": list(map(_placement, puzzle.banned)),
+        "banned": list(map(_form, puzzle.banned)),
     }
     return {
         "region": _shape(puzzle.region),
@@ -123,61 +150,17 @@ def _puzzle(puzzle: Puzzle) -> dict[str, Any]:
     }
 
 
-def _placement(placement: Placement) -> dict[str, Any]:
-    return {"tile": placement.tile, "cells": _cells(placement.cells)}
-
-
-def _pose(pose: Pose) -> dict[str, Any]:
-    return {
-        "turns": pose.turns,
-        "flipped": pose.flipped,
-        "offset": list(pose.offset),
-        **grid_entry(grid_named(pose.grid)),
-    }
-
-
-def _cover(cover: Cover) -> list[dict[str, Any]]:
-    return [_placement(placement) for placement in cover]
-
-
-def _fault(fault: Fault) -> dict[str, Any]:
-    cells = _cells(fault.cells)
-    return {"kind": fault.kind, "tile": fault.tile, "cells": cells, "message": str(fault)}
-
-
-def _verdict(verdict: Verdict) -> dict[str, Any]:
-    return {"ok": verdict.ok, "legal": verdict.legal, "faults": to_data(verdict.faults)}
-
-
-def _hint(hint: Hint) -> dict[str, Any]:
-    return {"remove": to_data(hint.remove), "place": to_data(hint.place)}
-
-
-def _event(event: Event) -> dict[str, Any]:
-    details = {"kind": event.kind, "roll": event.roll, "player": event.player, "at": event.at}
-    return details | {
-        "layouts": [to_data(layout) for layout in checks.listed(event.layouts, 2, "layouts")]
-    }
-
-
 def _refutation(proof: Refutation) -> dict[str, Any]:
-    if not isinstance(proof.puzzle, Puzzle):
-        raise InvalidType("an ExactCover has no JSON form, and nor has a proof about its items")
-    weights = [{"cell": list(cell), "weight": weight} for cell, weight in proof.weights.items()]
-    parts = {"kind": proof.kind, "tile": proof.tile, "cells": _cells(proof.cells)}
-    return parts | {"weights": weights, "message": str(proof)}
+    whole = proof.puzzle
+    order = sorted(proof.cells) if isinstance(whole, Puzzle) else whole.labels
+    cells = [_label(cell) for cell in order if cell in proof.cells]
+    weights = [{"cell": _label(cell), "weight": weight} for cell, weight in proof.weights.items()]
+    parts = {"kind": proof.kind, "tile": proof.tile, "cells": cells, "weights": weights}
+    return parts | {"message": str(proof)}
 
 
-_WRITERS: list[tuple[type, Callable[[Any], Any]]] = [
-    (Placement, _placement),
-    (Shape, _shape),
-    (Tile, tile_form),
-    (Puzzle, _puzzle),
-    (Pose, _pose),
-    (Cover, _cover),
-    (Fault, _fault),
-    (Verdict, _verdict),
-    (Hint, _hint),
-    (Event, _event),
-    (Refutation, _refutation),
-]
+def _label(item: object) -> Any:
+    """A cell or an item. What is no text, whole number or tuple of those is given as text."""
+    if isinstance(item, tuple):
+        return list(map(_label, item))
+    return item if type(item) is int else str(item)

@@ -199,9 +199,8 @@ class GameState(Growing):
         return saved.load(saved.DUEL, text, deck, cls.start)
 
     def _expect_race(self, move: str, task: str | None, *players: int) -> None:
-        if task is not None:
-            referee.expect_task(task, [self.task(player) for player in players], move)
-        referee.expect(self.phase, "race", move)
+        in_hand = () if task is None else map(self.task, players)
+        referee.expect_race(self.phase, move, task, *in_hand)
 
     def _next_round(self, event: Event, scores: tuple[int, int]) -> GameState:
         return after(self, event, scores=scores, rolls=(), _caught_up=False)
@@ -217,9 +216,8 @@ class GameState(Growing):
         return picture(self.board, f"{self.scores[0]}-{self.scores[1]}, {end}", tasks)
 
     def __repr__(self) -> str:
-        return (
-            f"<GameState: board {self.board.name}, {self.scores[0]}-{self.scores[1]}, {self.phase}>"
-        )
+        score = f"{self.scores[0]}-{self.scores[1]}"
+        return f"<GameState: board {self.board.name}, {score}, {self.phase}>"
 
 
 def points_to_win(boards: int) -> int:

@@ -55,10 +55,11 @@ def expect(phase: Phase, needed: Phase, move: str) -> None:
         raise IllegalMove(f"cannot {move}: {_WHY_NOT[phase]}", reason="wrong-phase")
 
 
-def expect_task(task: str, in_hand: list[str | None], move: str) -> None:
-    """Refuse a move that was meant for another task."""
-    if checks.instance(task, str, "the task's token") not in in_hand:
+def expect_race(phase: Phase, move: str, task: str | None, *in_hand: str | None) -> None:
+    """The same for a move in a race, which is stale if it names a task that is not in hand."""
+    if task is not None and checks.instance(task, str, "the task's token") not in in_hand:
         raise IllegalMove(f"cannot {move}: that task is no longer the one in hand", reason="stale")
+    expect(phase, "race", move)
 
 
 def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Placement, ...]:
@@ -79,7 +80,7 @@ def judged(puzzle: Puzzle, claim: Claim, player: int | None = None) -> tuple[Pla
 def end_of_last_round(log: Log, phase: Phase) -> Event | None:
     """The event before this round's rolls."""
     past_the_race = phase != "race"
-    for event in reversed(log):
+    for event in log.backwards():
         if event.kind == "roll":
             past_the_race = True
         elif past_the_race:

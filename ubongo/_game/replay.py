@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import reduce
-from typing import Any, Protocol, Self, TypeVar, cast
+from typing import Any, Protocol, Self, TypeVar
 
 from ubongo._base import checks
 from ubongo._model.event import Event
@@ -47,10 +46,9 @@ def applied(state: State, event: Event, moves: Mapping[str, Sequence[str]]) -> S
     return move(*(value for _, value in given))
 
 
-def undone(state: Any, start: State) -> State:
+def undone(state: State, start: State) -> State:
     """The state before the last event. If that was not kept, it is replayed from the start."""
-    if not (log := log_of(state)).length:
+    events, length, _, before = log_of(state)
+    if not length:
         raise IllegalMove("cannot undo: no move has been made", reason="nothing-to-undo")
-    if (before := log.steps[log.length - 1].before) is not None:
-        return cast(State, replace(state, history=replace(log, length=log.length - 1), **before))
-    return reduce(lambda state, event: state.apply(event), log.events()[:-1], start)
+    return before or reduce(lambda state, event: state.apply(event), events[: length - 1], start)

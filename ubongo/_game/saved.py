@@ -37,9 +37,7 @@ SOLO = Kind("solo", ["side", "seconds"], {"boards": 9})
 
 
 def write(kind: Kind, deck: Deck, history: History, **settings: object) -> str:
-    kept = {
-        key: value for key, value in settings.items() if (key, value) not in kind.implied.items()
-    }
+    kept = dict(setting for setting in settings.items() if setting not in kind.implied.items())
     timed = any(event.at is not None and event.kind != "claim" for event in history)
     version = 2 if timed or len(kept) > len(kind.settings) else 1
     content = {

@@ -96,7 +96,7 @@ class SoloState(Growing):
         self, placements: Claim, at: float | None = None, *, task: str | None = None
     ) -> SoloState:
         """The player has finished. Anything but an exact cover raises `InvalidClaim`."""
-        self._expect_race("claim", task)
+        referee.expect_race(self.phase, "claim", task, self.task())
         if self._is_late(at := self._time_of("claim", at)):
             return self.time_up()
         event = Event("claim", layouts=(referee.judged(self.puzzle(), placements),), at=at)
@@ -104,7 +104,7 @@ class SoloState(Growing):
 
     def give_up(self, at: float | None = None, *, task: str | None = None) -> SoloState:
         """Drop this task, for a new roll on the same board. The clock runs on."""
-        self._expect_race("give up", task)
+        referee.expect_race(self.phase, "give up", task, self.task())
         if self._is_late(at := self._time_of("give up", at)):
             return self.time_up()
         return self._after(Event("give_up", at=at), "roll")
@@ -143,11 +143,6 @@ class SoloState(Growing):
             return replace(game, _boards=checks.integer(boards, "the boards", 1, game._boards))
 
         return saved.load(saved.SOLO, text, deck, start)
-
-    def _expect_race(self, move: str, task: str | None) -> None:
-        if task is not None:
-            referee.expect_task(task, [self.task()], move)
-        referee.expect(self.phase, "race", move)
 
     def _time_of(self, move: str, at: float | None) -> float | None:
         if at is None and (move != "claim" or self.seconds is None):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol, TypedDict, cast
 
-from ubongo._formats.json_write import to_data
+from ubongo._formats.json_write import event_form, to_data
 from ubongo._model.deck import Board
 from ubongo._model.event import Event, EventKind
 from ubongo._model.puzzle import Puzzle
@@ -82,12 +82,10 @@ def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
         "rolls": list(game.rolls),
         "puzzle": None if puzzle is None else to_data(puzzle),
         "task": task,
-        "last": _event(next(reversed(log_of(game)), None)),
+        "last": _event(next(log_of(game).backwards(), None)),
         "last_round": _event(game.last_round),
     }
 
 
 def _event(event: Event | None) -> EventView | None:
-    if event is None:
-        return None
-    return {"kind": event.kind, "roll": event.roll, "player": event.player, "at": event.at}
+    return None if event is None else cast(EventView, event_form(event))

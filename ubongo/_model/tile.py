@@ -48,23 +48,17 @@ class Tile(Drawable):
         self, name: str, shape: Shape | str, moves: Moves = "flip", color: str | None = None
     ) -> None:
         shape = Shape.parse(shape) if isinstance(shape, str) else shape
-        vars(self).update(name=name, shape=shape, moves=moves, color=color)
-        self.__post_init__()
-
-    def __post_init__(self) -> None:
-        what = f"tile {valid_name(self.name, 'tile')!r}"
-        checks.instance(self.shape, Shape, f"the shape of {what}")
-        if not self.shape:
+        what = f"tile {valid_name(name, 'tile')!r}"
+        if not checks.instance(shape, Shape, f"the shape of {what}"):
             raise InvalidValue(f"{what} is empty: it needs at least one cell")
-        limits.at_most(len(self.shape), limits.TILE_CELLS, f"cells in {what}")
-        check_extent(self.shape, what)
-        if not isinstance(self.moves, str) or self.moves not in MOVES:
-            raise unknown("moves", self.moves, MOVES)
-        if self.color is not None and not is_color(self.color):
-            raise InvalidValue(
-                f"the colour of {what} must be like '#2c6dab' or 'teal', not {brief(self.color)}"
-            )
-        object.__setattr__(self, "shape", self.shape.normalized())
+        limits.at_most(len(shape), limits.TILE_CELLS, f"cells in {what}")
+        check_extent(shape, what)
+        if not isinstance(moves, str) or moves not in MOVES:
+            raise unknown("moves", moves, MOVES)
+        if color is not None and not is_color(color):
+            cause = f"must be like '#2c6dab' or 'teal', not {brief(color)}"
+            raise InvalidValue(f"the colour of {what} {cause}")
+        vars(self).update(name=name, shape=shape.normalized(), moves=moves, color=color)
 
     @cached_property
     def orientations(self) -> tuple[Shape, ...]:
@@ -75,11 +69,9 @@ class Tile(Drawable):
         """The distinct ways the tile can lie in the plane (2) or in space (3)."""
         own = self.shape.dimension
         wanted = checks.integer(dimension, f"the dimension for tile {self.name!r}", own, 3)
-        return (
-            self.orientations
-            if wanted == own
-            else orientations_on(self, in_layers(grid_of(self.shape)))
-        )
+        if wanted == own:
+            return self.orientations
+        return orientations_on(self, in_layers(grid_of(self.shape)))
 
     @cached_property
     def _forms(self) -> dict[Grid, KeysView[Form]]:

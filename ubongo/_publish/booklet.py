@@ -11,7 +11,7 @@ from ubongo._exact.backends.engine import Engine
 from ubongo._model.puzzle import Puzzle
 from ubongo._render import paint, values
 from ubongo._render.figure import Figure, lines, paragraph, stacked, text
-from ubongo._render.pages import GAP, MM, Paper
+from ubongo._render.pages import GAP, MM, Paper, sized
 from ubongo._solving.area import why_none
 from ubongo._solving.solving import find_cover
 
@@ -40,14 +40,10 @@ def booklet(
     tasks, answers = [], []
     for number, puzzle in enumerate(puzzles, 1):
         control.check()
-        board = values.layout_figure(puzzle, (), tint=_TINT).scaled(cell_mm * MM / paint.CELL)
-        tray = values.tray(puzzle, (), 40 * paint.CELL, _TINT).scaled(_SMALL_CELL * MM / paint.CELL)
-        parts = [
-            text(str(number), 6 * MM, bold=True),
-            board,
-            tray.within(sheet.width, sheet.height),
-        ]
-        tasks.append(stacked(parts, 2 * MM).within(sheet.width, sheet.height))
+        board = sized(values.layout_figure(puzzle, (), tint=_TINT), cell_mm)
+        tray = sized(values.tray(puzzle, (), 40 * paint.CELL, _TINT), _SMALL_CELL)
+        title, tray = text(str(number), 6 * MM, bold=True), tray.within(sheet.width, sheet.height)
+        tasks.append(stacked([title, board, tray], 2 * MM).within(sheet.width, sheet.height))
         if solutions:
             with portion((number - 1) / len(puzzles), 1 / len(puzzles), control):
                 answer = _solution(puzzle, engine, control)
@@ -62,4 +58,4 @@ def booklet(
 def _solution(puzzle: Puzzle, engine: Engine, control: Control) -> Figure:
     if (cover := find_cover(puzzle, engine, control)) is None:
         return paragraph(f"No solution: {why_none(puzzle)}", 24, 3 * MM)
-    return values.cover_figure(cover, tint=_TINT).scaled(_SMALL_CELL * MM / paint.CELL)
+    return sized(values.cover_figure(cover, tint=_TINT), _SMALL_CELL)

@@ -30,11 +30,18 @@ def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
     return report.tasks
 
 
+def outcome_form(task: TaskReport) -> dict[str, Any]:
+    """What an export and an audit's JSON both say of a task."""
+    why_none = {"reason": task.reason, "refutation": to_data(task.refutation)}
+    return {**count_form(task.count), "cover": to_data(task.cover), **why_none}
+
+
 def export_deck(
     deck: Deck | None = None,
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> dict[str, Any]:
@@ -46,18 +53,12 @@ def export_deck(
     """
     deck = deck_or_built_in(deck)
     rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
-    report = audit(deck, backend=backend, timeout=timeout, cancel=cancel, progress=progress)
+    report = audit(
+        deck, backend=backend, timeout=timeout, workers=workers, cancel=cancel, progress=progress
+    )
     for task in trusted_tasks(report):
-        rolls[task.board].append(
-            {
-                "roll": task.roll,
-                "tiles": list(deck.boards[task.board].rolls[task.roll - 1]),
-                **count_form(task.count),
-                "cover": to_data(task.cover),
-                "reason": task.reason,
-                "refutation": to_data(task.refutation),
-            }
-        )
+        tiles = list(deck.boards[task.board].rolls[task.roll - 1])
+        rolls[task.board].append({"roll": task.roll, "tiles": tiles, **outcome_form(task)})
     in_space = any(grid_of(board.region).is_solid for board in deck.boards.values())
     return {
         "format": FORMAT,

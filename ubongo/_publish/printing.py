@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Literal
 
 from ubongo._base import checks, limits
+from ubongo._base.arrays import chunked
 from ubongo._base.control import Cancel, Control, OnProgress
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import match_name
@@ -24,7 +25,7 @@ from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import fill_of
 from ubongo._render import paint, values
 from ubongo._render.figure import Figure, lines, paragraph, shortened, stacked, text
-from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper
+from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper, sized
 from ubongo._solving.area import why_none
 
 from .booklet import booklet
@@ -86,13 +87,8 @@ def to_html(
         deck, backend=backend, timeout=timeout, workers=workers, cancel=cancel, progress=progress
     )
     tasks = trusted_tasks(report)
-    pages = sheet.pages(
-        title,
-        map(
-            _paragraph,
-            for_playing(deck, tasks, cell, generated, checks.flag(solutions, "solutions")),
-        ),
-    )
+    words = for_playing(deck, tasks, cell, generated, checks.flag(solutions, "solutions"))
+    pages = sheet.pages(title, map(_paragraph, words))
     for board in deck.boards.values():
         pages += sheet.pages(f"Board {board.name}", _board_figures(board, sheet, cell, _TINT))
     cut_outs = list(lines(_cut_outs(deck, sheet, cell), sheet.width, GAP))
@@ -127,21 +123,14 @@ def _largest_cell(shape: Shape, sheet: Paper) -> float:
     return math.floor(10 * min(sheet.width / cols, sheet.height / (rows + caption)) / MM) / 10
 
 
-def _sized(figure: Figure, cell: float) -> Figure:
-    """The figure with cells of so many millimetres."""
-    return figure.scaled(cell * MM / paint.CELL)
-
-
 def _paragraph(words: str) -> Figure:
     return paragraph(words, _COLUMNS, 4 * MM)
 
 
 def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
-    key = lines(
-        (_sized(tile, _SMALL_CELL * 2) for tile in values.key(deck.tiles)), sheet.width, GAP
-    )
-    words = map(_paragraph, FOR_PROOFREADING)
-    pages = sheet.pages("Checking the boards that you typed", [*words, *key])
+    key = (sized(tile, _SMALL_CELL * 2) for tile in values.key(deck.tiles))
+    first = [*map(_paragraph, FOR_PROOFREADING), *lines(key, sheet.width, GAP)]
+    pages = sheet.pages("Checking the boards that you typed", first)
     for board in deck.boards.values():
         sizes = f"{plural(len(board.region), 'cell')} in {plural(board.region.size[-2], 'row')}"
         title = f"Board {shortened(board.name, 20)}: {sizes}"
@@ -151,24 +140,19 @@ def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
 
 def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list[Figure]:
     """The region at true size, then the table: as large as fits, up to true size too."""
-    layers = (_sized(panel, cell) for panel in values.region_figures(board.region))
+    layers = (sized(panel, cell) for panel in values.region_figures(board.region))
     region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
     table = values.table_rows(board, tint=tint)
-    rows = [_sized(row, _SMALL_CELL) for row in table]
+    rows = [sized(row, _SMALL_CELL) for row in table]
     columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
     room = sheet.height - sum(line.height + GAP for line in region) - 1
     if room > 0.7 * values.in_columns(rows, columns, GAP).height:
         parts = [_filling(board, table, sheet.width, room, cell, tint)]
     else:
         step = columns * max(1, int(sheet.height // max(row.height for row in rows)))
-        parts = [
-            values.in_columns(rows[start : start + step], columns, GAP).within(
-                sheet.width, sheet.height
-            )
-            for start in range(0, len(rows), step)
-        ]
-    centred = [part.centred(sheet.width, part.height) for part in parts]
-    return region + centred
+        pages = (values.in_columns(some, columns, GAP) for some in chunked(rows, step))
+        parts = [page.within(sheet.width, sheet.height) for page in pages]
+    return region + [part.centred(sheet.width, part.height) for part in parts]
 
 
 def _filling(
@@ -193,11 +177,10 @@ def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
         shape = values.lying_flat(tile)
         grid = grid_of(shape).layer
         patch = paint.tile(shape.cells, grid, tile.name, fill_of(tile), inset=0, tint=_TINT)
-        layers = [_sized(panel, cell) for panel in paint.panels([patch])]
+        layers = [sized(panel, cell) for panel in paint.panels([patch])]
         if grid_of(shape).is_solid:
-            layers.insert(
-                0, _sized(values.tile_figure(tile, values.as_shown(tile), tint=_TINT), cell / 2)
-            )
+            solid = values.tile_figure(tile, values.as_shown(tile), tint=_TINT)
+            layers.insert(0, sized(solid, cell / 2))
         rule = {"flip": "", "rotate": "(do not flip)", "slide": "(only slide)"}[tile.moves]
         if note := values.caption(tile, rule):
             label = text(note, 3 * MM).within(sheet.width, GAP)
@@ -221,4 +204,4 @@ def _solution(task: TaskReport, sheet: Paper) -> Figure:
         words = paragraph(f"No solution: {why}", 16, 2.4 * MM)
         return stacked([label, words._replace(width=min(words.width, 6 * _SMALL_CELL * MM))], MM)
     cover = values.cover_figure(task.cover, tint=_TINT)
-    return stacked([label, _sized(cover, _SMALL_CELL)], MM / 2).within(sheet.width, sheet.height)
+    return stacked([label, sized(cover, _SMALL_CELL)], MM / 2).within(sheet.width, sheet.height)

@@ -47,16 +47,10 @@ def heat_map(every: CoverSet[Any, Any], tile: str | None) -> Figure:
         picture = wrapped(layers, 16 * CELL, CELL / 2)
         panels.append(beside([key.within(_KEY, _KEY).centred(_KEY, _KEY), picture], 12))
     covers = f"{every.count:,}" if every.count < 10**30 else brief(every.count)
-    title = text(
-        f"Where each tile lies, in percent of {covers} cover{'s' * (every.count != 1)}", 26
-    )
+    title = f"Where each tile lies, in percent of {covers} cover{'s' * (every.count != 1)}"
     note = text("The darkest cell of a panel is its likeliest.", 20, fill=FAINT_INK)
-    body = (
-        wrapped(panels, 45 * CELL, CELL)
-        if panels
-        else beside(paint.panels([paint.region(puzzle.region)]), 8)
-    )
-    return stacked([title, note, body], 14)
+    body = wrapped(panels or paint.panels([paint.region(puzzle.region)]), 45 * CELL, CELL)
+    return stacked([text(title, 26), note, body], 14)
 
 
 def _patches(heat: Counter[Cell], total: int, puzzle: Puzzle) -> list[paint.Patch]:

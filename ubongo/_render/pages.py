@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .figure import FAINT_INK, INK, Figure, beside, escaped, number, shortened, stacked, text
+from .paint import CELL
 
 MM = 4  # A millimetre, in a page's units.
 GAP = 4 * MM
@@ -29,6 +30,11 @@ svg {{ display: block }}
   section {{ background: #fff; width: fit-content; margin: 6mm auto; padding: {margin}mm }}
 }}
 """
+
+
+def sized(figure: Figure, cell: float) -> Figure:
+    """The figure with cells of so many millimetres."""
+    return figure.scaled(cell * MM / CELL)
 
 
 class Page(NamedTuple):

@@ -12,7 +12,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from ubongo._base.wording import brief
 from ubongo._grids import outline
 from ubongo._grids.cubic import layer_of
 from ubongo._grids.grid import Cell, Corner, FlatGrid
@@ -117,17 +116,10 @@ def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
     return Patch(cells, grid, paint)
 
 
-def numbers(cells: Collection[Cell], grid: FlatGrid, value: int) -> Patch:
-    """One number, on each of the cells."""
-    shown = shortened(brief(value), 8).replace("-", "\N{MINUS SIGN}")
-    return words(cells, grid, shown)
-
-
 def words(cells: Collection[Cell], grid: FlatGrid, shown: str, on_dark: bool = False) -> Patch:
     """A few characters, on each of the cells."""
-    return Patch(
-        cells, grid, lambda layer: _written(layer, grid, shown, "#fff" if on_dark else INK)
-    )
+    ink = "#fff" if on_dark else INK
+    return Patch(cells, grid, lambda layer: _written(layer, grid, shown, ink))
 
 
 def _written(layer: set[Cell], grid: FlatGrid, shown: str, ink: str) -> str:
@@ -166,21 +158,13 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
         f'<rect width="{width}" height="{height}" fill="none" stroke="{FAINT_INK}"'
         ' stroke-dasharray="2 4"/>'
     )
-    return [
-        stacked(
-            [
-                Figure(width, height, frame + "".join(bodies[layer])),
-                _caption(layer, layer == first_layer, width),
-            ],
-            gap=4,
-        )
-        for layer in sorted(bodies)
-    ]
 
+    def panel(layer: int) -> Figure:
+        words = shortened(f"layer {layer}", 16) + " (top)" * (layer == first_layer)
+        caption = text(words, 13, fill=FAINT_INK).within(1.3 * width, CELL)._replace(width=width)
+        return stacked([Figure(width, height, frame + "".join(bodies[layer])), caption], gap=4)
 
-def _caption(layer: int, is_top: bool, width: float) -> Figure:
-    words = shortened(f"layer {layer}", 16) + " (top)" * is_top
-    return text(words, 13, fill=FAINT_INK).within(1.3 * width, CELL)._replace(width=width)
+    return list(map(panel, sorted(bodies)))
 
 
 def _positions(coordinates: Iterable[int], period: int) -> dict[int, int]:

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any
 
 from ubongo._base import checks, limits
+from ubongo._base.arrays import chunked
 from ubongo._base.errors import InvalidType, LimitExceeded
 from ubongo._base.wording import brief, plural, printable
 from ubongo._model.cover import Cover
@@ -38,8 +39,8 @@ _HOOKED = (
     " Join them first, if they go together at all."
 )
 _ROW_MARGIN = 12
-_MOST_CELLS, _MOST_TEXT = 10_000, 1_000_000  # in a picture that a notebook shows unasked
-_MOST_SHOWN, _MOST_SHOWN_CELLS = 60, 5_000  # of the tiles or boards in such a picture
+_MOST_TEXT = 1_000_000  # in a picture that a notebook shows unasked
+_MOST_SHOWN = 60  # of a deck's boards, and of its tiles
 _LARGEST = 1200  # In pixels. A larger picture is shown scaled down.
 
 
@@ -73,11 +74,10 @@ def to_svg(
         case Shape():
             figure = _layers([paint.region(value)])
         case Tile():
-            figure = tile_figure(
-                value, as_shown(value) if grid_of(value.shape).is_solid else value.shape
-            )
+            is_solid = grid_of(value.shape).is_solid
+            figure = tile_figure(value, as_shown(value) if is_solid else value.shape)
         case Puzzle():
-            figure = _puzzle(value, as_placements(() if placements is None else placements))
+            figure = puzzle_figure(value, as_placements(() if placements is None else placements))
         case Cover():
             figure = cover_figure(value)
         case Board():
@@ -99,27 +99,11 @@ def to_svg(
 
 
 def for_a_notebook(value: Any) -> str:
-    """The value's picture; or if that would swell the notebook, a part of it or a line of text."""
-    if isinstance(value, TileSet):
-        return on_a_card(_some_tiles(value), value)
-    if _cells_in(value) <= _MOST_CELLS:
-        with suppress(LimitExceeded):
-            if len(whole := to_svg(value)) <= _MOST_TEXT:
-                return whole
+    """The value's picture; or if that would swell the notebook, a line of text."""
+    with suppress(LimitExceeded):
+        if len(whole := to_svg(value)) <= _MOST_TEXT:
+            return whole
     return on_a_card(paragraph(f"{value!r} is too large to show here; see to_svg.", 70, 16), value)
-
-
-def _cells_in(value: object) -> int:
-    match value:
-        case Shape():
-            return len(value)
-        case Board():
-            return len(value.region) + table_cells(value)
-        case Puzzle():
-            return len(value.region) + sum(len(s.tile.shape) for s in supplies_of(value).values())
-        case Cover() | Refutation() | CoverSet():
-            return _cells_in(value.puzzle)
-    return 0
 
 
 def on_a_card(figure: Figure, value: object) -> str:
@@ -255,9 +239,8 @@ def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figu
 
 def in_columns(rows: Sequence[Figure], columns: int, gap: float) -> Figure:
     """Rows that are read down each column in turn."""
-    length = -(-len(rows) // columns)
-    parts = (stacked(rows[start : start + length], 0) for start in range(0, len(rows), length))
-    return beside(parts, gap, align=0)
+    parts = chunked(rows, math.ceil(len(rows) / columns))
+    return beside((stacked(part, 0) for part in parts), gap, align=0)
 
 
 def _times(copies: int) -> str:
@@ -268,7 +251,7 @@ def _layers(patches: Sequence[paint.Patch]) -> Figure:
     return wrapped(paint.panels(patches), _LINE, CELL / 2)
 
 
-def _puzzle(puzzle: Puzzle, placements: Sequence[Placement]) -> Figure:
+def puzzle_figure(puzzle: Puzzle, placements: Sequence[Placement] = ()) -> Figure:
     return _with_tray(layout_figure(puzzle, placements), puzzle, placements)
 
 
@@ -284,7 +267,8 @@ def _refutation(proof: Refutation) -> Figure:
         for weight in sorted(set(proof.weights.values()) - {0}):
             alike = [cell for cell, its in proof.weights.items() if its == weight]
             patches.append(paint.shading(alike, grid, _HEAVY if weight > 0 else _LIGHT))
-            patches.append(paint.numbers(alike, grid, weight))
+            shown = shortened(brief(weight), 8).replace("-", "\N{MINUS SIGN}")
+            patches.append(paint.words(alike, grid, shown))
     picture = _with_tray(_layers(patches), proof.puzzle, ())
     size = max(16, picture.width / 50)
     return stacked([picture, paragraph(str(proof), 70, size)], gap=size)
@@ -325,20 +309,11 @@ def _deck(deck: Deck) -> Figure:
         region = wrapped(region_figures(board.region), _LINE, CELL / 2).within(_LINE, _LINE)
         return stacked([text(shortened(board.name, 12), 36, bold=True), region], gap=12)
 
-    boards = deck.boards.values()
-    regions = _some(map(named, boards), [board.region for board in boards], "board", 48 * CELL)
+    def firsts(figures: Iterator[Figure], total: int, noun: str) -> Figure:
+        shown = wrapped(islice(figures, _MOST_SHOWN), 48 * CELL, 30)
+        rest = text(f"{plural(total - _MOST_SHOWN, noun)} not shown", 36, fill=FAINT_INK)
+        return (stacked([shown, rest], 30) if total > _MOST_SHOWN else shown).scaled(0.4)
+
     title = text(shortened(deck.name or "Deck", 60), 22, bold=True)
-    return stacked([title, regions.scaled(0.4), _some_tiles(deck.tiles, 48 * CELL).scaled(0.4)], 24)
-
-
-def _some_tiles(tiles: TileSet, width: float = 24 * CELL) -> Figure:
-    return _some(key(tiles), [tile.shape for tile in tiles.values()], "tile", width)
-
-
-def _some(figures: Iterator[Figure], shapes: list[Shape], noun: str, width: float) -> Figure:
-    """The first figures, each of which draws one of the shapes, and how many are left out."""
-    cells = accumulate(len(shape) * (8 if grid_of(shape).is_solid else 1) for shape in shapes)
-    shown = sum(total <= _MOST_SHOWN_CELLS for total in islice(cells, _MOST_SHOWN))
-    firsts = wrapped(islice(figures, shown), width, 30)
-    rest = text(f"{plural(len(shapes) - shown, noun)} not shown", 36, fill=FAINT_INK)
-    return stacked([firsts, rest], 30) if shown < len(shapes) else firsts
+    regions = firsts(map(named, deck.boards.values()), len(deck.boards), "board")
+    return stacked([title, regions, firsts(key(deck.tiles), len(deck.tiles), "tile")], 24)

@@ -6,9 +6,11 @@ a shading with a name if one works, and otherwise as few cells and as small weig
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, groupby
 from operator import itemgetter, neg
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +23,6 @@ from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 from ubongo._exact.provers import farkas, parity
 from ubongo._exact.work import WORK_IN_A_SECOND
-from ubongo._grids.grid import Cell
 from ubongo._model.proofs import items
 from ubongo._model.proofs.explaining import is_shading
 from ubongo._model.proofs.refutation import Refutation
@@ -62,7 +63,7 @@ def refute(
     engine = resolve(backend, control)
     if isinstance(puzzle := checked_subject(puzzle), Puzzle) and area_mismatch(puzzle):
         return Refutation(puzzle, "area")
-    prover = _Prover(puzzle, control) if isinstance(puzzle, Puzzle) else _ByItems(puzzle, control)
+    prover = _Tiles(puzzle, control) if isinstance(puzzle, Puzzle) else _Items(puzzle, control)
     if proof := prover.at_sight() or prover.by_algebra(_BRIEFLY):
         return proof
     subject = subject_of(puzzle, control)
@@ -75,11 +76,46 @@ def explain(puzzle: Puzzle, control: Control) -> Refutation:
     """The same for a puzzle in which a search has already found no cover."""
     if area_mismatch(puzzle):
         return Refutation(puzzle, "area")
-    prover = _Prover(puzzle, control)
+    prover = _Tiles(puzzle, control)
     return prover.at_sight() or prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
 
 
-class _Prover:
+class _Prover(ABC):
+    """Looks for proofs that speak of `_cells`, which are the first items of `_problem`."""
+
+    _puzzle: Puzzle | ExactCover
+    _problem: ExactCover
+    _cells: Sequence[Any]
+    _control: Control
+
+    @abstractmethod
+    def _least_weights(self, budget: float) -> Refutation | None: ...
+
+    def by_algebra(self, budget: float) -> Refutation | None:
+        """The simpler of a proof by parity and one by weights."""
+        proofs = [self._least_weights(budget), self._least_parity(budget)] if self._cells else []
+        return min(filter(None, proofs), key=_difficulty, default=None)
+
+    def _least_parity(self, budget: float) -> Refutation | None:
+        if not (found := parity.colorings(self._problem, budget, self._control)):
+            return None
+        (marks, changes), of_cells = found, (1 << len(self._cells)) - 1
+        for some in chunked(changes, _TRIED_TOGETHER):
+            self._control.check()
+            choices = [marks & of_cells]
+            for change in some:
+                choices += [choice ^ change & of_cells for choice in choices]
+            marks = min(choices, key=int.bit_count)
+        chosen = (cell for number, cell in enumerate(self._cells) if marks >> number & 1)
+        return Refutation(self._puzzle, "parity", cells=frozenset(chosen))
+
+    def _chosen(self, flags: Flags) -> frozenset[Any]:
+        return frozenset(compress(self._cells, flags.tolist()))
+
+
+class _Tiles(_Prover):
+    _puzzle: Puzzle
+
     def __init__(self, puzzle: Puzzle, control: Control) -> None:
         self._puzzle, self._control = puzzle, control
         rest = unlaid(puzzle)
@@ -114,14 +150,6 @@ class _Prover:
             for shading in filter(self._has_wrong_parity, map(self._is_needed.__mul__, shadings)):
                 return Refutation(self._puzzle, "parity", cells=self._chosen(shading == 1))
         return None
-
-    def by_algebra(self, budget: float) -> Refutation | None:
-        """The simpler of a proof by parity and one by weights."""
-        if not self._cells:
-            return None
-        by_parity = _least_parity(self._puzzle, self._problem, self._cells, budget, self._control)
-        proofs = filter(None, [self._least_weights(budget), by_parity])
-        return min(proofs, key=_difficulty, default=None)
 
     def _least_weights(self, budget: float) -> Refutation | None:
         if (rough := self._suggested(budget)) is None:
@@ -170,27 +198,16 @@ class _Prover:
         by_cell = dict(zip(self._cells, weighing.tolist(), strict=True))
         return Refutation(self._puzzle, "weights", weights=by_cell)
 
-    def _chosen(self, flags: Flags) -> frozenset[Cell]:
-        return frozenset(compress(self._cells, flags.tolist()))
 
-
-class _ByItems:
-    """The same for an exact cover."""
-
+class _Items(_Prover):
     def __init__(self, problem: ExactCover, control: Control) -> None:
-        self._problem, self._control = problem, control
+        self._puzzle = self._problem = problem
+        self._cells, self._control = problem.labels, control
 
     def at_sight(self) -> Refutation | None:
         problem = self._problem
-        is_short = np.bincount(problem.entries, minlength=problem.n_items) < problem.low
-        dead = frozenset(compress(problem.labels, is_short.tolist()))
+        dead = self._chosen(np.bincount(problem.entries, minlength=problem.n_items) < problem.low)
         return Refutation(problem, "dead-cell", cells=dead) if dead else None
-
-    def by_algebra(self, budget: float) -> Refutation | None:
-        problem = self._problem
-        by_parity = _least_parity(problem, problem, problem.labels, budget, self._control)
-        proofs = filter(None, [self._least_weights(budget), by_parity])
-        return min(proofs, key=_difficulty, default=None)
 
     def _least_weights(self, budget: float) -> Refutation | None:
         problem, owners = self._problem, owners_of(self._problem)
@@ -199,9 +216,8 @@ class _ByItems:
         found, _ = farkas.suggest(problem, self._control, farkas.Wanted(most, len(most), budget))
         for weights in () if found is None else _roundings(np.nan_to_num(found)):
             self._control.check()
-            np.add.at(
-                sums := np.zeros(problem.n_options, np.int64), owners, weights[problem.entries]
-            )
+            sums = np.zeros(problem.n_options, np.int64)
+            np.add.at(sums, owners, weights[problem.entries])
             weights -= exactly_once(problem) * sums.min(initial=0)  # That makes up for rounding.
             if (weights * np.where(weights > 0, most, problem.low).astype(float)).sum() < 0:
                 given = {item: w for item, w in zip(problem.labels, weights, strict=True) if w}
@@ -209,27 +225,6 @@ class _ByItems:
                 if items.holds(proof, self._control):
                     return proof
         return None
-
-
-def _least_parity(
-    whole: Puzzle | ExactCover,
-    problem: ExactCover,
-    cells: Sequence[Hashable],
-    budget: float,
-    control: Control,
-) -> Refutation | None:
-    """A proof that marks few of the `cells`, which are the problem's first items."""
-    if not (found := parity.colorings(problem, budget, control)):
-        return None
-    (marks, changes), of_cells = found, (1 << len(cells)) - 1
-    for some in chunked(changes, _TRIED_TOGETHER):
-        control.check()
-        choices = [marks & of_cells]
-        for change in some:
-            choices += [choice ^ change & of_cells for choice in choices]
-        marks = min(choices, key=int.bit_count)
-    chosen = (cell for number, cell in enumerate(cells) if marks >> number & 1)
-    return Refutation(whole, "parity", cells=frozenset(chosen))
 
 
 def _roundings(suggested: NDArray[np.float64]) -> Iterator[Ints]:

@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
-from functools import partial
 from itertools import tee
 from operator import length_hint
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -28,7 +27,6 @@ from ubongo._base.control import (
 from ubongo._base.errors import InvalidType, LimitExceeded
 from ubongo._base.wording import brief
 from ubongo._exact import search
-from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.parallel import runner
@@ -36,10 +34,9 @@ from ubongo._exact.parallel.jobs import Job, parts_of
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._model.puzzle import check_region
 from ubongo._model.shape import Shape
-from ubongo._model.tile import Tile, TileSet, as_tile_set
+from ubongo._model.tile import Tile, as_tile_set
 
 from .encode import Encoding, with_item
-from .metering import OutOfWork, metered
 from .spreading import spread
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
@@ -87,51 +84,35 @@ def survey_many(
     is the same. For `progress` to know the fraction, the regions must have a length.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    box = as_tile_set(tiles)
-    surveyor = Surveyor(box, size, backend, control)  # Bad arguments are refused here and now.
+    surveyor = Surveyor(tiles, size, backend, control)  # Bad arguments are refused here and now.
     if not isinstance(regions, Iterable) or isinstance(regions, Shape):
         raise InvalidType(f"regions must be an iterable of shapes, not {brief(regions)}")
     total = length_hint(regions) or math.inf
     shapes = (checks.instance(region, Shape, "a region") for region in regions)
     # Workers need not send regions back.
     sent, kept = tee(chunked(shapes, 1 if executor is None else _REGIONS_IN_A_CHUNK))
-    if executor is None:
-        results = spread(surveyor.surveys, sent, [backend], control)
-    else:
-        jobs = (_Chunk(box, chunk) for chunk in sent)
-        results = runner.run(partial(_survey_chunk, size, backend), jobs, executor, control)
-    return clocked(_paired(results, kept, total, control), control)
+    jobs = ((surveyor, chunk) for chunk in sent)
+
+    def paired() -> Generator[Iterable[tuple[Shape, Survey]], None, None]:
+        done = 0
+        with closing(spread(_survey_chunk, jobs, [backend], control, executor)) as results:
+            for chunk in kept:
+                with portion(done / total, len(chunk) / total, control):
+                    surveys = next(results)
+                done += len(chunk)
+                yield zip(chunk, surveys, strict=True)
+        report_finished(control)
+
+    return clocked(paired(), control)
 
 
-class _Chunk(NamedTuple):
-    tiles: TileSet
-    regions: list[Shape]
-
-
-def _survey_chunk(
-    size: int, backend: str | Backend, chunk: _Chunk, control: Control
-) -> list[Survey]:
-    return Surveyor(chunk.tiles, size, backend, control).surveys(chunk.regions, control)
-
-
-def _paired(
-    results: Generator[list[Survey], None, None],
-    chunks: Iterable[list[Shape]],
-    total: float,
-    control: Control,
-) -> Generator[Iterable[tuple[Shape, Survey]], None, None]:
-    done = 0
-    with closing(results):
-        for regions in chunks:
-            with portion(done / total, len(regions) / total, control):
-                surveys = next(results)
-            done += len(regions)
-            yield zip(regions, surveys, strict=True)
-    report_finished(control)
+def _survey_chunk(job: tuple[Surveyor, list[Shape]], control: Control) -> list[Survey]:
+    surveyor, regions = job
+    return [surveyor.survey(region, control) for region in regions]
 
 
 class Surveyor:
-    """What the surveys of many regions have in common."""
+    """What the surveys of many regions have in common. It can go to any process."""
 
     def __init__(
         self,
@@ -146,10 +127,8 @@ class Surveyor:
         self._tiles = [tile for _, tile in sorted(box.items())]
         self._copies = [copies for _, copies in sorted(box.copies.items())]
         self._areas = sorted([len(tile.shape.cells) for tile in box.pieces])
-        self._backend, self._engine = backend, resolve(backend, control)
-
-    def surveys(self, regions: list[Shape], control: Control) -> list[Survey]:
-        return [self.survey(region, control) for region in regions]
+        self._backend = backend
+        resolve(backend, control)
 
     def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
         """The region's survey. One with more than `most_covers` in all is refused."""
@@ -158,42 +137,30 @@ class Surveyor:
         if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
             return {}
         encoding = Encoding(region, self._tiles, control)
-        problem, tally = self._sized(encoding), partial(self._tally, encoding, most_covers)
-        may_share = control.workers > 1 and most_covers == math.inf  # A limit is on the whole.
-        alone = (
-            metered(self._engine, self._engine.tuning.thread_price) if may_share else self._engine
-        )
-        try:
-            sets = tally(alone, problem, control)
-        except OutOfWork:  # A listing is not split once it has begun, so that is done here.
-            whole = Job.of(problem, 1, 0)  # Into few jobs, as each has a memo of its own to fill.
-            jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
-            sets, work = Counter(), partial(tally, self._engine.for_job(1))
-            with closing(spread(work, jobs, [self._backend], control)) as parts:
-                for part in in_portions(parts, [job.expected for job in jobs], control):
-                    sets.update(part)
-        return dict(sorted(sets.items()))
+        problem, engine = self._sized(encoding), resolve(self._backend, control)
 
-    def _tally(
-        self,
-        encoding: Encoding,
-        most_covers: float,
-        engine: Engine,
-        job: Job | ExactCover,
-        control: Control,
-    ) -> Counter[tuple[str, ...]]:
-        names = np.array(self._names, object)
-        sets: Counter[tuple[str, ...]] = Counter()
-        problem = job.problem() if isinstance(job, Job) else job
-        with closing(search.listing(problem, engine, control)) as every:
-            for rows in (found.rows for found in every):
-                kinds = encoding.kinds.take(job.completed(rows) if isinstance(job, Job) else rows)
-                kinds.sort()
-                order = np.lexsort(kinds.T[::-1])  # So that the last sort has little to do.
-                sets.update(zip(*names.take(kinds.take(order, 0).T).tolist(), strict=True))
-                if (most_covers := most_covers - len(rows)) < 0:
-                    raise LimitExceeded("the region has too many covers to survey")
-        return sets
+        def tally(job: Job | None, control: Control) -> Counter[tuple[str, ...]]:
+            names, room = np.array(self._names, object), most_covers
+            sets: Counter[tuple[str, ...]] = Counter()
+            own = job.problem() if job else problem
+            with closing(search.listing(own, engine, control)) as every:
+                for rows in (found.rows for found in every):
+                    kinds = encoding.kinds.take(job.completed(rows) if job else rows)
+                    kinds.sort()
+                    order = np.lexsort(kinds.T[::-1])  # So that the last sort has little to do.
+                    sets.update(zip(*names.take(kinds.take(order, 0).T).tolist(), strict=True))
+                    if (room := room - len(rows)) < 0:
+                        raise LimitExceeded("the region has too many covers to survey")
+            return sets
+
+        if control.workers == 1 or most_covers < math.inf:  # A limit is on the whole.
+            return dict(sorted(tally(None, control).items()))
+        # A listing is not split once it has begun. The jobs are few, as each fills its own memo.
+        whole = Job.of(problem, 1, 0)
+        jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
+        with closing(spread(tally, jobs, [self._backend], control)) as parts:
+            sets = sum(in_portions(parts, [1] * len(jobs), control), Counter[tuple[str, ...]]())
+        return dict(sorted(sets.items()))
 
     def _sized(self, encoding: Encoding) -> ExactCover:
         """The region's problem, with one more item to count the tiles, unless the area does."""

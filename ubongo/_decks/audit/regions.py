@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 from ubongo._base.control import Control
 from ubongo._base.wording import plural, printable
@@ -20,12 +19,6 @@ from .mends import is_solvable
 
 _MOST_CHANGES = 2_000  # to try
 _ROLLS_FOR_A_SLIP = 10  # One in this many may have a slip of its own.
-
-
-class _Change(NamedTuple):
-    remove: Cell | None
-    add: Cell | None
-    typed: Shape
 
 
 def suspect_region(
@@ -55,7 +48,7 @@ def _best_changes(
     board: Board, area: int, rolls: Sequence[int], engine: Engine, control: Control
 ) -> tuple[CellMend, ...]:
     """The changes of one cell that give the most of these rolls a cover, if that is nearly all."""
-    best: list[_Change] = []
+    best: list[CellMend] = []
     allowed = len(rolls) // _ROLLS_FOR_A_SLIP
     for change, region in _changes(board.region, area):
         misses = 0
@@ -65,10 +58,10 @@ def _best_changes(
                 break
         else:
             best, allowed = [*(best if misses == allowed else ()), change], misses
-    return tuple(CellMend(one.remove, one.add, _in_words(*one)) for one in best)
+    return tuple(best)
 
 
-def _changes(region: Shape, area: int) -> Iterator[tuple[_Change, Shape]]:
+def _changes(region: Shape, area: int) -> Iterator[tuple[CellMend, Shape]]:
     """Each region of this area that is one cell away; as it was typed, which may be a footprint."""
     footprint = footprint_of(region)
     layers = len(region) // len(footprint) if footprint else 1
@@ -79,7 +72,7 @@ def _changes(region: Shape, area: int) -> Iterator[tuple[_Change, Shape]]:
     if abs(lacking) <= 1 and len(removals) * len(additions) <= _MOST_CHANGES:
         for remove, add in product(removals, additions):
             changed = unchecked_shape(typed.cells ^ {cell for cell in (remove, add) if cell}, grid)
-            change = _Change(remove, add, typed)
+            change = CellMend(remove, add, _in_words(remove, add, typed))
             yield change, changed if typed is region else changed.stacked(layers)
 
 

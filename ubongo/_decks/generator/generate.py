@@ -96,12 +96,8 @@ def generate_deck(
             for request, graded in zip(requests, portions, strict=False):
                 pools[request.side] += graded
         sides = choose_boards(pools, boards, rolls, control)
-        short = [
-            (b, len(side)) for b, side in zip(recipes, sides, strict=True) if len(side) < boards
-        ]
-        if short:
-            (recipe, found), *_ = short
-            reason = _shortage(recipe, found, boards, rolls)
+        if short := [k for k, side in enumerate(sides) if len(side) < boards]:
+            reason = _shortage(recipes[short[0]], found := len(sides[short[0]]), boards, rolls)
             if attempt and not found:
                 break
             continue

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from operator import add, sub
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from ubongo._base.control import Control, watched
 from ubongo._grids.grid import Cell
@@ -22,19 +22,14 @@ RefutationKind: TypeAlias = Literal["area", "no-room", "dead-cell", "parity", "w
 _REMEMBERED_BITS = 2**31
 
 
-class Claim(Protocol):
+class Claim:
     """The parts of a `Refutation`."""
 
-    @property
-    def puzzle(self) -> Puzzle: ...
-    @property
-    def kind(self) -> RefutationKind: ...
-    @property
-    def tile(self) -> str | None: ...
-    @property
-    def cells(self) -> frozenset[Cell]: ...
-    @property
-    def weights(self) -> Mapping[Cell, int]: ...
+    puzzle: Puzzle
+    kind: RefutationKind
+    tile: str | None
+    cells: frozenset[Cell]
+    weights: Mapping[Cell, int]
 
 
 class Stock(NamedTuple):

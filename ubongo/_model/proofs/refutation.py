@@ -45,7 +45,7 @@ _NO_WEIGHTS = Weights()
 
 
 @dataclass(frozen=True, repr=False)
-class Refutation(Drawable):
+class Refutation(Drawable, checking.Claim):
     """Why a puzzle has no cover. `str()` gives the argument, and `to_svg` draws it.
 
     - "area": the sizes cannot add up.
@@ -112,9 +112,8 @@ class Refutation(Drawable):
         return Refutation, (self.puzzle, self.kind, self.tile, self.cells, dict(self.weights))
 
     def __str__(self) -> str:
-        return (
-            explaining.argument(self) if isinstance(self.puzzle, Puzzle) else items.argument(self)
-        )
+        argument = explaining.argument if isinstance(self.puzzle, Puzzle) else items.argument
+        return argument(self)
 
     def __repr__(self) -> str:
         return f"<Refutation: {self.kind}>"
