@@ -106,7 +106,7 @@ def test_an_export_is_written_to_a_file_as_it_is_printed(run):
     save_deck(DECK, "deck.toml")
     for line, name in [("deck.toml", "a.json"), ("deck.toml", "a.json"), ("--dlx B3 17", "a.dlx")]:
         assert run(f"export {line} -o {name}") == (0, f"Wrote {name}.\n", "")
-        assert Path(name).read_text() == run(f"export {line}")[1]
+        assert Path(name).read_text() == run(f"export {line}")[1] == run(f"export {line} -o -")[1]
 
 
 def test_an_export_replaces_another_file_only_by_force_and_only_whole(run, monkeypatch):
@@ -114,6 +114,7 @@ def test_an_export_replaces_another_file_only_by_force_and_only_whole(run, monke
     before = Path("deck.toml").read_bytes()
     assert "exists already" in run("export deck.toml -o deck.toml")[2]
     assert "folder does not exist" in run("export -o no/a.json")[2]
+    assert "is a folder" in run("export --output=")[2]
     assert run("export -o deck.toml --force --timeout 0")[0] == 3
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", mock.Mock(side_effect=OSError(28, "No space left")))

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 from random import Random
+from unittest import mock
 
 import pytest
 from exact.test_colors import brute_force, build, problems
@@ -40,6 +41,11 @@ def test_each_kind_is_found_whatever_the_labels():
     triples = ExactCover(combinations(range(7), 3))
     assert [(p.kind, p.check()) for p in map(refute, [clash, triples])] == [("search", True)] * 2
     assert refute(ExactCover([])) is None
+
+
+def test_a_problem_that_is_solved_at_once_waits_for_no_programme():
+    with mock.patch("ubongo._exact.provers.farkas.suggest", side_effect=AssertionError):
+        assert refute(ExactCover([item] for item in range(2_000))) is None
 
 
 @pytest.mark.slow

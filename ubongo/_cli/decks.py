@@ -98,7 +98,9 @@ def _starts_with(path: str, start: str) -> bool:
 
 @click.command()
 @options.deck
-@click.option("--output", "-o", metavar="FILE", help="Write it there, whole or not at all.")
+@click.option(
+    "--output", "-o", default="-", metavar="FILE", help="Write it there, whole or not at all."
+)
 @click.option("--force", is_flag=True, help="Replace a file that is not an earlier exported deck.")
 @options.backend
 @options.timeout
@@ -106,14 +108,14 @@ def _starts_with(path: str, start: str) -> bool:
 @click.option("--dlx", nargs=2, metavar="BOARD ROLL", help="Print this task as Knuth's DLX text.")
 def export(
     deck: str | None,
-    output: str | None,
+    output: str,
     force: bool,
     backend: str,
     timeout: float | None,
     dlx: tuple[str, str] | None,
 ) -> None:
     """Print a deck as JSON, for front ends in other languages; or one task, for other solvers."""
-    if output is not None:
+    if output != "-":
         force = force or (not dlx and _starts_with(output, f'{{"format": {FORMAT}, "name": '))
         check_free(output, force)
     loaded = load_deck(deck)
@@ -124,7 +126,7 @@ def export(
         with progress_bar("Solving") as progress:
             data = export_deck(loaded, backend=backend, timeout=timeout, progress=progress)
         text = json_text(data) + "\n"
-    if output is None:
+    if output == "-":
         keep_readable()
         click.echo(text, nl=False)
     else:

@@ -83,8 +83,8 @@ def opened(path: PathLike) -> Iterator[BufferedReader]:
 def check_free(path: PathLike, overwrite: bool) -> None:
     """Refuse a path that could not be written, before any work is spent on its content."""
     name = shown(path)
-    if os.path.isdir(path):
-        raise FileError(f"{name} is a folder; name a file")
+    if os.path.isdir(path or "."):
+        raise FileError(f"{name or '.'} is a folder; name a file")
     if not checks.flag(overwrite, "overwrite") and os.path.lexists(path):
         raise ExistingFile(f"{name} exists already; ask to overwrite it, or choose another name")
     if not os.path.isdir(os.path.dirname(path) or "."):

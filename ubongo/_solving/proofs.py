@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import compress, groupby
 from operator import itemgetter, neg
 from typing import Any
@@ -31,6 +33,7 @@ from ubongo._model.puzzle import Puzzle, unlaid
 
 from .area import area_mismatch
 from .encode import Encoding
+from .metering import OutOfWork, metered
 from .subjects import checked_subject, subject_of
 
 # The work of elimination, and of the linear programme: before a search, and once it has found none.
@@ -64,11 +67,15 @@ def refute(
     if isinstance(puzzle := checked_subject(puzzle), Puzzle) and area_mismatch(puzzle):
         return Refutation(puzzle, "area")
     prover = _Tiles(puzzle, control) if isinstance(puzzle, Puzzle) else _Items(puzzle, control)
-    if proof := prover.at_sight() or prover.by_algebra(_BRIEFLY):
+    if proof := prover.at_sight():
         return proof
     subject = subject_of(puzzle, control)
-    if search.first(subject.problem, engine, control, subject.planner) is not None:
-        return None
+    first = partial(search.first, subject.problem, control=control, planner=subject.planner)
+    with suppress(OutOfWork):  # On a large problem that is easy, even brief algebra takes seconds.
+        if engine.strategies and first(metered(engine, _BRIEFLY)) is not None:
+            return None
+    if (proof := prover.by_algebra(_BRIEFLY)) or first(engine) is not None:
+        return proof
     return prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
 
 

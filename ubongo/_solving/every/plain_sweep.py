@@ -5,8 +5,6 @@ A column of `states` has a row for each item in play: how often it is covered, o
 
 from __future__ import annotations
 
-from collections import defaultdict
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -78,7 +76,6 @@ def _taking(states: NDArray[Any], option: list[tuple[int, int, int]]) -> tuple[I
 def _merged(states: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """The different states, and each one's number among those."""
     keys = np.pad(states, [(0, 1), (0, 0)]).T.copy()  # One more row, since there may be none.
-    numbers = defaultdict[bytes, int](count().__next__)
-    texts = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel().tolist()
-    targets = np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
-    return states.take(np.unique(targets, return_index=True)[1], 1), targets
+    texts = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
+    _, firsts, targets = np.unique(texts, return_index=True, return_inverse=True)
+    return states.take(firsts, 1), targets.astype(np.int64)
