@@ -121,9 +121,8 @@ def _tiles(document: Document) -> tuple[TileSet, dict[str, Any]]:
 
 def _board_name(typed: str, others: Collection[str]) -> str:
     """The game's own board names may be typed in lower case."""
-    return (
-        typed.upper() if re.fullmatch("[ab][1-9]", typed) and typed.upper() not in others else typed
-    )
+    is_ours = re.fullmatch("[ab][1-9]", typed) and typed.upper() not in others
+    return typed.upper() if is_ours else typed
 
 
 def _draft(
@@ -182,18 +181,11 @@ def _on_lines(entry: re.Match[str]) -> str:
 
 def _board_table(board: Board) -> dict[str, Any]:
     grid = grid_of(board.region)
-    if min(min(*cell[:-1], grid.column(cell)) for cell in board.region.cells) < 0 or not all(
-        board.rolls
-    ):
-        raise InvalidValue(
-            f"board {board.name!r} cannot be saved: a file holds no negative coordinates"
-            " and no empty rolls"
-        )
+    least = min(min(*cell[:-1], grid.column(cell)) for cell in board.region.cells)
+    if least < 0 or not all(board.rolls):
+        cause = "a file holds no negative coordinates and no empty rolls"
+        raise InvalidValue(f"board {board.name!r} cannot be saved: {cause}")
     marks = lettered.marks_of(board.region.cells, grid)
-    rolls = [
-        " ".join(names)
-        if tuple(split_words(" ".join(names), board.tiles)) == names
-        else list(names)
-        for names in board.rolls
-    ]
+    lines = ((" ".join(names), list(names)) for names in board.rolls)
+    rolls = [line if split_words(line, board.tiles) == names else names for line, names in lines]
     return {"region": lettered.write(marks, grid, from_origin=True) + "\n", "rolls": rolls}

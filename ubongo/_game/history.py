@@ -10,7 +10,7 @@ from ubongo._base import limits
 from ubongo._model.event import Event
 
 History = tuple[Event, ...]
-Game = TypeVar("Game", bound=Any)
+State = TypeVar("State", bound=Any)  # Of either game.
 
 
 class Log(NamedTuple):
@@ -45,7 +45,7 @@ def log_of(state: object) -> Log:
     return log
 
 
-def after(state: Game, event: Event, **changes: Any) -> Game:
+def after(state: State, event: Event, **changes: Any) -> State:
     """The state with one more event, and these fields changed."""
     events, length, rolls, _ = log_of(state)
     limits.at_most(length + 1, limits.EVENTS, "moves in one game")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, cast
 
 from ubongo._base import checks
 from ubongo._model.event import Event
 
-from .history import log_of
+from .history import State, log_of
 from .refusals import IllegalMove
 
 # By kind of event: each list of arguments that its method may be given.
@@ -21,13 +21,6 @@ SOLO = {
     "time_up": [""],
 }
 UNTIMED = SOLO | {"claim": ["layout", "layout time"]}
-
-
-class Replayable(Protocol):
-    def apply(self, event: Event) -> Self: ...
-
-
-State = TypeVar("State", bound=Replayable)
 
 
 def applied(state: State, event: Event, moves: Mapping[str, Sequence[str]]) -> State:
@@ -51,4 +44,4 @@ def undone(state: State, start: State) -> State:
     events, length, _, before = log_of(state)
     if not length:
         raise IllegalMove("cannot undo: no move has been made", reason="nothing-to-undo")
-    return before or reduce(lambda state, event: state.apply(event), events[: length - 1], start)
+    return cast(State, before or reduce(type(start).apply, events[: length - 1], start))

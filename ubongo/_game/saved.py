@@ -19,9 +19,8 @@ from ubongo._formats.json_write import to_data
 from ubongo._model.deck import Deck
 from ubongo._model.event import Event
 
-from .history import History
+from .history import History, State
 from .refusals import IllegalMove, InvalidClaim
-from .replay import State
 
 FORMAT = 3
 

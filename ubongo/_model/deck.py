@@ -59,9 +59,8 @@ class Board(Drawable):
 
     def puzzle(self, roll: int) -> Puzzle:
         """The task for a roll, counted from 1."""
-        roll = checks.integer(
-            roll, f"the roll for board {printable(self.name)}", 1, len(self.rolls)
-        )
+        what = f"the roll for board {printable(self.name)}"
+        roll = checks.integer(roll, what, 1, len(self.rolls))
         return unchecked_puzzle(self.region, [self.tiles[name] for name in self.rolls[roll - 1]])
 
     def __repr__(self) -> str:
@@ -121,11 +120,8 @@ class Deck(Drawable):
             name: [sorted(board.region.cells), [sorted(names) for names in board.rolls]]
             for name, board in self.boards.items()
         }
-        text = json.dumps(
-            [tiles, boards, *grid_entry(grid_of_tiles(self.tiles)).values()],
-            sort_keys=True,
-            separators=(",", ":"),
-        )
+        content = [tiles, boards, *grid_entry(grid_of_tiles(self.tiles)).values()]
+        text = json.dumps(content, sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).hexdigest()
 
     def __repr__(self) -> str:

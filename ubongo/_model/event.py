@@ -26,6 +26,5 @@ class Event:
 
     def __repr__(self) -> str:
         details = {" ": self.roll, " by player ": self.player, " at ": self.at}
-        return (
-            f"<Event: {self.kind}{''.join(f'{k}{v}' for k, v in details.items() if v is not None)}>"
-        )
+        given = "".join(f"{words}{value}" for words, value in details.items() if value is not None)
+        return f"<Event: {self.kind}{given}>"

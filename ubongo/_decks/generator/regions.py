@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from ubongo._base.control import Control
 from ubongo._base.errors import LimitExceeded
@@ -24,18 +24,12 @@ from ubongo._solving.encode import Encoding
 from ubongo._solving.survey import Surveyor
 
 Selection: TypeAlias = tuple[str, ...]  # The sorted names of a task's tiles.
+Candidate: TypeAlias = tuple[Shape, list[Selection]]  # A region, and its sets with one cover.
 
 _ONE_CELL = Tile("square", Shape([(0, 0)]))
 _SPOTS_TRIED = 60  # for each tile that is laid; more make rounder regions
 _MOST_COVERS = 500_000  # A region with more is too loose to have tasks with one cover.
 _MOST_SETS = 60_000  # of six tiles in one survey; each further tile divides it by four
-
-
-class Candidate(NamedTuple):
-    """A region, and the sets of tiles that cover it in one way."""
-
-    region: Shape
-    selections: list[Selection]
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ class Recipe:
         pieces = self.tiles.pieces
         drawn = random.sample(pieces, min(len(pieces), self._surveyed_pieces()))
         surveyor = Surveyor(drawn, self.size, DEFAULT, control)
-        best, footprint = Candidate(Shape([]), []), None
+        best, best_sets, footprint = Shape([]), list[Selection](), None
         for attempt in range(tries):
             control.check()
             nudged = _nudged(footprint, random) if footprint and attempt >= tries // 3 else None
@@ -70,11 +64,11 @@ class Recipe:
             with suppress(LimitExceeded):
                 found = surveyor.survey(region, control, _MOST_COVERS)
                 selections = [selection for selection, covers in found.items() if covers == 1]
-                if selections and len(selections) >= len(best.selections):
-                    best, footprint = Candidate(region, selections), flat
-            if len(best.selections) >= wanted:
+                if selections and len(selections) >= len(best_sets):
+                    best, best_sets, footprint = region, selections, flat
+            if len(best_sets) >= wanted:
                 break
-        return best
+        return best, best_sets
 
     def grade(
         self, region: Shape, selections: Sequence[Selection], control: Control
