@@ -3,15 +3,26 @@
 import csv
 import json
 import threading
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from exact.test_colors import build, problems
+from hypothesis import given
+from hypothesis import strategies as st
 from samples import Faulty, deck_of
 
 import ubongo
 from ubongo import BenchReport, BenchResult, Colored, ExactCover
+from ubongo._bench.checking import check
 from ubongo._bench.report import changes
+from ubongo._exact.backends.engine import Engine
+from ubongo._exact.backends.registry import resolve
+from ubongo._exact.work import Report
 
 HERE = Path(__file__).parent
 THREE = ExactCover(["ab", "a", "b", "ab"])
@@ -95,11 +106,10 @@ def test_a_backend_is_named_by_its_class_and_may_fail_to_prepare(monkeypatch):
 
 
 def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
-    now, is_solution = [0.0], ExactCover.is_solution
+    now = [0.0]
 
-    def slowly(problem, options):
+    def slowly(*_):
         now[0] += 5
-        return is_solution(problem, options)
 
     class Lists:
         name = "lists"
@@ -109,11 +119,58 @@ def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
                 now[0] += 1
                 yield solution
 
-    monkeypatch.setattr(ExactCover, "is_solution", slowly)
+    monkeypatch.setattr("ubongo._bench.timing.check", slowly)
     monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
     monkeypatch.setattr("ubongo._base.control.monotonic", lambda: now[0])
     (result,) = ubongo.bench(Lists(), cases={"x": THREE}, repeats=1, timeout=10).results
     assert result.seconds == result.search_seconds == (3,)
+    assert now[0] > 15
+
+
+@pytest.mark.parametrize("task", ["count", "list"])
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [
+        (lambda every: every[0][::-1], "twice"),
+        (lambda every: every[-2], "twice"),
+        (lambda every: every[-1][1:], "the item 0 is covered 0 times"),
+        (lambda every: (-1, *every[-1][:-1]), "from 0 to 21"),
+    ],
+)
+def test_the_last_of_many_solutions_is_checked(task, last, words):
+    class Lists:
+        name = "lists"
+
+        def solutions(self, problem, control):
+            every = list(product(*([k, k + 1] for k in range(0, 22, 2))))
+            return [*every[:-1], last(every)]
+
+    cases = {"x": ExactCover([k // 2] for k in range(22))}
+    (result,) = ubongo.bench(Lists(), cases=cases, expected={"x": 2**11}, task=task).results
+    assert result.status == "wrong"
+    assert words in result.message
+
+
+@pytest.mark.parametrize("task", ["first", "list"])
+def test_the_solutions_of_a_built_in_backend_are_checked(task):
+    def schedule(*_):
+        yield Report.of_one(0, 1, [1])
+
+    spoilt = replace(resolve("algox", ubongo.Control()), schedule=schedule)
+    backends = [spoilt, Engine("hasty", lambda *_: [[1]], first=lambda *_: [1])]
+    assert statuses(backends, cases={"x": THREE}, task=task) == ["wrong"] * 2
+
+
+@given(problems(), st.data())
+def test_the_check_of_many_agrees_with_the_check_of_one(drawn, data):
+    problem = build(*drawn)
+    numbers = st.lists(st.integers(-1, problem.n_options), max_size=4)
+    right = list(ubongo.covers(problem, backend="algox"))
+    for one in [data.draw(numbers), *right[:3]]:
+        rows = [*(other for other in right if len(other) == len(one) and other != one), one]
+        is_right = problem.is_solution(one) and len(set(map(frozenset, rows))) == len(rows)
+        with nullcontext() if is_right else pytest.raises(ubongo.BackendError):
+            check("b", problem, np.array(rows), set())
 
 
 def test_shuffles_are_the_same_problem_in_the_same_other_orders():

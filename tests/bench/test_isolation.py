@@ -117,7 +117,7 @@ def test_a_folder_is_raced_against_its_counts(run):
 def test_a_programs_answer_is_read(out, error, status, answer):
     code = f"import sys; print({out!r}); print({error!r}, file=sys.stderr); sys.exit({status})"
     try:
-        got = Program("p", python_with(code)).run(print, None, CASES["two"], 10).answer.total
+        got = Program("p", python_with(code)).run(print, None, CASES["two"], 10).answer
     except Failure as failure:
         got = failure.args[0]
     assert got == answer

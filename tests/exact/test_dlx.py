@@ -84,6 +84,7 @@ def test_miniexact_s_numbered_form_is_read():
         ("a b | x //y\na b\n", "a b x", 1),
         ("a b //c\na b // about //c\n", "a b", 1),
         ("| not // this\na b // c\na b\n", "a b", 1),
+        ("// top\na b // c\na b\n", "a b", 1),
         ("a // c\na\n// c\na //\nc", "a // c", 2),
         ("a //x // note: this\na //x\na", "a //x", 1),
         ("2|//x\n//x\n//x", "//x", 1),

@@ -91,6 +91,9 @@ def test_its_words_are_the_library_s():
     for name, kind in kinds.items():
         words = get_args(get_type_hints(kind)["kind"])
         assert TYPES[name]["properties"]["kind"]["enum"] == list(words)
+    for key in ("status", "task"):
+        words = get_args(get_type_hints(u.BenchResult)[key])
+        assert TYPES["BenchResult"]["properties"][key]["enum"] == list(words)
     for name, field in [("EventKind", (u.Event, "kind")), ("Phase", (u.GameView, "phase"))]:
         assert TYPES[name]["enum"] == list(get_args(get_type_hints(field[0])[field[1]]))
 
@@ -111,6 +114,7 @@ def test_its_words_are_the_library_s():
         ("challenges region.txt BCR -n 1", "ChallengesOutput"),
         ("generate --seed 1 -o new.toml --boards 1 --size 3 --rolls 2", "GenerateOutput"),
         ("export deck.toml", "Deck"),
+        ("bench a.dlx --suite dominoes_8x8 --backend algox --timeout 0.1", "BenchOutput"),
     ],
 )
 def test_what_a_command_prints_fits(run, line, name):

@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 import ubongo
-from ubongo import Board, Deck, Pose, Puzzle, Shape, Tile
+from ubongo import Board, Colored, Deck, ExactCover, Pose, Puzzle, Shape, Tile
 
 
 @pytest.mark.parametrize("grid", ["square", "hex", "triangle"])
@@ -31,3 +31,26 @@ def test_every_value_keeps_its_grid_and_its_rules(grid):
     assert dataclasses.replace(pair, cells=row.cells) == row == Shape(**dataclasses.asdict(row))
     assert dataclasses.replace(pair, grid="hex") == Shape(pair, "hex")
     assert dataclasses.replace(ruled, spares=()).banned == ruled.banned
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        ExactCover([]),
+        ExactCover.from_matrix([[0, 0], [1, 1]], secondary=[0]),
+        ExactCover([["a", Colored("x", "red")], "a"], secondary="x", bounds={"a": (1, None)}),
+    ],
+)
+def test_an_exact_cover_keeps_its_solutions(problem):
+    assert (copy := dataclasses.replace(problem)) == problem
+    assert sorted(ubongo.covers(copy)) == sorted(ubongo.covers(problem))
+
+
+def test_an_exact_cover_takes_other_labels_and_bounds():
+    problem = ExactCover([["a", Colored("x", "red")]] * 3, secondary="x")
+    changed = dataclasses.replace(problem, labels="by", high=[2, 1])
+    assert changed == ExactCover([["b", Colored("y", "red")]] * 3, None, "y", {"b": (1, 2)})
+    assert ubongo.count(changed) == 6
+    for wrong in {"labels": "bb"}, {"low": [2, 0]}, {"high": [1, 2]}, {"low": [1]}, {"starts": [0]}:
+        with pytest.raises(ubongo.InvalidValue):
+            dataclasses.replace(problem, **wrong)

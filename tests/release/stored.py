@@ -101,6 +101,11 @@ def stop_half_way(path, arguments):
         u.count(**arguments, checkpoint=path, **how)
 
 
+def logged_bench(path):
+    cases = {"colored": colored_problem(), "hex": puzzles()["hex"]}
+    return u.bench("algox", "queens_8", cases=cases, expected={"colored": 10}, log=path)
+
+
 def values():
     deck = small_deck()
     puzzle = deck.puzzle("first", 1)
@@ -182,7 +187,7 @@ def write(folder):
     u.save_deck(u.generate_deck(1), folder / "generated.toml")
     u.save_deck(small_deck(), folder / "small.toml")
     generated = u.load_deck(folder / "generated.toml")
-    reports = {"audit": u.audit(small_deck()), "bench": u.bench("algox", "queens_8", repeats=1)}
+    reports = {"audit": u.audit(small_deck()), "bench": logged_bench(folder / "bench.jsonl")}
     assert reports["audit"].warnings
     texts = {
         "duel.json": duel(generated).to_json(),
@@ -192,6 +197,7 @@ def write(folder):
         "codes.json": json.dumps({name: one.to_code() for name, one in puzzles().items()}),
         "problem.dlx": colored_problem().to_dlx().strip(),
         "forms.json": json.dumps(forms()),
+        "bench.json": reports["bench"].to_json(),
         "export.json": json.dumps(u.export_deck(small_deck())),
     }
     for name, text in texts.items():

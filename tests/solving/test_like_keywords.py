@@ -114,3 +114,12 @@ def test_the_commands_take_workers(run):
     for line in ("audit", "survey region 4", "survey region region 4"):
         assert run(f"{line} --workers 2") == run(line)
         assert run(f"{line} --workers 0")[0] == 2
+
+
+def test_the_check_of_a_backend_reports_progress_and_can_be_cancelled():
+    seen, cancel = [], threading.Event()
+    ubongo.check_backend("algox", progress=seen.append, cancel=cancel)
+    assert seen[-1].fraction == 1
+    cancel.set()
+    with pytest.raises(ubongo.SearchCancelled):
+        ubongo.check_backend("algox", cancel=cancel)

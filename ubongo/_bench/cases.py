@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import islice, product
+from itertools import product
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ubongo._base import checks
@@ -33,12 +33,12 @@ from . import faults, inputs
 Task: TypeAlias = Literal["count", "first", "list"]
 Subject: TypeAlias = Puzzle | ExactCover
 How: TypeAlias = Callable[[], dict[str, Any]]  # A search's keywords: the backend and the time left.
+Work: TypeAlias = Callable[[Any, How], Any]
 
 SUITES = "audit survey classics counts awkward plain listing grids long first colors".split()  # noqa: SIM905
 ON_A_DECK = {"audit", "survey", "listing", "solve_tasks"}
 OWN = "own"  # The suite of a caller's cases.
 
-_CHECKED = 1_000  # of a built-in backend's solutions. The engine checks all of any other's.
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
 _PARTITIONS_OF_12 = 4_213_597  # OEIS A000110
 # These totals have no published source. The solvers in benchmarks/peers.py agree on the first and
@@ -57,13 +57,6 @@ _PLANTED = {
 }
 
 
-class Found(NamedTuple):
-    """The answer to a task: a number of solutions, and some of them to check."""
-
-    total: int
-    some: Sequence[Any] = ()
-
-
 class Case(NamedTuple):
     """`run` takes a fresh copy of what `make` gives, and returns an answer.
 
@@ -73,7 +66,7 @@ class Case(NamedTuple):
     suite: str
     name: str
     make: Callable[[], Subject | Deck | tuple[Subject, ...]]
-    run: Callable[[Any, How], Any]
+    run: Work
     fault: Callable[[Any], str | None]
     task: Task = "count"
     expected: int | None = None
@@ -99,24 +92,14 @@ def all_cases(deck: Deck, task: Task, reference: Callable[[], AuditReport]) -> I
 
     pieces = known_puzzle(known["a_puzzle_a_day_01_25"]).tiles
     dates = (Puzzle(Shape(cells), pieces) for cells in inputs.calendar_regions())
-    yield Case(
-        "counts",
-        "calendar",
-        partial(tuple, dates),
-        _count_each,
-        partial(faults.of_count, _CALENDAR),
-    )
+    yield _summed("counts", "calendar", dates, _count_each, _CALENDAR)
     duel = load_tiles()
-    walks = partial(tuple, (Puzzle(Shape(inputs.random_walk(27, k)), [], duel) for k in range(30)))
-    yield Case(
-        "awkward", "survey_random_walks", walks, _survey_each, partial(faults.of_count, _RAGGED)
-    )
+    walks = (Puzzle(Shape(inputs.random_walk(27, seed)), [], duel) for seed in range(30))
+    yield _summed("awkward", "survey_random_walks", walks, _survey_each, _RAGGED)
     subsets = partial(_plain, inputs.subsets, 12)
     yield _posed("plain", "set_partitions_12", subsets, task, _PARTITIONS_OF_12)
-    graphs = partial(tuple, (ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10)))
-    yield Case(
-        "plain", "cubic_matchings", graphs, _count_each, partial(faults.of_count, _MATCHINGS)
-    )
+    graphs = (ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10))
+    yield _summed("plain", "cubic_matchings", graphs, _count_each, _MATCHINGS)
     unsolved = partial(faults.of_solving, reference)
     yield Case("listing", "solve_tasks", lambda: deck, _solve_tasks, unsolved, "first")
     for name, source in ("6x10", "pentominoes_6x10"), ("kanoodle", "kanoodle_lonpos_5x11"):
@@ -133,18 +116,18 @@ def own_cases(cases: Mapping[str, Subject], task: Task, expected: Mapping[str, i
         raise InvalidValue(f"cases must map some names to puzzles or problems, not {brief(cases)}")
     if not isinstance(expected, Mapping):
         raise InvalidType(f"expected must map cases' names to counts, not {brief(expected)}")
-    totals = {}
-    for name, total in expected.items():
-        if name not in cases:
-            raise unknown("case", name, list(map(str, cases)))
-        number = int(total) if task == "first" and isinstance(total, bool) else total
-        totals[name] = checks.integer(number, f"the count expected of {brief(name)}", 0)
     for name, subject in cases.items():
         checks.instance(name, str, "a case's name")
         if not isinstance(subject, Puzzle | ExactCover):
             raise InvalidType(
                 f"case {brief(name)} is no Puzzle or ExactCover, but {brief(subject)}"
             )
+    totals = {}
+    for name, total in expected.items():
+        if name not in cases:
+            raise unknown("case", name, cases)
+        number = int(total) if task == "first" and isinstance(total, bool) else total
+        totals[name] = checks.integer(number, f"the count expected of {brief(name)}", 0)
     return [_posed(OWN, n, partial(cases.__getitem__, n), task, totals.get(n)) for n in cases]
 
 
@@ -193,6 +176,10 @@ def _posed(
     return Case(suite, name, make, TASKS[task], fault, task, total)
 
 
+def _summed(suite: str, name: str, subjects: Iterable[Subject], run: Work, total: int) -> Case:
+    return Case(suite, name, partial(tuple, subjects), run, partial(faults.of_count, total))
+
+
 def _plain(write: Callable[[Any], Any], argument: object) -> ExactCover:
     return ExactCover(write(argument))
 
@@ -205,18 +192,16 @@ def _colored(write: Callable[[], list[inputs.Colorful]]) -> ExactCover:
     return ExactCover(*inputs.with_colors(write(), Colored))
 
 
-def _count(subject: Subject, how: How) -> Found:
-    return Found(count(subject, **how()))
+def _count(subject: Subject, how: How) -> int:
+    return count(subject, **how())
 
 
-def _first(subject: Subject, how: How) -> Found:
-    found = solve(subject, **how())
-    return Found(0) if found is None else Found(1, [found])
+def _first(subject: Subject, how: How) -> int:
+    return int(solve(subject, **how()) is not None)
 
 
-def _list(subject: Subject, how: How) -> Found:
-    some = list(islice(every := covers(subject, **how()), _CHECKED))
-    return Found(len(some) + sum(1 for _ in every), some)
+def _list(subject: Subject, how: How) -> int:
+    return sum(1 for _ in covers(subject, **how()))
 
 
 TASKS = {"count": _count, "first": _first, "list": _list}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import TypeAlias
 
 from ubongo._base.wording import brief, printable
 from ubongo._decks.audit.findings import TaskReport
@@ -25,13 +25,6 @@ def of_finding(expected: int | None, total: int) -> str | None:
     if expected is None or bool(total) == bool(expected):
         return None
     return "it found a solution, but none is expected" if total else "it found no solution"
-
-
-def of_solutions(subject: Any, found: Sequence[Any]) -> str | None:
-    for one in found:
-        if not (verify(subject, one) if isinstance(one, Cover) else subject.is_solution(one)):
-            return f"it gave a wrong solution: {brief(one)}"
-    return "it gave a solution twice" if len(set(found)) < len(found) else None
 
 
 def of_audit(reference: Reference, report: AuditReport) -> str | None:

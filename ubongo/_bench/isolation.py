@@ -14,20 +14,23 @@ import os
 import pickle
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from time import monotonic
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import cloudpickle
+import psutil
 
-from ubongo._base.errors import BackendError, UbongoError
+from ubongo._base.errors import UbongoError
 from ubongo._exact.portfolio.trace import LOGGER
 
 from . import keeper
+from .cases import Case
 from .entrants import Entrant
 from .programs import Program, ending
+from .report import BenchResult
 from .timing import Failure, Run, failures, late
 
 _POLL, _CENSUS = 0.005, 0.2  # seconds between looks at the memory; and at most, for new processes
@@ -49,25 +52,15 @@ class Isolated(Entrant):
             self.close()
             super().start()
         self._peak = self._resting = self._look()
+        self._has_compiled = False
 
-    def run(self, work: Any, subject: Any) -> Run:
-        if not self._keeper:
-            try:
-                self.start()
-            except BackendError as error:
-                self._unfit = Failure("error", str(error))
-        if self._unfit:
-            raise self._unfit
-        if (run := super().run(work, subject)).seconds > self._timeout:
-            raise late(self._timeout)
-        return run
-
-    def end_result(self) -> float | None:
+    def measure(self, case: Case, subject: Any, name: str) -> BenchResult:
+        result = super().measure(case, subject, name)
         peak, self._next_census = self._peak, 0.0
         self._peak = self._look()
         if self._peak > self._resting + _GROWTH * self._is_backend:
             self.close()
-        return round(peak, 1) or None
+        return replace(result, peak_mib=round(peak, 1) or None)
 
     def close(self) -> None:
         if process := self._keeper:
@@ -84,14 +77,24 @@ class Isolated(Entrant):
         """If not, the Python process that runs the program is ours, and its memory too."""
         return not isinstance(self._solver, Program)
 
+    def _run(self, case: Case, subject: Any) -> Run:
+        if not self._keeper and not self._unfit:
+            with failures():
+                self.start()
+        if (run := super()._run(case, subject)).seconds > self._settings.timeout:
+            raise late(self._settings.timeout)
+        return run
+
     def _call(self, method: str, *arguments: object) -> Any:
         opening = () if self._keeper else (self._solver, LOGGER.getEffectiveLevel())
         with failures():
             call = cloudpickle.dumps((*opening, method, arguments))
         process = self._keeper or self._spawn()
         self._calls.put(call)
-        is_free = self.is_built_in and method != "run"  # We trust our own compile to end.
-        start = math.inf if is_free else max(_LEAST_START, _START_TIMES * self._timeout)
+        timeout, memory = self._settings.timeout, self._settings.memory
+        start = max(_LEAST_START, _START_TIMES * timeout)
+        if self._solver.is_built_in and method == "start":  # We trust our own compile to end.
+            start = memory = math.inf
         deadline, overdue = monotonic() + start, f"it took more than {start:g} s to start"
         while True:
             self._control.check()
@@ -100,21 +103,21 @@ class Isolated(Entrant):
             except Empty:
                 kind, value = "", 0
             self._peak = max(self._peak, used := self._look())
-            if used > self._memory and not is_free:
+            if used > memory:
                 self.close()
-                raise Failure("memory", f"it passed the memory limit of {self._memory:g} MiB")
+                raise Failure("memory", f"it passed the memory limit of {memory:g} MiB")
             match kind:
                 case "answer":
                     return value
                 case "error":
-                    if value.args[0] == "timeout" and not self.is_built_in:
+                    if value.args[0] == "timeout" and not self._solver.is_built_in:
                         self.close()  # Its threads or children may still be at work.
                     raise value
                 case "end":
                     self.close()
                     raise Failure("crash", ending(process.returncode))
                 case "left":
-                    deadline, overdue = monotonic() + value + _GRACE, late(self._timeout).args[1]
+                    deadline, overdue = monotonic() + value + _GRACE, late(timeout).message
                 case "pid":
                     self._pid, self._next_census = value, 0.0
                 case "log":

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36  # Orphans become our children, and so can still be found.
 

@@ -18,7 +18,7 @@ from ubongo._formats.json_read import parse
 from ubongo._formats.text import PathLike, opened, shown, write_text
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
-from ubongo._solving.checkpoint import _fingerprint
+from ubongo._solving.checkpoint import fingerprint
 
 from .cases import Case
 from .report import FORMAT, STORED_BYTES, BenchResult, check_format, result_of
@@ -59,7 +59,7 @@ def key_of(case: Case, subject: object, settings: tuple[float, ...]) -> str:
     """Logs hold it, so the recipe is fixed for good."""
     content = None  # Of a built-in case with many problems.
     if isinstance(subject, Deck | Puzzle | ExactCover):
-        content = subject.fingerprint if isinstance(subject, Deck) else _fingerprint(subject)
+        content = subject.fingerprint if isinstance(subject, Deck) else fingerprint(subject)
     expected = case.expected and hex(case.expected)
     facts = [case.suite, case.name, case.task, expected, content, *map(float, settings)]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]

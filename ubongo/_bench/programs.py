@@ -21,7 +21,7 @@ from ubongo._base.wording import brief
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._solving.encoded import encode
 
-from .cases import Found, Subject
+from .cases import Subject
 from .timing import Failure, Run, Tell, failures
 
 _NUMBER = rb"(?<![\w.-])(?<!\d,)(\d{1,3}(?:,\d{3})+|\d+)"
@@ -32,8 +32,10 @@ _FINISHED = (0, 10, 20)  # The last two are the statuses of a SAT solver.
 class Program:
     """It stands in for a `Solver`, and is always isolated."""
 
+    is_built_in = False
+
     def __init__(self, name: str, command: str) -> None:
-        self._name = checks.instance(name, str, "a program's name")
+        self.name = checks.instance(name, str, "a program's name")
         try:
             self._words = shlex.split(checks.instance(command, str, "its command"))
         except ValueError as error:
@@ -41,11 +43,8 @@ class Program:
         if not self._words or not shutil.which(self._words[0]):
             raise InvalidValue(f"program {brief(name)}: {brief(command)} names nothing that runs")
 
-    def load(self, tell: Tell) -> str:
-        return self._name
-
-    def prepare(self, tell: Tell) -> None:
-        pass
+    def start(self, tell: Tell) -> None:
+        """It starts afresh for each run."""
 
     def run(self, tell: Tell, work: object, subject: Subject, timeout: float) -> Run:
         said: deque[bytes] = deque(maxlen=1)
@@ -73,7 +72,7 @@ class Program:
             raise Failure("crash", ending(status) + words)
         if total is None:
             raise Failure("error", f'it printed no "N solutions", nor a number at the end{words}')
-        return Run(Found(total), seconds, seconds)
+        return Run(total, seconds, seconds)
 
 
 def _read(stream: IO[bytes], last: list[bytes], said: deque[bytes]) -> None:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 from ubongo._base import checks
 from ubongo._base.decoding import as_text
@@ -28,8 +28,11 @@ from .charts import duration
 FORMAT = 1  # Of a report and of a log. A report that names none has this.
 STORED_BYTES = 256 * 2**20
 
-_STATUSES = "ok", "timeout", "skipped", "memory", "wrong", "error", "disagree", "crash"
-_HARMLESS = _STATUSES[:4]
+Status: TypeAlias = Literal[
+    "ok", "timeout", "wrong", "error", "disagree", "skipped", "crash", "memory"
+]
+
+_HARMLESS = "ok", "timeout", "skipped", "memory"
 _NOISE, _SHORT_NOISE = 1.2, 2  # The factors by which times vary anyway; the second, below 10 ms.
 
 
@@ -48,7 +51,7 @@ class BenchResult(Growing):
     suite: str
     case: str
     backend: str
-    status: Literal["ok", "timeout", "wrong", "error", "disagree", "skipped", "crash", "memory"]
+    status: Status
     seconds: tuple[float, ...] = ()
     search_seconds: tuple[float, ...] = ()
     message: str = ""
@@ -233,7 +236,11 @@ def result_of(data: Any) -> BenchResult:
         words["task"], peak = data.get("task", "count"), data.get("peak_mib")
         whole, part = (tuple(map(_amount, data[key])) for key in ("seconds", "search_seconds"))
         is_text = all(isinstance(word, str) for word in words.values())
-        if not is_text or words["status"] not in _STATUSES or len(part) not in (0, len(whole)):
+        if (
+            not is_text
+            or words["status"] not in get_args(Status)
+            or len(part) not in (0, len(whole))
+        ):
             raise TypeError
     except (KeyError, TypeError):
         raise InvalidValue(f"{brief(data)} is no result of a benchmark") from None

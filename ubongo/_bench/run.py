@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count
@@ -17,7 +17,7 @@ from ubongo._base.errors import BackendError, InvalidType, InvalidValue
 from ubongo._base.names import NameMap, unknown
 from ubongo._base.wording import brief
 from ubongo._exact.backends.protocol import Backend
-from ubongo._exact.backends.registry import available_backends, chosen, resolve
+from ubongo._exact.backends.registry import available_backends, chosen
 from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.deck import deck_or_built_in
@@ -26,7 +26,7 @@ from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 
 from .cases import ON_A_DECK, SUITES, TASKS, Case, all_cases, own_cases, reference_for
-from .entrants import Entrant
+from .entrants import Entrant, Settings
 from .log import Log, key_of
 from .programs import Program
 from .report import BenchReport, BenchResult, describe_machine
@@ -85,11 +85,14 @@ def bench(
     Control(timeout=timeout)
     control = Control(cancel=cancel, progress=progress)
     seconds = math.inf if timeout is None or timeout > 1e9 else float(timeout)
-    repeats = checks.integer(repeats, "the number of repeats", 1)
-    shuffles = checks.integer(shuffles, "the number of shuffles", 0)
-    isolate = checks.flag(isolate, "isolate")
-    mib = math.inf if memory is None else checks.finite(memory, "the memory limit")
-    if mib <= 0:
+    settings = Settings(
+        checks.integer(repeats, "the number of repeats", 1),
+        checks.integer(shuffles, "the number of shuffles", 0),
+        seconds,
+        checks.flag(isolate, "isolate"),
+        math.inf if memory is None else checks.finite(memory, "the memory limit"),
+    )
+    if settings.memory <= 0:
         raise InvalidValue(f"the memory limit must be more than 0 MiB, not {brief(memory)}")
     if memory is not None and not isolate:
         raise InvalidValue("a memory limit needs isolate=True")
@@ -109,7 +112,7 @@ def bench(
     entrants: dict[str, Entrant] = {}
     results: list[BenchResult] = []
     waits, is_all = {}, isinstance(backends, str) and backends == "all"
-    waiting = list(_entrants(backends, programs or {}, isolate, cancel, seconds, mib, control))
+    waiting = _entrants(backends, programs or {}, settings, cancel, control)
     book = None if log is None else Log(log)
     with ExitStack() as stack:
         for entrant in waiting:
@@ -126,11 +129,11 @@ def bench(
             entrants[name], waits[name] = entrant, perf_counter() - started
         for index, case in enumerate(work):
             subject, timed = case.make(), []
-            key = key_of(case, subject, (repeats, shuffles, seconds, isolate, mib)) if book else ""
+            key = key_of(case, subject, settings) if book else ""
             for turn, (name, entrant) in enumerate(entrants.items()):
                 control.check((index + turn / len(entrants)) / len(work))
                 if not (result := book.results.get((key, name)) if book else None):
-                    result = entrant.measure(case, subject, name, repeats, shuffles)
+                    result = entrant.measure(case, subject, name)
                     if book:
                         book.add(key, result)
                 timed.append(result)
@@ -154,23 +157,22 @@ def _select(suites: str | Iterable[str], every: Iterable[Case]) -> list[Case]:
 
 
 def _entrants(
-    backends: Any, programs: Mapping[str, str], isolate: bool, cancel: Cancel | None, *limits: Any
-) -> Iterator[Entrant]:
+    backends: Any, programs: object, settings: Settings, cancel: Cancel | None, control: Control
+) -> list[Entrant]:
     """No backend is imported here, as that too may crash."""
     if not isinstance(programs, Mapping):
         raise InvalidType(f"programs must map names to commands, not {brief(programs)}")
-    if isolate or programs:
-        from .isolation import Isolated
     if isinstance(backends, str) and backends == "all":
         backends = available_backends()
-    for backend in () if programs and not backends else chosen(backends):
-        label = backend if isinstance(backend, str) else resolve(backend, Control()).name
-        if isolate:
-            yield Isolated(Solver(backend), label, *limits)
-        else:
-            yield Entrant(Solver(backend, cancel), label, *limits)
-    for name, command in programs.items():
-        yield Isolated(Program(name, command), name, *limits)
+    if settings.isolate or programs:
+        from .isolation import Isolated
+    entrants = [
+        Isolated(Solver(backend), settings, control)
+        if settings.isolate
+        else Entrant(Solver(backend, cancel), settings, control)
+        for backend in (() if programs and not backends else chosen(backends))
+    ]
+    return entrants + [Isolated(Program(*one), settings, control) for one in programs.items()]
 
 
 def _compared(results: list[BenchResult]) -> list[BenchResult]:

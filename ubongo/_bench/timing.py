@@ -5,31 +5,42 @@ from __future__ import annotations
 import gc
 import pickle
 import traceback
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from ubongo._base.arrays import Rows
 from ubongo._base.control import Cancel, Control
 from ubongo._base.errors import SearchTimeout
 from ubongo._exact.backends.engine import Engine, WrongSolution
 from ubongo._exact.backends.protocol import Backend
-from ubongo._exact.backends.registry import resolve
+from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, resolve
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.problem.rewriting import Unsupported
+from ubongo._exact.work import Report
 
-from .cases import How
+from .cases import TASKS, Work
+from .checking import check
+from .report import Status
 
-T = TypeVar("T")
-# A solver tells of its warm-up's "progress", and of the seconds that are "left" on its clock.
+# A solver tells its "name", its warm-up's "progress", and the seconds that are "left" on its clock.
 Tell: TypeAlias = Callable[[str, Any], object]
+_BLOCK = 1024  # The most solutions that wait to be checked.
 
 
+@dataclass(eq=False)
 class Failure(Exception):
-    """Why a result has no time. Its arguments are the status and the message."""
+    """Why a result has no time."""
+
+    status: Status
+    message: str
 
 
 class Run(NamedTuple):
@@ -43,14 +54,14 @@ def failures(timeout: float | None = None) -> Iterator[None]:
     """Whatever goes wrong in a backend is its result, and must not cost the others theirs."""
     try:
         yield
-    except (Unsupported, WrongSolution) as error:
-        raise Failure(
-            "skipped" if isinstance(error, Unsupported) else "wrong", str(error)
-        ) from None
+    except Unsupported as error:
+        raise Failure("skipped", str(error)) from None
+    except WrongSolution as error:
+        raise Failure("wrong", str(error)) from None
     except (Exception, SystemExit) as error:
         if isinstance(error, SearchTimeout) and timeout is not None:
             raise late(timeout) from None
-        status = "memory" if isinstance(error, MemoryError) else "error"
+        status: Status = "memory" if isinstance(error, MemoryError) else "error"
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {str(error)[:500]}"
         raise Failure(status, f"{cause} ({Path(place.filename).name}:{place.lineno})") from None
@@ -61,40 +72,52 @@ def late(timeout: float) -> Failure:
 
 
 class Solver:
-    """A backend as the benchmark drives it, in this process or in another."""
+    """A backend as the benchmark drives it. One that is named is imported only by `start`."""
 
-    def __init__(self, backend: str | Backend, cancel: Cancel | None = None) -> None:
-        self._backend, self._cancel = backend, cancel
+    def __init__(self, backend: Any, cancel: Cancel | None = None) -> None:
+        if not isinstance(backend, str) or backend.startswith("__main__:"):
+            backend = resolve(backend, Control())  # Another process would not find it.
+        self.name: str = getattr(backend, "name", backend)
+        self.is_built_in = backend in (*BUILT_IN, DEFAULT)
+        self._backend: str | Backend = backend
+        self._cancel = cancel
 
-    def load(self, tell: Tell) -> str:
+    def start(self, tell: Tell) -> None:
         self._engine = resolve(self._backend, Control())
-        return self._engine.name
-
-    def prepare(self, tell: Tell) -> None:
+        tell("name", self._engine.name)
         with failures():
             self._engine.warm_up(Control(cancel=self._cancel, progress=partial(tell, "progress")))
         gc.collect()  # Or the first run would pay for what an import has left.
 
-    def run(self, tell: Tell, work: Callable[[Any, How], Any], subject: Any, timeout: float) -> Run:
+    def run(self, tell: Tell, work: Work, subject: Any, timeout: float) -> Run:
         # A caller's labels may be anything, and a problem remembers nothing.
         fresh = subject if isinstance(subject, ExactCover) else pickle.loads(pickle.dumps(subject))
-        watch = _Stopwatch(timeout, tell)
-        keywords = {"backend": watch.timing(self._engine), "cancel": self._cancel}
+        engine = self._engine
+        if work is TASKS["list"] and engine.solutions:  # It lists, and we decode nothing.
+            engine, work = replace(engine, count=None), TASKS["count"]
         with failures(timeout):
-            watch.start()
-            answer = work(fresh, lambda: keywords | {"timeout": watch.left})
+            watch = _Stopwatch(engine, timeout, tell)
+            how = {"backend": watch.engine, "cancel": self._cancel}
+            answer = work(fresh, lambda: how | {"timeout": watch.left})
             return Run(answer, watch.seconds, watch.inside)
 
 
 class _Stopwatch:
-    """Adds up the time inside a backend. It stops while we check another package's solution."""
+    """It starts when it is made, and stops while we check the solutions of its `engine`."""
 
-    def __init__(self, timeout: float, tell: Tell) -> None:
-        self._timeout, self._tell = timeout, tell
-        self.inside = self._ours = self._told = 0.0
-
-    def start(self) -> None:
-        self._tell("left", self._timeout)
+    def __init__(self, engine: Engine, timeout: float, tell: Tell) -> None:
+        self._untimed, self._timeout, self._tell = engine, timeout, tell
+        self.engine = replace(
+            engine,
+            trusted=True,
+            solutions=engine.solutions and partial(self._solutions, engine.solutions),
+            first=engine.solutions and self._first,
+            schedule=self._schedule,
+            count=engine.count and partial(self._timed, engine.count),
+            batch=engine.batch and partial(self._timed, engine.batch),
+        )
+        self.inside = self._ours = self._told = 0.0  # Seconds: in the backend, and stopped.
+        tell("left", timeout)
         self._started = perf_counter()
 
     @property
@@ -105,45 +128,57 @@ class _Stopwatch:
     def left(self) -> float:
         return max(0.0, self._timeout - self.seconds)
 
-    def timing(self, engine: Engine) -> Engine:
-        """The same backend, with the same abilities and trust, on this watch."""
-        timed = self._running()
-        listed = self._steps if engine.trusted else self._checked_steps
-        return replace(
-            engine,
-            solutions=engine.solutions and partial(listed, engine.solutions),
-            schedule=partial(self._steps, engine.schedule),
-            count=engine.count and timed(engine.count),
-            batch=engine.batch and timed(engine.batch),
-            first=engine.first and timed(engine.first),
-        )
+    def _timed(self, method: Callable[..., Any], *arguments: object) -> Any:
+        started = perf_counter()
+        result = method(*arguments)
+        self.inside += perf_counter() - started
+        return result
+
+    def _schedule(self, *arguments: Any) -> Generator[Report, None, None]:
+        _, problem, _, _, trace = arguments
+        seen: set[int] = set()
+        with closing(self._untimed.schedule(*arguments)) as reports:
+            while report := self._timed(next, reports, None):
+                if report.solutions:
+                    with self._stopped(trace.control):
+                        self._check(problem, report.solutions, seen)
+                    if not self.left:  # The clock of `covers` leaves out some of our time.
+                        raise SearchTimeout
+                yield report
+
+    def _solutions(
+        self, method: Callable[..., Any], problem: ExactCover, control: Control
+    ) -> Iterator[Sequence[int]]:
+        """They are taken in blocks that grow slowly, so that few are found and not wanted."""
+        solutions, total, seen = map(tuple, self._timed(method, problem, control)), 0, set[int]()
+        while block := self._timed(list, islice(solutions, min(total // 16 + 1, _BLOCK))):
+            with self._stopped(control):
+                alike = groupby(sorted(block, key=len), len)
+                self._check(problem, (np.array(list(rows)) for _, rows in alike), seen)
+                yield from block
+            total += len(block)
+
+    def _first(self, problem: ExactCover, control: Control) -> Sequence[int] | None:
+        if not self._untimed.first:
+            return next(self.engine.listed(problem, control), None)
+        found: Sequence[int] | None = self._timed(self._untimed.first, problem, control)
+        with self._stopped(control):
+            self._check(problem, [] if found is None else [np.array([found])], set())
+        return found
+
+    def _check(self, problem: ExactCover, solutions: Iterable[Rows], seen: set[int]) -> None:
+        """All of them, unless they come so fast that our time outruns the limit."""
+        for rows in solutions if self._ours < self._timeout + self.seconds else ():
+            check(self._untimed.name, problem, rows, seen)
 
     @contextmanager
-    def _running(self) -> Iterator[None]:
-        started = perf_counter()
+    def _stopped(self, control: Control) -> Iterator[None]:
+        stopped = perf_counter()
         try:
-            yield
+            with control.paused():
+                if self._ours > self._told + 0.05:
+                    self._told = self._ours
+                    self._tell("left", self._timeout - self.seconds)
+                yield
         finally:
-            self.inside += perf_counter() - started
-
-    def _steps(self, method: Callable[..., Iterable[T]], *given: Any) -> Generator[T, None, None]:
-        started = perf_counter()
-        for step in method(*given):
-            self.inside += perf_counter() - started
-            yield step
-            started = perf_counter()
-        self.inside += perf_counter() - started
-
-    def _checked_steps(
-        self, method: Callable[..., Iterable[T]], problem: ExactCover, control: Control
-    ) -> Iterator[T]:
-        for step in self._steps(method, problem, control):
-            stopped = perf_counter()
-            try:
-                with control.paused():
-                    if self._ours > self._told + 0.05:
-                        self._told = self._ours
-                        self._tell("left", self._timeout - self.seconds)
-                    yield step
-            finally:
-                self._ours += perf_counter() - stopped
+            self._ours += perf_counter() - stopped

@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from ubongo._base.control import Control
+from ubongo._base.control import Cancel, Control, OnProgress, report_finished
 from ubongo._base.errors import BackendError, SearchCancelled
 from ubongo._base.wording import brief
 
@@ -23,12 +23,19 @@ from .problem.reading import Colored
 from .problem.rewriting import Unsupported
 
 
-def check_backend(backend: str | Backend, *, timeout: float | None = 60) -> None:
+def check_backend(
+    backend: str | Backend,
+    *,
+    timeout: float | None = 60,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> None:
     """Try a backend, with its optional methods, on small problems whose answers are known.
 
     Raises `BackendError` with every failure. `timeout` is for each problem. Those that need
     more than its `problem_features` are rewritten, as in any search, or else left out.
     """
+    whole = Control(cancel=cancel, progress=progress)
     engine = resolve(backend, Control(timeout=timeout))
     checks: dict[str, Callable[[Control], str | None]] = {
         name: partial(_answers, engine, problem, total) for name, problem, total in _known()
@@ -36,15 +43,17 @@ def check_backend(backend: str | Backend, *, timeout: float | None = 60) -> None
     checks["a batch"] = partial(_batch, engine)
     checks["cancelling"] = partial(_cancelling, engine)
     failures = []
-    for name, check in checks.items():
+    for done, (name, check) in enumerate(checks.items(), 1):
         try:
-            failure = check(Control(timeout=timeout))
+            failure = check(Control(timeout=timeout, cancel=cancel))
         except Unsupported:  # It has said so.
             failure = None
         except Exception as error:
             failure = f"{type(error).__name__}: {error}"
+        whole.check(done / len(checks))  # To be cancelled is no failure.
         if failure:
             failures.append(f"\n  {name}: {failure}")
+    report_finished(whole)
     if failures:
         raise BackendError(f"backend {engine.name!r} fails these checks:{''.join(failures)}")
 

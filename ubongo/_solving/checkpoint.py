@@ -37,7 +37,7 @@ class Checkpoint:
     """The store of one subject's counts. A file that is not its own is refused, and left alone."""
 
     def __init__(self, path: PathLike, subject: Puzzle | ExactCover) -> None:
-        self._path, self._subject = path, _fingerprint(subject)
+        self._path, self._subject = path, fingerprint(subject)
         check_free(path, overwrite=True)
         self._stored: dict[str, Any] = self._read() if os.path.lexists(path) else {}
         self._noted: dict[int, tuple[ExactCover, PartialCount]] = {}
@@ -45,7 +45,7 @@ class Checkpoint:
         self.save()  # A folder that cannot be written to should not be found out hours later.
 
     def find(self, problem: ExactCover) -> PartialCount | None:
-        if (stored := self._stored.get(_fingerprint(problem))) is None:
+        if (stored := self._stored.get(fingerprint(problem))) is None:
             return None
         try:
             jobs = [_job(problem, **entries) for entries in stored["pending"]]
@@ -65,7 +65,7 @@ class Checkpoint:
         started = monotonic()
         for problem, so_far in self._noted.values():
             pending = [_entries(job, so_far.expected) for job in so_far.pending]
-            self._stored[_fingerprint(problem)] = {
+            self._stored[fingerprint(problem)] = {
                 "total": f"{so_far.total:x}",
                 "pending": pending,
             }
@@ -102,7 +102,7 @@ def _digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
-def _fingerprint(subject: Puzzle | ExactCover) -> str:
+def fingerprint(subject: Puzzle | ExactCover) -> str:
     """Of all that decides the count. Checkpoints hold it, so the recipe is fixed for good."""
     if isinstance(subject, Puzzle):
         tiles = {

@@ -5,9 +5,7 @@ text as it was written, for messages.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 
 from ubongo._base import limits
 
@@ -19,10 +17,12 @@ ITEM_LINE = re.compile(r"(\s*+)(.*)")
 
 _BAR_COMMENT = re.compile(r"\n\r[^\S\n]*+\|.*")
 _SLASH_COMMENT = re.compile(r"//(?<!\S//).*")
+_SLASH_NAME = re.compile(r"//(?<!\S//)[^\s:]*")
 
 
 def readings(text: str) -> Iterator[str]:
     """The text as Knuth, aaw/cover and miniexact mean it. The first that has no mistake counts."""
+    limits.at_most(text.count("\n"), limits.ENTRIES, "lines")
     text = "\n\r" + text.replace("\n", "\n\r")
     yield (plain := _as_knuth(text))
     yield (plain := _as_cover(text) if "/" in text or "\\" in text else plain)
@@ -30,19 +30,14 @@ def readings(text: str) -> Iterator[str]:
 
 
 def _as_knuth(text: str) -> str:
-    """Here "//" may begin a name. If no option holds that, it begins a comment."""
-    text = _BAR_COMMENT.sub("\n\r", text) if "|" in text else text
-    if "/" not in text or text.count("//") > limits.ENTRIES:  # Too many to be names.
-        return text
-    for _ in range(2):  # A name's other use may prove to be in a comment.
-        uses = Counter(re.findall(r"//(?<![^\s|]//)[^\s:]*", text))
-        text = _SLASH_COMMENT.sub(partial(_before_comment, uses), text)
-    return text
-
-
-def _before_comment(uses: Counter[str], rest: re.Match[str]) -> str:
-    names = re.finditer(r"//(?<!\S//)[^\s:]*", rest[0])
-    return rest[0][: next((name.start() for name in names if uses[name[0]] < 2), None)]
+    """Here "//" may begin an item's name. If no option holds that, it begins a comment."""
+    plain = _BAR_COMMENT.sub("\n\r", text) if "|" in text else text
+    if not (head := ITEM_LINE.match(plain)) or "//" not in head[2]:
+        return plain
+    held = {name[0] for name in _SLASH_NAME.finditer(plain, head.end())}
+    names = _SLASH_NAME.finditer(plain, *head.span(2))
+    end = next((name.start() for name in names if name[0] not in held), head.end())
+    return _as_cover(text) if end == head.start(2) else plain[:end] + plain[head.end() :]
 
 
 def _as_cover(text: str) -> str:

@@ -44,11 +44,12 @@ def read(content: str | bytes, name: str) -> "Reading":
         raise InvalidType(f"expected DLX text, not {brief(content)}")
     text, tried = as_text(content, name, limits.DLX_BYTES), None
     for dialect, plain in enumerate(dialects.readings(text)):
-        if plain is not tried:
+        if plain != tried:
             reading = Reading(plain, dialect, text)
             if not (mistakes := list(islice(reading.mistakes(), _MOST_MISTAKES))):
                 break
-            tried = plain if reading.has_items else None  # Else other forms of bounds may help.
+            may_have_other_bounds = not reading.has_items and ":" in plain
+            tried = None if may_have_other_bounds else plain
     else:
         raise InvalidFile(name, map(printable, mistakes))
     is_split = any(color and f"{color};" in reading.palette for color in reading.palette)

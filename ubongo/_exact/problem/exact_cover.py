@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import InitVar, dataclass
+from functools import wraps
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +20,7 @@ from . import dlx, reading
 from .reading import Colored, hashing
 
 _ARRAYS = ("starts", "entries", "low", "high")
+Init = TypeVar("Init", bound=Callable[..., None])
 
 
 class Extensions(NamedTuple):
@@ -27,6 +29,16 @@ class Extensions(NamedTuple):
     colors: Ints | None = None  # By entry: 0, or a place in `palette` from 1.
     palette: tuple[Hashable, ...] = ()
     has_free_options: bool = False  # Some option may hold no exactly-once item, or none at all.
+
+
+def _or_from_fields(init: Init) -> Init:
+    """`dataclasses.replace` calls a class with its fields, which are not this one's arguments."""
+
+    @wraps(init)
+    def either(self: ExactCover, *arguments: Any, **keywords: Any) -> None:
+        (_refill if "_original" in keywords else init)(self, *arguments, **keywords)
+
+    return cast(Init, either)
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -41,7 +53,7 @@ class ExactCover:
 
     For backends, the problem is four read-only `int64` arrays. Items are numbered by their place
     in `labels`; option k holds the items `entries[starts[k]:starts[k + 1]]`; and item i is covered
-    from `low[i]` to `high[i]` times.
+    from `low[i]` to `high[i]` times. `dataclasses.replace` can change the labels and bounds.
 
     >>> list(covers(ExactCover(["ab", "c", "a", "bc"])))
     [(0, 1), (2, 3)]
@@ -56,7 +68,10 @@ class ExactCover:
     high: NDArray[np.int64]
     if TYPE_CHECKING:  # Not a field of the dataclass.
         _extensions: Extensions | None
+    else:  # `replace` passes it on, with the colours.
+        _original: InitVar = property(lambda self: self)
 
+    @_or_from_fields
     def __init__(
         self,
         options: Iterable[Iterable[Hashable]],
@@ -234,6 +249,9 @@ class ExactCover:
         return f"<ExactCover: {plural(self.n_items, 'item')}, {plural(self.n_options, 'option')}>"
 
 
+del ExactCover.__annotations__["_original"]  # It is no part of the interface.
+
+
 def unchecked_problem(
     labels: Sequence[Hashable],
     starts: Ints,
@@ -246,6 +264,22 @@ def unchecked_problem(
     problem = object.__new__(ExactCover)
     problem._fill(labels, (starts, entries, low, high), extensions)
     return problem
+
+
+def _refill(problem: ExactCover, _original: ExactCover, **fields: Any) -> None:
+    labels, low, high = (fields.pop(name) for name in ("labels", "low", "high"))
+    if not all(np.array_equal(fields[name], getattr(_original, name, ())) for name in fields):
+        raise InvalidValue("only labels, low and high can be replaced; see labelled_options")
+    if not len(labels) == len(low) == len(high) == _original.n_items:
+        raise InvalidValue(f"labels, low and high each need {plural(_original.n_items, 'value')}")
+    with hashing():
+        bounds = dict(zip(labels, zip(low, high, strict=True), strict=True))
+        ranges = reading.item_bounds((), labels, (), bounds)
+    low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
+    arrays = _original.starts, _original.entries, low, high
+    problem._fill(tuple(ranges), arrays, _original._extensions if palette_of(_original) else None)
+    colored = np.unique(problem.entries[problem.colors > 0]).tolist()
+    problem._check_options([item for item in colored if (low[item], high[item]) == (0, 1)], True)
 
 
 def read_dlx(text: str | bytes, name: str, kind: type[ExactCover] = ExactCover) -> ExactCover:

@@ -75,7 +75,7 @@ def warn_of_colors_as_text(items: Iterable[Hashable], secondary: Collection[Hash
             name, _, color = item.rpartition(":")
             if name in secondary:
                 advice = f"for a colour, write Colored({brief(name)}, {brief(color)})"
-                warnings.warn(f"{brief(item)} is an item of its own; {advice}", stacklevel=3)
+                warnings.warn(f"{brief(item)} is an item of its own; {advice}", stacklevel=4)
                 return
 
 
