@@ -254,6 +254,16 @@ def test_a_cancelled_run_goes_on_from_its_log(tmp_path):
     assert changed.results[0].message == "it counts 1"
 
 
+@pytest.mark.parametrize("end", [1, 9, 100, -1])
+def test_a_log_may_be_cut_anywhere_in_its_last_line(end, tmp_path):
+    first = ubongo.bench("algox", cases=CASES, log=(log := tmp_path / "log"))
+    one, two = log.read_text().splitlines()
+    log.write_text(f"{one}\n{two[:end]}")
+    again = ubongo.bench("algox", cases=CASES, log=log)
+    assert again.results[0] == first.results[0]
+    assert [json.loads(line)["case"] for line in log.read_text().splitlines()] == list(CASES)
+
+
 def test_a_log_of_format_1_is_gone_on_from(tmp_path):
     (log := tmp_path / "log").write_text(text := (HERE / "log-1.jsonl").read_text())
     deck = deck_of({"D": "##"}, A1=("##", "D"))
@@ -262,7 +272,9 @@ def test_a_log_of_format_1_is_gone_on_from(tmp_path):
     assert (report.ok, len(report.results), log.read_text()) == (True, 3, text)
 
 
-@pytest.mark.parametrize("text", ["notes", "{}", '{\n"results": []\n}', '{"format": 2}\n', "[1]"])
+@pytest.mark.parametrize(
+    "text", ["notes", "{}", "{my notes", '{\n"results": []\n}', '{"format": 2}\n', "[1]"]
+)
 def test_a_file_that_is_no_log_or_report_is_refused_and_left_alone(text, tmp_path):
     (log := tmp_path / "log").write_text(text)
     with pytest.raises(ubongo.InvalidFile, match="upgrade" if "2" in text else "line 1"):

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -34,29 +35,23 @@ def python_with(code):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "limits", "status", "words"),
-    [
-        ("Hangs", {"timeout": 1}, "timeout", "killed"),
-        ("Crashes", {}, "crash", "SIGSEGV"),
-        ("Hoards", {"memory": 180}, "memory", "180 MiB"),
-    ],
-)
-def test_a_failure_is_one_result_and_leaves_no_process(name, limits, status, words):
-    report = ubongo.bench(f"unruly:{name}", cases=CASES, isolate=True, repeats=1, **limits)
-    bad, good = report.results
-    assert (bad.status, good.status, report.ok) == (status, "ok", status != "crash")
-    assert words in bad.message
-    assert 10 < good.peak_mib < 180
-    assert (bad.peak_mib > 180) == (status == "memory")
-    assert len(children()) == (status != "memory")
-    assert not any(map(psutil.pid_exists, children()))
+def test_a_failure_is_one_result_and_leaves_no_process():
+    cases = {str(n): ExactCover(["a"] * n) for n in (4, 5, 6, 2)}
+    report = ubongo.bench("unruly:Unruly", cases=cases, isolate=True, timeout=1, memory=120)
+    hang, crash, hoard, good = report.results
+    assert [one.status for one in report.results] == ["timeout", "crash", "memory", "ok"]
+    assert hang.message.endswith("killed")
+    assert crash.message.endswith("SIGSEGV")
+    assert 10 < good.peak_mib < 120 < hoard.peak_mib
+    assert not report.ok
+    assert replace(report, results=(hang, hoard, good)).ok
+    assert list(map(psutil.pid_exists, children())) == [False, False]
 
 
 @pytest.mark.slow
 def test_nothing_outlives_a_benchmark_that_is_killed():
     Path("four.dlx").write_text(CASES["four"].to_dlx())
-    line = [*COMMAND, "bench", "four.dlx", "--backend", "unruly:Hangs", "--timeout", "100"]
+    line = [*COMMAND, "bench", "four.dlx", "--backend", "unruly:Unruly", "--timeout", "100"]
     places = f"{Path(__file__).parent}:{Path(ubongo.__file__).parents[1]}"
     with subprocess.Popen(line, env=environment(PYTHONPATH=places)) as process:
         while not children() and process.poll() is None:
@@ -68,17 +63,18 @@ def test_nothing_outlives_a_benchmark_that_is_killed():
 
 
 @pytest.mark.slow
-def test_an_object_of_a_local_class_is_isolated_and_raced_with_a_program():
+def test_a_class_of_a_notebook_is_isolated_and_raced_with_a_program(monkeypatch):
     class Local:
         name = "local"
 
         def solutions(self, problem, control):
             return ([option] for option in range(problem.n_options))
 
+    monkeypatch.setattr("__main__.Local", Local, raising=False)
     lines = python_with("import sys; print(len(sys.stdin.readlines()) - 1, 'solutions')")
     how = {"programs": {"lines": lines}, "shuffles": 2, "repeats": 1, "isolate": True}
     with pytest.warns(UserWarning, match="its own task or order"):
-        report = ubongo.bench(Local(), "audit", cases=CASES, expected={"four": 4}, **how)
+        report = ubongo.bench("__main__:Local", "audit", cases=CASES, expected={"four": 4}, **how)
     assert [(r.backend, r.status, len(r.seconds)) for r in report.results] == [
         ("local", "wrong", 0),
         ("lines", "skipped", 0),

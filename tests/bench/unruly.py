@@ -1,4 +1,4 @@
-"""Backends that misbehave on a problem with more than three options. A process imports them."""
+"""Backends that misbehave, each time by the number of options. A process imports them."""
 
 import ctypes
 import re
@@ -15,12 +15,8 @@ class Sound:
         self.name = type(self).__name__.lower()
 
     def solutions(self, problem, control):
-        if problem.n_options > 3:
-            self.misbehave()
-        yield from ubongo.covers(problem, backend="algox")
-
-    def misbehave(self):
         print("This must not spoil the JSON.")
+        yield from ubongo.covers(problem, backend="algox")
 
 
 def leave_a_child():
@@ -30,22 +26,19 @@ def leave_a_child():
         print(child.pid, file=file)
 
 
-class Hangs(Sound):
-    def misbehave(self):
-        leave_a_child()
-        re.match("(a+)+b", "a" * 100)  # No other thread runs meanwhile.
-
-
-class Crashes(Sound):
-    def misbehave(self):
-        leave_a_child()
-        ctypes.string_at(0)
-
-
-class Hoards(Sound):
-    def misbehave(self):
-        self.hoard = b"x" * 200 * 2**20
-        time.sleep(100)
+class Unruly(Sound):
+    def solutions(self, problem, control):
+        match problem.n_options:
+            case 4:
+                leave_a_child()
+                re.match("(a+)+b", "a" * 100)  # No other thread runs meanwhile.
+            case 5:
+                leave_a_child()
+                ctypes.string_at(0)
+            case 6:
+                self.hoard = b"x" * 100 * 2**20
+                time.sleep(100)
+        return super().solutions(problem, control)
 
 
 class Unprepared(Sound):

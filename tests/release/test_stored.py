@@ -144,6 +144,16 @@ def test_puzzle_codes_and_dlx_text_are_read(folder):
     assert ubongo.count(problem) == 7 + 3
 
 
+def test_a_benchmark_goes_on_from_its_log(tmp_path):
+    """Releases up to c0df4b2 had no log, so today's stands first."""
+    today = tmp_path / "bench.json"
+    today.write_text(stored.logged_bench(today.with_suffix(".jsonl")).to_json())
+    for path in [today, *(path for folder in RELEASES for path in folder.glob("bench.json"))]:
+        log = shutil.copy(path.with_suffix(".jsonl"), tmp_path / "copy")
+        report = ubongo.BenchReport.from_json(path.read_bytes())
+        assert stored.logged_bench(log).results == report.results
+
+
 @each_later_release
 @pytest.mark.parametrize(("name", "expected"), [("puzzle", 3_940), ("problem", 365_596)])
 def test_a_checkpoint_is_resumed(folder, name, expected, tmp_path):

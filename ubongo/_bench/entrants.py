@@ -16,7 +16,7 @@ from ubongo._solving.encoded import encode
 
 from .cases import OWN, Case
 from .programs import Program
-from .report import BenchResult, Status
+from .report import BenchResult
 from .timing import Failure, Run, Solver, failures
 
 _REHEARSAL = 0.2  # A first run of fewer seconds is not counted: it pays for cold caches.
@@ -39,7 +39,7 @@ class Entrant:
         self.name, self._solver = solver.name, solver
         self._settings, self._control = settings, control
         self._unfit: Failure | None = None
-        self._has_compiled = False
+        self.warm_up, self._has_compiled = 0.0, False
 
     def start(self) -> None:
         """Load the solver and warm it up. A failure here is the result of every case."""
@@ -54,9 +54,10 @@ class Entrant:
     def measure(self, case: Case, subject: Any, name: str) -> BenchResult:
         """One case's times; but none, unless every run ends in time with the right answer."""
         runs: list[Run] = []
-        status: Status = "ok"
+        status: Any = "ok"
         order, answers = "", set[str]()
         try:
+            self._get_ready()
             if isinstance(self._solver, Program) and not case.is_single:
                 raise Failure("skipped", "a program takes only a case that is a single problem")
             for order, one in _orders(subject, self._settings.shuffles * case.is_single):  # noqa: B007
@@ -77,9 +78,11 @@ class Entrant:
         times = tuple(run.seconds for run in runs), tuple(run.search_seconds for run in runs)
         return BenchResult(case.suite, case.name, name, status, *times, message, None, case.task)
 
-    def _run(self, case: Case, subject: Any) -> Run:
+    def _get_ready(self) -> None:
         if self._unfit:
             raise self._unfit
+
+    def _run(self, case: Case, subject: Any) -> Run:
         run: Run = self._call("run", case.run, subject, self._settings.timeout)
         return run
 

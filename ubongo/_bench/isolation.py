@@ -8,16 +8,18 @@ what the solver has to tell, and at last an "answer" or an "error".
 
 from __future__ import annotations
 
-import logging
 import math
 import os
 import pickle
 import subprocess
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from logging.handlers import QueueHandler
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from time import monotonic
+from types import SimpleNamespace
 from typing import Any
 
 import cloudpickle
@@ -77,10 +79,13 @@ class Isolated(Entrant):
         """If not, the Python process that runs the program is ours, and its memory too."""
         return not isinstance(self._solver, Program)
 
-    def _run(self, case: Case, subject: Any) -> Run:
+    def _get_ready(self) -> None:
         if not self._keeper and not self._unfit:
             with failures():
                 self.start()
+        super()._get_ready()
+
+    def _run(self, case: Case, subject: Any) -> Run:
         if (run := super()._run(case, subject)).seconds > self._settings.timeout:
             raise late(self._settings.timeout)
         return run
@@ -121,7 +126,7 @@ class Isolated(Entrant):
                 case "pid":
                     self._pid, self._next_census = value, 0.0
                 case "log":
-                    LOGGER.log(value[0], "%s", value[1], extra={"trace": value[2]})
+                    LOGGER.handle(value)
                 case _:
                     self._hear(kind, value)
             if monotonic() > deadline and kind in ("", "log", "left"):
@@ -176,12 +181,8 @@ def main(_: int) -> None:
             replies.write(cloudpickle.dumps((kind, value)))
             replies.flush()
 
-    class Forwarding(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            tell("log", (record.levelno, record.getMessage(), getattr(record, "trace", None)))
-
     solver, level, method, arguments = pickle.load(calls)
-    LOGGER.addHandler(Forwarding())
+    LOGGER.addHandler(QueueHandler(SimpleNamespace(put_nowait=partial(tell, "log"))))
     LOGGER.setLevel(level)
     tell("pid", os.getpid())
     while True:

@@ -14,14 +14,15 @@ from dataclasses import asdict
 from ubongo._base.decoding import as_text
 from ubongo._base.errors import FileError, InvalidFile, InvalidValue
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._formats.json_read import parse
 from ubongo._formats.text import PathLike, opened, shown, write_text
 from ubongo._model.deck import Deck
 from ubongo._model.puzzle import Puzzle
 from ubongo._solving.checkpoint import fingerprint
 
 from .cases import Case
-from .report import FORMAT, STORED_BYTES, BenchResult, check_format, result_of
+from .report import FORMAT, STORED_BYTES, BenchResult, result_of, stored
+
+_OPENING = f'{{"format": {FORMAT}, "suite": '  # Of every line that we write.
 
 
 class Log:
@@ -35,16 +36,16 @@ class Log:
                 content = file.read(STORED_BYTES + 1)
             lines = as_text(content, name, STORED_BYTES).split("\n") if content.strip() else []
         for number, line in enumerate(lines, 1):
-            data = None
             try:
-                result = result_of(check_format(data := parse(line)))
+                with stored(line, "log") as data:
+                    self.results[data["key"], data["backend"]] = result_of(data)
+                kept += line + "\n"
             except InvalidValue as error:
-                is_cut_short = number == len(lines) and line.startswith("{") and data is None
-                if is_cut_short or not line.strip():
-                    continue
-                raise InvalidFile(name, [f"line {number}: {error}; it is left as it is"]) from None
-            self.results[str(data.get("key")), result.backend] = result
-            kept += line + "\n"
+                is_cut_short = number == len(lines) and line.startswith(_OPENING[: len(line)])
+                if line.strip() and not is_cut_short:
+                    raise InvalidFile(
+                        name, [f"line {number}: {error}; it is left as it is"]
+                    ) from None
         write_text(path, kept, overwrite=True)
 
     def add(self, key: str, result: BenchResult) -> None:

@@ -9,11 +9,11 @@ import math
 import os
 import platform
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal
 
 from ubongo._base import checks
 from ubongo._base.decoding import as_text
@@ -28,11 +28,8 @@ from .charts import duration
 FORMAT = 1  # Of a report and of a log. A report that names none has this.
 STORED_BYTES = 256 * 2**20
 
-Status: TypeAlias = Literal[
-    "ok", "timeout", "wrong", "error", "disagree", "skipped", "crash", "memory"
-]
-
 _HARMLESS = "ok", "timeout", "skipped", "memory"
+_FAILED = "wrong", "error", "disagree", "crash"
 _NOISE, _SHORT_NOISE = 1.2, 2  # The factors by which times vary anyway; the second, below 10 ms.
 
 
@@ -51,7 +48,7 @@ class BenchResult(Growing):
     suite: str
     case: str
     backend: str
-    status: Status
+    status: Literal["ok", "timeout", "wrong", "error", "disagree", "skipped", "crash", "memory"]
     seconds: tuple[float, ...] = ()
     search_seconds: tuple[float, ...] = ()
     message: str = ""
@@ -87,17 +84,11 @@ class BenchReport:
         """The report that `to_json` wrote, in this release or an earlier one."""
         if not isinstance(text, str | bytes):
             raise InvalidType(f"expected JSON text, not {brief(text)}")
-        source = as_text(text, "the report", STORED_BYTES)
-        try:
-            data = check_format(json.loads(source))
+        with stored(as_text(text, "the report", STORED_BYTES), "report") as data:
             waits = [(name, _amount(seconds)) for name, seconds in data["warm_up"].items()]
             facts = [(name, str(fact)) for name, fact in data["machine"].items()]
             limit = None if data.get("timeout") is None else _amount(data["timeout"])
             results = tuple(map(result_of, checks.instance(data["results"], list, "the results")))
-        except InvalidValue:
-            raise
-        except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-            raise InvalidValue("this is no benchmark's report in JSON, or it is damaged") from None
         return cls(results, NameMap("backend", waits), NameMap("fact", facts), limit)
 
     def to_json(self) -> str:
@@ -157,7 +148,7 @@ class BenchReport:
             peak = f"{math.ceil(one.peak_mib):,} MiB" if one.peak_mib else ""
             rows.append([one.case, one.backend, *cells, peak])
             if one.message:
-                about = one.status not in _HARMLESS, one.case, one.message
+                about = one.status in _FAILED, one.case, one.message
                 said.setdefault(about, []).append(one.backend)
         last = sorted(said, key=lambda about: about[0])  # Failures go where the eye falls.
         notes = [printable(f"{key[1]} on {', '.join(said[key])}: {key[2]}") for key in last]
@@ -192,7 +183,7 @@ def _change(old: BenchResult, new: BenchResult) -> tuple[str, str]:
         how = " -> ".join(duration(one.median) if one.median else one.status for one in (old, new))
         if old.status == new.status:
             return "", ""
-        if new.status not in _HARMLESS:
+        if new.status in _FAILED:
             return "now wrong" if new.status in ("wrong", "disagree") else "now fails", how
         if new.median:
             return "faster" if old.status == "timeout" else "mended", how
@@ -223,34 +214,38 @@ def _table(rows: Iterable[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def check_format(data: Any) -> Any:
-    if isinstance(data, dict) and (version := data.get("format", FORMAT)) != FORMAT:
-        raise InvalidValue(f"this has format {brief(version)}, not {FORMAT}; upgrade ubongo")
-    return data
+@contextmanager
+def stored(text: str, what: str) -> Iterator[Any]:
+    """The data of a report or of a log's line. In the block, any fault is taken for damage."""
+    try:
+        data = json.loads(text)
+        if (version := data.get("format", FORMAT)) == FORMAT:
+            yield data
+            return
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        raise InvalidValue(f"this is no benchmark's {what} in JSON, or it is damaged") from None
+    raise InvalidValue(f"this has format {brief(version)}, not {FORMAT}; upgrade ubongo")
 
 
 def result_of(data: Any) -> BenchResult:
     """A result from its JSON form."""
-    try:
-        words = {key: data[key] for key in ("suite", "case", "backend", "status", "message")}
-        words["task"], peak = data.get("task", "count"), data.get("peak_mib")
-        whole, part = (tuple(map(_amount, data[key])) for key in ("seconds", "search_seconds"))
-        is_text = all(isinstance(word, str) for word in words.values())
-        if (
-            not is_text
-            or words["status"] not in get_args(Status)
-            or len(part) not in (0, len(whole))
-        ):
-            raise TypeError
-    except (KeyError, TypeError):
-        raise InvalidValue(f"{brief(data)} is no result of a benchmark") from None
+    words = {key: data[key] for key in ("suite", "case", "backend", "status", "message")}
+    words["task"], peak = data.get("task", "count"), data.get("peak_mib")
+    whole, part = (tuple(map(_amount, data[key])) for key in ("seconds", "search_seconds"))
+    is_text = all(isinstance(word, str) for word in words.values())
+    if (
+        not is_text
+        or words["status"] not in _HARMLESS + _FAILED
+        or len(part) not in (0, len(whole))
+    ):
+        raise ValueError
     peak = None if peak is None else _amount(peak)
     return BenchResult(**words, seconds=whole, search_seconds=part, peak_mib=peak)
 
 
 def _amount(value: object) -> float:
     if not 0 <= (number := checks.finite(value, "a time or a size")) < 1e12:
-        raise InvalidValue(f"{brief(value)} is no time or size")
+        raise ValueError
     return number
 
 

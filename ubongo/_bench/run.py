@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from itertools import count
 from time import perf_counter
@@ -18,7 +18,6 @@ from ubongo._base.names import NameMap, unknown
 from ubongo._base.wording import brief
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import available_backends, chosen
-from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.deck import deck_or_built_in
 from ubongo._formats.text import PathLike
@@ -109,29 +108,17 @@ def bench(
         if task not in ("count", case.task) or (shuffles and not case.is_single):
             warnings.warn(f"{case.name} has its own task or order, and keeps it", stacklevel=2)
 
-    entrants: dict[str, Entrant] = {}
-    results: list[BenchResult] = []
-    waits, is_all = {}, isinstance(backends, str) and backends == "all"
-    waiting = _entrants(backends, programs or {}, settings, cancel, control)
-    book = None if log is None else Log(log)
+    entrants = _entrants(backends, programs or {}, settings, cancel, control)
+    book, results = None if log is None else Log(log), list[BenchResult]()
     with ExitStack() as stack:
-        for entrant in waiting:
-            started = perf_counter()
-            try:
-                stack.enter_context(closing(entrant)).start()
-            except BackendError as error:
-                if not is_all:
-                    raise
-                LOGGER.debug("%s", error)
-                continue
-            names = (entrant.name + f" ({k})" * (k > 1) for k in count(1))
-            name = next(name for name in names if name not in entrants)
-            entrants[name], waits[name] = entrant, perf_counter() - started
+        for entrant in entrants:
+            stack.callback(entrant.close)
+        started = _start(entrants, may_lack=isinstance(backends, str) and backends == "all")
         for index, case in enumerate(work):
             subject, timed = case.make(), []
             key = key_of(case, subject, settings) if book else ""
-            for turn, (name, entrant) in enumerate(entrants.items()):
-                control.check((index + turn / len(entrants)) / len(work))
+            for turn, (name, entrant) in enumerate(started.items()):
+                control.check((index + turn / len(started)) / len(work))
                 if not (result := book.results.get((key, name)) if book else None):
                     result = entrant.measure(case, subject, name)
                     if book:
@@ -139,8 +126,9 @@ def bench(
                 timed.append(result)
             results += _compared(timed)
     report_finished(control)
-    facts = NameMap("backend", waits.items()), NameMap("fact", describe_machine().items())
-    return BenchReport(tuple(results), *facts, seconds if seconds < math.inf else None)
+    waits = NameMap("backend", ((name, entrant.warm_up) for name, entrant in started.items()))
+    machine = NameMap("fact", describe_machine().items())
+    return BenchReport(tuple(results), waits, machine, seconds if seconds < math.inf else None)
 
 
 def _select(suites: str | Iterable[str], every: Iterable[Case]) -> list[Case]:
@@ -173,6 +161,19 @@ def _entrants(
         for backend in (() if programs and not backends else chosen(backends))
     ]
     return entrants + [Isolated(Program(*one), settings, control) for one in programs.items()]
+
+
+def _start(entrants: list[Entrant], may_lack: bool) -> dict[str, Entrant]:
+    """Those that can be loaded, each under a name of its own."""
+    started: dict[str, Entrant] = {}
+    for entrant in entrants:
+        before = perf_counter()
+        with suppress(BackendError) if may_lack else nullcontext():
+            entrant.start()
+            entrant.warm_up = perf_counter() - before
+            names = (entrant.name + f" ({k})" * (k > 1) for k in count(1))
+            started[next(name for name in names if name not in started)] = entrant
+    return started
 
 
 def _compared(results: list[BenchResult]) -> list[BenchResult]:

@@ -28,7 +28,6 @@ from ubongo._exact.work import Report
 
 from .cases import TASKS, Work
 from .checking import check
-from .report import Status
 
 # A solver tells its "name", its warm-up's "progress", and the seconds that are "left" on its clock.
 Tell: TypeAlias = Callable[[str, Any], object]
@@ -39,7 +38,7 @@ _BLOCK = 1024  # The most solutions that wait to be checked.
 class Failure(Exception):
     """Why a result has no time."""
 
-    status: Status
+    status: str
     message: str
 
 
@@ -61,7 +60,7 @@ def failures(timeout: float | None = None) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if isinstance(error, SearchTimeout) and timeout is not None:
             raise late(timeout) from None
-        status: Status = "memory" if isinstance(error, MemoryError) else "error"
+        status = "memory" if isinstance(error, MemoryError) else "error"
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {str(error)[:500]}"
         raise Failure(status, f"{cause} ({Path(place.filename).name}:{place.lineno})") from None
