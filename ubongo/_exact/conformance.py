@@ -27,6 +27,7 @@ def check_backend(
     backend: str | Backend,
     *,
     timeout: float | None = 60,
+    workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> None:
@@ -35,7 +36,7 @@ def check_backend(
     Raises `BackendError` with every failure. `timeout` is for each problem. Those that need
     more than its `problem_features` are rewritten, as in any search, or else left out.
     """
-    whole = Control(cancel=cancel, progress=progress)
+    whole = Control(workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, Control(timeout=timeout))
     checks: dict[str, Callable[[Control], str | None]] = {
         name: partial(_answers, engine, problem, total) for name, problem, total in _known()
@@ -45,7 +46,7 @@ def check_backend(
     failures = []
     for done, (name, check) in enumerate(checks.items(), 1):
         try:
-            failure = check(Control(timeout=timeout, cancel=cancel))
+            failure = check(Control(timeout=timeout, workers=workers, cancel=cancel))
         except Unsupported:  # It has said so.
             failure = None
         except Exception as error:
