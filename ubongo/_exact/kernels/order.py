@@ -26,8 +26,8 @@ import numpy as np
 
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
-from ubongo._exact.problem.derived import loosened, with_options
-from ubongo._exact.problem.exact_cover import ExactCover, color_classes, exactly_once, palette_of
+from ubongo._exact.problem.derived import color_rows, loosened, with_options
+from ubongo._exact.problem.exact_cover import ExactCover, exactly_once
 
 from .bits import WORD_BITS, ix, mixed, shifted
 from .compiler import FloatsOut, IntsOut, Kernel, inlined
@@ -112,7 +112,7 @@ class Orders:
         self.problem = problem = loosened(with_options(whole, numbers))
         self.numbers, self._control = numbers, control
         items, once = problem.n_items, exactly_once(problem)
-        colors = color_classes(problem)[1] if palette_of(problem) else numbers[:0]
+        colors = color_rows(problem)[1]
         bits = np.log2(np.bincount(colors, minlength=items).clip(2)).round(3)
         lists = np.zeros(items + 2, np.int64), np.empty_like(problem.entries)
         by_item = _Index(*lists, np.ones(problem.n_options), np.zeros(items), bits)

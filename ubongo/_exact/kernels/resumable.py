@@ -38,7 +38,7 @@ class Search(ABC):
     """One kernel at work on one problem. `run` brings these figures up to date: see `Report`."""
 
     done = merging = False
-    work = total = 0
+    work = total = depth = 0
     fraction, remaining = 0.0, ENDLESS
     effort = 0.0  # That of the best sample so far.
     setup_work = 0  # If that is to be reported with the rest.
@@ -68,7 +68,7 @@ class Search(ABC):
         Knuth's estimate takes the branches of a node to be of one size. That is wild early on, so
         the work that a sample led us to expect is trusted until the search has outgrown it.
         """
-        shares = np.cumprod(1.0 / fans)
+        shares, self.depth = np.cumprod(1.0 / fans), len(fans)
         self.fraction = float((finished * shares).sum())  # Not `@`, which wakes BLAS's threads.
         if (expected := self._expected) is None:
             least = float(shares[-1]) if len(shares) else 1.0

@@ -14,10 +14,6 @@ So a tie goes to the item that has failed most often, and not to the caller's fi
 Branching on an item that has room for just one more hides all its options, so that stretch of the
 trail is also the list to try. For any other, only its first option is hidden: that is taken, and
 then left out. So it goes too for the options that are left when nothing more is needed.
-
-To find one solution it can also learn where it fails, and restart. It then branches on the item
-with the fewest options for each of its dead ends (dom/wdeg: Boussemart and others, 2004), tries
-first the option that last covered it, and restarts after as many dead ends as Luby's sequence says.
 """
 
 from __future__ import annotations
@@ -30,14 +26,15 @@ from ubongo._base.arrays import Ints
 from ubongo._base.control import Control
 from ubongo._exact.work import Goal, Report
 
-from ..problem.exact_cover import ExactCover, color_classes, has_free_options, palette_of
+from ..problem.derived import color_rows
+from ..problem.exact_cover import ExactCover, has_free_options
 from .bits import ix, lowest, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined
 from .resumable import Search, solution_buffer, unpack
 
 # A row of `frames`: places in the trail. A `_LAST` past `_END` stands for leaving the option out.
 _FIRST, _NEXT, _END, _LAST = range(4)
-_DEPTH, _HEIGHT, _WORK, _TOTAL, _FOUND, _FAILURES, _LUBY_ROUND, _LUBY_TERM = range(8)  # Registers.
+_DEPTH, _HEIGHT, _WORK, _TOTAL, _FOUND = range(5)  # The registers.
 
 _OPTION = 1 << 34  # One live option, in a key.
 _CLOSED = 1 << 61  # Not an item to branch on.
@@ -49,7 +46,7 @@ _STEPS_PER_WORK = 8  # A step is one update of a key.
 class _Problem(NamedTuple):
     starts: Ints
     entries: Ints
-    classes: Ints  # By entry: the row of its item's colour, or 0. Empty if there are no colours.
+    rows: Ints  # By entry: that of its colour, or else of its item.
     low: Ints
     high: Ints
     needed: Ints  # The items with a lower bound, which have keys.
@@ -57,7 +54,6 @@ class _Problem(NamedTuple):
     dead_end: int  # One of them, in a key: the power of two that is past all the numbers.
     has_free_options: int
     has_copies: int
-    restart_unit: int  # In dead ends. It is 0 for a search that never restarts.
 
 
 class _State(NamedTuple):
@@ -71,7 +67,6 @@ class _State(NamedTuple):
     least: IntsOut
     room: IntsOut  # How often each item may yet be covered.
     sharers: IntsOut  # How many options that are taken give each item its colour.
-    latest: IntsOut  # By item: the option that last covered it.
     trail: IntsOut
     frames: RowsOut
     registers: IntsOut
@@ -79,27 +74,24 @@ class _State(NamedTuple):
 
 
 class Sparse(Search):
-    def __init__(self, problem: ExactCover, goal: Goal, control: Control, restart: int = 0) -> None:
+    def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
         self._control, self.setup_work = control, 15_000 + 2 * len(problem.entries)
         needed, is_free = np.flatnonzero(problem.low), has_free_options(problem)
-        classes, rows = needed[:0], problem.n_items
-        if palette_of(problem):
-            classes, items = color_classes(problem)
-            classes, rows = np.where(classes < 0, 0, classes + rows), rows + len(items)
+        rows, pairs = color_rows(problem)
         key_of = np.full(problem.n_items, -1)
         key_of[needed] = np.arange(len(needed))
         once = int(np.count_nonzero(problem.high[needed] == 1))
-        arrays = problem.starts, problem.entries, classes, problem.low, problem.high, needed, key_of
+        arrays = problem.starts, problem.entries, rows, problem.low, problem.high, needed, key_of
         for array in arrays:
             array.setflags(write=False)
         dead_end = 1 << len(needed).bit_length()
-        self._arrays = _Problem(*arrays, dead_end, int(is_free), len(needed) - once, restart)
+        self._arrays = _Problem(*arrays, dead_end, int(is_free), len(needed) - once)
         most_taken = problem.n_options if is_free else min(once, problem.n_options)
         # No item has more options than there are, so a larger need would only overflow.
         lacking = np.minimum(problem.low[needed], problem.n_options + 1)
         self._state = _State(
-            spans=np.zeros((rows, 2), np.int64),
-            links=np.empty((len(problem.entries) + len(classes), 2), np.int64),
+            spans=np.zeros((problem.n_items + len(pairs), 2), np.int64),
+            links=np.empty((len(rows) * (2 if len(pairs) else 1), 2), np.int64),
             key_starts=np.zeros_like(problem.starts),
             key_entries=np.empty_like(problem.entries),
             live=np.zeros(problem.n_options // 64 + 1, np.int64),
@@ -108,10 +100,9 @@ class Sparse(Search):
             least=np.full((len(needed) >> _RUN_BITS) + 1, _STALE, np.int64),
             room=problem.high.copy(),
             sharers=np.zeros(problem.n_items, np.int64),
-            latest=np.full(problem.n_items, -1, np.int64),
             trail=np.empty(problem.n_options, np.int64),
             frames=np.empty((problem.n_options + 1, _LAST + 1), np.int64),
-            registers=np.array([0, 0, 0, 0, 0, 0, 1, 1], np.int64),
+            registers=np.zeros(_FOUND + 1, np.int64),
             found=solution_buffer(most_taken, goal),
         )
         link.load(control)(self._arrays, self._state)
@@ -119,7 +110,7 @@ class Sparse(Search):
     def run(self, budget: int) -> Report:
         state = self._state
         search.load(self._control)(self._arrays, state, budget * _STEPS_PER_WORK)
-        depth, _, steps, self.total, found, *_ = state.registers.tolist()
+        depth, _, steps, self.total, found = state.registers.tolist()
         self.done, self.work = depth < 0, steps // _STEPS_PER_WORK
         if not self.done:
             first, following, _, last = state.frames[:depth].T
@@ -141,11 +132,10 @@ def _add_link(state: _State, row: int, word: int, bit: int) -> None:
 @Kernel
 def link(problem: _Problem, state: _State) -> None:
     """Index the options that are not forbidden, by item and by colour."""
-    starts, entries, classes, spans = problem.starts, problem.entries, problem.classes, state.spans
-    for item in entries:
-        spans[item, 1] += 1
-    for row in classes:
-        spans[row, 1] += row > 0
+    starts, entries, rows, spans = problem.starts, problem.entries, problem.rows, state.spans
+    for at in range(len(entries)):
+        spans[ix(entries[at]), 1] += 1
+        spans[ix(rows[at]), 1] += rows[at] != entries[at]
     place = 0
     for row in range(len(spans)):
         size = spans[row, 1]
@@ -160,8 +150,8 @@ def link(problem: _Problem, state: _State) -> None:
         state.live[word] |= bit
         for at in range(starts[option], starts[option + 1] if allowed else 0):
             _add_link(state, entries[at], word, bit)
-            if len(classes) and classes[at]:
-                _add_link(state, classes[at], word, bit)
+            if rows[at] != entries[at]:
+                _add_link(state, rows[at], word, bit)
             key = problem.key_of[entries[at]]
             if key >= 0:
                 state.keys[key] += _OPTION
@@ -195,30 +185,6 @@ def _least_key(state: _State) -> tuple[int, int]:
             state.least[run], steps = own, steps + len(keys) // 4
         least = min(least, state.least[run])
     return least, steps
-
-
-@inlined
-def _most_troubled(problem: _Problem, keys: Ints) -> int:
-    """The number of the open key with the fewest options for each of its dead ends."""
-    best, size, weight = 0, 1, 0
-    for key in range(len(keys)):
-        own_size, own_weight = keys[key] // _OPTION, ~keys[key] % _OPTION | (problem.dead_end - 1)
-        if own_weight * size > weight * own_size and keys[key] < _CLOSED:
-            best, size, weight = key, own_size, own_weight
-    return best
-
-
-@inlined
-def _is_time_to_restart(problem: _Problem, registers: IntsOut) -> bool:
-    """Count a dead end. The sequence is worked out by Knuth's reluctant doubling."""
-    registers[_FAILURES] += 1
-    turn, term = registers[_LUBY_ROUND], registers[_LUBY_TERM]
-    if registers[_FAILURES] != term * problem.restart_unit:
-        return False
-    is_last = turn & -turn == term
-    registers[_FAILURES], registers[_LUBY_ROUND] = 0, turn + is_last
-    registers[_LUBY_TERM] = 1 if is_last else 2 * term
-    return True
 
 
 @inlined
@@ -291,13 +257,12 @@ def _key_change(problem: _Problem, item: int, room: int) -> int:
 def _take(problem: _Problem, state: _State, option: int, height: int) -> int:
     for at in range(problem.starts[ix(option)], problem.starts[ix(option + 1)]):
         item = problem.entries[ix(at)]
-        if len(problem.classes) and problem.classes[ix(at)]:
+        if problem.rows[ix(at)] != item:
             state.sharers[ix(item)] += 1
             if state.sharers[ix(item)] == 1:
-                height = _hide_other_colors(state, item, problem.classes[ix(at)], height)
+                height = _hide_other_colors(state, item, problem.rows[ix(at)], height)
             continue
         state.room[ix(item)] = room = state.room[ix(item)] - 1
-        state.latest[ix(item)] = option
         change = _key_change(problem, item, room)
         if change:
             _change_key(state, problem.key_of[ix(item)], change)
@@ -310,7 +275,7 @@ def _take(problem: _Problem, state: _State, option: int, height: int) -> int:
 def _take_back(problem: _Problem, state: _State, option: int) -> None:
     for at in range(problem.starts[ix(option)], problem.starts[ix(option + 1)]):
         item = problem.entries[ix(at)]
-        if len(problem.classes) and problem.classes[ix(at)]:
+        if problem.rows[ix(at)] != item:
             state.sharers[ix(item)] -= 1
             continue
         change = _key_change(problem, item, state.room[ix(item)])
@@ -357,18 +322,13 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
     while depth >= 0 and work < stop:
         _mark_stale(state, marked, height)
         marked, (least, steps) = height, _least_key(state)
-        number, work, restarting = least & (problem.dead_end - 1), work + steps, False
+        number, work = least & (problem.dead_end - 1), work + steps
         if least < _OPTION:
             _change_key(state, number, -problem.dead_end * (least % _OPTION >= problem.dead_end))
-            restarting = _is_time_to_restart(problem, registers)
         else:
             item, first = problem.needed[ix(number)] if least < _CLOSED else -1, -1
-            if problem.restart_unit and item >= 0 and least >= 2 * _OPTION:
-                item = problem.needed[_most_troubled(problem, state.keys)]
-                first, work = state.latest[item], work + len(state.keys)
-                first = first if state.live[max(first, 0) >> 6] >> (first & 63) & 1 else -1
-            is_last_one = item >= 0 and state.room[item] == 1 and first < 0
-            if not is_last_one and first < 0 and (item >= 0 or problem.has_free_options):
+            is_last_one = item >= 0 and state.room[item] == 1
+            if not is_last_one and (item >= 0 or problem.has_free_options):
                 first = _first_live(state, item)
             frames[depth, _FIRST] = frames[depth, _NEXT] = height
             if is_last_one:
@@ -390,12 +350,11 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
             following, end = frames[depth, _NEXT], frames[depth, _END]
             if frames[depth, _FIRST] < following <= end:
                 _take_back(problem, state, trail[ix(following - 1)])
-            if following < frames[depth, _LAST] and not restarting:
+            if following < frames[depth, _LAST]:
                 break
             depth -= 1
-        if depth < 0 and not restarting:
+        if depth < 0:
             break
-        end = 0 if restarting else end
         _mark_stale(state, end, height)
         marked = min(marked, end)
         while height > end:
@@ -405,8 +364,6 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
             work += 2 * _recount(state, option, _OPTION)
 
         depth += 1
-        if restarting:
-            continue
         frames[depth - 1, _NEXT] += 1
         if following < end:
             if len(state.found) and problem.has_copies:

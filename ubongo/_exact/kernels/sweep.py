@@ -24,7 +24,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ubongo._base.control import Control
-from ubongo._exact.problem.exact_cover import ExactCover, color_classes, palette_of
+from ubongo._exact.problem.derived import color_rows
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.work import TARGET_BITS, Report
 
 from . import lanes
@@ -95,10 +96,9 @@ class Sweep(Search):
         starts = np.append(schedule.starts[used], problem.n_options)
         self.schedule = schedule = Schedule(schedule.items[used], starts, schedule.options)
         counters = _Counters(*np.zeros((len(_Counters._fields), problem.n_items), np.int64))
-        colors = np.zeros(len(problem.entries), np.int64)
-        if palette_of(problem):
-            classes, items = color_classes(problem)
-            colors = np.append(np.arange(len(items)) - items.searchsorted(items) + 1, 0)[classes]
+        rows, items = color_rows(problem)
+        ranks = np.arange(len(items)) - items.searchsorted(items) + 1  # Among its item's colours.
+        colors = np.append(np.zeros(problem.n_items, np.int64), ranks).take(rows)
         self._inputs = _Inputs(Arrays.of(problem), colors, schedule, counters)
         self._words: int = lay_out.load(control)(self._inputs, np.zeros(64, np.int64))
         ways = int(np.diff(starts).max(initial=0)) + 1

@@ -6,6 +6,7 @@ budget of the last, and waits until the portfolio has gone four times as far: it
 """
 
 import math
+from functools import cached_property
 
 from ubongo._exact.provers import background, farkas, parity
 from ubongo._exact.work import Report
@@ -37,8 +38,12 @@ class Attempts(Strategy):
 class Parity(Attempts):
     name = "parity"
 
+    @cached_property
+    def _scale(self) -> float:
+        return 1 + parity.setup_work(self.problem) / 30_000
+
     def price(self) -> float:
-        return self.tuning.parity_price * (1 + len(self.problem.entries) / 20_000)
+        return self.tuning.parity_price * self._scale
 
     def attempt(self, budget: float) -> Report:
         return parity.refute(self.problem, budget, self.control)

@@ -1,4 +1,4 @@
-"""Branch on the item with the fewest options (MRV): plainly, or with learning and restarts."""
+"""Branch on the item with the fewest options (MRV)."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ class Mrv(Strategy):
     """It takes any problem and needs little set-up, so it goes first. Most searches end here."""
 
     name = "mrv"
-    _has_looked_around = False
+    headway = 0.0  # Its work when it last got a tenth deeper.
+    _has_looked_around, _deepest = False, 0
 
     @cached_property
     def kernel(self) -> Dense | Sparse:
@@ -31,39 +32,15 @@ class Mrv(Strategy):
             yield from samples(self, self.kernel, now)
 
     def run(self, work: int) -> Report:
-        return self.kernel.run(work)
+        report = self.kernel.run(work)
+        if self.kernel.depth > 1.1 * self._deepest:
+            self.headway, self._deepest = self.kernel.work, self.kernel.depth
+        return report
 
     def _doubt(self, others: float) -> float:
         self.kernel.expect(max(self.tuning.mrv_doubt * others, self.kernel.remaining))
         self.report, self._has_looked_around = self.kernel.report(), True
         return 0
-
-
-class Restarts(Strategy):
-    """In a large problem an early mistake may show only when it is too late to back up to it.
-
-    This is several times slower than `Mrv` at proving that there is no solution, so both run.
-    """
-
-    name = "restarts"
-
-    @cached_property
-    def kernel(self) -> Sparse:
-        # A deep search meets many dead ends that it can mend.
-        unit = self.tuning.restart_unit * (1 + self.problem.n_items / 1000)
-        return Sparse(self.problem, self.goal, self.control, math.ceil(unit))
-
-    def applies(self) -> bool:
-        return self.goal.limit == 1
-
-    def due(self, now: Standing) -> float:
-        is_hopeless = now.leader.report.remaining > self.tuning.hopeless * now.searched
-        share = self.tuning.restart_share if is_hopeless else now.share
-        price = self.tuning.restart_price * (1 + len(self.problem.entries) / 250_000)
-        return price + self.report.work / share
-
-    def run(self, work: int) -> Report:
-        return self.kernel.run(work)._replace(remaining=ENDLESS)
 
 
 def samples(owner: Strategy, kernel: Search, now: Standing) -> Iterator[Setup]:

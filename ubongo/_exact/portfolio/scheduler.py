@@ -60,8 +60,10 @@ class _Scheduler:
             strategy = min(dues, key=dues.__getitem__)
             work = self._given[strategy] / 2
             if dues[strategy] > now.searched and leader in dues:
-                strategy = leader
-                work = min(self._tuning.growth * self._given[leader], untried - now.searched)
+                strategy, given = leader, self._given[leader]
+                soon = min([math.inf, *(dues[one] for one in dues if one is not leader)])
+                until = min(untried, max(soon, now.searched + given / 2))
+                work = min(self._tuning.growth * given, until - now.searched)
 
     def close(self) -> None:
         for strategy in self._all:

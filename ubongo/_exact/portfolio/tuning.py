@@ -42,14 +42,15 @@ class Tuning:
     second_sweep_after: With[float, "work", "long_bars_3x60"] = 360_000
     rewrite_share: With[float, "share", "graphs_of_degree_2_or_3"] = 1 / 16
 
-    # Restarts get their larger share while the leader expects so many times the work so far.
-    restart_price: With[float, "work", "solve_y_pentominoes_15x20"] = 1_000_000
-    restart_unit: With[float, "dead ends", "solve_coloring_400/3"] = 70
-    restart_share: With[float, "share", "solve_sudoku_25/1"] = 0.6
+    # Learning gets its larger share while the leader expects so many times the work so far.
+    learning_price: With[float, "work", "solve_y_pentominoes_15x20"] = 40_000
+    restart_unit: With[float, "dead ends", "solve_coloring_400/3"] = 30
+    learning_share: With[float, "share", "solve_sudoku_25/1"] = 0.9
+    scan_share: With[float, "share", "solve_sudoku_25/1"] = 0.4
     hopeless: With[float, "times", "solve_y_pentominoes_15x15"] = 100
     parity_price: With[float, "work", "tetrominoes_10x10"] = 60_000
     lp_price: With[float, "work", "solve_pigeons_30"] = 10_000_000
-    cpsat_price: With[float, "work", "solve_latin_30/0"] = 20_000_000
+    cpsat_price: With[float, "work", "solve_latin_30/0"] = 60_000_000
 
     # What a job's set-up costs; and what a split must have ahead of it, over what it wastes.
     job_price: With[float, "work", "calendar"] = 150_000

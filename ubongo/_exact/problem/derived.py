@@ -6,7 +6,7 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, repeated
 
-from .exact_cover import ExactCover, exactly_once, extensions_of, owners_of, unchecked_problem
+from .exact_cover import ExactCover, exactly_once, extensions_of, owners_of, palette_of, unchecked_problem
 from .reading import UNBOUNDED
 
 
@@ -30,6 +30,25 @@ def with_options(
         extensions = extensions._replace(colors=extensions.colors.take(kept))
     entries = problem.entries.take(kept)
     return unchecked_problem(problem.labels, starts, entries, low, high, extensions)
+
+
+def color_rows(problem: ExactCover) -> tuple[Ints, Ints]:
+    """Number the pairs of an item and a colour, after the items.
+
+    Return each entry's pair, or its item if it has no colour; and each pair's item.
+    """
+    items, count = problem.n_items, len(palette_of(problem)) + 1
+    if count == 1:
+        return problem.entries, problem.entries[:0]
+    keys = problem.entries * count + problem.colors
+    if items * count > 8 * len(keys):
+        present, keys = np.unique(keys, return_inverse=True)
+        places = np.arange(len(present))
+    else:  # A table is ten times as fast as sorting.
+        present = places = np.flatnonzero(np.bincount(keys))
+    is_pair, rows = present % count > 0, np.empty(places[-1] + 1 if len(keys) else 0, np.int64)
+    rows[places] = np.where(is_pair, items - 1 + is_pair.cumsum(), present // count)
+    return rows.take(keys), present[is_pair] // count
 
 
 def is_idle(low: Any, high: Any, size: Any, area: int) -> Any:

@@ -326,15 +326,6 @@ def free_options(problem: ExactCover) -> Flags:
     return is_free
 
 
-def color_classes(problem: ExactCover) -> tuple[Ints, Ints]:
-    """The pairs of an item and a colour, numbered: each entry's, or -1; and each pair's item."""
-    colors, count = problem.colors, len(palette_of(problem)) + 1
-    pairs, numbers = np.unique((problem.entries * count + colors)[colors > 0], return_inverse=True)
-    classes = np.full(len(colors), -1, np.int64)
-    classes[colors > 0] = numbers
-    return classes, pairs // count
-
-
 def exactly_once(problem: ExactCover) -> Flags:
     """For each item, whether it must be covered exactly once."""
     flags: Flags = (problem.low == 1) & (problem.high == 1)

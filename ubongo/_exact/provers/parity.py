@@ -19,10 +19,15 @@ _BITS_PER_WORK = 500  # in the sum of two equations, beyond its fixed cost...
 _SUM_WORK = 15  # ...which is this
 
 
+def setup_work(problem: ExactCover) -> int:
+    fixed = np.count_nonzero(problem.low == problem.high)
+    return 2 * len(problem.entries) + int(fixed) * (100 + problem.n_options // 50)
+
+
 def refute(problem: ExactCover, budget: float, control: Control) -> Report:
     if problem.n_items * problem.n_options > _MOST_BITS:
         return Report()
-    work = setup = 3 * len(problem.entries) + problem.n_items * (100 + problem.n_options // 50)
+    work = setup = setup_work(problem)
     equations = chain([_implied_equation(problem)], _equations(problem).values())
     for total, spent in _sums(equations, 0, control):
         work = setup + spent
@@ -62,13 +67,15 @@ def _sums(equations: Iterable[int], notes: int, control: Control) -> Iterator[tu
 
 def _equations(problem: ExactCover) -> dict[int, int]:
     """By item, as an integer: bit 0 is the sum, and bit k + 1 says whether option k is a term."""
-    owners = owners_of(problem)
-    matrix = np.zeros((problem.n_items, problem.n_options // 8 + 1), np.uint8)
-    places = problem.entries * matrix.shape[1] + (owners >> 3)
+    is_fixed = problem.low == problem.high
+    items, terms = np.flatnonzero(is_fixed).tolist(), is_fixed[problem.entries]
+    owners, rows = owners_of(problem)[terms], (is_fixed.cumsum() - 1)[problem.entries[terms]]
+    matrix = np.zeros((len(items), problem.n_options // 8 + 1), np.uint8)
+    places = rows * matrix.shape[1] + (owners >> 3)
     np.add.at(matrix.reshape(-1), places, (1 << (owners & 7)).astype(np.uint8))
     return {
-        item: int.from_bytes(matrix[item].tobytes(), "little") << 1 | problem.low.item(item) % 2
-        for item in np.flatnonzero(problem.low == problem.high).tolist()
+        item: int.from_bytes(row.tobytes(), "little") << 1 | problem.low.item(item) % 2
+        for item, row in zip(items, matrix, strict=True)
     }
 
 
