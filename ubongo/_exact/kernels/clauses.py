@@ -45,6 +45,7 @@ class State(NamedTuple):
     row_starts: IntsOut
     members: IntsOut
     needed: IntsOut
+    low: Ints
     high: Ints
     lacking: IntsOut  # By item: how often it must yet be covered...
     room: IntsOut  # ...and may be.
@@ -76,6 +77,7 @@ def new_state(problem: ExactCover, control: Control) -> State:
         np.zeros(items + pairs + 2, np.int64),
         np.empty(entries, np.int64),
         np.flatnonzero(problem.low),
+        problem.low,
         problem.high,
         np.minimum(problem.low, variables + 1),
         problem.high.copy(),

@@ -30,6 +30,7 @@ _GOING, _SOLVED, _REFUTED = range(3)
 _DECAY = 0.95  # Of all the weights, at each dead end.
 _FADE = 0.9  # Of the furthest that it has got, at each restart.
 _PURGE = 300  # The least dead ends from one to the next.
+_FEW_COPIES = 4
 _LONG = 8  # Past so many options that are gone, their causes are blamed, which are far fewer.
 _STEPS_PER_WORK = 6
 
@@ -60,7 +61,8 @@ def _causes(state: State, literal: int, reason: int, before: int) -> int:
         causes[0] = source
         return 1
     if reason & 3 == BY_ITEM:
-        state.weights[source] += state.weights[-1]
+        # To branch on a tile with many copies would scatter them.
+        state.weights[source] += state.weights[-1] * (state.low[source] <= _FEW_COPIES)
         first, end = state.row_starts[source], state.row_starts[source + 1]
         sign = 1 if literal & 1 else -1
         for member in state.members[first:end]:
@@ -113,15 +115,21 @@ def _learn(state: State, stamp: int) -> None:
 
 
 @inlined
-def _is_time_to_restart(course: IntsOut, unit: int) -> bool:
-    """Luby's sequence is worked out by Knuth's reluctant doubling."""
+def _restart(state: State, course: IntsOut) -> None:
+    """Luby's sequence is worked out by Knuth's reluctant doubling.
+
+    The best assignment may hide a flaw that no search mends, such as a hole of the wrong area. So
+    after each run that is the longest yet, it is forgotten, with the weights.
+    """
+    clauses.back_up(state, 0)
     turn, term = course[_LUBY_ROUND], course[_LUBY_TERM]
-    if course[_RECENT] <= term * unit:
-        return False
     is_last = turn & -turn == term
     course[_RECENT], course[_FURTHEST] = 0, int(_FADE * course[_FURTHEST])
     course[_LUBY_ROUND], course[_LUBY_TERM] = turn + is_last, 1 if is_last else 2 * term
-    return True
+    if turn == term > 2:
+        course[_FURTHEST] = 0
+        for item in state.needed:
+            state.best[item], state.weights[item] = -1, 1e-6 * state.weights[-1]
 
 
 @inlined
@@ -136,8 +144,8 @@ def _fail(state: State, course: IntsOut, unit: int) -> None:
             if state.spare[ix(item)] > CLOSED // 2:
                 state.best[ix(item)] = state.latest[ix(item)]
     is_full = registers[END] + HEADER + len(state.values) >= len(state.arena)
-    if is_full or _is_time_to_restart(course, unit):
-        clauses.back_up(state, 0)
+    if is_full or course[_RECENT] > course[_LUBY_TERM] * unit:
+        _restart(state, course)
         if is_full or course[_FAILURES] > course[_NEXT_PURGE]:
             course[_NEXT_PURGE] = course[_FAILURES] + _PURGE + 8 * int(course[_FAILURES] ** 0.5)
             clauses.forget(state)
@@ -158,10 +166,21 @@ def _choice(state: State) -> int:
         if (state.weights[ix(item)] * least > weight * spare) & (spare < CLOSED // 2):
             best, least, weight = item, spare, state.weights[ix(item)]
     state.registers[STEPS] += 20 + len(state.needed)
-    option, at = state.best[best], state.row_starts[best]
-    while option < 0 or state.values[ix(option)]:
-        option, at = state.members[ix(at)], at + 1
-    return int(option)
+    for option in (state.best[best], state.latest[best]):
+        if option >= 0 and not state.values[option]:
+            return int(option)
+    choice, most = 0, -1.0
+    for option in state.members[state.row_starts[best] : state.row_starts[best + 1]]:
+        if not state.values[ix(option)]:
+            behind = 0.0  # Copies of several tiles are used evenly, or the awkward ones are left.
+            for item in state.key_entries[state.key_starts[option] : state.key_starts[option + 1]]:
+                if state.low[item] > 1:
+                    behind = max(behind, state.lacking[item] / state.low[item])
+            if behind > most:
+                choice, most = option, behind
+            if not behind:
+                break
+    return int(choice)
 
 
 @Kernel

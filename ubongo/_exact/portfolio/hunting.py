@@ -3,6 +3,8 @@
 import math
 from functools import cached_property
 
+import numpy as np
+
 from ubongo._exact.kernels.learning import Learning
 from ubongo._exact.work import Report
 
@@ -21,7 +23,9 @@ class Hunting(Strategy):
 
     @cached_property
     def kernel(self) -> Learning:
-        return Learning(self.problem, math.ceil(self.tuning.restart_unit), self.control)
+        # A deep search meets many dead ends that it can mend, and takes long to begin again.
+        unit = self.tuning.restart_unit * (1 + np.count_nonzero(self.problem.low) / 1000)
+        return Learning(self.problem, math.ceil(unit), self.control)
 
     def applies(self) -> bool:
         return self.goal.limit == 1

@@ -44,7 +44,7 @@ class Tuning:
 
     # Learning gets its larger share while the leader expects so many times the work so far.
     learning_price: With[float, "work", "solve_y_pentominoes_15x20"] = 40_000
-    restart_unit: With[float, "dead ends", "solve_coloring_400/3"] = 30
+    restart_unit: With[float, "dead ends", "solve_coloring_400/3"] = 20
     learning_share: With[float, "share", "solve_sudoku_25/1"] = 0.9
     scan_share: With[float, "share", "solve_sudoku_25/1"] = 0.4
     hopeless: With[float, "times", "solve_y_pentominoes_15x15"] = 100
