@@ -13,16 +13,15 @@ import numpy as np
 from ubongo._base.arrays import Ints, Rows
 from ubongo._base.control import Control
 from ubongo._exact.problem.derived import with_options
-from ubongo._exact.problem.exact_cover import ExactCover, extensions_of
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.work import ENDLESS, Goal, Report, Tally
 
 from . import dense_tables as nodes
 from .bits import ix, mixed, shifted
 from .compiler import IntsOut, Kernel, RowsOut, shared
 from .dense_tables import SOLVED, Tables
-from .resumable import Arrays, Search, solution_buffer, unpack
-
-MOST_WORDS = 2**20  # in a table
+from .opening import MOST_WORDS, SHORT_TASK, WORTH_A_TABLE, Problem, setup_work, table_words
+from .resumable import Search, solution_buffer, unpack
 
 # A row of `frames`: a node, the item that it branches on, and how far it is with its options.
 _TABLE, _LIVE, _ITEM, _TAKEN, _TRIED, _FAN = range(6)
@@ -40,30 +39,19 @@ class _State(NamedTuple):
     registers: IntsOut
 
 
-def suits(problem: ExactCover) -> bool:
-    """Whether counting every item's options afresh is likely to beat keeping count."""
-    if extensions_of(problem) or nodes.table_words(problem) > MOST_WORDS:
-        return False
-    items, options, entries = problem.n_items, problem.n_options, len(problem.entries)
-    # Rough nanoseconds for a node. `sparse` hides the options of each item of an option, and
-    # recounts the items of each of those.
-    afresh = 40 + items * options // 768
-    return afresh <= 30 + items // 8 + entries**3 // (2 * items * options**2 or 1)
-
-
-def _new_state(problem: ExactCover) -> _State:
-    frames = np.empty((problem.n_items + 2, _FAN + 1), np.int64)
+def _new_state(problem: Problem) -> _State:
+    frames = np.empty((len(problem.low) + 2, _FAN + 1), np.int64)
     return _State(nodes.empty_tables(problem), frames, np.zeros(_FOUND + 1, np.int64))
 
 
 class Dense(Search):
-    def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
+    def __init__(self, problem: ExactCover, arrays: Problem, goal: Goal, control: Control) -> None:
         self._control, self._problem = control, problem
-        self._state = _new_state(problem)
+        self._state = _new_state(arrays)
         self._found = solution_buffer(problem.n_items, goal)
         kept = np.empty(problem.n_options, np.int64)
-        self.useful = kept[: start.load(control)(Arrays.of(problem), self._state, kept)]
-        self.setup_work = 8_000 + len(problem.entries) + 20 * problem.n_options
+        self.useful = kept[: start.load(control)(arrays, self._state, kept)]
+        self.setup_work = setup_work(problem)
 
     def run(self, budget: int) -> Report:
         state = self._state
@@ -80,26 +68,26 @@ class Dense(Search):
         self.effort, pruned = effort, with_options(self._problem, self.useful)
         path = pruned.n_items * (4 + pruned.n_items * pruned.n_options // 20_000)
         size = min(max(int(effort) // (path + 1), _LEAST_SAMPLE), _MOST_SAMPLE)
-        generations = np.empty((2, size, nodes.node_words(pruned) + 2), np.int64)
-        tables = nodes.empty_tables(pruned)
-        sampled = sample.load(self._control)(Arrays.of(pruned), tables, *generations)
+        arrays = Problem.of(pruned)
+        generations = np.empty((2, size, nodes.node_words(arrays) + 2), np.int64)
+        sampled = sample.load(self._control)(arrays, nodes.empty_tables(arrays), *generations)
         self.expect((1 + _CAUTION / size**0.5) * sampled)
         return size * path
 
 
 def short_tallies(
-    problem: ExactCover, low: Rows, high: Rows, control: Control, budget: int = 50_000
+    problem: ExactCover, low: Rows, high: Rows, control: Control, budget: int = SHORT_TASK
 ) -> list[Tally | None]:
     """For each row of bounds, the count and the first solution; or None past the budget of work."""
-    if nodes.table_words(problem) > MOST_WORDS:
+    if table_words(arrays := Problem.of(problem)) > MOST_WORDS:
         return [None] * len(low)
-    state, tallies = _new_state(problem), list[Tally | None]()
+    state, tallies = _new_state(arrays), list[Tally | None]()
     for first in range(0, len(low), _TASKS_IN_A_CALL):
         control.check()
         tasks = slice(first, first + _TASKS_IN_A_CALL)
         bounds = np.ascontiguousarray(low[tasks]), np.ascontiguousarray(high[tasks])
         found = np.zeros((len(low[tasks]), problem.n_items + 2), np.int64)
-        tally.load(control)(Arrays.of(problem), *bounds, state, budget, found)
+        tally.load(control)(arrays, *bounds, state, budget, found)
         rows = found[:, : found[:, 0].max() + 1].tolist()
         tallies += [
             None if total == _UNFINISHED else (total, options[:length] if total else None)
@@ -163,9 +151,9 @@ def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -
 
 
 @Kernel
-def start(problem: Arrays, state: _State, kept: IntsOut) -> int:
+def start(problem: Problem, state: _State, kept: IntsOut) -> int:
     """Get ready for one search. List the options that are of use, and return how many."""
-    nodes.load_problem(state.tables, problem.starts, problem.entries)
+    nodes.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
     _begin(state, problem.low, problem.high)
     return nodes.prune(state.tables.arena, state.tables.rows[1], state.frames[0, _LIVE], kept)
 
@@ -177,9 +165,9 @@ def advance(state: _State, budget: int, found: RowsOut) -> None:
 
 
 @Kernel
-def tally(problem: Arrays, low: Rows, high: Rows, state: _State, work: int, out: RowsOut) -> None:
+def tally(problem: Problem, low: Rows, high: Rows, state: _State, work: int, out: RowsOut) -> None:
     """Search once for each row of bounds. A row of `out` gets a solution, and last the total."""
-    nodes.load_problem(state.tables, problem.starts, problem.entries)
+    nodes.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
     for task in range(len(out)):
         _begin(state, low[task], high[task])
         _search(state, work, out[task : task + 1], False)
@@ -187,12 +175,12 @@ def tally(problem: Arrays, low: Rows, high: Rows, state: _State, work: int, out:
 
 
 @Kernel
-def sample(problem: Arrays, tables: Tables, parents: RowsOut, children: RowsOut) -> float:
+def sample(problem: Problem, tables: Tables, parents: RowsOut, children: RowsOut) -> float:
     """The work of a whole search, judged by an even sample of the nodes at each depth.
 
     A node's row ends with the item that it branches on, and that item's number of options.
     """
-    nodes.load_problem(tables, problem.starts, problem.entries)
+    nodes.load_problem(tables, problem.starts, problem.entries, problem.owners)
     live = nodes.bounded(tables, problem.low, problem.high)
     arena, table = tables.arena, tables.rows[1]
     nodes.copy_node(arena, table, live, parents[0], back=False)
@@ -204,7 +192,7 @@ def sample(problem: Arrays, tables: Tables, parents: RowsOut, children: RowsOut)
             item, fan = nodes.choose(arena, table, live)
             node[-2], node[-1] = item, 0 if fan == SOLVED else fan
             born += node[-1]
-            after_copying = max(nodes.count_live(arena, table, live), nodes.WORTH_A_TABLE) // 40
+            after_copying = max(nodes.count_live(arena, table, live), WORTH_A_TABLE) // 40
             work += weight * nodes.node_work(table, after_copying)
         luck = mixed(luck, born + 1)
         wanted, chosen = min(born, len(children)), 0

@@ -6,6 +6,9 @@ options as a bit set too, laid out in two ways, so that a vector of eight words 
     holders     | all words of item 0 | all words of item 1 | ...        to hide an item's options
     counted     | word 0 of items 0..7 | word 1 of items 0..7 | ...      to count for eight items
 
+Each colour of an item is an item too, which its options hold in place of that `owner`. Its holders
+are the options that it rules out, and it hides them when it is first covered.
+
 A node costs its table's words times its items. So once most options are gone, the rest are copied
 to a smaller table, in which they and the open items are numbered afresh. Tables and nodes lie on
 one stack, the arena:
@@ -20,31 +23,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ubongo._base.arrays import Ints
-from ubongo._exact.problem.exact_cover import ExactCover
 
 from . import lanes
 from .bits import ix, lowest, ones, without_lowest
 from .compiler import IntsOut, RowsOut, inlined, shared
 from .lanes import LANES, Vector
+from .opening import PRUNING_STEPS, WORTH_A_TABLE, Problem, table_words
 
 # A table's row. Its items are in three runs: up to _BRANCHES those to branch on, up to _DEMANDS
 # the others that have a lower bound, and up to _ITEMS the rest. Then come its sizes, and where its
 # arrays are in the arena. An item's room is how often it may yet be covered; its slack, how much
 # room may be left at the end.
 _BRANCHES, _DEMANDS, _ITEMS, _OPTIONS, _WORDS, _STRIDE = range(6)
-_TAGS, _ROOM, _SLACK, _HOLDERS, _COUNTED, _NUMBERS, _STARTS = range(6, 13)
+_TAGS, _ROOM, _SLACK, _OWNER, _HOLDERS, _COUNTED, _NUMBERS, _STARTS = range(6, 14)
 
 # An item's key is | times closed | live options | item |, so the least key is the one to branch on.
 # Its tag is the key without the middle part.
 _COUNT_SHIFT = 20
 _CLOSED = 1 << 41
 SOLVED = _CLOSED >> _COUNT_SHIFT
-
-# A copy has at most half the words, and at least this many options: with fewer, the search beneath
-# would be over too soon to repay it.
-WORTH_A_TABLE = 300
-
-_PRUNING_STEPS = 50  # for each option
 
 
 class Tables(NamedTuple):
@@ -53,26 +50,19 @@ class Tables(NamedTuple):
     renumbered: IntsOut  # While a table is copied: each item's number in the copy.
 
 
-def table_words(problem: ExactCover) -> int:
-    """The most room that one table takes, with the nodes that follow it."""
-    stride = problem.n_options // 64 + LANES
-    by_items = (problem.n_items + LANES) * (3 * stride + 3)
-    return by_items + 2 * problem.n_options + len(problem.entries)
-
-
-def node_words(problem: ExactCover) -> int:
+def node_words(problem: Problem) -> int:
     """The most room that `copy_node` takes."""
-    return 2 * problem.n_items + problem.n_options // 64 + 3 * LANES
+    return 2 * len(problem.owners) + len(problem.starts) // 64 + 3 * LANES
 
 
-def empty_tables(problem: ExactCover) -> Tables:
+def empty_tables(problem: Problem) -> Tables:
     """Room for a problem's tables. Memory that is never touched costs nothing."""
-    count = 2 + ((problem.n_options + 63) // WORTH_A_TABLE).bit_length()
+    count = 2 + ((len(problem.starts) + 62) // WORTH_A_TABLE).bit_length()
     arena = np.empty(count * table_words(problem), np.int64)
     address, _ = arena.__array_interface__["data"]
     aligned = -(address // 8) % LANES  # A vector across two cache lines loads slowly.
     rows = np.empty((count, _STARTS + 1), np.int64)
-    return Tables(arena[aligned:], rows, np.empty(problem.n_items, np.int64))
+    return Tables(arena[aligned:], rows, np.empty(len(problem.owners), np.int64))
 
 
 @inlined
@@ -87,7 +77,7 @@ def _lay_out(arena: IntsOut, table: IntsOut, at: int, items: int, options: int) 
     table[_ITEMS], table[_OPTIONS] = items, options
     table[_WORDS], table[_STRIDE] = words, _whole_vectors(words)
     table[_TAGS], table[_ROOM], table[_SLACK] = at, at + padded, at + 2 * padded
-    table[_HOLDERS] = at + 3 * padded
+    table[_OWNER], table[_HOLDERS] = at + 3 * padded, at + 4 * padded
     table[_COUNTED] = table[_HOLDERS] + padded * table[_STRIDE]
     table[_NUMBERS] = table[_COUNTED] + padded * words
     table[_STARTS] = table[_NUMBERS] + options
@@ -128,23 +118,41 @@ def _hide(arena: IntsOut, holders: int, stride: int, source: int, target: int) -
 
 
 @shared
+def _set_colors_apart(arena: IntsOut, table: IntsOut) -> None:
+    """Add each colour's options to its owner's. Then give it the others, in place of its own."""
+    holders, stride = table[_HOLDERS], table[_STRIDE]
+    for is_complete in range(2):
+        for item in range(table[_ITEMS]):
+            owner = arena[ix(table[_OWNER] + item)]
+            for word in range(holders, holders + stride * (owner != item), LANES):
+                own, every = (lanes.load(arena, word + item * stride), lanes.load(arena, word + owner * stride))
+                if is_complete:
+                    lanes.store(arena, word + item * stride, lanes.without(every, own))
+                else:
+                    lanes.store(arena, word + owner * stride, lanes.either(every, own))
+
+
+@shared
 def copy_live(tables: Tables, number: int, live: int) -> int:
     """Make table `number + 1` of a node's options and open items. Return the node's new `live`."""
     arena, renumbered = tables.arena, tables.renumbered
     old, new = tables.rows[number], tables.rows[number + 1]
-    tags, rooms, slacks, items = old[_TAGS], old[_ROOM], old[_SLACK], 0
+    tags, rooms, slacks, owners, items = old[_TAGS], old[_ROOM], old[_SLACK], old[_OWNER], 0
     for run in range(_ITEMS + 1):
         for item in range(old[_ITEMS]):
             room, slack = arena[ix(rooms + item)], arena[ix(slacks + item)]
             other = _DEMANDS if room > slack else _ITEMS
-            if room and run == (_BRANCHES if arena[ix(tags + item)] < _CLOSED else other):
+            if room <= 0 or arena[ix(rooms + arena[ix(owners + item)])] <= 0:
+                renumbered[ix(item)] = -1
+            elif run == (_BRANCHES if arena[ix(tags + item)] < _CLOSED else other):
                 renumbered[ix(item)] = items
                 items += 1
         new[run] = items
     _lay_out(arena, new, live + old[_STRIDE], items, count_live(arena, old, live))
     for item in range(old[_ITEMS]):
-        if arena[ix(rooms + item)]:
-            to = renumbered[ix(item)]
+        to = renumbered[ix(item)]
+        if to >= 0:
+            arena[ix(new[_OWNER] + to)] = renumbered[ix(arena[ix(owners + item)])]
             arena[ix(new[_TAGS] + to)] = to + _CLOSED * (to >= new[_BRANCHES])
             arena[ix(new[_ROOM] + to)] = arena[ix(rooms + item)]
             arena[ix(new[_SLACK] + to)] = arena[ix(slacks + item)]
@@ -160,8 +168,10 @@ def copy_live(tables: Tables, number: int, live: int) -> int:
             row, bit = holders + (option >> 6), 1 << (option & 63)
             while at < end:
                 arena[ix(entry)] = item = renumbered[ix(arena[ix(at)])]
-                arena[ix(row + item * stride)] |= bit
-                at, entry = at + 1, entry + 1
+                at += 1
+                if item >= 0:  # Otherwise it is a colour that has been settled.
+                    arena[ix(row + item * stride)] |= bit
+                    entry += 1
             arena[ix(numbers + option)] = arena[ix(old_numbers + source)]
             option += 1
             arena[ix(starts + option)] = entry
@@ -169,11 +179,12 @@ def copy_live(tables: Tables, number: int, live: int) -> int:
         counted = new[_COUNTED] + (item & -LANES) * words + (item & (LANES - 1))
         for word in range(words):
             arena[ix(counted + LANES * word)] = arena[ix(holders + item * stride + word)]
+    _set_colors_apart(arena, new)
     return _all_live(arena, new)
 
 
 @shared
-def load_problem(tables: Tables, starts: Ints, entries: Ints) -> None:
+def load_problem(tables: Tables, starts: Ints, entries: Ints, owners: Ints) -> None:
     """Make table 0, with every option and item under its own number."""
     arena, table, options = tables.arena, tables.rows[0], len(starts) - 1
     _lay_out(arena, table, 0, len(tables.renumbered), options)
@@ -184,6 +195,10 @@ def load_problem(tables: Tables, starts: Ints, entries: Ints) -> None:
             arena[ix(holders + item * stride + (option >> 6))] |= 1 << (option & 63)
         arena[ix(table[_NUMBERS] + option)] = option
         arena[ix(table[_STARTS] + option + 1)] = first + starts[option + 1]
+    for item in range(len(owners)):
+        arena[ix(table[_OWNER] + item)] = owners[item]
+        arena[ix(table[_ROOM] + item)] = arena[ix(table[_SLACK] + item)] = 1
+    _set_colors_apart(arena, table)
 
 
 @shared
@@ -218,7 +233,7 @@ def prune(arena: IntsOut, table: IntsOut, live: int, kept: IntsOut) -> int:
 
     Such an option clashes with every option of that item: a tile that cuts off a corner, say.
     """
-    item, unchanged, steps = 0, 0, _PRUNING_STEPS * table[_OPTIONS]  # Stopping early is sound.
+    item, unchanged, steps = 0, 0, PRUNING_STEPS * table[_OPTIONS]  # Stopping early is sound.
     while unchanged < table[_DEMANDS] and steps > 0:
         holders, unchanged = table[_HOLDERS] + item * table[_STRIDE], unchanged + 1
         for start in range(0, table[_STRIDE], LANES):

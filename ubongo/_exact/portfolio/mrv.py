@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from functools import cached_property, partial
 
-from ubongo._exact.kernels.dense import Dense, suits
+from ubongo._exact.kernels.dense import Dense
+from ubongo._exact.kernels.opening import suited
 from ubongo._exact.kernels.resumable import Search
 from ubongo._exact.kernels.sparse import Sparse
 from ubongo._exact.work import ENDLESS, Report
@@ -21,14 +22,17 @@ class Mrv(Strategy):
 
     @cached_property
     def kernel(self) -> Dense | Sparse:
-        return (Dense if suits(self.problem) else Sparse)(self.problem, self.goal, self.control)
+        if arrays := suited(self.problem):
+            return Dense(self.problem, arrays, self.goal, self.control)
+        return Sparse(self.problem, self.goal, self.control)
 
     def setups(self, now: Standing) -> Iterator[Setup]:
         """Its own path tends to flatter it, so at first it goes by the others' samples."""
         others = (one.report.remaining for one in now.strategies if one.lists and one is not self)
-        if not self._has_looked_around and (least := min(others, default=math.inf)) < ENDLESS:
+        least = min(others, default=math.inf)
+        if not self._has_looked_around and least < ENDLESS:
             yield Setup("a cautious guess", 0, partial(self._doubt, least))
-        else:
+        elif least < ENDLESS or self.goal.limit != 1:  # A lone hunter has no use for a guess.
             yield from samples(self, self.kernel, now)
 
     def run(self, work: int) -> Report:
