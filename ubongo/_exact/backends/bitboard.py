@@ -1,12 +1,102 @@
-"""The `bitboard` backend: every compiled kernel."""
+"""The `bitboard` backend. It begins in plain Python, and hands over to `compiled`.
 
-from ubongo._exact.kernels.compiler import load_all
-from ubongo._exact.kernels.dense import short_tallies
+Importing numba and loading the kernels takes as long as hundreds of a game's tasks. So until a
+process has done that much, the first turn of a search is made by `Opening`, to the very same effect.
+A search that needs a second turn is begun again by the kernels, which then take all later ones.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from ubongo._base.arrays import Rows
+from ubongo._base.control import Control
+from ubongo._base.errors import BackendError
+from ubongo._base.wording import printable
+from ubongo._exact.kernels.dense_problem import fitted, suited
+from ubongo._exact.kernels.opening import Opening, setup_steps
 from ubongo._exact.portfolio.attempts import Parity
-from ubongo._exact.portfolio.hunting import Hunting
-from ubongo._exact.portfolio.rewritten import KERNELS, Rewritten
+from ubongo._exact.portfolio.scheduler import schedule, turn
+from ubongo._exact.portfolio.strategy import Strategy
+from ubongo._exact.portfolio.trace import Trace
+from ubongo._exact.portfolio.tuning import Tuning
+from ubongo._exact.problem.exact_cover import ExactCover
+from ubongo._exact.work import Goal, Report, Tally
 
 from .engine import Engine
 
-STRATEGIES = (*KERNELS, Rewritten, Parity, Hunting)
-ENGINE = Engine("bitboard", strategies=STRATEGIES, batch=short_tallies, prepare=load_all)
+
+@dataclass(frozen=True)
+class Handover:
+    """The methods of an `Engine`. With `may_fall_back`, `algox` stands in for a broken numba."""
+
+    may_fall_back: bool
+    steps_left: ClassVar[int] = 500_000  # Of `Opening`, in this process.
+    _compiled: ClassVar[Engine | Exception | None] = None
+
+    def engine(self) -> Engine:
+        ours = Engine("bitboard", strategies=(Parity,), schedule=self._schedule)
+        return replace(ours, batch=self._batch, prepare=self._prepare)
+
+    def successor(self, control: Control) -> Engine:
+        if Handover._compiled is None:
+            try:
+                with control.paused():
+                    from .compiled import ENGINE as found
+                Handover._compiled = found
+            except Exception as error:  # numba may not suit this numpy, or this machine.
+                Handover._compiled = error
+            Handover.steps_left = 0
+        if isinstance(Handover._compiled, Engine):
+            return Handover._compiled
+        if not self.may_fall_back:
+            cause = printable(f"{type(Handover._compiled).__name__}: {Handover._compiled}")
+            raise BackendError(f"backend 'bitboard' cannot be loaded: {cause}; {ADVICE}")
+        from .algox import ENGINE as plain
+
+        return plain
+
+    def _prepare(self, control: Control) -> None:
+        self.successor(control).warm_up(control)
+
+    def _schedule(
+        self,
+        kinds: Sequence[type[Strategy]],
+        problem: ExactCover,
+        goal: Goal,
+        tuning: Tuning,
+        trace: Trace,
+    ) -> Generator[Report, None, None]:
+        if _can_afford(problem) and suited(problem):
+            first = Opening(problem, problem.low, problem.high, trace.control)
+            report = first.first_turn(goal, turn(0, tuning))
+            Handover.steps_left -= first.steps
+            if report:
+                trace.charge("mrv", report.work)
+                trace.finisher = "mrv"
+                yield report
+                return
+        every = dict.fromkeys([*self.successor(trace.control).strategies, *kinds])
+        trace.resume()
+        yield from schedule(list(every), problem, goal, tuning, trace)
+
+    def _batch(
+        self, problem: ExactCover, low: Rows, high: Rows, control: Control
+    ) -> Iterator[Tally | None]:
+        done, fits = 0, Handover.steps_left > 0 and fitted(problem)
+        while fits and done < len(low) and _can_afford(problem):
+            task = Opening(problem, low[done], high[done], control)
+            yield task.tally()
+            Handover.steps_left, done = Handover.steps_left - task.steps, done + 1
+        if done < len(low):
+            batch = self.successor(control).batch
+            rest = low[done:], high[done:]
+            yield from batch(problem, *rest, control) if batch else [None] * len(low[done:])
+
+
+ADVICE = "'algox' runs everywhere, and 'auto' falls back on it"
+ENGINE = Handover(may_fall_back=False).engine()
+
+
+def _can_afford(problem: ExactCover) -> bool:
+    return setup_steps(problem) < Handover.steps_left

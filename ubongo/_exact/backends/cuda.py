@@ -9,7 +9,7 @@ from ubongo._exact.portfolio.scanning import Scanning
 from ubongo._exact.portfolio.strategy import Standing, Strategy
 from ubongo._exact.work import Report
 
-from . import bitboard
+from . import compiled
 
 
 class Gpu(Strategy):
@@ -31,4 +31,4 @@ class Gpu(Strategy):
         yield from gpu_host.count(self._scan.tables, self.control)
 
 
-ENGINE = replace(bitboard.ENGINE, name="cuda", strategies=(*bitboard.STRATEGIES, Gpu))
+ENGINE = replace(compiled.ENGINE, name="cuda", strategies=(*compiled.STRATEGIES, Gpu))

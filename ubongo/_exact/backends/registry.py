@@ -20,6 +20,7 @@ from ubongo._base.wording import brief, printable
 from ubongo._exact.portfolio.attempts import CpSat, Farkas
 from ubongo._exact.portfolio.trace import LOGGER
 
+from .bitboard import ADVICE, Handover
 from .engine import Engine
 from .protocol import Backend
 
@@ -123,7 +124,8 @@ def _plug_ins() -> dict[str, Callable[[], object]]:
 
 def _load(name: str) -> Engine:
     if name == DEFAULT:
-        engine = resolve("bitboard" if _loads("bitboard") else "algox", Control())
+        is_fast = _is_installed("bitboard")
+        engine = Handover(may_fall_back=True).engine() if is_fast else resolve("algox", Control())
         by_ortools = (Farkas, CpSat) if _is_installed("cpsat") else ()
         return replace(engine, strategies=engine.strategies + by_ortools)
     if name not in BUILT_IN and ":" not in name and name not in _plug_ins():
@@ -132,6 +134,8 @@ def _load(name: str) -> Engine:
         raise BackendError(f"backend {name!r} cannot be used: {lack}; 'auto' runs everywhere")
     try:
         if name in BUILT_IN:
+            if BUILT_IN[name].needs == "numba" and not _is_installed(name):
+                import_module(".compiled", __package__)  # It says why.
             built_in: Engine = import_module(f".{name}", __package__).ENGINE
             return built_in
         backend = _plug_ins().get(name, partial(resolve_name, name))()
@@ -139,7 +143,7 @@ def _load(name: str) -> Engine:
             backend = backend()
     except (Exception, SystemExit) as error:  # Another package's import can fail in any way.
         cause = printable(f"{type(error).__name__}: {error}")
-        advice = "; 'algox' runs everywhere, and 'auto' falls back on it" * (name in BUILT_IN)
+        advice = f"; {ADVICE}" * (name in BUILT_IN)
         raise BackendError(f"backend {name!r} cannot be loaded: {cause}{advice}") from error
     if not isinstance(backend, Backend):
         raise BackendError(f"backend {name!r} needs a name and a solutions method")

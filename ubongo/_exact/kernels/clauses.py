@@ -144,7 +144,10 @@ def _visit_watches(state: State, literal: int) -> None:
             for _ in range(2, size):
                 look, steps = look + 1 if look + 1 < size else 2, steps + 2
                 if _truth(state, arena[ix(first + look)]) >= 0:
-                    arena[ix(first + side)], arena[ix(first + look)] = arena[ix(first + look)], literal
+                    arena[ix(first + side)], arena[ix(first + look)] = (
+                        arena[ix(first + look)],
+                        literal,
+                    )
                     arena[ix(clause + _LOOK)] = look
                     break
             else:
@@ -181,7 +184,9 @@ def _drop(state: State, variable: int) -> None:
         if not spare:
             _settle_rest(state, item, 0, 4 * item + BY_ITEM)
     if variable >= state.options:
-        _settle_rest(state, variable - state.options + len(state.room), 1, 4 * variable + BY_VARIABLE)
+        _settle_rest(
+            state, variable - state.options + len(state.room), 1, 4 * variable + BY_VARIABLE
+        )
 
 
 @inlined

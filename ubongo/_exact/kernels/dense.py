@@ -20,13 +20,16 @@ from . import dense_tables as nodes
 from .bits import ix, mixed, shifted
 from .compiler import IntsOut, Kernel, RowsOut, shared
 from .dense_tables import SOLVED, Tables
-from .opening import MOST_WORDS, SHORT_TASK, WORTH_A_TABLE, Problem, setup_work, table_words
-from .resumable import Search, solution_buffer, unpack
+from .dense_problem import MOST_WORDS, SHORT_TASK, Problem, fitted, setup_work
+from .resumable import Search
+from .solutions import solution_buffer, unpack
 
 # A row of `frames`: a node, the item that it branches on, and how far it is with its options.
-_TABLE, _LIVE, _ITEM, _TAKEN, _TRIED, _FAN = range(6)
+_TABLE, _LIVE, _ITEM, _TAKEN, _TRIED, _BEGUN, _FAN = range(7)
 _DEPTH, _WORK, _TOTAL, _FOUND = range(4)  # The registers.
 
+_REPAID, _LEAST_AHEAD = 4, 500  # The work ahead of a copy: over the copy's own, and at least.
+_SHRUNK_WORDS = 8  # What a sample takes a table to have at least.
 _TASKS_IN_A_CALL = 100
 _UNFINISHED = -1
 _LEAST_SAMPLE, _MOST_SAMPLE = 32, 2048
@@ -79,7 +82,7 @@ def short_tallies(
     problem: ExactCover, low: Rows, high: Rows, control: Control, budget: int = SHORT_TASK
 ) -> list[Tally | None]:
     """For each row of bounds, the count and the first solution; or None past the budget of work."""
-    if table_words(arrays := Problem.of(problem)) > MOST_WORDS:
+    if not (arrays := fitted(problem)):
         return [None] * len(low)
     state, tallies = _new_state(arrays), list[Tally | None]()
     for first in range(0, len(low), _TASKS_IN_A_CALL):
@@ -99,7 +102,22 @@ def short_tallies(
 @shared
 def _begin(state: _State, low: Ints, high: Ints) -> None:
     state.frames[0, _TABLE], state.frames[0, _LIVE] = 1, nodes.bounded(state.tables, low, high)
-    state.registers[_DEPTH] = state.registers[_TOTAL] = 0
+    state.registers[_DEPTH] = state.registers[_TOTAL] = state.registers[_WORK] = 0
+
+
+@shared
+def _shrink(state: _State, frame: IntsOut, ahead: int) -> int:
+    """Go on in a smaller table, if the work ahead of this node would repay it. Return its own."""
+    arena, tables = state.tables.arena, state.tables.rows
+    work = nodes.work_to_copy(arena, tables[frame[_TABLE]], frame[_LIVE])
+    if _REPAID * work > ahead:
+        return 0
+    frame[_LIVE] = nodes.copy_live(state.tables, frame[_TABLE], frame[_LIVE])
+    frame[_TABLE], frame[_ITEM] = frame[_TABLE] + 1, state.tables.renumbered[frame[_ITEM]]
+    table, frame[_TAKEN] = tables[frame[_TABLE]], -1
+    for _ in range(frame[_TRIED]):
+        frame[_TAKEN] = nodes.next_option(arena, table, frame[_ITEM], frame[_LIVE], frame[_TAKEN])
+    return work
 
 
 @shared
@@ -127,19 +145,19 @@ def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -
                     stop = 0
             depth -= 1
         else:
-            if nodes.is_worth_copying(arena, table, frame[_LIVE]):
-                work += nodes.count_live(arena, table, frame[_LIVE])
-                frame[_LIVE] = nodes.copy_live(state.tables, frame[_TABLE], frame[_LIVE])
-                frame[_TABLE], item = frame[_TABLE] + 1, state.tables.renumbered[item]
             frame[_ITEM], frame[_TAKEN], frame[_TRIED], frame[_FAN] = item, -1, 0, fan
+            frame[_BEGUN] = work
 
         # Back up to the nearest level with an option left to try, and take that.
         while depth >= 0:
             frame = frames[ix(depth)]
-            table, live = tables[ix(frame[_TABLE])], frame[_LIVE]
             if frame[_TRIED]:
-                nodes.take_back(arena, table, frame[_TAKEN])
+                nodes.take_back(arena, tables[ix(frame[_TABLE])], frame[_TAKEN])
             if frame[_TRIED] < frame[_FAN]:
+                ahead = (work - frame[_BEGUN]) * (frame[_FAN] - frame[_TRIED])
+                if ahead > _LEAST_AHEAD * frame[_TRIED] and work > SHORT_TASK:  # See `opening`.
+                    work += _shrink(state, frame, ahead // frame[_TRIED])
+                table, live = tables[ix(frame[_TABLE])], frame[_LIVE]
                 option = nodes.next_option(arena, table, frame[_ITEM], live, frame[_TAKEN])
                 frame[_TAKEN], frame[_TRIED] = option, frame[_TRIED] + 1
                 depth += 1
@@ -192,7 +210,7 @@ def sample(problem: Problem, tables: Tables, parents: RowsOut, children: RowsOut
             item, fan = nodes.choose(arena, table, live)
             node[-2], node[-1] = item, 0 if fan == SOLVED else fan
             born += node[-1]
-            after_copying = max(nodes.count_live(arena, table, live), WORTH_A_TABLE) // 40
+            after_copying = max(nodes.count_live(arena, table, live) // 40, _SHRUNK_WORDS)
             work += weight * nodes.node_work(table, after_copying)
         luck = mixed(luck, born + 1)
         wanted, chosen = min(born, len(children)), 0

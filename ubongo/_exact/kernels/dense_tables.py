@@ -9,9 +9,9 @@ options as a bit set too, laid out in two ways, so that a vector of eight words 
 Each colour of an item is an item too, which its options hold in place of that `owner`. Its holders
 are the options that it rules out, and it hides them when it is first covered.
 
-A node costs its table's words times its items. So once most options are gone, the rest are copied
-to a smaller table, in which they and the open items are numbered afresh. Tables and nodes lie on
-one stack, the arena:
+A node costs its table's words times its items, less the words outside each eight items' `span`. So
+once most options are gone, the rest are copied to a smaller table, in which they and the open items
+are numbered afresh. Tables and nodes lie on one stack, the arena:
 
     | the whole problem | live | one task's table | live | live | a smaller table | live | ...
 """
@@ -28,14 +28,14 @@ from . import lanes
 from .bits import ix, lowest, ones, without_lowest
 from .compiler import IntsOut, RowsOut, inlined, shared
 from .lanes import LANES, Vector
-from .opening import PRUNING_STEPS, WORTH_A_TABLE, Problem, table_words
+from .dense_problem import PRUNING_STEPS, Problem, table_words
 
 # A table's row. Its items are in three runs: up to _BRANCHES those to branch on, up to _DEMANDS
 # the others that have a lower bound, and up to _ITEMS the rest. Then come its sizes, and where its
 # arrays are in the arena. An item's room is how often it may yet be covered; its slack, how much
 # room may be left at the end.
 _BRANCHES, _DEMANDS, _ITEMS, _OPTIONS, _WORDS, _STRIDE = range(6)
-_TAGS, _ROOM, _SLACK, _OWNER, _HOLDERS, _COUNTED, _NUMBERS, _STARTS = range(6, 14)
+_TAGS, _ROOM, _SLACK, _OWNER, _SPANS, _HOLDERS, _COUNTED, _NUMBERS, _STARTS = range(6, 15)
 
 # An item's key is | times closed | live options | item |, so the least key is the one to branch on.
 # Its tag is the key without the middle part.
@@ -57,7 +57,7 @@ def node_words(problem: Problem) -> int:
 
 def empty_tables(problem: Problem) -> Tables:
     """Room for a problem's tables. Memory that is never touched costs nothing."""
-    count = 2 + ((len(problem.starts) + 62) // WORTH_A_TABLE).bit_length()
+    count = 2 + ((len(problem.starts) + 62) // 64).bit_length()
     arena = np.empty(count * table_words(problem), np.int64)
     address, _ = arena.__array_interface__["data"]
     aligned = -(address // 8) % LANES  # A vector across two cache lines loads slowly.
@@ -77,7 +77,11 @@ def _lay_out(arena: IntsOut, table: IntsOut, at: int, items: int, options: int) 
     table[_ITEMS], table[_OPTIONS] = items, options
     table[_WORDS], table[_STRIDE] = words, _whole_vectors(words)
     table[_TAGS], table[_ROOM], table[_SLACK] = at, at + padded, at + 2 * padded
-    table[_OWNER], table[_HOLDERS] = at + 3 * padded, at + 4 * padded
+    table[_OWNER], table[_SPANS], table[_HOLDERS] = (
+        at + 3 * padded,
+        at + 4 * padded,
+        at + 5 * padded,
+    )
     table[_COUNTED] = table[_HOLDERS] + padded * table[_STRIDE]
     table[_NUMBERS] = table[_COUNTED] + padded * words
     table[_STARTS] = table[_NUMBERS] + options
@@ -125,7 +129,10 @@ def _set_colors_apart(arena: IntsOut, table: IntsOut) -> None:
         for item in range(table[_ITEMS]):
             owner = arena[ix(table[_OWNER] + item)]
             for word in range(holders, holders + stride * (owner != item), LANES):
-                own, every = (lanes.load(arena, word + item * stride), lanes.load(arena, word + owner * stride))
+                own, every = (
+                    lanes.load(arena, word + item * stride),
+                    lanes.load(arena, word + owner * stride),
+                )
                 if is_complete:
                     lanes.store(arena, word + item * stride, lanes.without(every, own))
                 else:
@@ -177,8 +184,15 @@ def copy_live(tables: Tables, number: int, live: int) -> int:
             arena[ix(starts + option)] = entry
     for item in range(_whole_vectors(new[_BRANCHES])):
         counted = new[_COUNTED] + (item & -LANES) * words + (item & (LANES - 1))
+        span = new[_SPANS] + (item & -LANES)
+        if item == item & -LANES:
+            arena[span], arena[span + 1] = words, 0
+        first, end = arena[span], arena[span + 1]
         for word in range(words):
-            arena[ix(counted + LANES * word)] = arena[ix(holders + item * stride + word)]
+            arena[ix(counted + LANES * word)] = bits = arena[ix(holders + item * stride + word)]
+            if bits != 0 and item < new[_BRANCHES]:
+                first, end = min(first, word), max(end, word + 1)
+        arena[span], arena[span + 1] = first, end
     _set_colors_apart(arena, new)
     return _all_live(arena, new)
 
@@ -259,19 +273,25 @@ def prune(arena: IntsOut, table: IntsOut, live: int, kept: IntsOut) -> int:
 
 @inlined
 def _least_key(arena: IntsOut, table: IntsOut, live: int) -> int:
-    least, at, end = lanes.spread(_CLOSED), table[_COUNTED], live + table[_WORDS]
-    tags, last_tag = table[_TAGS], table[_TAGS] + table[_BRANCHES]
-    while tags < last_tag:
-        counts, word = lanes.spread(0), live
+    least, first = lanes.spread(_CLOSED), 0
+    while first < table[_BRANCHES]:
+        counts, word = lanes.load(arena, table[_TAGS] + first), arena[ix(table[_SPANS] + first)]
+        end = (
+            arena[ix(table[_SPANS] + first + 1)]
+            if lanes.below(counts, lanes.spread(_CLOSED))
+            else 0
+        )
+        at = table[_COUNTED] + first * table[_WORDS] + LANES * word
+        tags, counts = counts, lanes.spread(0)
         while word < end:
-            common = lanes.common_bits(lanes.load(arena, at), lanes.spread(arena[ix(word)]))
+            common = lanes.common_bits(lanes.load(arena, at), lanes.spread(arena[ix(live + word)]))
             counts, at, word = lanes.plus(counts, common), at + LANES, word + 1
         counts = lanes.shifted_left(counts, lanes.spread(_COUNT_SHIFT))
-        keys = lanes.plus(counts, lanes.load(arena, tags))
-        if lanes.below(keys, lanes.spread(1 << _COUNT_SHIFT)):  # Most nodes are dead ends.
-            return 0
+        keys = lanes.plus(counts, tags)
+        if lanes.below(keys, lanes.spread(2 << _COUNT_SHIFT)):  # Most nodes have no choice.
+            return lanes.least_lane(keys)
         least = lanes.lesser(least, keys)
-        tags += LANES
+        first += LANES
     return lanes.least_lane(least)
 
 
@@ -343,9 +363,10 @@ def number_of(arena: IntsOut, table: IntsOut, option: int) -> int:
 
 
 @inlined
-def is_worth_copying(arena: IntsOut, table: IntsOut, live: int) -> bool:
-    most = 64 * (table[_WORDS] // 2)
-    return most >= WORTH_A_TABLE and WORTH_A_TABLE <= count_live(arena, table, live) <= most
+def work_to_copy(arena: IntsOut, table: IntsOut, live: int) -> int:
+    """Endless, unless the copy would have at most half the words."""
+    options = count_live(arena, table, live)
+    return 50 + options + table[_ITEMS] if 0 < options <= 64 * (table[_WORDS] // 2) else 1 << 50
 
 
 @inlined

@@ -15,8 +15,7 @@ from numba.extending import intrinsic, models, register_model
 from ubongo._base.arrays import Ints
 
 from .bits import binary, unary
-
-LANES = 8
+from .dense_problem import LANES as LANES
 
 Vector = NewType("Vector", object)
 

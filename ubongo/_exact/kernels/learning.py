@@ -19,7 +19,23 @@ from ubongo._exact.work import Report
 
 from . import clauses
 from .bits import ix
-from .clauses import BY_ITEM, BY_VARIABLE, CLASH, CLASH_REASON, CLOSED, DECIDED, END, HEADER, HEIGHT, IS_USED, LEVEL, MET, SIZE, STEPS, State
+from .clauses import (
+    BY_ITEM,
+    BY_VARIABLE,
+    CLASH,
+    CLASH_REASON,
+    CLOSED,
+    DECIDED,
+    END,
+    HEADER,
+    HEIGHT,
+    IS_USED,
+    LEVEL,
+    MET,
+    SIZE,
+    STEPS,
+    State,
+)
 from .compiler import IntsOut, Kernel, inlined, shared
 from .resumable import Search
 
@@ -86,7 +102,11 @@ def _causes(state: State, literal: int, reason: int, before: int) -> int:
 @shared
 def _learn(state: State, stamp: int) -> None:
     """Replace the clash by its causes, latest first, until just one is of the current level."""
-    registers, seen, clause = state.registers, state.seen, state.arena[state.registers[END] + HEADER :]
+    registers, seen, clause = (
+        state.registers,
+        state.seen,
+        state.arena[state.registers[END] + HEADER :],
+    )
     level, place, literal = registers[LEVEL], registers[HEIGHT], registers[CLASH]
     root, current = state.limits[0], state.limits[level - 1]
     size, pending, latest = 1, 0, -1

@@ -14,11 +14,7 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, Rows
 from ubongo._exact.problem.exact_cover import ExactCover
-from ubongo._exact.work import ENDLESS, Goal, Report
-
-from .compiler import RowsOut
-
-_BUFFER_WORDS = 2**15
+from ubongo._exact.work import ENDLESS, Report
 
 
 class Arrays(NamedTuple):
@@ -75,15 +71,3 @@ class Search(ABC):
             expected = self.work / max(self.fraction, least, 1 / ENDLESS)
         seen = self.work / max(self.fraction, 1 / 4)
         self.remaining = min((1 - self.fraction) * max(expected, seen), ENDLESS)
-
-
-def solution_buffer(depth: int, goal: Goal) -> RowsOut:
-    """Room for solutions of up to `depth` options. A row is a length, then option numbers."""
-    rows = min(_BUFFER_WORDS // (depth + 1) + 1, goal.limit or _BUFFER_WORDS)
-    return np.empty((rows * goal.listing, depth + 1), np.int64)
-
-
-def unpack(rows: Rows) -> list[Rows]:
-    """The solutions in the filled rows of a buffer, as one array for each length."""
-    lengths = rows[:, 0]
-    return [rows[lengths == length, 1 : length + 1] for length in sorted(set(lengths.tolist()))]

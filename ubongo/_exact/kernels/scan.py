@@ -36,7 +36,8 @@ from ubongo._exact.work import ENDLESS, Goal, Report
 
 from .bits import ix, lowest, mixed, ones, shifted, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined, shared
-from .resumable import Search, solution_buffer, unpack
+from .resumable import Search
+from .solutions import solution_buffer, unpack
 from .tables import (
     NUMBER,
     Tables,

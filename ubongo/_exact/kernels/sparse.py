@@ -30,7 +30,8 @@ from ..problem.derived import color_rows
 from ..problem.exact_cover import ExactCover, has_free_options
 from .bits import ix, lowest, without_lowest
 from .compiler import IntsOut, Kernel, RowsOut, inlined
-from .resumable import Search, solution_buffer, unpack
+from .resumable import Search
+from .solutions import solution_buffer, unpack
 
 # A row of `frames`: places in the trail. A `_LAST` past `_END` stands for leaving the option out.
 _FIRST, _NEXT, _END, _LAST = range(4)

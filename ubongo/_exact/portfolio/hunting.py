@@ -33,7 +33,11 @@ class Hunting(Strategy):
     def due(self, now: Standing) -> float:
         tuning, mrv = self.tuning, now.find(Mrv)
         is_hopeless = now.leader.report.remaining > tuning.hopeless * now.searched
-        share = (tuning.learning_share if now.leader is mrv else tuning.scan_share) if is_hopeless else now.share
+        share = (
+            (tuning.learning_share if now.leader is mrv else tuning.scan_share)
+            if is_hopeless
+            else now.share
+        )
         price = tuning.learning_price * (1 + len(self.problem.entries) / 100_000)
         if not self.report.work:  # It waits while the plain search is getting on.
             self._start = price + (1.2 * mrv.headway if mrv else 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 
 from ubongo._exact.kernels.dense import Dense
-from ubongo._exact.kernels.opening import suited
+from ubongo._exact.kernels.dense_problem import suited
 from ubongo._exact.kernels.resumable import Search
 from ubongo._exact.kernels.sparse import Sparse
 from ubongo._exact.work import ENDLESS, Report

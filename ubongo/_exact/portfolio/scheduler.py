@@ -30,6 +30,10 @@ def schedule(
         yield from scheduler.reports()
 
 
+def turn(work: float, tuning: Tuning) -> int:
+    return math.ceil(min(max(work, tuning.shortest_turn), tuning.longest_turn))
+
+
 class _Scheduler:
     def __init__(self, strategies: list[Strategy], trace: Trace) -> None:
         self._all = self._running = strategies
@@ -86,8 +90,7 @@ class _Scheduler:
         return Standing(self._running, leader, tree, searched, stake, share, total, merging)
 
     def _run(self, strategy: Strategy, work: float) -> None:
-        before, tuning = strategy.report, self._tuning
-        work = math.ceil(min(max(work, tuning.shortest_turn), tuning.longest_turn))
+        before, work = strategy.report, turn(work, self._tuning)
         strategy.report = report = strategy.run(work)
         self._trace.charge(strategy.name, report.work - before.work)
         self._held[strategy] += report.solutions

@@ -6,7 +6,14 @@ import numpy as np
 
 from ubongo._base.arrays import Ints, repeated
 
-from .exact_cover import ExactCover, exactly_once, extensions_of, owners_of, palette_of, unchecked_problem
+from .exact_cover import (
+    ExactCover,
+    exactly_once,
+    extensions_of,
+    owners_of,
+    palette_of,
+    unchecked_problem,
+)
 from .reading import UNBOUNDED
 
 

@@ -10,6 +10,7 @@ from ubongo._base import limits
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control, portion
 from ubongo._exact import search
+from ubongo._exact.backends.bitboard import Handover
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.problem.derived import allowed_options, with_options
 from ubongo._exact.problem.exact_cover import ExactCover
@@ -37,7 +38,7 @@ def diagram_of(
     if needs_rewriting(problem, SWEPT_FEATURES):
         problem, own = rewritten(problem, SWEPT_FEATURES, control)
         numbers = np.append(numbers, -1)[own]
-    if engine.name == "bitboard":
+    if engine.name == "bitboard" and Handover(may_fall_back=True).successor(control).batch:
         levels, total = _recorded(problem, engine, control, room)
     else:
         levels, total = plain_sweep.recorded(problem, control, room)
