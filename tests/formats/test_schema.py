@@ -49,6 +49,8 @@ def samples():
     """Real output, by the name of its type."""
     found = [(type(value).__name__, u.to_data(value)) for value in values()]
     found.append(("Layout", u.to_data(u.solve(dominoes(2, 2, 2)))))
+    for options in (["ab", "bc"], [[p, h] for p in (1, "two", (3,)) for h in (None, 2.5)]):
+        found.append(("ItemRefutation", u.to_data(u.refute(u.ExactCover(options)))))
     won = u.GameState.start(DECK, points=1).roll(1)
     won = won.claim(0, u.solve(won.puzzle(0)))
     solos = [
