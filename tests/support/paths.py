@@ -12,11 +12,13 @@ from unittest import mock
 from hypothesis import strategies as st
 
 from ubongo import Control
+from ubongo._exact.backends import compiled
 from ubongo._exact.backends.algox import AlgorithmX
 from ubongo._exact.backends.registry import resolve
 from ubongo._exact.kernels.matrix import SetMatrix
 from ubongo._exact.kernels.sparse import Sparse
-from ubongo._exact.portfolio.mrv import Mrv, Restarts
+from ubongo._exact.portfolio.hunting import Hunting
+from ubongo._exact.portfolio.mrv import Mrv
 from ubongo._exact.portfolio.ordering import Ordering
 from ubongo._exact.portfolio.scanning import Scanning
 from ubongo._exact.portfolio.sweeping import Sweeping, SweepingAsGiven
@@ -61,6 +63,9 @@ def many_cores():
 def tuned(strategies=None, base="bitboard", **numbers):
     """A backend with other strategies, or other numbers."""
     engine = resolve(base, Control())
+    if engine.name == "bitboard":
+        every = dict.fromkeys([*compiled.STRATEGIES, *engine.strategies])
+        engine = replace(compiled.ENGINE, strategies=tuple(every))
     strategies = tuple(strategies or engine.strategies)
     return replace(engine, strategies=strategies, tuning=Tuning(**numbers))
 
@@ -119,10 +124,10 @@ class Path(NamedTuple):
 KERNEL_PATHS = {
     "dense": Path((Mrv,), TINY_TURNS, ("mrv finishes",)),
     "sparse": Path((AlwaysSparse,), TINY_TURNS, ("sparse finishes",)),
-    "restarts": Path(
-        (Slow, Restarts),
-        TINY_TURNS | {"restart_price": 1, "restart_unit": 0.1, "restart_share": 1e6},
-        ("restarts finishes",),
+    "learning": Path(
+        (Slow, Hunting),
+        TINY_TURNS | {"learning_price": 1, "restart_unit": 0.1, "learning_share": 1e6},
+        ("learning finishes",),
     ),
     "scan": Path(SCAN, FREE_SET_UP, ("scan finishes", "forward checking")),
     "other orders": Path(

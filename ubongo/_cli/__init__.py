@@ -8,10 +8,12 @@ import os
 import sys
 import traceback
 import warnings
+from collections import UserDict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
-from typing import NoReturn, TextIO
+from pkgutil import resolve_name
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -19,19 +21,33 @@ from ubongo import __version__
 from ubongo._base.errors import GenerationFailed, SearchTimeout, UbongoError, Unsolvable
 from ubongo._base.wording import printable
 
-from .audit import audit
-from .bench import bench
-from .challenges import challenges
-from .decks import export, generate, print_set, schema
-from .solve import solve
-from .survey import survey
-from .tiles import tiles
-
+# Where each is, and its summary. One is imported only when it is run.
+_COMMANDS = {
+    "audit": ("audit:audit", "Solve and verify every task of a deck."),
+    "bench": ("bench:bench", "Time backends and other solvers, and check their answers."),
+    "challenges": ("challenges:challenges", "Make challenges with one cover each."),
+    "export": ("decks:export", "Write a deck as JSON, for front ends in other languages."),
+    "generate": ("decks:generate", "Make a graded deck with one cover for each task."),
+    "print": ("decks:print_set", "Make a print-and-play set."),
+    "schema": ("decks:schema", "Print the JSON Schema of our JSON."),
+    "solve": ("solve:solve", "Solve a deck's task, a region or an exact cover."),
+    "survey": ("survey:survey", "List the sets of tiles that cover a region."),
+    "tiles": ("tiles:tiles", "Show the tiles of a set."),
+}
 _FAILED, _BAD_INPUT, _TIMED_OUT, _LOST, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 3, 4, 130, 141
+
+
+class _OnDemand(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return resolve_name(f"{__name__}.{self.data[name][0]}")
 
 
 class _Commands(click.Group):
     """Turns errors into statuses before click's `main` can give them its own."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _statuses():
@@ -46,7 +62,7 @@ class _Commands(click.Group):
 @click.group(
     "ubongo",
     cls=_Commands,
-    commands=[audit, solve, survey, tiles, generate, challenges, print_set, export, schema, bench],
+    commands=_OnDemand(_COMMANDS),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="ubongo")

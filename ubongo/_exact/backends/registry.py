@@ -68,7 +68,7 @@ def available_backends() -> tuple[str, ...]:
 def resolve(backend: str | Backend, control: Control) -> Engine:
     """The adapter for a backend's name, imported off the clock, or for the given object."""
     if isinstance(backend, str):
-        if backend not in _loaded:
+        if backend not in _loaded or ":" in backend:  # A notebook may have defined it anew.
             with control.paused():
                 _loaded[backend] = _load(backend)
         return _loaded[backend]

@@ -19,8 +19,8 @@ from ubongo._exact.work import ENDLESS, Goal, Report, Tally
 from . import dense_tables as nodes
 from .bits import ix, mixed, shifted
 from .compiler import IntsOut, Kernel, RowsOut, shared
-from .dense_tables import SOLVED, Tables
 from .dense_problem import MOST_WORDS, SHORT_TASK, Problem, fitted, setup_work
+from .dense_tables import SOLVED, Tables
 from .resumable import Search
 from .solutions import solution_buffer, unpack
 

@@ -27,8 +27,8 @@ from ubongo._base.arrays import Ints
 from . import lanes
 from .bits import ix, lowest, ones, without_lowest
 from .compiler import IntsOut, RowsOut, inlined, shared
-from .lanes import LANES, Vector
 from .dense_problem import PRUNING_STEPS, Problem, table_words
+from .lanes import LANES, Vector
 
 # A table's row. Its items are in three runs: up to _BRANCHES those to branch on, up to _DEMANDS
 # the others that have a lower bound, and up to _ITEMS the rest. Then come its sizes, and where its
