@@ -173,7 +173,7 @@ def test_nor_do_restarts():
     def random(drawn):
         check(drawn, **how)
 
-    with taking("restarts") as how:
+    with taking("learning") as how:
         random()
 
 
