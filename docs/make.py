@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import dataclasses
 import inspect
 import re
@@ -68,8 +67,7 @@ SECTIONS = {  # By the start of the name of the module that has the source.
 
 def sources() -> dict[str, str]:
     """For each public name, the module that the package imports it from."""
-    imports = ast.parse(inspect.getsource(ubongo)).body
-    return {n.name: i.module for i in imports if isinstance(i, ast.ImportFrom) for n in i.names}
+    return {name: home for home, names in ubongo._HOMES.items() for name in names.split()}
 
 
 def signature(function: Any) -> str:

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from processes import COMMAND, environment, python
+from processes import environment, python
 from samples import DOMINO, box, dominoes, pentominoes, pigeons
 
 import ubongo
@@ -189,13 +189,15 @@ def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
     assert growth(lambda: next(islice(found, 30_000, None))) < 1_000_000
 
 
+COMPILED = "from ubongo._exact.backends.bitboard import Handover; Handover.steps_left = 0"
+
+
 def audits(processes, **changes):
     """Audit in several processes at once, and return each one's last line."""
+    command = [sys.executable, "-c", f"{COMPILED}; from ubongo._cli import main; main()", "audit"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     running = [
-        subprocess.Popen(
-            [*COMMAND, "audit"], env=environment(**changes), cwd=Path(sys.prefix), **pipes
-        )
+        subprocess.Popen(command, env=environment(**changes), cwd=Path(sys.prefix), **pipes)
         for _ in range(processes)
     ]
     return [process.communicate(timeout=200)[0].splitlines()[-1][:14] for process in running]
@@ -204,8 +206,8 @@ def audits(processes, **changes):
 @pytest.mark.slow
 def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path):
     assert audits(2, NUMBA_CACHE_DIR=tmp_path) == ["OK: 360 of 360"] * 2
-    code = """
-        import ubongo
+    code = f"""
+        import ubongo; {COMPILED}
         stages = []
         report = ubongo.audit(timeout=1, progress=lambda progress: stages.append(progress.stage))
         print(report.ok, "compile" in stages)
@@ -234,6 +236,6 @@ def test_nowhere_to_write_only_costs_a_compile(tmp_path):
     shutil.copytree(data_folder(), package / "_data", dirs_exist_ok=True)
     (wall := package / "_exact" / "kernels" / "__pycache__").touch()
     homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
-    code = "import ubongo; print(ubongo.audit().ok, ubongo.__file__)"
+    code = f"import ubongo; {COMPILED}; print(ubongo.audit().ok, ubongo.__file__)"
     assert python(code, tmp_path, **homes) == f"True {package / '__init__.py'}"
     assert not list(tmp_path.rglob("*.nbc"))

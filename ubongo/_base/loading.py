@@ -43,8 +43,7 @@ def _adopted(value: Any, name: str) -> Any:
         # An annotation is text, which `typing` would look up in the wrong module.
         for field in getattr(value, "__dataclass_fields__", {}).values():
             if isinstance(field.type, str) and field.name in value.__annotations__:
-                value.__annotations__[field.name] = field.type = ForwardRef(
-                    field.type, module=module
-                )
+                field.type = ForwardRef(field.type, module=module)
+                value.__annotations__[field.name] = field.type
         value.__module__, value.__qualname__ = "ubongo", name
     return value

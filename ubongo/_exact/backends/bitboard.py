@@ -1,7 +1,7 @@
 """The `bitboard` backend. It begins in plain Python, and hands over to `compiled`.
 
 Importing numba and loading the kernels takes as long as hundreds of a game's tasks. So until a
-process has done that much, the first turn of a search is made by `Opening`, to the very same effect.
+process has done that much, the first turn of a search is made by `Opening`, to the same effect.
 A search that needs a second turn is begun again by the kernels, which then take all later ones.
 """
 

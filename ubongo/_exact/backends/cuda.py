@@ -19,9 +19,11 @@ class Gpu(Strategy):
         return not (self.goal.listing or self.goal.limit)
 
     def due(self, now: Standing) -> float:
-        """After the memo's trial. A shorter search would be over before the GPU was full."""
+        """After each memo's trial. A shorter search would be over before the GPU was full."""
         scan, trial = now.find(Scanning), self.tuning.memo_trial
         if not scan or not scan.kernel or now.merging or now.tree <= trial:
+            return math.inf
+        if now.leader.report.work < trial or any(one.is_on_trial for one in now.strategies):
             return math.inf
         self._scan = scan.kernel
         return trial

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import resolve_name
@@ -33,7 +33,7 @@ class BuiltIn(NamedTuple):
 
 
 def _why_no_gpu() -> str | None:
-    """Found out without starting its driver."""
+    """Found out without starting its driver in this process."""
     if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):
         return None
     signs = ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"]
@@ -43,7 +43,22 @@ def _why_no_gpu() -> str | None:
         return "there is no NVIDIA GPU here, or no driver for one"
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return "CUDA_VISIBLE_DEVICES hides every GPU"
-    return None if find_spec("numba_cuda") else "it needs ubongo's 'cuda' extra"
+    return _why_no_driver() if find_spec("numba_cuda") else "it needs ubongo's 'cuda' extra"
+
+
+@cache
+def _why_no_driver() -> str | None:
+    """Another process tries it, since one that has started the driver may no longer fork."""
+    import subprocess
+
+    trial = "from numba import cuda; cuda.jit(lambda: None)[1, 1](); cuda.synchronize()"
+    try:
+        done = subprocess.run([sys.executable, "-c", trial], capture_output=True, timeout=120)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return printable(str(error))
+    lines = done.stderr.decode(errors="replace").strip().splitlines()
+    cause = next((line for line in lines[::-1] if "Error" in line), "it crashes")
+    return printable(f"no kernel runs on the GPU ({cause})") if done.returncode else None
 
 
 DEFAULT = "auto"

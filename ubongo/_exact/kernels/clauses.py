@@ -11,12 +11,13 @@ with that colour only needs the pair.
     arena     clauses: | size | is used | next watch | next watch | where to look | literals ... |
 
 A clause is looked at only when one of its first two literals turns false. Each of those is a watch,
-in a list by literal. The first clauses say that a colour needs an option that agrees with it, in any
-needed item whose options all give a colour there. That is arc consistency, and is never forgotten.
+in a list by literal. The first clauses, which are never forgotten, keep arc consistency: where all
+of a needed item's options colour some item, each colour there needs one of them to agree.
 """
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -68,27 +69,36 @@ def new_state(problem: ExactCover, control: Control) -> State:
     rows, pair_items = color_rows(problem)
     items, pairs, entries = problem.n_items, len(pair_items), len(rows) + len(pair_items)
     variables = problem.n_options + pairs
+    zeros = partial[IntsOut](np.zeros, dtype=np.int64)
     state = State(
-        problem.n_options,
-        np.append(problem.starts, len(rows) + 1 + np.arange(pairs)),
-        np.append(rows, pair_items),
-        np.zeros(variables + 1, np.int64),
-        np.empty(entries, np.int64),
-        np.zeros(items + pairs + 2, np.int64),
-        np.empty(entries, np.int64),
-        np.flatnonzero(problem.low),
-        problem.low,
-        problem.high,
-        np.minimum(problem.low, variables + 1),
-        problem.high.copy(),
-        *np.full((3, items), -1, np.int64),
-        np.ones(items + 1),
-        *np.zeros((6, variables + 2), np.int64),
-        np.zeros(2 * variables, np.int64),
-        np.empty(_LEAST_WORDS + 4 * (variables + entries * bool(pairs)), np.int64),
-        np.array([0, 0, 0, 0, -1, 0, 1, 1, 0], np.int64),
+        options=problem.n_options,
+        starts=np.append(problem.starts, len(rows) + 1 + np.arange(pairs)),
+        entries=np.append(rows, pair_items),
+        key_starts=zeros(variables + 1),
+        key_entries=zeros(entries),
+        row_starts=zeros(items + pairs + 2),
+        members=zeros(entries),
+        needed=np.flatnonzero(problem.low),
+        low=problem.low,
+        high=problem.high,
+        lacking=np.minimum(problem.low, variables + 1),  # A larger need could only overflow.
+        room=problem.high.copy(),
+        spare=zeros(items),
+        latest=np.full(items, -1, np.int64),
+        best=np.full(items, -1, np.int64),
+        weights=np.ones(items + 1),
+        values=zeros(variables),
+        trail=zeros(variables),
+        reasons=zeros(variables),
+        seen=zeros(variables),
+        limits=zeros(variables + 1),
+        causes=zeros(variables + 2),
+        watches=zeros(2 * variables),
+        arena=np.empty(_LEAST_WORDS + 4 * (variables + entries * bool(pairs)), np.int64),
+        registers=zeros(STEPS + 1),
     )
-    index.load(control)(state, np.zeros(items + pairs, np.int64))
+    state.registers[[CLASH, END]] = -1, 1  # No clause is at 0, which ends a list of watches.
+    index.load(control)(state, zeros(items + pairs))
     return state
 
 
@@ -250,7 +260,7 @@ def add(state: State, size: int) -> None:
 
 @shared
 def forget(state: State) -> None:
-    """At level 0, drop the learnt clauses that are not used since last time, and watch the rest afresh."""
+    """At level 0, drop the learnt clauses that have lately been idle, and watch the rest afresh."""
     arena, registers = state.arena, state.registers
     clause, end, registers[END] = registers[LEARNT], registers[END], registers[LEARNT]
     while clause < end:

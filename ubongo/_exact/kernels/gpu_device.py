@@ -1,4 +1,4 @@
-"""The GPU's two kernels. A node is worked out by the very functions of `bitboard`'s scan."""
+"""The GPU's kernels. A node is worked out by the very functions of `bitboard`'s scan."""
 
 from collections.abc import Callable
 from types import FunctionType
@@ -12,19 +12,21 @@ from ubongo._base.control import Control, report_compile
 from . import tables as scan
 from .tables import SideWord, Tables
 
-STATE, LEVEL = 3, 4  # The words of a state: block, window and side. A level has its candidates too.
-NEXT, FOUND, PARKED = range(3)  # The counters.
+STATE = 4  # The words of a state: block, window, side, and the candidates that it has yet to try.
+NEXT, FOUND, PARKED, BUSY = range(4)  # The counters.
 
 _TABLES = (int64[::1], int64[::1], int64[::1], int64, int64, int64)
 SIGNATURES = (
     (*_TABLES, int64[::1], int64[:, ::1], int64, int64[:, ::1]),
     (*_TABLES, int64[::1], int64[:, ::1], int64, int64[:, :, ::1], int64[::1], int64),
+    (int64[::1], int64[:, :, ::1], int64[::1], int64[:, ::1]),
 )
 
 
 class Kernels(NamedTuple):
     grow: Any
     search: Any
+    gather: Any
 
 
 def _ix(index: int) -> int:
@@ -79,7 +81,7 @@ def sources(wide: int, sides: int) -> Kernels:
         tables = Tables(jumps, options, free, wide, sides, SideWord(0, 0, slack, needed), blocks)
         for k in range(cuda.grid(1), size, cuda.gridsize(1)):
             block, window, side = parents[k, 0], parents[k, 1], parents[k, 2]
-            left = free_by_width(free, wide, sides, block, window, side)
+            left = int(parents[k, 3])
             if block == blocks - 1:
                 if left and meets_lower_bounds(tables, side):
                     cuda.atomic.add(counters, FOUND, 1)
@@ -88,10 +90,12 @@ def sources(wide: int, sides: int) -> Kernels:
                 place = lowest(left)
                 left = left & (left - 1) if place < 63 else 0
                 b, w, s = child(tables, 64 * block + place, window, side)
-                if free_by_width(free, wide, sides, b, w, s):
+                following = free_by_width(free, wide, sides, b, w, s)
+                if following:
                     at = cuda.atomic.add(counters, NEXT, 1)
                     if at < len(children):
                         children[at, 0], children[at, 1], children[at, 2] = b, w, s
+                        children[at, 3] = following
 
     def search(
         jumps: Ints,
@@ -122,7 +126,7 @@ def sources(wide: int, sides: int) -> Kernels:
                 if at >= size:
                     break
                 block, window, side = frontier[at, 0], frontier[at, 1], frontier[at, 2]
-                left = free_by_width(free, wide, sides, block, window, side)
+                left = int(frontier[at, 3])
             if block == blocks - 1:
                 found, left = found + (1 if meets_lower_bounds(tables, side) else 0), 0
                 continue
@@ -143,5 +147,14 @@ def sources(wide: int, sides: int) -> Kernels:
         heights[me] = height
         cuda.atomic.add(counters, FOUND, found)
         cuda.atomic.add(counters, PARKED, height)
+        cuda.atomic.add(counters, BUSY, 1 if height else 0)
 
-    return Kernels(grow, search)
+    def gather(counters: Ints, stacks: Ints, heights: Ints, frontier: Rows) -> None:
+        """Make a frontier of all the states that are parked."""
+        me = cuda.grid(1)
+        at = cuda.atomic.add(counters, NEXT, heights[me])
+        for level in range(heights[me]):
+            for word in range(STATE):
+                frontier[at + level, word] = stacks[level, word, me]
+
+    return Kernels(grow, search, gather)

@@ -58,7 +58,7 @@ class _Scheduler:
             dues = {one: one.due(now) for one in self._running}
             untried = min([math.inf, *(due for one, due in dues.items() if not one.report.work)])
             report = Report(trace.spent, now.total, solutions, now.tree, searched=now.searched)
-            may_merge = now.merging or leader.report.work < leader.trial
+            may_merge = now.merging or leader.is_on_trial
             yield report._replace(merging=may_merge, untried=untried)
             trace.resume()
             strategy = min(dues, key=dues.__getitem__)

@@ -54,6 +54,10 @@ class Strategy:
     def __init__(self, problem: ExactCover, goal: Goal, tuning: Tuning, control: Control) -> None:
         self.problem, self.goal, self.tuning, self.control = problem, goal, tuning, control
 
+    @property
+    def is_on_trial(self) -> bool:
+        return self.report.work < self.trial and self.report.remaining < math.inf
+
     def applies(self) -> bool:
         """Whether it is of any use for this problem and goal."""
         return True
