@@ -5,7 +5,7 @@
 The rows are those of `WORK`, in workloads.py or in a file of your own, whose names match a pattern
 such as "solve_*". Each version has a warm process of its own, and they take turns, as a machine's
 speed drifts. Their answers must be the same. A figure is this checkout's time over the commit's,
-and the exit status is 1 if one is past its target.
+and the exit status is 1 if one is past its target. A file may set its own `CUT`.
 """
 
 from __future__ import annotations
@@ -71,13 +71,14 @@ def release(commit: str, work: str = WORKLOADS) -> Iterator[Version]:
 def serve(work: str) -> None:
     import ubongo
 
-    rows = runpy.run_path(work)["WORK"]
+    names = runpy.run_path(work)
+    rows, cut = names["WORK"], names.get("CUT")
     for backend in ("bitboard", "cpsat"):
         ubongo.solve(ubongo.ExactCover(["a"]), backend=backend)
     ubongo.warm_up()
     for name in sys.stdin:
         try:
-            timing = timed(rows[name.strip()](), SEED_CUT if "/" in name else CUT)
+            timing = timed(rows[name.strip()](), cut or (SEED_CUT if "/" in name else CUT))
         except (AttributeError, TypeError, ubongo.InvalidValue):
             timing = None
         print(json.dumps(timing), flush=True)

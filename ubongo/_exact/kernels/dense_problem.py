@@ -14,6 +14,8 @@ MOST_WORDS = 2**20  # in a table
 PRUNING_STEPS = 50  # for each option
 SHORT_TASK = 50_000  # The most work for a task of a batch. Until then no table is copied.
 LANES = 8  # The words in a vector.
+GROUP = 3 * LANES  # The items whose options are counted in one loop...
+GLANCE = 2 * GROUP  # ...and before one that leaves no choice is taken.
 
 
 class Problem(NamedTuple):
@@ -35,7 +37,7 @@ class Problem(NamedTuple):
 def table_words(problem: Problem) -> int:
     """The most room that one table takes, with the nodes that follow it."""
     stride = len(problem.starts) // 64 + LANES
-    by_items = (len(problem.owners) + LANES) * (3 * stride + 5)
+    by_items = (len(problem.owners) + GROUP) * (3 * stride + 5)
     return by_items + 2 * len(problem.starts) + len(problem.entries)
 
 

@@ -4,12 +4,12 @@ A node is one bit set, `live`, of the options that are still possible. A table h
 options as a bit set too, laid out in two ways, so that a vector of eight words serves both needs:
 
     holders     | all words of item 0 | all words of item 1 | ...        to hide an item's options
-    counted     | word 0 of items 0..7 | word 1 of items 0..7 | ...      to count for eight items
+    counted     | word 0 of a group | word 1 of that group | ...         to count for many items
 
 Each colour of an item is an item too, which its options hold in place of that `owner`. Its holders
 are the options that it rules out, and it hides them when it is first covered.
 
-A node costs its table's words times its items, less the words outside each eight items' `span`. So
+A node costs its table's words times its items, less the words outside each group's `span`. So
 once most options are gone, the rest are copied to a smaller table, in which they and the open items
 are numbered afresh. Tables and nodes lie on one stack, the arena:
 
@@ -27,7 +27,7 @@ from ubongo._base.arrays import Ints
 from . import lanes
 from .bits import ix, lowest, ones, without_lowest
 from .compiler import IntsOut, RowsOut, inlined, shared
-from .dense_problem import PRUNING_STEPS, Problem, table_words
+from .dense_problem import GLANCE, GROUP, PRUNING_STEPS, Problem, table_words
 from .lanes import LANES, Vector
 
 # A table's row. Its items are in three runs: up to _BRANCHES those to branch on, up to _DEMANDS
@@ -52,7 +52,7 @@ class Tables(NamedTuple):
 
 def node_words(problem: Problem) -> int:
     """The most room that `copy_node` takes."""
-    return 2 * len(problem.owners) + len(problem.starts) // 64 + 3 * LANES
+    return 2 * len(problem.owners) + len(problem.starts) // 64 + LANES + 2 * GROUP
 
 
 def empty_tables(problem: Problem) -> Tables:
@@ -70,10 +70,15 @@ def _whole_vectors(words: int) -> int:
     return (words + LANES - 1) & -LANES
 
 
+@inlined
+def _whole_groups(items: int) -> int:
+    return (items + GROUP - 1) // GROUP * GROUP
+
+
 @shared
 def _lay_out(arena: IntsOut, table: IntsOut, at: int, items: int, options: int) -> None:
     """Begin an empty table."""
-    padded, words = _whole_vectors(items), (options + 63) >> 6
+    padded, words = _whole_groups(items), (options + 63) >> 6
     table[_ITEMS], table[_OPTIONS] = items, options
     table[_WORDS], table[_STRIDE] = words, _whole_vectors(words)
     table[_TAGS], table[_ROOM], table[_SLACK] = at, at + padded, at + 2 * padded
@@ -109,16 +114,6 @@ def count_live(arena: IntsOut, table: IntsOut, live: int) -> int:
     for word in range(table[_WORDS]):
         count += ones(arena[ix(live + word)])
     return count
-
-
-@inlined
-def _hide(arena: IntsOut, holders: int, stride: int, source: int, target: int) -> None:
-    """Copy a node's options, without an item's."""
-    word = 0
-    while word < stride:
-        left = lanes.without(lanes.load(arena, source + word), lanes.load(arena, holders + word))
-        lanes.store(arena, target + word, left)
-        word += LANES
 
 
 @shared
@@ -182,14 +177,14 @@ def copy_live(tables: Tables, number: int, live: int) -> int:
             arena[ix(numbers + option)] = arena[ix(old_numbers + source)]
             option += 1
             arena[ix(starts + option)] = entry
-    for item in range(_whole_vectors(new[_BRANCHES])):
-        counted = new[_COUNTED] + (item & -LANES) * words + (item & (LANES - 1))
-        span = new[_SPANS] + (item & -LANES)
-        if item == item & -LANES:
+    for item in range(_whole_groups(new[_BRANCHES])):
+        group = item - item % GROUP
+        counted, span = new[_COUNTED] + group * words + item - group, new[_SPANS] + group
+        if item == group:
             arena[span], arena[span + 1] = words, 0
         first, end = arena[span], arena[span + 1]
         for word in range(words):
-            arena[ix(counted + LANES * word)] = bits = arena[ix(holders + item * stride + word)]
+            arena[ix(counted + GROUP * word)] = bits = arena[ix(holders + item * stride + word)]
             if bits != 0 and item < new[_BRANCHES]:
                 first, end = min(first, word), max(end, word + 1)
         arena[span], arena[span + 1] = first, end
@@ -224,8 +219,9 @@ def bounded(tables: Tables, low: Ints, high: Ints) -> int:
         arena[ix(table[_TAGS] + item)] = 0 if low[item] == high[item] == 1 else _CLOSED
         arena[ix(table[_ROOM] + item)] = high[item]
         arena[ix(table[_SLACK] + item)] = high[item] - low[item]
-        if not high[item]:
-            _hide(arena, table[_HOLDERS] + item * table[_STRIDE], table[_STRIDE], live, live)
+        for word in range(0, 0 if high[item] else table[_STRIDE], LANES):
+            holders = lanes.load(arena, table[_HOLDERS] + item * table[_STRIDE] + word)
+            lanes.store(arena, live + word, lanes.without(lanes.load(arena, live + word), holders))
     return copy_live(tables, 0, live)
 
 
@@ -233,8 +229,9 @@ def bounded(tables: Tables, low: Ints, high: Ints) -> int:
 def _clashing(arena: IntsOut, table: IntsOut, option: int, word: int) -> Vector:
     """From this word on, the options that cannot be taken together with this one."""
     clashing = lanes.spread(0)
-    for at in range(arena[ix(table[_STARTS] + option)], arena[ix(table[_STARTS] + option + 1)]):
-        item = arena[ix(at)]
+    at, end = arena[ix(table[_STARTS] + option)], arena[ix(table[_STARTS] + option + 1)]
+    while at < end:
+        item, at = arena[ix(at)], at + 1
         if arena[ix(table[_ROOM] + item)] == 1:
             holders = lanes.load(arena, table[_HOLDERS] + item * table[_STRIDE] + word)
             clashing = lanes.either(clashing, holders)
@@ -272,27 +269,46 @@ def prune(arena: IntsOut, table: IntsOut, live: int, kept: IntsOut) -> int:
 
 
 @inlined
-def _least_key(arena: IntsOut, table: IntsOut, live: int) -> int:
+def _added(sums: Vector, arena: IntsOut, at: int, live: Vector, exactly: bool) -> Vector:
+    left = lanes.both(lanes.load(arena, at), live)
+    return lanes.plus(sums, lanes.ones(left)) if exactly else lanes.either(sums, left)
+
+
+@inlined
+def _keys(sums: Vector, arena: IntsOut, tags: int, exactly: bool) -> Vector:
+    counts = lanes.shifted_left(sums if exactly else lanes.ones(sums), lanes.spread(_COUNT_SHIFT))
+    return lanes.plus(counts, lanes.load(arena, tags))
+
+
+@inlined
+def _least_key(arena: IntsOut, table: IntsOut, live: int, exactly: bool) -> int:
+    """If not `exactly`, an item's words are ORed, and counted as one. That is seldom too low."""
     least, first = lanes.spread(_CLOSED), 0
     while first < table[_BRANCHES]:
-        counts, word = lanes.load(arena, table[_TAGS] + first), arena[ix(table[_SPANS] + first)]
-        end = (
-            arena[ix(table[_SPANS] + first + 1)]
-            if lanes.below(counts, lanes.spread(_CLOSED))
-            else 0
-        )
-        at = table[_COUNTED] + first * table[_WORDS] + LANES * word
-        tags, counts = counts, lanes.spread(0)
+        word, end = arena[ix(table[_SPANS] + first)], arena[ix(table[_SPANS] + first + 1)]
+        at, tags = table[_COUNTED] + first * table[_WORDS] + GROUP * word, table[_TAGS] + first
+        a = b = c = lanes.spread(0)  # A group's vectors.
         while word < end:
-            common = lanes.common_bits(lanes.load(arena, at), lanes.spread(arena[ix(live + word)]))
-            counts, at, word = lanes.plus(counts, common), at + LANES, word + 1
-        counts = lanes.shifted_left(counts, lanes.spread(_COUNT_SHIFT))
-        keys = lanes.plus(counts, tags)
-        if lanes.below(keys, lanes.spread(2 << _COUNT_SHIFT)):  # Most nodes have no choice.
-            return lanes.least_lane(keys)
-        least = lanes.lesser(least, keys)
-        first += LANES
+            left = lanes.spread(arena[ix(live + word)])
+            a = _added(a, arena, at, left, exactly)
+            b = _added(b, arena, at + LANES, left, exactly)
+            c = _added(c, arena, at + 2 * LANES, left, exactly)
+            at, word = at + GROUP, word + 1
+        least = lanes.lesser(least, _keys(a, arena, tags, exactly))
+        least = lanes.lesser(least, _keys(b, arena, tags + LANES, exactly))
+        least = lanes.lesser(least, _keys(c, arena, tags + 2 * LANES, exactly))
+        first += GROUP
+        if not first % GLANCE and lanes.below(least, lanes.spread(2 << _COUNT_SHIFT)):
+            break  # Most nodes have no choice.
     return lanes.least_lane(least)
+
+
+@inlined
+def _count_options(arena: IntsOut, table: IntsOut, item: int, live: int) -> int:
+    holders, count = table[_HOLDERS] + item * table[_STRIDE], 0
+    for word in range(table[_WORDS]):
+        count += ones(arena[ix(holders + word)] & arena[ix(live + word)])
+    return count
 
 
 @inlined
@@ -311,10 +327,14 @@ def _can_meet_demands(arena: IntsOut, table: IntsOut, live: int) -> bool:
 @inlined
 def choose(arena: IntsOut, table: IntsOut, live: int) -> tuple[int, int]:
     """The item with the fewest options, and how many: 0 at a dead end, `SOLVED` at a solution."""
-    least = _least_key(arena, table, live)
+    least, item_bits = _least_key(arena, table, live, False), (1 << _COUNT_SHIFT) - 1
     fan = least >> _COUNT_SHIFT
+    # No count was too high. So if the least is right, it is the least.
+    if 0 < fan < SOLVED and fan < _count_options(arena, table, least & item_bits, live):
+        least = _least_key(arena, table, live, True)
+        fan = least >> _COUNT_SHIFT
     is_alive = fan and _can_meet_demands(arena, table, live)
-    return least & ((1 << _COUNT_SHIFT) - 1), fan if is_alive else 0
+    return least & item_bits, fan if is_alive else 0
 
 
 @inlined
@@ -322,16 +342,20 @@ def take(arena: IntsOut, table: IntsOut, option: int, live: int) -> int:
     """Cover an option's items. Return the child's `live`, which goes right after this one."""
     tags, rooms, holders, stride = table[_TAGS], table[_ROOM], table[_HOLDERS], table[_STRIDE]
     at, end = arena[ix(table[_STARTS] + option)], arena[ix(table[_STARTS] + option + 1)]
-    source = live
-    while at < end:
+    word, left = LANES, lanes.load(arena, live)
+    while word < stride:
+        later = lanes.without(lanes.load(arena, live + word), _clashing(arena, table, option, word))
+        lanes.store(arena, live + stride + word, later)
+        word += LANES
+    while at < end:  # Most nodes have only the first vector.
         item = arena[ix(at)]
         arena[ix(tags + item)] += _CLOSED
         arena[ix(rooms + item)] = room = arena[ix(rooms + item)] - 1
         if not room:
-            _hide(arena, holders + item * stride, stride, source, live + stride)
-            source = live + stride
+            left = lanes.without(left, lanes.load(arena, holders + item * stride))
         at += 1
-    return source
+    lanes.store(arena, live + stride, left)
+    return int(live + stride)
 
 
 @inlined
@@ -346,14 +370,29 @@ def take_back(arena: IntsOut, table: IntsOut, option: int) -> None:
 
 
 @inlined
+def _words_in_common(arena: IntsOut, one: int, other: int) -> int:
+    """A bit for each lane in which two vectors meet."""
+    empty = lanes.zeros(lanes.both(lanes.load(arena, one), lanes.load(arena, other)))
+    return empty ^ ((1 << LANES) - 1)
+
+
+@inlined
 def next_option(arena: IntsOut, table: IntsOut, item: int, live: int, after: int) -> int:
-    """An item's first live option after this one. There must be one."""
+    """An item's first live option after this one. There must be one.
+
+    A loop over single words would mostly be guessed wrong.
+    """
     holders, word = table[_HOLDERS] + item * table[_STRIDE], (after + 1) >> 6
     bits = arena[ix(live + word)] & arena[ix(holders + word)] & (-1 << ((after + 1) & 63))
-    while not bits:
-        word += 1
-        bits = arena[ix(live + word)] & arena[ix(holders + word)]
-    return 64 * word + lowest(bits)
+    start = word & -LANES
+    words = (_words_in_common(arena, live + start, holders + start) & -2 << word - start) | (
+        (bits != 0) << word - start
+    )
+    while not words:
+        start += LANES
+        words = _words_in_common(arena, live + start, holders + start)
+    word = start + lowest(words)
+    return 64 * word + lowest(bits or arena[ix(live + word)] & arena[ix(holders + word)])
 
 
 @inlined

@@ -96,5 +96,5 @@ plus = _binary(lambda code, a, b: code.add(a, b))
 lesser = _binary(lambda code, a, b: _call(code, "smin", _LLVM_VECTOR, a, b))
 shifted_left = _binary(lambda code, a, b: code.shl(a, b))
 without = _binary(lambda code, a, b: code.and_(a, code.not_(b)))
-common_bits = _binary(lambda code, a, b: _call(code, "ctpop", _LLVM_VECTOR, code.and_(a, b)))
-"""In each lane, how many bits are set in both."""
+ones = unary(lambda code, a: _call(code, "ctpop", _LLVM_VECTOR, a), _VECTOR, _VECTOR)
+"""In each lane, how many bits are set."""

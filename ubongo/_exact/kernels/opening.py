@@ -14,7 +14,7 @@ from ubongo._exact.problem.derived import allowed_options, with_options
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.work import Goal, Report, Tally
 
-from .dense_problem import LANES, PRUNING_STEPS, SHORT_TASK, Problem, setup_work
+from .dense_problem import GLANCE, LANES, PRUNING_STEPS, SHORT_TASK, Problem, setup_work
 from .solutions import solution_buffer, unpack
 
 
@@ -92,14 +92,14 @@ class Opening:
         """Return whether it has ended. A node is its live options, and those that are taken."""
         holders, high, items_of = self._holders, self._high, self._items_of
         each, has_counters = 7 + len(self._branches) * self._words // 100, max([0, *high]) > 1
-        vectors = list(chunked(((item, holders[item]) for item in self._branches), LANES))
+        glances = list(chunked(((item, holders[item]) for item in self._branches), GLANCE))
         stack: list[tuple[int, tuple[int, ...]]] = [(self._live, ())]
         while stack and self._work < budget and not (pause_when_full and self._total == len(found)):
             live, taken = stack.pop()
             self._work, self.steps = self._work + each, self.steps + each // 2
             self._control.check()
             covered = [item for option in taken for item in items_of[option]]
-            if (options := _fewest(vectors, live, set(covered))) == 0:
+            if (options := _fewest(glances, live, set(covered))) == 0:
                 continue
             demands = self._demands.items()
             if any(n > covered.count(i) + (holders[i] & live).bit_count() for i, n in demands):
@@ -127,11 +127,11 @@ class Opening:
         return self._clashes[option]
 
 
-def _fewest(vectors: list[list[tuple[int, int]]], live: int, covered: set[int]) -> int | None:
-    """The options of the open item with fewest, up to the first vector that leaves no choice."""
+def _fewest(glances: list[list[tuple[int, int]]], live: int, covered: set[int]) -> int | None:
+    """The options of the open item with fewest, up to the first glance that leaves no choice."""
     fan, options = math.inf, None
-    for vector in vectors:
-        for item, holders in vector:
+    for glance in glances:
+        for item, holders in glance:
             if item not in covered and (size := (holders & live).bit_count()) < fan:
                 fan, options = size, holders & live
         if fan < 2:

@@ -1,0 +1,33 @@
+"""Counts of ten 4x4x4 cubes, with random pieces. They are too long to be among the usual rows.
+
+python benchmarks/against_release.py --work benchmarks/cubes.py
+"""
+
+from functools import partial
+from random import Random
+
+from workloads import Call, box, counting
+
+import ubongo
+
+CUT = 120
+
+
+def awkward_pieces(size: int) -> list[ubongo.Tile]:
+    """Those that fit in 3x3x3 and reach furthest. With handier ones a count takes hours."""
+
+    def sides(tile: ubongo.Tile) -> list[int]:
+        return sorted(max(axis) - min(axis) + 1 for axis in zip(*tile.shape.cells, strict=True))
+
+    every = [one for one in ubongo.polyforms(size, dimension=3).values() if sides(one)[-1] <= 3]
+    every.sort(key=lambda one: -sum(sides(one)))
+    return every[: {4: 4, 5: 16, 6: 60}[size]]
+
+
+def cube(seed: int) -> Call:
+    random, pieces = Random(seed), {4: 1, 5: 12} if seed % 2 else {5: 8, 6: 4}
+    tiles = [t for size, many in pieces.items() for t in random.sample(awkward_pieces(size), many)]
+    return counting(ubongo.Puzzle(box(4, 4, 4), tiles))
+
+
+WORK = {f"cube/{seed}": partial(cube, seed) for seed in range(10)}
