@@ -270,17 +270,24 @@ def test_a_second_sweep_keeps_the_callers_order():
 def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
     """numba checks them only in development mode."""
     code = """
-        import samples, ubongo
+        import gc, paths, samples, ubongo
         from ubongo._exact.kernels.compiler import Kernel
-        import gc
         bars = [ubongo.Tile("I", samples.box(1, 14))] * 2
         ubongo.count(ubongo.Puzzle(samples.box(5, 42), bars, [samples.DOMINO] * 105))
         ubongo.count(samples.dominoes(10, 10), limit=10**11), ubongo.audit()
         ubongo.count(samples.pentominoes(6, 10)), ubongo.solve(samples.dominoes(40, 40))
+        colored = samples.tangled(0, 12, 50, colors=True, bounds=True)
+        for strategy in (paths.Mrv, paths.AlwaysSparse, paths.Hunting):
+            for problem in (samples.pigeons(3), colored):
+                ubongo.solve(problem, backend=paths.tuned([strategy]))
         kernels = [one for one in gc.get_objects() if isinstance(one, Kernel)]
-        print(len(kernels) > 15, all(hasattr(one._compiled, "overloads") for one in kernels))
+        print(len(kernels) > 20, [one._function for one in kernels if not one._compiled])
+        try:
+            kernels[0]._compiled(*[None] * len(kernels[0]._checked.signatures[0]))
+        except TypeError as error:
+            print("No matching definition" in str(error))
     """
-    assert python(code, PYTHONDEVMODE=1) == "True True"
+    assert python(code, PYTHONDEVMODE=1) == "True []\nTrue"
 
 
 def test_a_bound_is_lifted_just_when_the_other_items_enforce_it():

@@ -11,7 +11,8 @@ COMMAND = [sys.executable, "-m", "ubongo"]
 
 
 def environment(**changes):
-    return os.environ | {"PYTHONPATH": str(SUPPORT)} | {k: str(v) for k, v in changes.items()}
+    places = os.pathsep.join(filter(None, [str(SUPPORT), os.environ.get("PYTHONPATH")]))
+    return os.environ | {"PYTHONPATH": places} | {k: str(v) for k, v in changes.items()}
 
 
 def python(code, cwd=None, **changes):

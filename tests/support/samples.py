@@ -1,6 +1,7 @@
 """Puzzles for the tests, fixed and random."""
 
 from itertools import product
+from random import Random
 
 import oracle
 import sixfold
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from ubongo import (
     Board,
+    Colored,
     Deck,
     ExactCover,
     Placement,
@@ -129,6 +131,26 @@ def problems(draw):
         low = draw(st.sampled_from([0, 0, 0, 0, 1, 2]))
         bounds[item] = (low, low + draw(st.sampled_from([0, 1, 1, 2, 5, 10**30])))
     return options, dict(draw(st.permutations(list(bounds.items()))))
+
+
+def tangled(seed, items, options, *, colors=False, bounds=False, copies=False):
+    """A random problem of any size, with options of two to four needed items.
+
+    `colors` adds secondary items, mostly coloured, and `bounds` adds items with any bounds. With
+    `copies` a quarter of the needed items may or must be covered more than once.
+    """
+    random, drawn = Random(seed), []
+    shared = [("shared", k) for k in range(items // 3 + 1) if colors]
+    counted = [("counted", k) for k in range(4) if bounds]
+    for _ in range(options):
+        option = random.sample(range(items), min(random.choice([2, 3, 3, 4, 4, 4]), items))
+        for item in random.sample(shared, min(random.randint(0, 2), len(shared))):
+            option.append(Colored(item, random.choice("AAB")) if random.randrange(8) else item)
+        drawn.append(option + random.sample(counted, bounds * random.randint(0, 1)))
+    ranges = [(0, 0), (0, 1), (0, 2), (0, None), (1, 1), (1, 2), (1, None), (2, 2), (2, 3)]
+    limits = {item: random.choice(ranges) for item in counted}
+    limits |= {item: random.choice(ranges[-4:]) for item in range(0, items * copies, 4)}
+    return ExactCover(drawn, [*range(items), *counted], shared, limits)
 
 
 def fibonacci(n):

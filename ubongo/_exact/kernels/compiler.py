@@ -11,6 +11,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
 
@@ -80,8 +81,23 @@ class Kernel(Generic[P, R]):
                 if self._compiled is None:
                     self._checked = checked = _compile(self._function, control)
                     (plain,) = checked.overloads.values()
-                    self._compiled = checked if sys.flags.dev_mode else plain.entry_point
+                    careful = partial(_call_checked, checked, plain.signature.args)
+                    self._compiled = careful if sys.flags.dev_mode else plain.entry_point
         return self._compiled
+
+
+def _call_checked(kernel: Any, types: tuple[Any, ...], *arguments: Any) -> Any:
+    return kernel(*(_as_declared(*pair) for pair in zip(arguments, types, strict=True)))
+
+
+def _as_declared(value: Any, declared: Any) -> Any:
+    """An array that may be written to will do for one that may not. In a tuple, numba denies it."""
+    if isinstance(value, tuple) and isinstance(declared, numba.types.BaseNamedTuple):
+        return type(value)(*map(_as_declared, value, declared))
+    if isinstance(value, np.ndarray) and not declared.mutable:
+        value = value.view()
+        value.flags.writeable = False
+    return value
 
 
 def load_all(control: Control) -> None:
