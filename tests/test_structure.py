@@ -2,10 +2,16 @@
 
 import ast
 import inspect
+import pkgutil
 import typing
+from importlib import import_module
 from pathlib import Path
 
+import click
+from processes import python
+
 import ubongo
+from ubongo import _cli
 
 PUBLIC_IN_PYTHON = {"_replace", "_fields", "_make", "_exit"}
 
@@ -43,3 +49,41 @@ def test_the_annotations_of_every_public_function_can_be_evaluated():
     ]
     assert len(ours) > 300
     assert sum(bool(typing.get_type_hints(one)) for one in ours) > 250
+
+
+def test_the_stub_has_each_public_name_from_its_home():
+    stub = ast.parse(Path(ubongo.__file__).with_suffix(".pyi").read_text("utf-8"))
+    imports = [node for node in stub.body if isinstance(node, ast.ImportFrom)]
+    typed = [(node.module, one.name, one.asname) for node in imports for one in node.names]
+    homes = [(home, name, name) for home, names in ubongo._HOMES.items() for name in names.split()]
+    assert sorted(typed) == sorted(homes)
+    assert ubongo.__all__ == sorted({name for _, name, _ in typed})
+    assert set(ubongo.__all__) <= set(dir(ubongo))
+
+
+def test_the_table_of_commands_has_each_one_and_the_help_shows_it(run):
+    found = {}
+    for module in pkgutil.iter_modules(_cli.__path__):
+        for name, value in vars(import_module(f"ubongo._cli.{module.name}")).items():
+            if isinstance(value, click.Command):
+                found[value.name] = f"{module.name}:{name}"
+    assert found == {name: home for name, (home, _) in _cli._COMMANDS.items()}
+    lines = run("--help")[1].partition("Commands:\n")[2].splitlines()
+    assert [line.split(None, 1) for line in lines] == [
+        [name, _cli._COMMANDS[name][1]] for name in sorted(found)
+    ]
+    for name in found:
+        assert run(f"{name} --help")[1].startswith(f"Usage: ubongo {name} ")
+
+
+def test_an_import_and_the_help_load_neither_numpy_nor_numba():
+    code = """
+        import contextlib, runpy, sys, ubongo
+        print("click" in sys.modules)
+        sys.argv[1:] = ["--help"]
+        with contextlib.suppress(SystemExit):
+            runpy.run_module("ubongo", run_name="__main__")
+        print({"numpy", "numba", "ortools", "rich"} & set(sys.modules))
+    """
+    first, *shown, last = python(code).splitlines()
+    assert (first, "Commands:" in shown, last) == ("False", True, "set()")

@@ -167,7 +167,7 @@ def test_a_prover_never_errs_on_them(drawn, prover):
 
 
 @pytest.mark.slow
-def test_nor_do_restarts():
+def test_nor_does_the_search_that_learns():
     @settings(max_examples=150)
     @given(problems())
     def random(drawn):

@@ -24,6 +24,7 @@ ROOMY = [
         lambda placement: {col for _, col in placement.cells} != {1}
     ),
 ]
+MUTILATED = Puzzle.parse(".###/####/####/###.", [DOMINO] * 7)  # It takes a search to find no cover.
 
 
 def check_puzzle(puzzle, **how):
@@ -72,7 +73,7 @@ def test_each_path_finds_the_covers_and_orbits_of_brute_force(path):
 
     with taking(path) as how:
         random()
-        for roomy in ROOMY:
+        for roomy in [*ROOMY, MUTILATED]:
             check_puzzle(roomy, **how)
 
 

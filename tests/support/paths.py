@@ -22,6 +22,7 @@ from ubongo._exact.portfolio.mrv import Mrv
 from ubongo._exact.portfolio.ordering import Ordering
 from ubongo._exact.portfolio.scanning import Scanning
 from ubongo._exact.portfolio.sweeping import Sweeping, SweepingAsGiven
+from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._exact.portfolio.tuning import Tuning
 from ubongo._exact.work import ENDLESS
 
@@ -107,6 +108,16 @@ class Slow(Mrv):
         return super().run(1)._replace(remaining=2 * ENDLESS)
 
 
+class HeardHunting(Hunting):
+    """It tells the trace how it has ended."""
+
+    def run(self, work):
+        report = super().run(work)
+        if report.total or report.done:
+            LOGGER.debug("learning finds one" if report.total else "learning proves none")
+        return report
+
+
 TINY_TURNS = {"shortest_turn": 2, "longest_turn": 12}
 FREE_SET_UP = TINY_TURNS | {"setup_markup": 1e-6, "memo_trial": 10}
 FREE_JOBS = FREE_SET_UP | {"job_price": 1e-6, "split_gain": 1e-6, "thread_price": 1e-6}
@@ -125,9 +136,9 @@ KERNEL_PATHS = {
     "dense": Path((Mrv,), TINY_TURNS, ("mrv finishes",)),
     "sparse": Path((AlwaysSparse,), TINY_TURNS, ("sparse finishes",)),
     "learning": Path(
-        (Slow, Hunting),
+        (Slow, HeardHunting),
         TINY_TURNS | {"learning_price": 1, "restart_unit": 0.1, "learning_share": 1e6},
-        ("learning finishes",),
+        ("learning finishes", "learning finds one", "learning proves none"),
     ),
     "scan": Path(SCAN, FREE_SET_UP, ("scan finishes", "forward checking")),
     "other orders": Path(
