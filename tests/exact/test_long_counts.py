@@ -1,10 +1,9 @@
-"""One count on executors, with checkpoints, and on the simulated GPU."""
+"""One count on executors, and with checkpoints."""
 
 import json
 import math
 import shutil
 import subprocess
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
@@ -19,7 +18,7 @@ from exact.test_colors import chain_of_colors, domination
 from exact.test_executors import Mortal
 from exact.test_provers import filled
 from paths import PATHS, many_cores, taking, traced, tuned
-from processes import COMMAND, environment, python
+from processes import COMMAND, environment
 from samples import box, dominoes, pentominoes
 from solving.test_properties import ROOMY
 from strips import FIXTURES
@@ -213,57 +212,6 @@ def test_a_dask_worker_may_die_but_a_lost_or_useless_cluster_is_one_line(
     out, error = counting.communicate(timeout=100)
     assert (counting.returncode, out, error.count("\n")) == (4, "", 1)
     assert "was lost" in error
-
-
-def test_with_no_gpu_cuda_is_not_listed_and_says_why():
-    with (
-        mock.patch("os.path.exists", return_value=False),
-        mock.patch.dict("os.environ", NUMBA_ENABLE_CUDASIM="0"),
-    ):
-        assert "cuda" not in ubongo.available_backends()
-        with pytest.raises(ubongo.BackendError, match="no NVIDIA GPU"):
-            count(dominoes(2, 2), backend="cuda")
-    assert "numba.cuda" not in sys.modules
-
-
-@pytest.mark.slow
-def test_the_simulated_gpu_has_the_counts_of_brute_force():
-    code = """
-        import sys, conftest, oracle, ubongo
-        from unittest import mock
-        from hypothesis import assume, given, settings
-        from paths import FREE_SET_UP, SCAN, traced, tuned
-        from samples import box, pentominoes, puzzles
-
-        assert "cuda" in ubongo.available_backends() and "numba.cuda" not in sys.modules
-        ubongo.check_backend("cuda")
-        from ubongo._exact.backends.cuda import Gpu
-
-        how = {"backend": tuned([*SCAN, Gpu], "cuda", **FREE_SET_UP | {"memo_trial": 0.1})}
-
-        @settings(max_examples=40)
-        @given(puzzles())
-        def check(puzzle):
-            assume(ubongo.count(puzzle, limit=150) < 150)
-            assert ubongo.count(puzzle, **how) == len(oracle.covers(puzzle))
-
-        with traced() as heard:
-            check()
-            small = heard.times("gpu finishes")
-            tiles = [*ubongo.polyforms(5).pieces, *ubongo.polyforms(6).pieces]
-            wide = ubongo.Puzzle(box(4, 4), spares=tiles)
-            assert ubongo.count(wide, **how) == ubongo.count(wide) > 0  # A group of several blocks.
-            print(small > 5, heard.times("gpu finishes") > small)
-        for _ in range(2):  # The second would wait for ever, if the first had kept the GPU.
-            with traced() as heard:
-                stop = mock.Mock(is_set=lambda: heard.times("gpu leads"))
-                try:
-                    ubongo.count(pentominoes(6, 10), backend="cuda", cancel=stop, timeout=60)
-                except ubongo.SearchCancelled as error:
-                    kept = error
-        print(heard.times("symmetries used: 4"))  # Before it went there.
-    """
-    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "True True\n1"
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -52,12 +53,17 @@ def _why_no_driver() -> str | None:
     import subprocess
 
     trial = "from numba import cuda; cuda.jit(lambda: None)[1, 1](); cuda.synchronize()"
+    command = [sys.executable, "-P", "-c", trial]  # It looks for modules just where this one does.
+    places = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     try:
-        done = subprocess.run([sys.executable, "-c", trial], capture_output=True, timeout=120)
-    except (OSError, subprocess.TimeoutExpired) as error:
+        done = subprocess.run(command, env=places, capture_output=True, timeout=120)
+    except subprocess.TimeoutExpired:
+        return "its driver does not answer"
+    except OSError as error:
         return printable(str(error))
-    lines = done.stderr.decode(errors="replace").strip().splitlines()
-    cause = next((line for line in lines[::-1] if "Error" in line), "it crashes")
+    # The last exception, whose message may take several lines.
+    last = re.match(r"(?ms).*^[\w.]*?(\w*Error\b.*)", done.stderr.decode(errors="replace"))
+    cause = " ".join(last[1].split()) if last else "it crashes"
     return printable(f"no kernel runs on the GPU ({cause})") if done.returncode else None
 
 

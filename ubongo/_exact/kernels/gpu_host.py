@@ -1,9 +1,9 @@
 """A count on the GPU, from the host's side.
 
-The states at some depth, up to a few million, are the frontier. Each thread takes one after another,
-and searches it depth first. A launch ends after a fixed number of steps, with every stack parked in
-the GPU's memory, so that the host can look at the clock. Once half the threads have nothing left to
-take, the parked states become a new frontier.
+The states at some depth, up to a few million, are the frontier. Each thread takes one after
+another, and searches it depth first. A launch ends after a fixed number of steps, with every stack
+parked in the GPU's memory, so that the host can look at the clock. Once half the threads have
+nothing left to take, the parked states become a new frontier.
 """
 
 import threading
@@ -44,7 +44,7 @@ def count(tables: Tables, control: Control) -> Generator[Report, None, None]:
     except Exception as error:
         if not type(error).__module__.startswith(("numba", "cuda")):
             raise
-        cause = printable(f"{type(error).__name__}: {error}")
+        cause = printable(" ".join(f"{type(error).__name__}: {error}".split()))
         raise BackendError(f"the GPU has failed: {cause}; 'auto' runs everywhere") from error
     finally:
         with suppress(Exception):  # A driver that has failed may fail again.
