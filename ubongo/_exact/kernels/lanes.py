@@ -56,6 +56,17 @@ def _store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     return types.void(array, types.int64, _VECTOR), emit
 
 
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, code: Any, signature: Any, args: Any) -> None:
+        address = code.bitcast(_address(context, code, signature, *args), cgutils.voidptr_t)
+        how = [cgutils.int32_t(n) for n in (0, 3, 1)]  # To read, into every cache, as data.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(n.type for n in how)])
+        function = code.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        code.call(function, [address, *how])
+
+    return types.void(array, types.int64), emit
+
+
 def _call(code: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
     function = cgutils.get_or_insert_function(code.module, kind, f"llvm.{name}.v{LANES}i64")
@@ -71,6 +82,9 @@ load: Callable[[Ints, int], Vector] = intrinsic(_load)
 """`array[at : at + LANES]`."""
 
 store: Callable[[Ints, int, Vector], None] = intrinsic(_store)
+
+prefetch: Callable[[Ints, int], None] = intrinsic(_prefetch)
+"""A hint that `array[at]` will soon be needed. Any `at` is safe."""
 
 spread: Callable[[int], Vector] = unary(_spread, types.int64, _VECTOR)
 """A word in every lane."""

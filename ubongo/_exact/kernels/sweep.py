@@ -269,7 +269,10 @@ def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, li
         digest = 0
         for word in range(words):
             digest = mixed(digest, moves[move, _WORDS + word])
-        moves[move, _SLOT] = (shifted(digest, 32) * slots) >> 32
+        moves[move, _SLOT] = slot = (shifted(digest, 32) * slots) >> 32
+        lanes.prefetch(new, table + slot)
+    for move in range(batch):
+        lanes.prefetch(new, new[ix(table + moves[move, _SLOT])])
     for move in range(batch):
         slot, source = moves[move, _SLOT], moves[move, _SOURCE]
         while True:
