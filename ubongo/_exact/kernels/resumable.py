@@ -63,6 +63,7 @@ class Search(ABC):
 
         Knuth's estimate takes the branches of a node to be of one size. That is wild early on, so
         the work that a sample led us to expect is trusted until the search has outgrown it.
+        Where the last branches are the largest, the end seems near all along: hence the floor.
         """
         shares, self.depth = np.cumprod(1.0 / fans), len(fans)
         self.fraction = float((finished * shares).sum())  # Not `@`, which wakes BLAS's threads.
@@ -70,4 +71,5 @@ class Search(ABC):
             least = float(shares[-1]) if len(shares) else 1.0
             expected = self.work / max(self.fraction, least, 1 / ENDLESS)
         seen = self.work / max(self.fraction, 1 / 4)
-        self.remaining = min((1 - self.fraction) * max(expected, seen), ENDLESS)
+        left = (1 - self.fraction) * max(expected, seen)
+        self.remaining = min(max(left, self.work / 16), ENDLESS)

@@ -331,6 +331,7 @@ def search(problem: _Problem, state: _State, budget: int) -> None:
             is_last_one = item >= 0 and state.room[item] == 1
             if not is_last_one and (item >= 0 or problem.has_free_options):
                 first = _first_live(state, item)
+                work += len(state.live) if item < 0 else state.spans[item, 1] - state.spans[item, 0]
             frames[depth, _FIRST] = frames[depth, _NEXT] = height
             if is_last_one:
                 frames[depth, _END] = frames[depth, _LAST] = height = _hide(state, item, height)

@@ -9,6 +9,8 @@ polynomial. Only two levels are held at a time, each in a buffer. That has a row
 and after the rows a hash table of where they are. States go on in batches: first all the moves,
 of which a vector test of one word rules out most; then the merges, which can be recorded.
 A level whose states outgrow the table, or whose counts outgrow their limbs, is done again.
+With large tiles, most states just pass an item that is covered already, and few meet. So unless it
+is recording, a level skips the table while few options have been taken since the last merge.
 
 An item has bits only from its first option to its last, and another then takes them over. So a
 state has as many words as the items in play at once need, and a count as many limbs. The bits are
@@ -36,6 +38,7 @@ from .resumable import Arrays, Search
 
 _CACHED_SLOTS = 2**17  # A larger table is slow to reach.
 _BATCH = 128  # moves
+_STALENESS = 1.2  # The options taken for each state, by which a level must merge.
 _LIMB_BITS, _SIEVED = 62, 7 * lanes.LANES
 _MANY_PATHS = 2**18  # No state counts for more in `_PATHS`: a level has under 2 ** 44 moves.
 
@@ -46,7 +49,8 @@ _ADDS, _BLOCKERS = range(2)
 _SOURCE, _RECORD, _SLOT, _WORDS = range(4)
 # The registers. A level is read from one buffer and written to the other.
 _LEVEL, _ROW, _WORK, _LEVEL_WORK, _LAST_WORK, _SLOTS, _PATHS = range(7)
-_OLD_LIMBS, _OLD_STATES, _NEW_LIMBS, _NEW_STATES = range(7, 11)
+_TAKEN, _UNMERGED, _MERGES = range(7, 10)  # Options taken: in this level, and since the last merge.
+_OLD_LIMBS, _OLD_STATES, _NEW_LIMBS, _NEW_STATES = range(10, 14)
 _NOT_BEGUN = _EMPTY = -1
 _DONE, _PAUSED, _NEEDS_ROOM, _CROWDED, _OVERFLOWED = range(5)
 
@@ -109,7 +113,8 @@ class Sweep(Search):
         # An item with too few options may never come into play, so no level would notice.
         possible = (np.bincount(problem.entries, minlength=problem.n_items) >= problem.low).all()
         registers = np.zeros(_NEW_STATES + 1, np.int64)
-        registers[[_OLD_LIMBS, _NEW_LIMBS, _OLD_STATES, _ROW]] = 1, 1, possible, _NOT_BEGUN
+        registers[[_OLD_LIMBS, _NEW_LIMBS, _MERGES]] = 1
+        registers[[_OLD_STATES, _ROW]] = possible, _NOT_BEGUN
         first = np.array([0] * self._words + [1], np.int64)
         self.record, self.ends = np.empty(room, np.int64), np.zeros(len(used) + 1, np.int64)
         arrays = np.zeros(ways + lanes.LANES, np.int64), self.record, self.ends, registers
@@ -303,6 +308,24 @@ def _merge(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, li
 
 
 @inlined
+def _append(state: _State, old: IntsOut, new: IntsOut, batch: int, words: int, limbs: int) -> int:
+    """As `_merge`, but each move makes a state of its own."""
+    moves, r = state.moves, state.registers
+    at, old_limbs, paths = r[_NEW_STATES] * (words + limbs), r[_OLD_LIMBS], r[_PATHS]
+    if r[_NEW_STATES] + batch > _capacity(r[_SLOTS]):
+        return _CROWDED
+    for move in range(batch):
+        source = moves[move, _SOURCE]
+        for k in range(words):
+            new[ix(at + k)] = moves[move, _WORDS + k]
+        for k in range(limbs):
+            new[ix(at + words + k)] = old[ix(source + k)] if k < old_limbs else 0
+        at, paths = at + words + limbs, paths + min(old[ix(source)], _MANY_PATHS)
+    r[_NEW_STATES], r[_PATHS] = r[_NEW_STATES] + batch, paths
+    return _PAUSED
+
+
+@inlined
 def _go_on(
     state: _State, word: int, shift: int, size: int, stop: int, words: int, limbs: int
 ) -> int:
@@ -310,7 +333,7 @@ def _go_on(
     r, status = state.registers, _PAUSED
     old, new = (state.odd, state.even) if r[_LEVEL] % 2 else (state.even, state.odd)
     row, rows, width = r[_ROW], r[_OLD_STATES], words + r[_OLD_LIMBS]
-    merge_work = 4 + words + limbs + 6 * (r[_SLOTS] > _CACHED_SLOTS)
+    merge_work = words + limbs + r[_MERGES] * (4 + 3 * (r[_SLOTS] > _CACHED_SLOTS))
     while status == _PAUSED and r[_WORK] < stop:
         batch = tries = 0
         while row < rows and batch < _BATCH and tries < 16 * _BATCH:
@@ -318,6 +341,7 @@ def _go_on(
             if old[ix(at + word)] >> shift & 1:
                 batch += _move(state, old, at, 0, record, batch, words)
                 continue
+            r[_TAKEN] -= batch
             own = lanes.spread(old[ix(at + word)] + state.masks[_BIAS, word])
             for first in range(0, size, _SIEVED):
                 free, count = 0, min(size - first, _SIEVED)
@@ -327,8 +351,12 @@ def _go_on(
                 while free:
                     way, free, tries = first + lowest(free) + 1, without_lowest(free), tries + 1
                     batch += _move(state, old, at, way, record, batch, words)
+            r[_TAKEN] += batch
         r[_ROW], r[_WORK] = row, r[_WORK] + (tries * words + batch * merge_work) // 3 + 1
-        status = _merge(state, old, new, batch, words, limbs)
+        if r[_MERGES]:
+            status = _merge(state, old, new, batch, words, limbs)
+        else:
+            status = _append(state, old, new, batch, words, limbs)
         if status == _PAUSED and row == rows:
             status = _DONE
     return status
@@ -347,12 +375,12 @@ def sweep(inputs: _Inputs, state: _State, stop: int, most_words: int) -> int:
             new, size = state.even if level % 2 else state.odd, _size(slots, words + limbs)
             if size > len(new):
                 return _NEEDS_ROOM
-            for at in range(size - slots, size):
+            for at in range(size - slots * r[_MERGES], size):
                 new[ix(at)] = _EMPTY
             r[_LEVEL_WORK] = r[_WORK]
             r[_WORK] += _make_masks(inputs, masks, state.sieve, level)
             state.ends[level + 1] = state.ends[level]
-            r[_ROW] = r[_NEW_STATES] = r[_PATHS] = 0
+            r[_ROW] = r[_NEW_STATES] = r[_PATHS] = r[_TAKEN] = 0
 
         item, size = schedule.items[level], schedule.starts[level + 1] - schedule.starts[level]
         word, shift = counters.word[item], counters.shift[item]
@@ -363,11 +391,17 @@ def sweep(inputs: _Inputs, state: _State, stop: int, most_words: int) -> int:
         if status == _PAUSED:
             return _PAUSED
         r[_ROW] = _NOT_BEGUN  # Of the next level; or of this one again, with more room.
-        if status == _CROWDED:
+        if status == _CROWDED and not r[_MERGES]:
+            r[_MERGES] = 1
+        elif status == _CROWDED:
             r[_SLOTS] = max(min(4 * r[_SLOTS], most_slots), r[_SLOTS] + 2)
         elif status == _OVERFLOWED:
             r[_NEW_LIMBS], r[_SLOTS] = limbs + 1, 0
         else:
             r[_OLD_LIMBS], r[_OLD_STATES], r[_SLOTS] = limbs, r[_NEW_STATES], 0
-            r[_LEVEL], r[_LAST_WORK] = level + 1, r[_WORK] - r[_LEVEL_WORK]
+            r[_LEVEL], own = level + 1, r[_WORK] - r[_LEVEL_WORK]
+            r[_LAST_WORK] = own if r[_MERGES] else max(own, r[_LAST_WORK])
+            r[_UNMERGED] = 0 if r[_MERGES] else r[_UNMERGED] + r[_TAKEN]
+            is_due = r[_UNMERGED] + r[_TAKEN] > _STALENESS * r[_NEW_STATES]
+            r[_MERGES] = is_due or len(state.record) > 0 or level + 2 == len(schedule.items)
     return _DONE

@@ -42,7 +42,7 @@ class Mrv(Strategy):
         return report
 
     def _doubt(self, others: float) -> float:
-        self.kernel.expect(max(self.tuning.mrv_doubt * others, self.kernel.remaining))
+        self.kernel.expect(max(self.tuning.doubt * others, self.kernel.remaining))
         self.report, self._has_looked_around = self.kernel.report(), True
         return 0
 

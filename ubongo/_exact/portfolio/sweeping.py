@@ -63,3 +63,8 @@ class SweepingAsGiven(Sweeping):
             if is_long and first.kernel.order is not orders.given:
                 self.trial = self.tuning.memo_trial
                 yield Setup("the caller's order", 0, partial(self._start, orders, orders.given))
+
+    def run(self, work: int) -> Report:
+        """A young sweep is still narrow. This one starts later, so it must be well ahead."""
+        report = super().run(work)
+        return report._replace(remaining=self.tuning.doubt * report.remaining)

@@ -32,8 +32,8 @@ class Tuning:
     switch_margin: With[float, "share", "y_pentomino_15x15"] = 0.75
     # It also samples orders of no better spread.
     other_order_price: With[float, "work", "one_sided_pentominoes_3x30"] = 600_000
-    # Until MRV is sampled, it is taken to be this much slower than one that has been.
-    mrv_doubt: With[float, "times", "t_tetrominoes_16x16"] = 3
+    # Against a guess that flatters: MRV's before its sample, and a second sweep's.
+    doubt: With[float, "times", "t_tetrominoes_16x16"] = 3
     first_sample: With[float, "work", "one_sided_pentominoes_3x30"] = 50_000
     sample_price: With[float, "work", "n_pentacubes_5x5x5"] = 2_000_000
     sample_share: With[float, "share", "n_pentacubes_5x5x5"] = 1 / 100
@@ -46,7 +46,7 @@ class Tuning:
     learning_price: With[float, "work", "solve_y_pentominoes_15x20"] = 40_000
     restart_unit: With[float, "dead ends", "solve_coloring_400/3"] = 20
     learning_share: With[float, "share", "solve_sudoku_25/1"] = 0.9
-    scan_share: With[float, "share", "solve_sudoku_25/1"] = 0.4
+    scan_share: With[float, "share", "solve_y_pentominoes_15x15"] = 0.4  # If a scan leads.
     hopeless: With[float, "times", "solve_y_pentominoes_15x15"] = 100
     parity_price: With[float, "work", "tetrominoes_10x10"] = 60_000
     lp_price: With[float, "work", "solve_pigeons_30"] = 10_000_000
