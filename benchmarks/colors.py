@@ -10,7 +10,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Hashable
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from random import Random
 
 from measuring import finish, miniexact_count, one_core, report, require
@@ -74,7 +74,7 @@ def is_secondary(problem: ExactCover) -> list[bool]:
     return ((problem.low == 0) & (problem.high == 1)).tolist()
 
 
-def xcover(problem: ExactCover) -> Search:
+def xcover(problem: ExactCover, most: int | None = None) -> Search:
     from xcover.dancing_cells import algorithm_c
     from xcover.solvers import input_as_arrays
 
@@ -89,10 +89,10 @@ def xcover(problem: ExactCover) -> Search:
     kinds = is_secondary(problem)
     items = ([f"i{k}" for k, own in enumerate(kinds) if own == kind] for kind in (False, True))
     arrays = input_as_arrays(options, *items, colored=True)
-    return lambda: sum(1 for _ in algorithm_c(*arrays))
+    return lambda: sum(1 for _ in islice(algorithm_c(*arrays), most))
 
 
-def miniexact(problem: ExactCover) -> Search:
+def miniexact(problem: ExactCover, most: int | None = None) -> Search:
     from miniexact import miniexacts_c, miniexacts_m
 
     has_bounds = bool((problem.high > 1).any())
@@ -106,7 +106,7 @@ def miniexact(problem: ExactCover) -> Search:
         for item, color in zip(option, colors, strict=False):
             solver.add(items[item], palette[color])
         solver.add(0)
-    return lambda: miniexact_count(solver)
+    return lambda: miniexact_count(solver, most)
 
 
 def main(names: list[str]) -> None:

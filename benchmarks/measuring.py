@@ -89,9 +89,9 @@ def finish() -> None:
     sys.exit(1 if _missed else 0)
 
 
-def miniexact_count(solver: Any) -> int:
+def miniexact_count(solver: Any, most: int | None = None) -> int:
     """Its `solve` answers 10 for each further solution."""
     total, solve = 0, solver.solve
-    while solve() == 10:
+    while total != most and solve() == 10:
         total += 1
     return total

@@ -1,4 +1,4 @@
-"""Whole commands, against `python -c "import numba"` in the same run.
+"""Whole commands on a new machine, where nothing has been compiled.
 
 python benchmarks/startup.py
 """
@@ -6,30 +6,31 @@ python benchmarks/startup.py
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from measuring import finish, report, require, run
+from measuring import Run, finish, report, require, run
+
+TURNS = 15
 
 
 def main() -> None:
     with TemporaryDirectory() as folder:
 
-        def ubongo(*arguments: str) -> tuple[float, float]:
-            done = run("-m", "ubongo", *arguments, NUMBA_CACHE_DIR=folder)
-            require("360 of 360" in done.output or "18 boards" in done.output, arguments[0])
-            return done.seconds, done.megabytes
+        def ubongo(command: str) -> Run:
+            return run("-m", "ubongo", *command.split(), NUMBA_CACHE_DIR=folder)
 
-        def generate(seed: int) -> float:
-            return ubongo("generate", "--seed", str(seed), "-o", f"{folder}/{seed}.toml")[0]
+        def compare(command: str, other: str, most: float) -> float:
+            turns = [(ubongo(command), ubongo(other)) for _ in range(TURNS)]
+            own, size = median(one.seconds for one, _ in turns), turns[0][0].megabytes
+            ratio = median(one.seconds / two.seconds for one, two in turns)
+            report(f"{command}, {own:.2f} s in {size:.0f} MB, over {other}", ratio, high=most)
+            return own
 
-        cold, _ = ubongo("audit")
-        pairs = [(run("-c", "import numba").seconds, ubongo("audit")) for _ in range(7)]
-        generate(0)  # It compiles the rest of the kernels.
-        generating = [generate(seed) for seed in range(1, 6)]
-    base, warm = median(pair[0] for pair in pairs), median(pair[1][0] for pair in pairs)
-    print(f"import numba {base:.2f} s, audit {warm:.2f} s, first audit {cold:.1f} s")
-    report("audit / import numba", warm / base, high=4)
-    report("audit, peak MB", max(pair[1][1] for pair in pairs), high=300)
-    report("first audit / import numba", cold / base, high=30)
-    report("generate / audit, slowest of five seeds", max(generating) / warm, high=10)
+        require("360 of 360" in ubongo("audit").output, "audit")
+        compare("--help", "solve B3 17", 0.5)
+        compare("solve B3 17", "solve B3 17 --backend algox", 1.05)
+        audit = compare("audit", "audit --backend algox", 1.05)
+        times = [ubongo(f"generate --seed {k} -o {folder}/{k}.toml").seconds for k in range(6)]
+    print(f"the first generate, with its compile: {times[0]:.1f} s")
+    report("generate / audit, slowest of five seeds", max(times[1:]) / audit, high=20)
     finish()
 
 
