@@ -3,7 +3,7 @@
 python benchmarks/against_release.py --work benchmarks/cubes.py
 """
 
-from functools import partial
+from functools import cache, partial
 from random import Random
 
 from workloads import Call, box, counting
@@ -13,6 +13,7 @@ import ubongo
 CUT = 120
 
 
+@cache
 def awkward_pieces(size: int) -> list[ubongo.Tile]:
     """Those that fit in 3x3x3 and reach furthest. With handier ones a count takes hours."""
 
@@ -25,9 +26,12 @@ def awkward_pieces(size: int) -> list[ubongo.Tile]:
 
 
 def cube(seed: int) -> Call:
-    random, pieces = Random(seed), {4: 1, 5: 12} if seed % 2 else {5: 8, 6: 4}
-    tiles = [t for size, many in pieces.items() for t in random.sample(awkward_pieces(size), many)]
-    return counting(ubongo.Puzzle(box(4, 4, 4), tiles))
+    """Twelve pieces; or thirteen, of which one is the cross, to keep the count short."""
+    random, pieces = Random(seed), {5: 8, 6: 4} if seed < 8 else {4: 1, 5: 12}
+    while True:
+        tiles = [t for size, n in pieces.items() for t in random.sample(awkward_pieces(size), n)]
+        if seed < 8 or any(len(tile.orientations) == 1 for tile in tiles):
+            return counting(ubongo.Puzzle(box(4, 4, 4), tiles))
 
 
 WORK = {f"cube/{seed}": partial(cube, seed) for seed in range(10)}

@@ -75,6 +75,24 @@ def test_it_forgets_early_when_it_has_no_room_for_another_clause():
         assert any({"forgets early", end} <= one for one in signs)
 
 
+def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
+    answers = set()
+    for seed in range(8):
+        core = tangled(seed, 48, 150)
+        easy = [[("easy", k), ("easy", k + step)] for k in range(0, 5000, 2) for step in (1, -1)]
+        easy[1] = [("easy", 0), ("easy", 4999)]  # A ring of dominoes...
+        easy += [[("loose", k // 2)] for k in range(600)]  # ...and many choices.
+        whole = ExactCover(easy[:3000] + list(core.labelled_options()) + easy[3000:])
+        plain = ExactCover(core.labelled_options())
+        kernel = Learning(whole, 2, Control())
+        report = kernel.run(10**8)
+        assert kernel._course[learning._WINNERS] != learning._STALE
+        assert report.done != (report.total == 1) == any(map(bool, covers(plain, backend="algox")))
+        assert all(whole.is_solution(rows[0].tolist()) for rows in report.solutions)
+        answers.add(report.total)
+    assert answers == {0, 1}
+
+
 def matched(seed):
     """Some pairs of items each allow only some pairs of colours."""
     random, options = Random(seed), []

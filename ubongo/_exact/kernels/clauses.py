@@ -33,7 +33,7 @@ from .compiler import FloatsOut, IntsOut, Kernel, inlined, shared
 HEIGHT, HEAD, LEVEL, MET, CLASH, CLASH_REASON, LEARNT, END, STEPS = range(9)  # The registers.
 DECIDED, BY_VARIABLE, BY_ITEM, BY_CLAUSE = range(4)  # A reason is 4 times its source, plus this.
 SIZE, IS_USED, _NEXT, _, _LOOK, HEADER = range(6)
-CLOSED = 1 << 40
+CLOSED, RUN = 1 << 40, 128
 _LEAST_WORDS = 2**20
 
 
@@ -46,6 +46,7 @@ class State(NamedTuple):
     row_starts: IntsOut
     members: IntsOut
     needed: IntsOut
+    run_starts: IntsOut  # Where in `needed` each `RUN` of item numbers begins.
     low: Ints
     high: Ints
     lacking: IntsOut  # By item: how often it must yet be covered...
@@ -78,7 +79,8 @@ def new_state(problem: ExactCover, control: Control) -> State:
         key_entries=zeros(entries),
         row_starts=zeros(items + pairs + 2),
         members=zeros(entries),
-        needed=np.flatnonzero(problem.low),
+        needed=(needed := np.flatnonzero(problem.low)),
+        run_starts=needed.searchsorted(np.arange(0, items + RUN, RUN)),
         low=problem.low,
         high=problem.high,
         lacking=np.minimum(problem.low, variables + 1),  # A larger need could only overflow.

@@ -19,6 +19,8 @@ from .dense_problem import LANES as LANES
 
 Vector = NewType("Vector", object)
 
+_Binary = Callable[[Vector, Vector], Vector]
+
 _WORD = ir.IntType(64)
 _LLVM_VECTOR = ir.VectorType(_WORD, LANES)
 
@@ -103,10 +105,12 @@ def _flags(code: Any, test: str, a: Any, b: Any) -> Any:
 
 
 below = _binary(lambda code, a, b: _flags(code, "<", a, b), gives=types.int64)  # A bit for a lane.
-zeros = unary(lambda code, a: _flags(code, "==", a, _LLVM_VECTOR(None)), _VECTOR, types.int64)
-both = _binary(lambda code, a, b: code.and_(a, b))
-either = _binary(lambda code, a, b: code.or_(a, b))
-plus = _binary(lambda code, a, b: code.add(a, b))
+zeros: Callable[[Vector], int] = unary(
+    lambda code, a: _flags(code, "==", a, _LLVM_VECTOR(None)), _VECTOR, types.int64
+)
+both: _Binary = _binary(lambda code, a, b: code.and_(a, b))
+either: _Binary = _binary(lambda code, a, b: code.or_(a, b))
+plus: _Binary = _binary(lambda code, a, b: code.add(a, b))
 lesser = _binary(lambda code, a, b: _call(code, "smin", _LLVM_VECTOR, a, b))
 shifted_left = _binary(lambda code, a, b: code.shl(a, b))
 without = _binary(lambda code, a, b: code.and_(a, code.not_(b)))

@@ -32,6 +32,7 @@ from .clauses import (
     IS_USED,
     LEVEL,
     MET,
+    RUN,
     SIZE,
     STEPS,
     State,
@@ -40,7 +41,9 @@ from .compiler import IntsOut, Kernel, inlined, shared
 from .resumable import Search
 
 # The course of the search: dead ends in all and since a restart, and what is to come.
-_FAILURES, _RECENT, _LUBY_ROUND, _LUBY_TERM, _FURTHEST, _NEXT_PURGE = range(6)
+# Last come the trail's height at the last choice, and the item to choose from each run of items.
+_FAILURES, _RECENT, _LUBY_ROUND, _LUBY_TERM, _FURTHEST, _NEXT_PURGE, _CHOSEN, _WINNERS = range(8)
+_STALE, _FEW_ITEMS = -1, 4096
 _GOING, _SOLVED, _REFUTED = range(3)
 
 _DECAY = 0.95  # Of all the weights, at each dead end.
@@ -56,7 +59,8 @@ class Learning(Search):
         """The `unit` of Luby's sequence is in dead ends."""
         self._control, self._unit = control, unit
         self._state = clauses.new_state(problem, control)
-        self._course = np.array([0, 0, 1, 1, 0, _PURGE], np.int64)
+        self._course = np.full(_WINNERS + len(self._state.run_starts) - 1, _STALE, np.int64)
+        self._course[:_CHOSEN] = 0, 0, 1, 1, 0, _PURGE
         self.setup_work = 10_000 + 2 * len(problem.entries)
 
     def run(self, budget: int) -> Report:
@@ -156,7 +160,7 @@ def _restart(state: State, course: IntsOut) -> None:
 def _fail(state: State, course: IntsOut, unit: int) -> None:
     registers, weights = state.registers, state.weights
     course[_FAILURES] += 1
-    course[_RECENT] += 1
+    course[_RECENT], course[_CHOSEN] = course[_RECENT] + 1, _STALE
     if registers[MET] > course[_FURTHEST]:
         course[_FURTHEST] = registers[MET]
         registers[STEPS] += 2 * len(state.needed)
@@ -178,14 +182,40 @@ def _fail(state: State, course: IntsOut, unit: int) -> None:
 
 
 @inlined
-def _choice(state: State) -> int:
-    """An option of the open item that has fewest to spare for its weight."""
-    best, least, weight = 0, 1, 0.0
-    for item in state.needed:
+def _tightest(state: State, items: IntsOut, otherwise: int) -> int:
+    """The open item that has fewest options to spare for its weight."""
+    best, least, weight = otherwise, 1, 0.0
+    for item in items:
         spare = state.spare[ix(item)]
         if (state.weights[ix(item)] * least > weight * spare) & (spare < CLOSED // 2):
             best, least, weight = item, spare, state.weights[ix(item)]
-    state.registers[STEPS] += 20 + len(state.needed)
+    state.registers[STEPS] += 20 + len(items)
+    return int(best)
+
+
+@inlined
+def _tightest_of_many(state: State, course: IntsOut) -> int:
+    """The same of all needed items. Between dead ends, only the runs that changed are looked at."""
+    winners, needed, height = course[_WINNERS:], state.needed, state.registers[HEIGHT]
+    for literal in state.trail[course[_CHOSEN] : 0 if course[_CHOSEN] == _STALE else height]:
+        for at in range(state.key_starts[literal >> 1], state.key_starts[(literal >> 1) + 1]):
+            winners[ix(state.key_entries[ix(at)]) // ix(RUN)] = _STALE
+        state.registers[STEPS] += 4
+    for run in range(len(winners)):
+        if winners[run] == _STALE or course[_CHOSEN] == _STALE:
+            items = needed[state.run_starts[run] : state.run_starts[run + 1]]
+            winners[run] = _tightest(state, items, needed[0])
+    course[_CHOSEN] = height
+    return _tightest(state, winners, 0)
+
+
+@inlined
+def _choice(state: State, course: IntsOut) -> int:
+    """An option of the tightest item."""
+    if len(state.needed) > _FEW_ITEMS:
+        best = _tightest_of_many(state, course)
+    else:
+        best = _tightest(state, state.needed, 0)
     for option in (state.best[best], state.latest[best]):
         if option >= 0 and not state.values[option]:
             return int(option)
@@ -219,5 +249,5 @@ def hunt(state: State, course: IntsOut, unit: int, budget: int) -> int:
         else:
             state.limits[registers[LEVEL]] = registers[HEIGHT]
             registers[LEVEL] += 1
-            clauses.assign(state, 2 * _choice(state), DECIDED)
+            clauses.assign(state, 2 * _choice(state, course), DECIDED)
     return _GOING

@@ -26,7 +26,7 @@ def schedule(
 ) -> Generator[Report, None, None]:
     """A report after each turn. The first strategy that applies begins, and must never give up."""
     made = (kind(problem, goal, tuning, trace.control) for kind in kinds)
-    with closing(_Scheduler([one for one in made if one.applies()], trace)) as scheduler:
+    with closing(_Scheduler((one for one in made if one.applies()), trace)) as scheduler:
         yield from scheduler.reports()
 
 
@@ -35,9 +35,10 @@ def turn(work: float, tuning: Tuning) -> int:
 
 
 class _Scheduler:
-    def __init__(self, strategies: list[Strategy], trace: Trace) -> None:
-        self._all = self._running = strategies
-        self._goal, self._tuning, self._trace = strategies[0].goal, strategies[0].tuning, trace
+    def __init__(self, strategies: Iterator[Strategy], trace: Trace) -> None:
+        self._all = self._running = [first := next(strategies)]
+        self._unmade = strategies  # Most searches end in their first turn.
+        self._goal, self._tuning, self._trace = first.goal, first.tuning, trace
         self._held: dict[Strategy, list[Rows]] = defaultdict(list)  # Solutions not yet given.
         self._given: dict[Strategy, float] = defaultdict(float)  # Work, since each last began.
         self._searched = 0.0  # All the work that has been given. Set-ups and attempts add none.
@@ -51,6 +52,7 @@ class _Scheduler:
                 trace.finisher = strategy.name
                 yield Report(trace.spent, strategy.report.total, self._held[strategy], done=True)
                 return
+            self._all += self._unmade
             now = self._set_up(self._standing())
             leader, solutions = now.leader, self._release(now)
             trace.lead(leader.name, leader.report.remaining)
