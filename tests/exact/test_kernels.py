@@ -21,7 +21,7 @@ import ubongo
 from ubongo import Control, ExactCover, Puzzle, Shape, Tile, count, covers, encode, polyforms, solve
 from ubongo._exact import batch
 from ubongo._exact.backends.registry import resolve
-from ubongo._exact.kernels import tables
+from ubongo._exact.kernels import sweep, tables
 from ubongo._exact.kernels.dense import short_tallies
 from ubongo._exact.kernels.order import Orders
 from ubongo._exact.kernels.resumable import Search
@@ -319,3 +319,23 @@ def test_a_search_frees_its_tables_without_waiting_for_the_collector():
         assert sum(isinstance(one, Search) for one in gc.get_objects()) == before
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("level_bytes", [2**27, 2**15])
+def test_a_sweep_that_skips_merges_counts_the_same(level_bytes):
+    """With little room, a level that does not fit unmerged is done again."""
+    puzzle = Puzzle(box(6, 8), [Tile("L", "###/#..")] * 12)
+    problem = encode(puzzle).problem
+    orders, merges = Orders(problem, np.arange(problem.n_options), Control()), set()
+    with mock.patch.object(Sweep, "level_bytes", level_bytes):
+        kernel = Sweep(orders.problem, orders.for_sweep, Control())
+        while not kernel.done:
+            assert kernel.run(50).remaining < math.inf
+            merges.add(kernel._state.registers.item(sweep._MERGES))
+    assert (kernel.total, merges) == (count(puzzle, backend="algox"), {0, 1})
+
+
+@pytest.mark.parametrize(("low", "high"), [(2, 2), (3, 3), (0, 2)])
+def test_many_equal_options_are_counted_without_visiting_each_choice(low, high):
+    problem = ExactCover(["a"] * 10_000, bounds={"a": (low, high)})
+    assert count(problem) == sum(math.comb(10_000, k) for k in range(low, high + 1))

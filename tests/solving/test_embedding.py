@@ -5,7 +5,6 @@ import gc
 import multiprocessing
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 import tracemalloc
@@ -14,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from processes import environment, python
+from processes import python
 from samples import DOMINO, box, dominoes, pentominoes, pigeons
 
 import ubongo
@@ -192,37 +191,36 @@ def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
 COMPILED = "from ubongo._exact.backends.bitboard import Handover; Handover.steps_left = 0"
 
 
-def audits(processes, **changes):
-    """Audit in several processes at once, and return each one's last line."""
-    command = [sys.executable, "-c", f"{COMPILED}; from ubongo._cli import main; main()", "audit"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    running = [
-        subprocess.Popen(command, env=environment(**changes), cwd=Path(sys.prefix), **pipes)
-        for _ in range(processes)
-    ]
-    return [process.communicate(timeout=200)[0].splitlines()[-1][:14] for process in running]
+WEIGH = """
+    import ubongo
+    from ubongo._exact.kernels.order import weigh, _Index, np
+    stages = []
+    control = ubongo.Control(progress=lambda progress: stages.append(progress.stage))
+    starts, entries, totals = np.array([0, 1, 3]), np.array([0, 0, 1]), np.zeros(2)
+    by_item = _Index(starts, entries, np.ones(2), totals, totals)
+    weigh.load(control)(starts, entries, by_item, starts, 0)
+    print(totals.tolist() == [2, 1], "compile" in stages)
+"""
 
 
 @pytest.mark.slow
 def test_a_cold_cache_is_shared_and_a_damaged_one_only_costs_a_compile(tmp_path):
-    assert audits(2, NUMBA_CACHE_DIR=tmp_path) == ["OK: 360 of 360"] * 2
-    code = f"""
-        import ubongo; {COMPILED}
-        stages = []
-        report = ubongo.audit(timeout=1, progress=lambda progress: stages.append(progress.stage))
-        print(report.ok, "compile" in stages)
-    """
+    def run(**changes):
+        """The smallest of kernels stands for them all."""
+        return python(WEIGH, NUMBA_CACHE_DIR=tmp_path, **changes)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert all(one.startswith("True") for one in pool.map(lambda _: run(), range(2)))
     (index,), (compiled,) = tmp_path.rglob("*.nbi"), tmp_path.rglob("*.nbc")
     data = compiled.read_bytes()
     # Sound as a pickle, but not as code.
     compiled.write_bytes(data[:400] + b"\xcc" * 400 + data[800:])
-    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
-    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True False"
+    assert [run(), run()] == ["True True", "True False"]
     for stage in ("True True", "True False"):  # Another kind of processor shares the folder.
-        assert python(code, NUMBA_CACHE_DIR=tmp_path, NUMBA_CPU_NAME="generic") == stage
-    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True False"
+        assert run(NUMBA_CPU_NAME="generic") == stage
+    assert run() == "True False"
     index.write_bytes(b"")
-    assert python(code, NUMBA_CACHE_DIR=tmp_path) == "True True"
+    assert run() == "True True"
 
 
 @pytest.mark.slow
@@ -236,6 +234,6 @@ def test_nowhere_to_write_only_costs_a_compile(tmp_path):
     shutil.copytree(data_folder(), package / "_data", dirs_exist_ok=True)
     (wall := package / "_exact" / "kernels" / "__pycache__").touch()
     homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
-    code = f"import ubongo; {COMPILED}; print(ubongo.audit().ok, ubongo.__file__)"
+    code = f"import ubongo; {COMPILED}; print(ubongo.audit(timeout=2).ok, ubongo.__file__)"
     assert python(code, tmp_path, **homes) == f"True {package / '__init__.py'}"
     assert not list(tmp_path.rglob("*.nbc"))

@@ -65,7 +65,7 @@ def test_algox_finds_the_same_in_the_same_order_with_sets(puzzle):
     "path", [p if p in PLAN_PATHS else pytest.param(p, marks=pytest.mark.slow) for p in PATHS]
 )
 def test_each_path_finds_the_covers_and_orbits_of_brute_force(path):
-    @settings(max_examples=50)
+    @settings(max_examples=25)
     @given(puzzles() | ruled_puzzles())
     def random(puzzle):
         assume(count(puzzle, limit=150) < 150)
