@@ -1,4 +1,4 @@
-"""Counts of ten 4x4x4 cubes, with random pieces. They are too long to be among the usual rows.
+"""Counts of ten 4x4x4 cubes, with random pieces. Together they take a minute or two.
 
 python benchmarks/against_release.py --work benchmarks/cubes.py
 """
@@ -22,16 +22,14 @@ def awkward_pieces(size: int) -> list[ubongo.Tile]:
 
     every = [one for one in ubongo.polyforms(size, dimension=3).values() if sides(one)[-1] <= 3]
     every.sort(key=lambda one: -sum(sides(one)))
-    return every[: {4: 4, 5: 16, 6: 60}[size]]
+    return every[: {5: 16, 6: 60}[size]]
 
 
 def cube(seed: int) -> Call:
-    """Twelve pieces; or thirteen, of which one is the cross, to keep the count short."""
-    random, pieces = Random(seed), {5: 8, 6: 4} if seed < 8 else {4: 1, 5: 12}
-    while True:
-        tiles = [t for size, n in pieces.items() for t in random.sample(awkward_pieces(size), n)]
-        if seed < 8 or any(len(tile.orientations) == 1 for tile in tiles):
-            return counting(ubongo.Puzzle(box(4, 4, 4), tiles))
+    """Of twelve pieces. With thirteen, most counts take many minutes; Bedlam's is a short one."""
+    random, pieces = Random(seed), {5: 8, 6: 4}
+    tiles = [t for size, n in pieces.items() for t in random.sample(awkward_pieces(size), n)]
+    return counting(ubongo.Puzzle(box(4, 4, 4), tiles))
 
 
 WORK = {f"cube/{seed}": partial(cube, seed) for seed in range(10)}

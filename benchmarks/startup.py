@@ -1,4 +1,4 @@
-"""Whole commands on a new machine, where nothing has been compiled.
+"""Whole commands on a new machine, where no kernel has been compiled.
 
 python benchmarks/startup.py
 """
@@ -15,7 +15,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
 
         def ubongo(command: str) -> Run:
-            return run("-m", "ubongo", *command.split(), NUMBA_CACHE_DIR=folder)
+            caches = {"NUMBA_CACHE_DIR": folder, "PYTHONPYCACHEPREFIX": folder}
+            return run("-m", "ubongo", *command.split(), PYTHONDONTWRITEBYTECODE="", **caches)
 
         def compare(command: str, other: str, most: float) -> float:
             turns = [(ubongo(command), ubongo(other)) for _ in range(TURNS)]
