@@ -127,6 +127,18 @@ def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
     assert now[0] > 15
 
 
+def test_a_lazy_batch_is_on_the_backends_clock(monkeypatch):
+    now, ours = [0.0], resolve("bitboard", ubongo.Control())
+
+    def lazily(*arguments):
+        now[0] += 1
+        yield from ours.batch(*arguments)
+
+    monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
+    (result,) = ubongo.bench(replace(ours, batch=lazily), "audit", repeats=1).results
+    assert result.seconds == result.search_seconds != (0,)
+
+
 @pytest.mark.parametrize("task", ["count", "list"])
 @pytest.mark.parametrize(
     ("last", "words"),

@@ -113,7 +113,7 @@ class _Stopwatch:
             first=engine.solutions and self._first,
             schedule=self._schedule,
             count=engine.count and partial(self._timed, engine.count),
-            batch=engine.batch and partial(self._timed, engine.batch),
+            batch=engine.batch and partial(self._batch, engine.batch),
         )
         self.inside = self._ours = self._told = 0.0  # Seconds: in the backend, and stopped.
         tell("left", timeout)
@@ -132,6 +132,9 @@ class _Stopwatch:
         result = method(*arguments)
         self.inside += perf_counter() - started
         return result
+
+    def _batch(self, method: Callable[..., Any], *arguments: object) -> Any:
+        return self._timed(list, self._timed(method, *arguments))  # It may be lazy.
 
     def _schedule(self, *arguments: Any) -> Generator[Report, None, None]:
         _, problem, _, _, trace = arguments
