@@ -5,8 +5,9 @@ from ubongo._exact.kernels.dense import short_tallies
 from ubongo._exact.portfolio.attempts import Parity
 from ubongo._exact.portfolio.hunting import Hunting
 from ubongo._exact.portfolio.rewritten import KERNELS, Rewritten
+from ubongo._exact.portfolio.widening import Widening
 
 from .engine import Engine
 
-STRATEGIES = (*KERNELS, Rewritten, Parity, Hunting)
+STRATEGIES = (*KERNELS, Rewritten, Parity, Hunting, Widening)
 ENGINE = Engine("bitboard", strategies=STRATEGIES, batch=short_tallies, prepare=load_all)

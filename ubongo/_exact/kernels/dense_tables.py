@@ -58,11 +58,9 @@ def node_words(problem: Problem) -> int:
 def empty_tables(problem: Problem) -> Tables:
     """Room for a problem's tables. Memory that is never touched costs nothing."""
     count = 2 + ((len(problem.starts) + 62) // 64).bit_length()
-    arena = np.empty(count * table_words(problem), np.int64)
-    address, _ = arena.__array_interface__["data"]
-    aligned = -(address // 8) % LANES  # A vector across two cache lines loads slowly.
+    arena = lanes.aligned(count * table_words(problem))
     rows = np.empty((count, _STARTS + 1), np.int64)
-    return Tables(arena[aligned:], rows, np.empty(len(problem.owners), np.int64))
+    return Tables(arena, rows, np.empty(len(problem.owners), np.int64))
 
 
 @inlined
@@ -372,8 +370,7 @@ def take_back(arena: IntsOut, table: IntsOut, option: int) -> None:
 @inlined
 def _words_in_common(arena: IntsOut, one: int, other: int) -> int:
     """A bit for each lane in which two vectors meet."""
-    empty = lanes.zeros(lanes.both(lanes.load(arena, one), lanes.load(arena, other)))
-    return empty ^ ((1 << LANES) - 1)
+    return lanes.filled(lanes.both(lanes.load(arena, one), lanes.load(arena, other)))
 
 
 @inlined

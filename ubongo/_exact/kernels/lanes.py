@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NewType
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -37,6 +38,13 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 _VECTOR = _VectorType("ubongo_vector")
 _binary = partial(binary, takes=_VECTOR, gives=_VECTOR)
+
+
+def aligned(words: int) -> Ints:
+    """An empty array that begins a cache line, for a vector across two loads slowly."""
+    array = np.empty(words + LANES, np.int64)
+    address, _ = array.__array_interface__["data"]
+    return array[-(address // 8) % LANES :][:words]
 
 
 def _address(context: Any, code: Any, signature: Any, array: Any, at: Any, *_: Any) -> Any:
@@ -108,11 +116,16 @@ below = _binary(lambda code, a, b: _flags(code, "<", a, b), gives=types.int64)  
 zeros: Callable[[Vector], int] = unary(
     lambda code, a: _flags(code, "==", a, _LLVM_VECTOR(None)), _VECTOR, types.int64
 )
+filled: Callable[[Vector], int] = unary(
+    lambda code, a: _flags(code, "!=", a, _LLVM_VECTOR(None)), _VECTOR, types.int64
+)
 both: _Binary = _binary(lambda code, a, b: code.and_(a, b))
 either: _Binary = _binary(lambda code, a, b: code.or_(a, b))
+differing = _binary(lambda code, a, b: code.xor(a, b))
 plus: _Binary = _binary(lambda code, a, b: code.add(a, b))
 lesser = _binary(lambda code, a, b: _call(code, "smin", _LLVM_VECTOR, a, b))
 shifted_left = _binary(lambda code, a, b: code.shl(a, b))
+shifted_right = _binary(lambda code, a, b: code.lshr(a, b))
 without = _binary(lambda code, a, b: code.and_(a, code.not_(b)))
 ones = unary(lambda code, a: _call(code, "ctpop", _LLVM_VECTOR, a), _VECTOR, _VECTOR)
 """In each lane, how many bits are set."""

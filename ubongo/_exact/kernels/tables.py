@@ -301,26 +301,41 @@ def fill(tables: Tables, blocks: _Blocks, first: int, last: int) -> None:
             _double(free, at, due)
 
 
+@inlined
+def _check_option(tables: Tables, slot: int, passed: int) -> None:
+    """For each value of the first byte with which this option would pass so many items."""
+    free, size = tables.free, 256 * (tables.window_bytes + tables.side_bytes)
+    covers, place = tables.options[4 * slot + COVERS], tables.options[4 * slot + JUMP] + passed
+    filled = (1 << passed) - 1 & ~covers
+    if covers >> passed & 1 or filled & 1:
+        return
+    own, at, further = size * (slot >> 6), size * tables.jumps[place], -1
+    for byte in range(1, tables.window_bytes):
+        further &= free[ix(at + 256 * byte + (covers >> passed >> 8 * byte + 1 & 255))]
+    others = subset = 511 & ~covers & -2 << passed
+    while True:
+        candidates = further & free[ix(at + ((covers | subset) >> passed + 1 & 255))]
+        free[ix(own + ((filled | subset) >> 1))] &= ~((candidates == 0) << (slot & 63))
+        if not subset:
+            return
+        subset = subset - 1 & others
+
+
 @Kernel
 def check_forward(tables: Tables, first: int, last: int) -> None:
     """Drop from the first byte's table each option whose child has no candidates.
 
     The window's other bytes are taken to be empty. That leaves more free, so long as the child's
-    item is within the first byte. If it is not, the last block stands in, which is always free.
+    item is within the first byte.
     """
-    free, options, scanned = tables.free, tables.options, len(tables.jumps) - tables.blocks - 1
-    size = 256 * (tables.window_bytes + tables.side_bytes)
+    size, scanned = (
+        256 * (tables.window_bytes + tables.side_bytes),
+        len(tables.jumps) - tables.blocks - 1,
+    )
     for block in range(first, last):
-        for value in range(256):
-            left = kept = free[ix(block * size + value)]
-            while left:
-                slot, left = lowest(left), without_lowest(left)
-                covered = value << 1 | options[ix(4 * (64 * block + slot) + COVERS)]
-                passed = lowest(~covered)
-                place = options[ix(4 * (64 * block + slot) + JUMP)] + passed
-                at = size * tables.jumps[ix(min(place, scanned) if passed <= 8 else scanned)]
-                window, candidates = covered >> passed >> 1, -1
-                for byte in range(tables.window_bytes):
-                    candidates &= free[ix(at + 256 * byte + (window >> 8 * byte & 255))]
-                kept ^= (candidates == 0) << slot
-            free[ix(block * size + value)] = kept
+        left = tables.free[block * size]
+        while left:
+            slot, left = 64 * block + lowest(left), without_lowest(left)
+            place = tables.options[4 * slot + JUMP]
+            for passed in range(1 if place > scanned else min(9, scanned - place)):
+                _check_option(tables, slot, passed)

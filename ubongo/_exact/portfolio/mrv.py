@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterator
 from functools import cached_property, partial
 
+from ubongo._base.arrays import Ints
 from ubongo._exact.kernels.dense import Dense
 from ubongo._exact.kernels.dense_problem import suited
 from ubongo._exact.kernels.resumable import Search
 from ubongo._exact.kernels.sparse import Sparse
+from ubongo._exact.problem.derived import allowed_options
+from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.work import ENDLESS, Report
 
 from .strategy import Setup, Standing, Strategy
@@ -45,6 +48,12 @@ class Mrv(Strategy):
         self.kernel.expect(max(self.tuning.doubt * others, self.kernel.remaining))
         self.report, self._has_looked_around = self.kernel.report(), True
         return 0
+
+
+def useful_options(problem: ExactCover, now: Standing) -> Ints:
+    """Those that are allowed, less any that `dense` has found to be in no solution."""
+    kernel = (mrv := now.find(Mrv)) and mrv.kernel
+    return kernel.useful if isinstance(kernel, Dense) else allowed_options(problem)
 
 
 def samples(owner: Strategy, kernel: Search, now: Standing) -> Iterator[Setup]:

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ubongo._exact.kernels.dense import Dense
 from ubongo._exact.kernels.order import Orders, first_work
-from ubongo._exact.problem.derived import allowed_options
 from ubongo._exact.problem.exact_cover import has_free_options, palette_of
 
-from .mrv import Mrv
+from .mrv import useful_options
 from .strategy import Setup, Standing, Strategy
 
 
@@ -29,12 +27,10 @@ class Ordering(Strategy):
             yield Setup("the first orders", price, partial(self._begin, now))
 
     def _begin(self, now: Standing) -> float:
-        problem, kernel = self.problem, (mrv := now.find(Mrv)) and mrv.kernel
-        kept = kernel.useful if isinstance(kernel, Dense) else allowed_options(problem)
-        self.orders = Orders(problem, kept, self.control)
+        self.orders = Orders(self.problem, useful_options(self.problem, now), self.control)
         if self._is_worth_more(self.orders, now):
             self._improve(self.orders, now)
-        return first_work(problem) // 3 + self.orders.work
+        return first_work(self.problem) // 3 + self.orders.work
 
     def _is_worth_more(self, orders: Orders, now: Standing) -> bool:
         """Where states merge, the order decides how many do. Only a full count gains much."""

@@ -42,7 +42,8 @@ class _Scheduler:
         self._held: dict[Strategy, list[Rows]] = defaultdict(list)  # Solutions not yet given.
         self._given: dict[Strategy, float] = defaultdict(float)  # Work, since each last began.
         self._searched = 0.0  # All the work that has been given. Set-ups and attempts add none.
-        self._first_find = math.inf  # What that was when there first was a solution.
+        self._first_find = math.inf  # What that was when there first was a solution...
+        self._untried = math.inf  # ...and will be at the next strategy's first turn.
 
     def reports(self) -> Iterator[Report]:
         strategy, work, trace = self._running[0], 0.0, self._trace
@@ -59,6 +60,7 @@ class _Scheduler:
             trace.control.check(leader.report.fraction)
             dues = {one: one.due(now) for one in self._running}
             untried = min([math.inf, *(due for one, due in dues.items() if not one.report.work)])
+            self._untried = untried
             report = Report(trace.spent, now.total, solutions, now.tree, searched=now.searched)
             may_merge = now.merging or leader.is_on_trial
             yield report._replace(merging=may_merge, untried=untried)
@@ -87,6 +89,8 @@ class _Scheduler:
         # An early guess is wild. And where much has been spent, the end may only seem near.
         left = min(one.report.remaining for one in able if one.lists or one.report.merging)
         stake = searched + min(left, searched * trust)
+        if self._untried < left * tuning.trailing_share:  # That may end it, or let it be split.
+            stake = min(stake, self._untried * tuning.setup_markup)
         merging = any(one.report.merging for one in self._running)
         tree = min(one.report.remaining for one in able if one.lists)
         return Standing(self._running, leader, tree, searched, stake, share, total, merging)

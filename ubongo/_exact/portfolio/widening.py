@@ -1,0 +1,40 @@
+"""MRV's search again, in batches. That is several times as fast, if the tree is bushy."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from ubongo._exact.kernels import wide_tables
+from ubongo._exact.kernels.wide import MOST_WORDS, Wide
+from ubongo._exact.problem.exact_cover import has_free_options
+from ubongo._exact.work import Report
+
+from .mrv import useful_options
+from .strategy import Setup, Standing, Strategy
+
+
+class Widening(Strategy):
+    name = "wide"
+    _has_tried = False
+
+    def applies(self) -> bool:
+        return not has_free_options(self.problem) and self.goal.limit != 1
+
+    def setups(self, now: Standing) -> Iterator[Setup]:
+        if not (self._has_tried or now.merging) and now.leader.lists:
+            price = self.tuning.setup_markup * (work := wide_tables.work_of(self.problem))
+            if now.tree > price:
+                yield Setup("its tables", price, partial(self._start, now, work))
+
+    def run(self, work: int) -> Report:
+        return self._kernel.run(work)
+
+    def _start(self, now: Standing, work: float) -> float:
+        self._has_tried, options = True, useful_options(self.problem, now)
+        tables = wide_tables.build(self.problem, options, self.control)
+        if not tables or math.prod(Wide.stack_shape(tables, self.goal)) > MOST_WORDS:
+            return work / 4
+        self._kernel = Wide(tables, self.goal, self.control)
+        work = work / 2 + self._kernel.estimate(0)
+        self.report = self._kernel.report()
+        return work
