@@ -40,6 +40,7 @@ WITHOUT = {
     "first_sample": 1,
     "sample_price": NEVER,
     "sample_share": NONE,
+    "wide_gain": NONE,
     "blind_sweep_price": NEVER,
     "second_sweep_after": NEVER,
     "rewrite_share": 1 / 64,

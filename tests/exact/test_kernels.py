@@ -111,7 +111,7 @@ def test_a_scan_is_right_whatever_room_it_has(sizes):
         assert scanned(problem, listing=False, **sizes) == len(expected)
 
 
-@pytest.mark.parametrize("path", ["scan", "sweep"])
+@pytest.mark.parametrize("path", ["scan", "sweep", "wide"])
 def test_any_number_of_items_may_be_in_play(path):
     """Idle items, all in the same options, take up bits."""
     with taking(path) as how:
@@ -280,6 +280,7 @@ def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
         for strategy in (paths.Mrv, paths.AlwaysSparse, paths.Hunting):
             for problem in (samples.pigeons(3), colored):
                 ubongo.solve(problem, backend=paths.tuned([strategy]))
+        ubongo.count(samples.pigeons(9))
         kernels = [one for one in gc.get_objects() if isinstance(one, Kernel)]
         print(len(kernels) > 20, [one._function for one in kernels if not one._compiled])
         try:

@@ -39,7 +39,7 @@ def test_any_tuning_gives_the_solutions_of_brute_force():
 
     with traced() as heard, many_cores():
         check()
-    finishers = ["mrv", "scan", "sweep", "learning"]
+    finishers = ["mrv", "scan", "sweep", "learning", "wide"]
     signs = [*(f"{name} finishes" for name in finishers), "alone", "split into", "on a thread"]
     assert [sign for sign in signs if not heard.times(sign)] == []
 

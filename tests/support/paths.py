@@ -24,6 +24,7 @@ from ubongo._exact.portfolio.scanning import Scanning
 from ubongo._exact.portfolio.sweeping import Sweeping, SweepingAsGiven
 from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._exact.portfolio.tuning import Tuning
+from ubongo._exact.portfolio.widening import Widening
 from ubongo._exact.work import ENDLESS
 
 
@@ -140,6 +141,7 @@ KERNEL_PATHS = {
         TINY_TURNS | {"learning_price": 1, "restart_unit": 0.1, "learning_share": 1e6},
         ("learning finishes", "learning finds one", "learning proves none"),
     ),
+    "wide": Path((Slow, Widening), FREE_SET_UP, ("wide finishes",)),
     "scan": Path(SCAN, FREE_SET_UP, ("scan finishes", "forward checking")),
     "other orders": Path(
         SCAN,

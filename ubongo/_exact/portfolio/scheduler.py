@@ -89,8 +89,8 @@ class _Scheduler:
         # An early guess is wild. And where much has been spent, the end may only seem near.
         left = min(one.report.remaining for one in able if one.lists or one.report.merging)
         stake = searched + min(left, searched * trust)
-        if self._untried < left * tuning.trailing_share:  # That may end it, or let it be split.
-            stake = min(stake, self._untried * tuning.setup_markup)
+        if self._untried < left * tuning.trailing_share:  # That may end it, or have it split.
+            stake = min(stake, searched + self._untried * tuning.setup_markup)
         merging = any(one.report.merging for one in self._running)
         tree = min(one.report.remaining for one in able if one.lists)
         return Standing(self._running, leader, tree, searched, stake, share, total, merging)

@@ -37,6 +37,8 @@ class Tuning:
     first_sample: With[float, "work", "one_sided_pentominoes_3x30"] = 50_000
     sample_price: With[float, "work", "n_pentacubes_5x5x5"] = 2_000_000
     sample_share: With[float, "share", "n_pentacubes_5x5x5"] = 1 / 100
+    # The most that batches are hoped to gain on MRV's guess.
+    wide_gain: With[float, "times", "pentominoes_3x4x5"] = 6
     # A sweep with no sign that states merge; a second in the caller's order; and a rewriting.
     blind_sweep_price: With[float, "work", "six_cell_bars_18x18"] = 2_000_000
     second_sweep_after: With[float, "work", "long_bars_3x60"] = 360_000

@@ -9,7 +9,7 @@ from ubongo._exact.kernels.wide import MOST_WORDS, Wide
 from ubongo._exact.problem.exact_cover import has_free_options
 from ubongo._exact.work import Report
 
-from .mrv import useful_options
+from .mrv import Mrv, useful_options
 from .strategy import Setup, Standing, Strategy
 
 
@@ -21,10 +21,14 @@ class Widening(Strategy):
         return not has_free_options(self.problem) and self.goal.limit != 1
 
     def setups(self, now: Standing) -> Iterator[Setup]:
-        if not (self._has_tried or now.merging) and now.leader.lists:
-            price = self.tuning.setup_markup * (work := wide_tables.work_of(self.problem))
-            if now.tree > price:
-                yield Setup("its tables", price, partial(self._start, now, work))
+        """If another leads, it waits for a sample of the tree to say that it could overtake."""
+        tuning, mrv = self.tuning, now.find(Mrv)
+        if self._has_tried or now.merging or not (mrv and now.leader.lists):
+            return
+        price = tuning.setup_markup * (work := wide_tables.work_of(self.problem))
+        if max(price, mrv.report.remaining / tuning.wide_gain) < now.tree:
+            price = max(price, 0 if now.leader is mrv else tuning.sample_price)
+            yield Setup("its tables", price, partial(self._start, now, work))
 
     def run(self, work: int) -> Report:
         return self._kernel.run(work)
