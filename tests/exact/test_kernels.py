@@ -281,6 +281,8 @@ def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
             for problem in (samples.pigeons(3), colored):
                 ubongo.solve(problem, backend=paths.tuned([strategy]))
         ubongo.count(samples.pigeons(9))
+        with paths.taking("wide") as how:
+            ubongo.count(samples.pentominoes(3, 20), **how)
         kernels = [one for one in gc.get_objects() if isinstance(one, Kernel)]
         print(len(kernels) > 20, [one._function for one in kernels if not one._compiled])
         try:

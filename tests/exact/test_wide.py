@@ -72,7 +72,7 @@ def test_a_node_may_have_any_number_of_words(before, brood):
     core = tangled(before, 12, 50, colors=True)
     forced = [[("forced", k)] for k in range(before)]
     labels, first = list(core.labels), [label for (label,) in forced]
-    problem = ExactCover([*core.options, *forced], first + labels[:12], labels[12:])
+    problem = ExactCover([*core.labelled_options(), *forced], first + labels[:12], labels[12:])
     check(problem, list(covers(problem, backend="algox")), brood)
 
 

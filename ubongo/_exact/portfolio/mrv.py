@@ -35,7 +35,7 @@ class Mrv(Strategy):
         least = min(others, default=math.inf)
         if not self._has_looked_around and least < ENDLESS:
             yield Setup("a cautious guess", 0, partial(self._doubt, least))
-        elif least < ENDLESS or self.goal.limit != 1:  # A lone hunter has no use for a guess.
+        elif self.goal.limit != 1:  # A small sample of a deep tree dies out, and misleads a hunt.
             yield from samples(self, self.kernel, now)
 
     def run(self, work: int) -> Report:

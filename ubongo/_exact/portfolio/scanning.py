@@ -53,7 +53,8 @@ class Scanning(Strategy):
         work = orders.work - before
         self.least_spread = min(self.least_spread, order.scan_spread)
         if not (built := tables.build(orders.problem, order.schedule, self.control)):
-            return work + tables.work_of(order.schedule) / 10
+            work += tables.work_of(order.schedule) / 10
+            return work + (0 if old or order is orders.given else self._try(orders, orders.given))
         new = Scan(built, orders.problem.n_options, self.goal, self.control)
         work += tables.work_of(order.schedule) + new.estimate(tuning.first_sample)
         # A sample knows nothing of the memo, and the least of several flatters.

@@ -89,7 +89,7 @@ class _Scheduler:
         # An early guess is wild. And where much has been spent, the end may only seem near.
         left = min(one.report.remaining for one in able if one.lists or one.report.merging)
         stake = searched + min(left, searched * trust)
-        if self._untried < left * tuning.trailing_share:  # That may end it, or have it split.
+        if searched < self._untried < left * tuning.trailing_share:  # That may end it, or split it.
             stake = min(stake, searched + self._untried * tuning.setup_markup)
         merging = any(one.report.merging for one in self._running)
         tree = min(one.report.remaining for one in able if one.lists)

@@ -6,7 +6,7 @@ from functools import partial
 
 from ubongo._exact.kernels.order import Order, Orders
 from ubongo._exact.kernels.sweep import Sweep
-from ubongo._exact.work import Report
+from ubongo._exact.work import ENDLESS, Goal, Report
 
 from .ordering import orders_in
 from .scanning import Scanning
@@ -35,9 +35,15 @@ class Sweeping(Strategy):
             yield Setup("the best order", price, partial(self._start, orders, best))
 
     def due(self, now: Standing) -> float:
-        """It finds no lucky solution, so it needs a hunter's share only if it may prove none."""
-        share = now.share if self.report.merging else self.tuning.trailing_share
-        return super().due(now._replace(share=share))
+        """It finds no lucky solution, so it needs a hunter's share only if it may prove none.
+
+        Until states merge its guess is a wild one, so its share grows as that nears the leader's.
+        """
+        if self.report.merging:
+            return super().due(now)
+        least, is_count = now.leader.report.remaining, self.goal == Goal(listing=False)
+        near = least / (least + self.report.remaining + 1) * (is_count and least < ENDLESS)
+        return super().due(now._replace(share=max(near, self.tuning.trailing_share)))
 
     def run(self, work: int) -> Report:
         """The longer it has no sign that states merge, the less its guess is believed."""
