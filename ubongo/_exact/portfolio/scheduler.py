@@ -43,7 +43,7 @@ class _Scheduler:
         self._given: dict[Strategy, float] = defaultdict(float)  # Work, since each last began.
         self._searched = 0.0  # All the work that has been given. Set-ups and attempts add none.
         self._first_find = math.inf  # What that was when there first was a solution...
-        self._dues: dict[Strategy, float] = {}  # ...and will be when each is owed a turn.
+        self._untried = math.inf  # ...and at the next first turn, as it was last reported.
 
     def reports(self) -> Iterator[Report]:
         strategy, work, trace = self._running[0], 0.0, self._trace
@@ -58,8 +58,9 @@ class _Scheduler:
             leader, solutions = now.leader, self._release(now)
             trace.lead(leader.name, leader.report.remaining)
             trace.control.check(leader.report.fraction)
-            self._dues = dues = {one: one.due(now) for one in self._running}
-            untried = self._untried()
+            dues = {one: one.due(now) for one in self._running}
+            untried = min([math.inf, *(due for one, due in dues.items() if not one.report.work)])
+            self._untried = untried
             report = Report(trace.spent, now.total, solutions, now.tree, searched=now.searched)
             may_merge = now.merging or leader.is_on_trial
             yield report._replace(merging=may_merge, untried=untried)
@@ -76,10 +77,6 @@ class _Scheduler:
         for strategy in self._all:
             strategy.close()
 
-    def _untried(self) -> float:
-        """The work at which the next strategy has its first turn."""
-        return min([math.inf, *(due for one, due in self._dues.items() if not one.report.work)])
-
     def _standing(self) -> Standing:
         goal, tuning, searched = self._goal, self._tuning, self._searched
         # One that only counts cannot end a listing, and gains nothing from a limit.
@@ -92,8 +89,9 @@ class _Scheduler:
         # An early guess is wild. And where much has been spent, the end may only seem near.
         left = min(one.report.remaining for one in able if one.lists or one.report.merging)
         stake = searched + min(left, searched * trust)
-        if (untried := self._untried()) < left * tuning.trailing_share:  # That may well end it.
-            stake = min(stake, searched + untried * tuning.setup_markup)
+        # A strategy's first turn may end the search, and its first report may have it split.
+        if self._untried < left * tuning.trailing_share:
+            stake = min(stake, searched + self._untried * tuning.setup_markup)
         merging = any(one.report.merging for one in self._running)
         tree = min(one.report.remaining for one in able if one.lists)
         return Standing(self._running, leader, tree, searched, stake, share, total, merging)

@@ -56,7 +56,7 @@ class Tuning:
 
     # What a job's set-up costs; and what a split must have ahead of it, over what it wastes.
     job_price: With[float, "work", "calendar"] = 150_000
-    split_gain: With[float, "times", "hexiamonds_3x12"] = 2
+    split_gain: With[float, "times", "any_tetrominoes_6x6"] = 2.5
     # The most work that it takes for a sign that states merge.
     memo_trial: With[float, "work", "threads_six_cell_bars"] = 2_000_000
     # Less is not shared among threads. A job is a small part of a worker's work, within bounds.
