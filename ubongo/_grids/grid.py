@@ -172,6 +172,9 @@ class FlatGrid(Grid):
 
 def bounding_box(cells: Collection[Cell]) -> tuple[Cell, Cell]:
     """The least coordinate on each axis, and the extent along it."""
-    columns = list(zip(*cells, strict=True)) or [(), ()]
-    origin = tuple(min(column, default=0) for column in columns)
-    return origin, tuple(max(column) - min(column) + 1 if column else 0 for column in columns)
+    if not (columns := list(zip(*cells, strict=True))):
+        return (0, 0), (0, 0)
+    origin = tuple(map(min, columns))
+    return origin, tuple(
+        [max(column) - low + 1 for column, low in zip(columns, origin, strict=True)]
+    )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import sub
 from typing import Any
 
 import numpy as np
@@ -40,10 +39,14 @@ class SixfoldGrid(FlatGrid):
         return self.turned(self.flipped(cell) if symmetry >= self.turns else cell, symmetry)
 
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
+        image, last = list[Cell](), None
         for symmetry in symmetries:
-            image = [self._image(cell, symmetry) for cell in cells]
-            offset = self.offset_of(image)
-            yield tuple([tuple(map(sub, cell, offset)) for cell in image])
+            if symmetry % self.turns and last == symmetry - 1:
+                image = list(map(self.turned_once, image))
+            else:
+                image = [self._image(cell, symmetry) for cell in cells]
+            (top, left), last = self.offset_of(image), symmetry
+            yield tuple([(row - top, col - left) for row, col in image])
 
     def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
         images = np.array([self._image(tuple(points.T), g) for g in symmetries], np.int64)

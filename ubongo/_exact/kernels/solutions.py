@@ -16,5 +16,7 @@ def solution_buffer(depth: int, goal: Goal) -> Rows:
 
 def unpack(rows: Rows) -> list[Rows]:
     """The solutions in the filled rows of a buffer, as one array for each length."""
+    if len(rows) < 2:  # As in most turns. This is several times as fast.
+        return [row[np.newaxis, 1 : row[0] + 1].copy() for row in rows]
     lengths = rows[:, 0]
     return [rows[lengths == length, 1 : length + 1] for length in sorted(set(lengths.tolist()))]

@@ -65,5 +65,5 @@ def samples(owner: Strategy, kernel: Search, now: Standing) -> Iterator[Setup]:
         work, owner.report = kernel.estimate(effort), kernel.report()
         return work
 
-    if not now.merging and effort > tuning.growth * kernel.effort:
+    if now.leader.lists and not now.merging and effort > tuning.growth * kernel.effort:
         yield Setup("a sample of its tree", tuning.sample_price, take)
