@@ -166,8 +166,8 @@ def advance(tables: Tables, state: _State, budget: int) -> None:
         wide_batch.deal(tables, batch, likely, piles)
         wide_batch.choose(tables, batch, piles)
         children = wide_batch.list_children(tables, batch, likely)
-        registers[_WORK] += likely * (3 * needs + tables.others.shape[1] + 3) // 8
-        registers[_WORK] += 100 + len(batch.slices) // 6 + tables.branches * (piles + 6) // 6
+        registers[_WORK] += likely * (3 * needs + tables.others.shape[1] + 3) // 11
+        registers[_WORK] += 80 + len(batch.slices) // 8 + tables.branches * (piles + 6) // 8
         if children < 0:
             most = size // 2
             continue
@@ -177,5 +177,5 @@ def advance(tables: Tables, state: _State, budget: int) -> None:
         _tally(tables, state, size)
         _push(tables, state, stack[first : first + children])
         state.piles[depth] = min(4 * (3 + 3 * children // size), MOST_PILES)
-        registers[_WORK] += children * (8 + width) // 7
+        registers[_WORK] += children * (8 + width) // 9
         registers[_TOP], registers[_TAKEN], most = first + children, size, BATCH

@@ -21,13 +21,13 @@ class Widening(Strategy):
         return not has_free_options(self.problem) and self.goal.limit != 1
 
     def setups(self, now: Standing) -> Iterator[Setup]:
-        """It has no memo, so a leader that has one first gets its trial."""
+        """If another leads, it waits for a sample of the tree to say that it could overtake."""
         tuning, mrv = self.tuning, now.find(Mrv)
         if self._has_tried or now.merging or not (mrv and now.leader.lists):
             return
         price = tuning.setup_markup * (work := wide_tables.work_of(self.problem))
-        could_lead = max(price, mrv.report.remaining / tuning.wide_gain) < now.tree
-        if could_lead and (now.leader is mrv or now.leader.report.work >= tuning.memo_trial):
+        if max(price, mrv.report.remaining / tuning.wide_gain) < now.tree:
+            price = max(price, 0 if now.leader is mrv else tuning.sample_price)
             yield Setup("its tables", price, partial(self._start, now, work))
 
     def run(self, work: int) -> Report:
