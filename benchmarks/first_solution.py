@@ -64,8 +64,8 @@ def ours(problem: ExactCover) -> tuple[float, float, int]:
     with mock.patch.object(Trace, "close", lambda trace: traces.append(trace)):
         runs = [timed(lambda: found.append(ubongo.solve(problem)), CUT) for _ in range(3)]
         found = found or [ubongo.solve(problem)]
-    seconds = traces[-1].seconds
-    share = seconds.get(traces[-1].finisher, 0) / sum(seconds.values())
+    own = sum(trace.seconds.get(trace.finisher, 0) for trace in traces)  # A split makes several.
+    share = own / sum(sum(trace.seconds.values()) for trace in traces)
     return median(run.seconds for run in runs), share, int(found[0] is not None)
 
 

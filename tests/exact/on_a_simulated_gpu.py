@@ -139,7 +139,8 @@ def check_that_the_memo_has_its_trial_first():
             with pytest.raises(ubongo.SearchCancelled) as kept:
                 count(pentominoes(3, 4, 5), backend="cuda", cancel=stop, timeout=60)
         assert kept.traceback  # It holds every frame.
-        assert records[-1].trace.work["scan"] >= Tuning().memo_trial
+        work = records[-1].trace.work
+        assert max(work["scan"], work["wide"]) >= Tuning().memo_trial  # Whichever led.
         assert heard.times("symmetries used: 8")  # Before it went there.
 
 

@@ -96,8 +96,8 @@ def test_a_problem_with_too_many_counters_is_left_to_the_others(counters, fits):
 
 
 def test_a_bushy_tree_goes_to_it_by_default():
-    lines = [[r, ("c", c), ("+", r + c), ("-", r - c)] for r, c in product(range(13), repeat=2)]
+    lines = [[r, ("c", c), ("+", r + c), ("-", r - c)] for r, c in product(range(14), repeat=2)]
     queens = ExactCover(lines, secondary={item for line in lines for item in line[2:]})
     with traced() as heard:
-        assert count(queens) == 73_712  # OEIS A000170
+        assert count(queens) == 365_596  # OEIS A000170
     assert heard.times("wide finishes")
