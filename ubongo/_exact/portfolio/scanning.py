@@ -50,7 +50,7 @@ class Scanning(Strategy):
         """Start afresh in this order, or in another, if a sample says that it is clearly better."""
         tuning, old, before = self.tuning, self.kernel, orders.work
         order = order or orders.another()
-        work = orders.work - before
+        work: float = orders.work - before
         self.least_spread = min(self.least_spread, order.scan_spread)
         if not (built := tables.build(orders.problem, order.schedule, self.control)):
             work += tables.work_of(order.schedule) / 10
