@@ -87,7 +87,7 @@ class Encoding:
         cells = list(region.cells)
         points = points_of(cells, stencils.grid)
         control.check()
-        lengths = [max(column, default=0) - min(column, default=0) for column in points.T.tolist()]
+        lengths = [max(column) - min(column) if column else 0 for column in points.T.tolist()]
         longest_first = sorted(range(len(lengths)), key=lambda axis: -lengths[axis])
         order = keys_of(points.take(longest_first, 1)).argsort()
         self._cell_array = np.fromiter(cells, object, len(cells)).take(order)
@@ -269,8 +269,9 @@ def assemble(
     control.check()
     starts = np.zeros(len(rows) + 1, np.int64)
     starts[1:] = (entries >= cells).nonzero()[0] + 1  # Each option ends with its kind.
-    bounds = np.array([[1] * cells + list(low), [1] * cells + list(high)], np.int64)
-    return unchecked_problem(range(cells + len(low)), starts, entries, *bounds)
+    bounds = np.empty((2, cells + len(low)), np.int64)
+    bounds[:, :cells], bounds[:, cells:] = 1, (low, high)
+    return unchecked_problem(range(cells + len(low)), starts, entries, bounds[0], bounds[1])
 
 
 def with_item(problem: ExactCover, options: Ints, low: int, high: int) -> ExactCover:

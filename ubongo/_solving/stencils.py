@@ -85,12 +85,13 @@ class Stencils:
             control.check()
             places, inside = look_up(keys, steps[:, None] + keys[first : first + many])
             # By step and start: the number of the cell that is reached, or one that is no cell's.
-            reached = np.full((len(places) + 1, places.shape[1]), PADDING)
+            reached = np.empty((len(places) + 1, places.shape[1]), np.int64)
             reached[:-1] = np.where(inside, numbers.take(places, mode="clip"), PADDING - 1)
+            reached[-1] = PADDING
             fits = (reached >= PADDING).take(probes, 0).all(axis=0)
             if allowed is not None:
                 fits &= allowed[:, first : first + many]
-            stencil, start = np.nonzero(fits)
+            stencil, start = np.divmod(fits.ravel().nonzero()[0], fits.shape[1])
             if len(probes) == self.width:
                 rows = reached.take((probes * reached.shape[1]).take(stencil, 1) + start).T
             else:

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from itertools import tee
-from operator import length_hint
+from operator import itemgetter, length_hint
 from typing import TypeAlias
 
 import numpy as np
@@ -154,7 +154,7 @@ class Surveyor:
             return sets
 
         if control.workers == 1 or most_covers < math.inf:  # A limit is on the whole.
-            return dict(sorted(tally(None, control).items()))
+            return dict(sorted(tally(None, control).items(), key=itemgetter(0)))
         # A listing is not split once it has begun. The jobs are few, as each fills its own memo.
         whole = Job.of(problem, 1, 0)
         jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]

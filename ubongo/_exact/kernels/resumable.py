@@ -10,8 +10,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ubongo._base.arrays import Ints, Rows
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.work import ENDLESS, Report
@@ -65,7 +63,7 @@ class Search(ABC):
         the work that a sample led us to expect is trusted until the search has outgrown it.
         Where the last branches are the largest, the end seems near all along: hence the floor.
         """
-        shares, self.depth = np.cumprod(1.0 / fans), len(fans)
+        shares, self.depth = (1.0 / fans).cumprod(), len(fans)
         self.fraction = float((finished * shares).sum())  # Not `@`, which wakes BLAS's threads.
         if (expected := self._expected) is None:
             least = float(shares[-1]) if len(shares) else 1.0
