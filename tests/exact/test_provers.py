@@ -11,7 +11,7 @@ import oracle
 import pytest
 from hypothesis import given, settings
 from paths import TINY_TURNS, Slow, traced, tuned
-from processes import python
+from processes import leaving_no_thread, python
 from samples import DOMINO, box, dominoes, pigeons, problems
 
 import ubongo
@@ -149,18 +149,18 @@ def test_a_large_problem_is_settled_in_a_process_of_its_own():
 @pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="needs Linux")
 @pytest.mark.slow
 def test_that_process_is_ended_with_the_search_and_its_death_is_no_proof():
-    hard, before = ubongo.encode(dominoes(90, 90)).problem, (children(), threading.active_count())
-    with pytest.raises(ubongo.SearchTimeout):
+    hard, before = ubongo.encode(dominoes(90, 90)).problem, children()
+    with leaving_no_thread(), pytest.raises(ubongo.SearchTimeout):
         count(hard, backend="cpsat", timeout=0.3)
-    assert (children(), threading.active_count()) == before
+    assert children() == before
 
     def kill(_):
-        for child in children() - before[0]:
+        for child in children() - before:
             os.kill(int(child), signal.SIGKILL)
 
-    with pytest.raises(ubongo.BackendError, match="OR-Tools ended early"):
+    with leaving_no_thread(), pytest.raises(ubongo.BackendError, match="OR-Tools ended early"):
         count(hard, backend="cpsat", progress=kill, timeout=60)
-    assert (children(), threading.active_count()) == before
+    assert children() == before
 
 
 def test_a_huge_problem_with_nothing_to_choose_waits_for_no_prover():

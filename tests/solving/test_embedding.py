@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from processes import python
+from processes import leaving_no_thread, python
 from samples import DOMINO, box, dominoes, pentominoes, pigeons
 
 import ubongo
@@ -37,10 +37,10 @@ def test_importing_refereeing_and_drawing_load_nothing_heavy_and_say_nothing():
 
 @pytest.mark.parametrize("call", [solve, count, lambda *a, **k: list(covers(*a, **k))])
 def test_a_time_limit_ends_a_search_and_the_next_call_works(backend, call):
-    before = threading.active_count(), signal.getsignal(signal.SIGINT)
-    with pytest.raises(TimeoutError):
+    before = signal.getsignal(signal.SIGINT)
+    with leaving_no_thread(), pytest.raises(TimeoutError):
         call(pigeons(70), backend=backend, timeout=0.05, workers=2)
-    assert (threading.active_count(), signal.getsignal(signal.SIGINT)) == before
+    assert signal.getsignal(signal.SIGINT) == before
     assert count(dominoes(4, 4), backend=backend) == 36
 
 
@@ -107,11 +107,10 @@ def test_cancelling_stops_a_listing_at_the_next_cover():
 
 
 def test_an_abandoned_iterator_leaves_no_thread(backend):
-    before = threading.active_count()
-    found = covers(dominoes(8, 8), backend=backend, workers=2)
-    assert len(list(islice(found, 300))) == 300
-    del found
-    assert threading.active_count() == before
+    with leaving_no_thread():
+        found = covers(dominoes(8, 8), backend=backend, workers=2)
+        assert len(list(islice(found, 300))) == 300
+        del found
 
 
 def test_threads_and_asyncio_get_right_results(backend):

@@ -1,9 +1,11 @@
-"""Running the command line, or some Python, in a process of its own."""
+"""Running the command line, or some Python, in a process of its own; and watching for threads."""
 
 import os
 import subprocess
 import sys
 import textwrap
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 SUPPORT = Path(__file__).parent
@@ -27,3 +29,11 @@ def python(code, cwd=None, **changes):
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.strip()
+
+
+@contextmanager
+def leaving_no_thread():
+    """A count of threads would not do: one of an earlier test's may end meanwhile."""
+    before = set(threading.enumerate())
+    yield
+    assert set(threading.enumerate()) <= before
