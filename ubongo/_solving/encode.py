@@ -29,7 +29,7 @@ from ubongo._exact.problem.exact_cover import (
 )
 from ubongo._exact.problem.reading import UNBOUNDED
 from ubongo._grids.cubic import CUBIC
-from ubongo._grids.grid import Cell
+from ubongo._grids.grid import Cell, Grid
 from ubongo._grids.keys import keys_of, points_of
 from ubongo._model.placement import Placement, unchecked_placements
 from ubongo._model.puzzle import Puzzle, bans_of, supplies_of
@@ -45,12 +45,34 @@ GAP = ""  # The name of that kind, which no tile can have.
 _MOST_PADDING = 4  # times the limit on entries
 
 
+class _Cells:
+    """A region's cells, along its short side: a fair order for a backend that takes it as it is."""
+
+    _latest: _Cells | None = None
+
+    def __init__(self, region: Shape, grid: Grid) -> None:
+        self._region, cells = region, list(region.cells)
+        points = points_of(cells, grid)
+        lengths = [max(column) - min(column) if column else 0 for column in points.T.tolist()]
+        longest_first = sorted(range(len(lengths)), key=lambda axis: -lengths[axis])
+        order = keys_of(points.take(longest_first, 1)).argsort()
+        self.array = np.fromiter(cells, object, len(cells)).take(order)
+        self.points = points.take(order, 0)
+        self.keys = keys_of(self.points)
+        self.numbers = self.keys.argsort()  # In reading order.
+
+    @classmethod
+    def of(cls, region: Shape, grid: Grid) -> _Cells:
+        """The latest are kept, as a board has many tasks."""
+        if not (latest := cls._latest) or latest._region is not region:
+            latest = cls._latest = cls(region, grid)
+        return latest
+
+
 class Encoding:
     """All the placements of some tiles in a region.
 
-    Cells are numbered along the region's short side, which is a fair order for a backend that takes
-    the items as they come. Option k is tile `kinds[k]` on the cells `spots[k]`, a row that is
-    filled up with `PADDING`.
+    Option k is tile `kinds[k]` on the cells `spots[k]`, a row that is filled up with `PADDING`.
     """
 
     _puzzle: Puzzle | None = None
@@ -84,17 +106,10 @@ class Encoding:
         grid = grid_of(region) if region.cells else CUBIC  # An empty region may have any tiles.
         self.stencils = stencils = Stencils.of(tiles, grid, control)
         self.names, self.sizes, self._control = stencils.names, stencils.sizes, control
-        cells = list(region.cells)
-        points = points_of(cells, stencils.grid)
-        control.check()
-        lengths = [max(column) - min(column) if column else 0 for column in points.T.tolist()]
-        longest_first = sorted(range(len(lengths)), key=lambda axis: -lengths[axis])
-        order = keys_of(points.take(longest_first, 1)).argsort()
-        self._cell_array = np.fromiter(cells, object, len(cells)).take(order)
-        self.cells: list[Cell] = self._cell_array.tolist()
-        self.points = points.take(order, 0)
-        self._keys = keys_of(self.points)
-        self._numbers = self._keys.argsort()  # The cells' numbers, in reading order.
+        cells = _Cells.of(region, grid)
+        self._cell_array, self.points = cells.array, cells.points
+        self._keys, self._numbers = cells.keys, cells.numbers
+        self.cells: list[Cell] = cells.array.tolist()
 
     def _place(self, stencils: Stencils, numbers: Ints, banned: Spots) -> tuple[Ints, Rows]:
         keys = self._keys.take(numbers)

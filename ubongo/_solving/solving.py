@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
+from itertools import chain, repeat
 from random import Random
 from typing import overload
 
 import numpy as np
 
 from ubongo._base import checks
+from ubongo._base.arrays import chunked
 from ubongo._base.control import Cancel, Control, OnProgress, clocked
 from ubongo._base.errors import InvalidValue
 from ubongo._base.seeds import random_of
@@ -23,6 +25,7 @@ from ubongo._exact.parallel.counting import Sharing
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.text import PathLike
 from ubongo._model.cover import Cover, unchecked_covers
+from ubongo._model.placement import Placement
 from ubongo._model.puzzle import Puzzle
 
 from .checkpoint import Checkpoint
@@ -31,6 +34,7 @@ from .seeded import varied
 from .subjects import Solution, Tiling, checked_subject, subject_of
 
 _DECODED_OPTIONS = 2**13  # in the solutions that are decoded at one time
+_COVERS_AT_ONCE = 128  # So few are gone again before they would wake the garbage collector.
 
 
 @overload
@@ -216,7 +220,7 @@ def _count_covers(
 
 def _covers(
     puzzle: Puzzle, distinct: bool, engine: Engine, control: Control
-) -> Generator[list[Cover], None, None]:
+) -> Generator[Iterable[Cover], None, None]:
     tiling = Tiling(puzzle, control)
     with closing(search.listing(tiling.problem, engine, control, None, tiling.planner)) as every:
         for found in _in_batches(every):
@@ -225,10 +229,12 @@ def _covers(
             else:
                 rows = tiling.spread(found._replace(rows=np.sort(found.rows)))
             columns = tiling.encoding.shared_placements(rows.T).tolist()
-            layouts = list(zip(*columns, strict=True)) if columns else [tuple(columns)] * len(rows)
+            layouts: Iterable[tuple[Placement, ...]]
+            layouts = zip(*columns, strict=True) if columns else repeat((), len(rows))
             if tiling.encoding.has_gaps:
-                layouts = [tuple([one for one in layout if one is not None]) for layout in layouts]
-            yield unchecked_covers(puzzle, layouts)
+                layouts = (tuple([one for one in layout if one is not None]) for layout in layouts)
+            few = chunked(layouts, _COVERS_AT_ONCE)
+            yield chain.from_iterable(map(unchecked_covers, repeat(puzzle), few))
 
 
 def _solutions(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -56,6 +55,7 @@ class Stencils:
             self.steps.searchsorted(keys[1:])
         )
         self.which = which.T
+        self._probes = self._few_cells() if self.width > _PROBES else (self.steps, self.which)
 
     @classmethod
     def of(cls, tiles: Iterable[Tile], grid: Grid, control: Control) -> Stencils:
@@ -108,11 +108,8 @@ class Stencils:
         none = np.empty((0, self.width), np.int64)
         return np.concatenate([none[:, 0], *kinds]), np.concatenate([none, *spots])
 
-    @cached_property
-    def _probes(self) -> tuple[Ints, Rows]:
+    def _few_cells(self) -> tuple[Ints, Rows]:
         """Like `steps` and `which`, for only a few cells of each large tile, spread over it."""
-        if self.width <= _PROBES:
-            return self.steps, self.which
         places = np.arange(_PROBES)[:, None] * (self.sizes.take(self.kinds) - 1) // (_PROBES - 1)
         used, probes = np.unique(np.take_along_axis(self.which, places, 0), return_inverse=True)
         return self.steps.take(used), probes.reshape(places.shape)
