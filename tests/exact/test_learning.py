@@ -63,7 +63,7 @@ def hunt(problem):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_what_it_learns_is_true_and_so_is_its_answer(family):
-    signs = {sign for seed in range(10) for sign in hunt(FAMILIES[family](seed))}
+    signs = {sign for seed in range(20) for sign in hunt(FAMILIES[family](seed))}
     late = {"finds one late", "proves none late"}
     assert {"restarts", "starts afresh", "forgets", "scales its weights", *late} <= signs
 

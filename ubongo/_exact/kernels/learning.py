@@ -219,17 +219,19 @@ def _choice(state: State, course: IntsOut) -> int:
     for option in (state.best[best], state.latest[best]):
         if option >= 0 and not state.values[option]:
             return int(option)
-    choice, most = 0, -1.0
+    choice, most = 0, (-1.0, 0.0)
     for option in state.members[state.row_starts[best] : state.row_starts[best + 1]]:
         if not state.values[ix(option)]:
             behind = 0.0  # Copies of several tiles are used evenly, or the awkward ones are left.
+            relief = 0.0  # To cover the tightest items is to fill corners, and keep a smooth front.
             for item in state.key_entries[state.key_starts[option] : state.key_starts[option + 1]]:
                 if state.low[item] > 1:
                     behind = max(behind, state.lacking[item] / state.low[item])
-            if behind > most:
-                choice, most = option, behind
-            if not behind:
-                break
+                else:
+                    relief += 1 / (1 + state.spare[item])
+                state.registers[STEPS] += 4
+            if (behind, relief) > most:
+                choice, most = option, (behind, relief)
     return int(choice)
 
 
