@@ -324,18 +324,22 @@ def test_a_search_frees_its_tables_without_waiting_for_the_collector():
         gc.enable()
 
 
-@pytest.mark.parametrize("level_bytes", [2**27, 2**15])
-def test_a_sweep_that_skips_merges_counts_the_same(level_bytes):
-    """With little room, a level that does not fit unmerged is done again."""
+@pytest.mark.parametrize(("level_bytes", "is_cramped"), [(2**27, False), (2**12, True)])
+def test_a_sweep_that_skips_merges_counts_the_same(level_bytes, is_cramped):
+    """A level that does not fit unmerged is done again, so it is seen both ways."""
     puzzle = Puzzle(box(6, 8), [Tile("L", "###/#..")] * 12)
     problem = encode(puzzle).problem
-    orders, merges = Orders(problem, np.arange(problem.n_options), Control()), set()
+    orders, levels = Orders(problem, np.arange(problem.n_options), Control()), [set(), set()]
     with mock.patch.object(Sweep, "level_bytes", level_bytes):
         kernel = Sweep(orders.problem, orders.for_sweep, Control())
         while not kernel.done:
             assert kernel.run(50).remaining < math.inf
-            merges.add(kernel._state.registers.item(sweep._MERGES))
-    assert (kernel.total, merges) == (count(puzzle, backend="algox"), {0, 1})
+            level, merges = kernel._state.registers[[sweep._LEVEL, sweep._MERGES]].tolist()
+            levels[merges].add(level)
+    unmerged, merged = levels
+    assert kernel.total == count(puzzle, backend="algox")
+    assert unmerged - merged
+    assert bool(unmerged & merged) == is_cramped
 
 
 @pytest.mark.parametrize(("low", "high"), [(2, 2), (3, 3), (0, 2)])
