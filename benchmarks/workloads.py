@@ -248,6 +248,9 @@ SEEDED: dict[str, Callable[[int], Puzzle | ExactCover]] = {
 TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "tetrominoes_40x40": lambda: filled(box(40, 40), *TETROMINOES),
     "tetrominoes_100x100": lambda: filled(box(100, 100), *TETROMINOES),
+    "t_tetrominoes_32x32": lambda: filled(box(32, 32), "###/.#."),
+    "p_pentominoes_100x100": lambda: filled(box(100, 100), "###/##."),
+    "l_pentominoes_25x25": lambda: filled(box(25, 25), "####/#..."),
     "y_pentominoes_15x15": lambda: known("y_pentomino_15x15"),
     "y_pentominoes_15x20": lambda: filled(box(15, 20), "####/.#.."),
     "n_pentacubes_5x5x5": lambda: known("n_pentacubes_5x5x5"),

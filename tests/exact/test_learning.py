@@ -6,10 +6,10 @@ from random import Random
 from unittest import mock
 
 import pytest
-from paths import tuned
-from samples import tangled
+from paths import traced, tuned
+from samples import box, tangled
 
-from ubongo import Colored, Control, ExactCover, covers
+from ubongo import Colored, Control, ExactCover, Puzzle, Tile, covers, encode, solve, verify
 from ubongo._exact.kernels import clauses, learning
 from ubongo._exact.kernels.learning import Learning
 from ubongo._exact.portfolio.mrv import Mrv
@@ -91,6 +91,27 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
         assert all(whole.is_solution(rows[0].tolist()) for rows in report.solutions)
         answers.add(report.total)
     assert answers == {0, 1}
+
+
+def filled(rows, cols, picture):
+    tile = Tile("tile", picture)
+    return Puzzle(box(rows, cols), [tile] * (rows * cols // len(tile.shape)))
+
+
+@pytest.mark.parametrize("sides", [(45, 50), (60, 60), (35, 100)])
+def test_it_meets_fewer_dead_ends_than_it_lays_tiles_on_an_easy_board(sides):
+    problem = encode(filled(*sides, "###/##.")).problem
+    kernel = Learning(problem, 100, Control())
+    ((solution,),) = kernel.run(10**8).solutions
+    assert problem.is_solution(solution.tolist())
+    assert kernel._course[learning._FAILURES] < len(solution)
+
+
+def test_a_plain_search_that_is_stuck_neither_starves_it_nor_has_it_begun_again():
+    puzzle = filled(25, 25, "####/#...")
+    with traced() as heard:
+        assert verify(puzzle, solve(puzzle, backend="bitboard")).ok
+    assert (heard.times("learning finishes"), heard.times("split into")) == (1, 0)
 
 
 def matched(seed):

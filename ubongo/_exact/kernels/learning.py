@@ -6,7 +6,8 @@ and backs up to the latest of them (the first UIP: Marques-Silva and Sakallah, 1
 
 It branches on an item, as Algorithm X does: the one with the fewest options for its part in recent
 dead ends (dom/wdeg: Boussemart and others, 2004). It tries first the option that covered that item
-when it had got furthest, and restarts after as many dead ends as Luby's sequence says.
+when it had got furthest, or else the one whose items have fewest options to spare. It restarts
+after as many dead ends as Luby's sequence says.
 """
 
 from __future__ import annotations
@@ -52,6 +53,7 @@ _PURGE = 300  # The least dead ends from one to the next.
 _FEW_COPIES = 4
 _LONG = 8  # Past so many options that are gone, their causes are blamed, which are far fewer.
 _STEPS_PER_WORK = 6
+_SCATTERED = 256  # The rest of a longer row lies close together, and is quickly read.
 
 
 class Learning(Search):
@@ -99,7 +101,7 @@ def _causes(state: State, literal: int, reason: int, before: int) -> int:
         own = state.reasons[ix(~values[ix(causes[k])])] if values[ix(causes[k])] < 0 else DECIDED
         if own & 3 == BY_VARIABLE and (is_long or own >> 2 >= state.options):
             causes[k] = own >> 2
-    state.registers[STEPS] += 30 + 6 * (end - first)
+    state.registers[STEPS] += 30 + 5 * min(end - first, _SCATTERED) + end - first
     return count
 
 

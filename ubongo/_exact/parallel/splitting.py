@@ -19,6 +19,8 @@ def should_split(
     is_hunt = goal.limit == 1  # Symmetry does nothing for a lucky find.
     small = report.remaining * (tuning.hunting_share if is_hunt else tuning.trailing_share)
     trial = tuning.memo_trial if to_share or is_hunt else 0
+    if is_hunt and not to_share:  # While only learning has a hope, a split would make it forget.
+        trial = max(trial, report.remaining / tuning.hopeless)
     is_early = report.untried < small or report.searched < min(trial, small)
     waste = tuning.split_gain * (report.work + tuning.job_price)
     is_long = report.remaining > max(long, waste) or report.work > overdue

@@ -22,6 +22,7 @@ class Mrv(Strategy):
     name = "mrv"
     headway = 0.0  # Its work when it last got a tenth deeper.
     _has_looked_around, _deepest = False, 0
+    _earlier, _pace = Report(), 0.0  # The work of a whole search, as it has gone since then.
 
     @cached_property
     def kernel(self) -> Dense | Sparse:
@@ -42,7 +43,15 @@ class Mrv(Strategy):
         report = self.kernel.run(work)
         if self.kernel.depth > 1.1 * self._deepest:
             self.headway, self._deepest = self.kernel.work, self.kernel.depth
-        return report
+        return self._paced(report) if self.goal.limit == 1 else report
+
+    def _paced(self, report: Report) -> Report:
+        """A hunt takes no sample. If it is stuck, its first quick gains make the end seem near."""
+        if report.work > 2 * self._earlier.work:
+            gain = max(report.fraction - self._earlier.fraction, 1 / ENDLESS)
+            self._earlier, self._pace = report, (report.work - self._earlier.work) / gain
+        left = min((1 - report.fraction) * self._pace, ENDLESS)
+        return report._replace(remaining=max(report.remaining, left))
 
     def _doubt(self, others: float) -> float:
         self.kernel.expect(max(self.tuning.doubt * others, self.kernel.remaining))
