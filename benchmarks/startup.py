@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from measuring import Run, finish, report, require, run
 
-TURNS = 15
+TURNS = 80  # With few, two runs of one command differ by a tenth.
 SIGNS = {"--help": "Usage", "solve": ".AAAOO", "audit": "360 of 360", "generate": "18 boards"}
 
 
