@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import combinations
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import oracle
@@ -14,7 +15,7 @@ import pytest
 from exact import test_colors as colors
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from paths import traced, tuned
+from paths import tuned
 from processes import python
 from samples import DOMINO, box, dominoes, pentominoes, puzzles, ruled_puzzles
 
@@ -32,12 +33,14 @@ from ubongo import (
     count,
     cover_set,
     generate_challenge,
+    load_tiles,
     solve,
     verify,
 )
 from ubongo._exact.backends.registry import resolve
 from ubongo._solving.every.cheapest import least, optimized
 from ubongo._solving.every.recording import diagram_of
+from ubongo._solving.seeded import _Shuffler
 from ubongo._solving.subjects import Subject
 
 small = (puzzles() | ruled_puzzles()).filter(lambda puzzle: count(puzzle, limit=150) < 150)
@@ -187,14 +190,23 @@ def test_seeded_covers_vary(backend):
     assert len({solve(dominoes(6, 6), seed=seed, backend=backend) for seed in range(20)}) > 15
 
 
+def assert_that_they_vary(puzzle, least):
+    found = [solve(puzzle, seed=seed) for seed in range(3)]
+    assert all(verify(puzzle, cover) for cover in found)
+    assert all(len(set(a) - set(b)) > least for a, b in combinations(found, 2))
+
+
+@pytest.mark.slow
+def test_they_vary_on_a_huge_board():
+    assert_that_they_vary(dominoes(100, 100), 2000)
+
+
 @pytest.mark.slow
 def test_they_vary_where_a_shuffled_search_is_lost():
-    puzzle = dominoes(100, 100)
-    with traced() as heard:
-        found = [solve(puzzle, seed=seed) for seed in range(3)]
-    assert heard.times("left unfinished")
-    assert all(verify(puzzle, cover) for cover in found)
-    assert all(len(set(a) - set(b)) > 2000 for a, b in combinations(found, 2))
+    puzzle = Puzzle(box(20, 20), [load_tiles("pentominoes")["L"]] * 80)
+    with patch.object(_Shuffler, "stirred", autospec=True, side_effect=_Shuffler.stirred) as spy:
+        assert_that_they_vary(puzzle, 20)
+    assert spy.call_count >= 3
 
 
 def with_clues(puzzle, clues):
