@@ -11,11 +11,10 @@ from unittest import mock
 import conftest  # noqa: F401  It seeds the properties.
 import oracle
 import pytest
-from exact.test_provers import filled
 from hypothesis import assume, given, settings
 from numba import cuda
 from paths import FREE_SET_UP, SCAN, traced, tuned
-from samples import box, dominoes, pentominoes, puzzles
+from samples import box, dominoes, filled, pentominoes, puzzles
 
 import ubongo
 from ubongo import BackendError, Control, count

@@ -7,9 +7,9 @@ from unittest import mock
 
 import pytest
 from paths import traced, tuned
-from samples import box, tangled
+from samples import box, filled, tangled
 
-from ubongo import Colored, Control, ExactCover, Puzzle, Tile, covers, encode, solve, verify
+from ubongo import Colored, Control, ExactCover, covers, encode, solve, verify
 from ubongo._exact.kernels import clauses, learning
 from ubongo._exact.kernels.learning import Learning
 from ubongo._exact.portfolio.mrv import Mrv
@@ -93,14 +93,9 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
     assert answers == {0, 1}
 
 
-def filled(rows, cols, picture):
-    tile = Tile("tile", picture)
-    return Puzzle(box(rows, cols), [tile] * (rows * cols // len(tile.shape)))
-
-
 @pytest.mark.parametrize("sides", [(45, 50), (60, 60), (35, 100)])
 def test_it_meets_fewer_dead_ends_than_it_lays_tiles_on_an_easy_board(sides):
-    problem = encode(filled(*sides, "###/##.")).problem
+    problem = encode(filled(box(*sides), "###/##.")).problem
     kernel = Learning(problem, 100, Control())
     ((solution,),) = kernel.run(10**8).solutions
     assert problem.is_solution(solution.tolist())
@@ -108,7 +103,7 @@ def test_it_meets_fewer_dead_ends_than_it_lays_tiles_on_an_easy_board(sides):
 
 
 def test_a_plain_search_that_is_stuck_neither_starves_it_nor_has_it_begun_again():
-    puzzle = filled(25, 25, "####/#...")
+    puzzle = filled(box(25, 25), "####/#...")
     with traced() as heard:
         assert verify(puzzle, solve(puzzle, backend="bitboard")).ok
     assert (heard.times("learning finishes"), heard.times("split into")) == (1, 0)

@@ -16,10 +16,9 @@ import numpy as np
 import pytest
 from exact.test_colors import chain_of_colors, domination
 from exact.test_executors import Mortal
-from exact.test_provers import filled
 from paths import PATHS, many_cores, taking, traced, tuned
 from processes import COMMAND, environment
-from samples import box, dominoes, pentominoes
+from samples import box, dominoes, filled, pentominoes
 from solving.test_properties import ROOMY
 from strips import FIXTURES
 

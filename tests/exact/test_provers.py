@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given, settings
 from paths import TINY_TURNS, Slow, traced, tuned
 from processes import leaving_no_thread, python
-from samples import DOMINO, box, dominoes, pigeons, problems
+from samples import DOMINO, box, dominoes, filled, pigeons, problems
 
 import ubongo
-from ubongo import Colored, Control, ExactCover, Puzzle, Shape, Tile, count, covers, solve, verify
+from ubongo import Colored, Control, ExactCover, Puzzle, Shape, count, covers, solve, verify
 from ubongo._exact.portfolio.attempts import CpSat, Farkas, Parity
 from ubongo._exact.portfolio.tuning import Tuning
 from ubongo._exact.provers import background, farkas, parity
@@ -23,11 +23,6 @@ from ubongo._exact.work import ENDLESS, Goal
 
 PROVERS = [Parity, Farkas, CpSat]
 TETROMINOES = ["####", "###/#..", "##/##", ".##/##.", "###/.#."]
-
-
-def filled(region, *pictures):
-    tiles = [Tile(picture, Shape.parse(picture)) for picture in pictures]
-    return Puzzle(region, tiles * (len(region) // sum(len(tile.shape) for tile in tiles)))
 
 
 def less(region, *cells):

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import combinations
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
+from unittest import mock
 from xml.etree import ElementTree
 
 import oracle
@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from paths import tuned
 from processes import python
-from samples import DOMINO, box, dominoes, pentominoes, puzzles, ruled_puzzles
+from samples import DOMINO, box, dominoes, filled, pentominoes, puzzles, ruled_puzzles
 
 import ubongo
 from ubongo import (
@@ -33,14 +33,13 @@ from ubongo import (
     count,
     cover_set,
     generate_challenge,
-    load_tiles,
     solve,
     verify,
 )
 from ubongo._exact.backends.registry import resolve
+from ubongo._solving import seeded
 from ubongo._solving.every.cheapest import least, optimized
 from ubongo._solving.every.recording import diagram_of
-from ubongo._solving.seeded import _Shuffler
 from ubongo._solving.subjects import Subject
 
 small = (puzzles() | ruled_puzzles()).filter(lambda puzzle: count(puzzle, limit=150) < 150)
@@ -203,8 +202,9 @@ def test_they_vary_on_a_huge_board():
 
 @pytest.mark.slow
 def test_they_vary_where_a_shuffled_search_is_lost():
-    puzzle = Puzzle(box(20, 20), [load_tiles("pentominoes")["L"]] * 80)
-    with patch.object(_Shuffler, "stirred", autospec=True, side_effect=_Shuffler.stirred) as spy:
+    puzzle = filled(box(20, 20), "####/#...")
+    stirred = seeded._Shuffler.stirred
+    with mock.patch.object(seeded._Shuffler, "stirred", autospec=True, side_effect=stirred) as spy:
         assert_that_they_vary(puzzle, 20)
     assert spy.call_count >= 3
 

@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 
 import oracle
 import pytest
-from exact.test_provers import IMPOSSIBLE, filled, less
+from exact.test_provers import IMPOSSIBLE, less
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from samples import DOMINO, box, dominoes, pentominoes, puzzle, puzzles
+from samples import DOMINO, box, dominoes, filled, pentominoes, puzzle, puzzles
 
 import ubongo
 from ubongo import InvalidValue, Puzzle, Refutation, Shape, Tile, refute, to_data, to_svg

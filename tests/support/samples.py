@@ -29,6 +29,11 @@ def box(*sides):
     return Shape(product(*map(range, sides)))
 
 
+def filled(region, *pictures):
+    tiles = [Tile(picture, Shape.parse(picture)) for picture in pictures]
+    return Puzzle(region, tiles * (len(region) // sum(len(tile.shape) for tile in tiles)))
+
+
 def dominoes(*sides):
     region = box(*sides)
     return Puzzle(region, [DOMINO] * (len(region) // 2))
