@@ -15,7 +15,7 @@ import pytest
 from exact import test_colors as colors
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from paths import tuned
+from paths import traced, tuned
 from processes import python
 from samples import DOMINO, box, dominoes, filled, pentominoes, puzzles, ruled_puzzles
 
@@ -207,6 +207,13 @@ def test_they_vary_where_a_shuffled_search_is_lost():
     with mock.patch.object(seeded._Shuffler, "stirred", autospec=True, side_effect=stirred) as spy:
         assert_that_they_vary(puzzle, 20)
     assert spy.call_count >= 3
+
+
+@pytest.mark.slow
+def test_they_vary_where_it_is_lost_in_each_half_too():
+    with traced() as heard, mock.patch.multiple(seeded, _FIRST_BUDGET=125_000, _FOR_AN_ENTRY=1):
+        assert_that_they_vary(dominoes(100, 100), 2000)
+    assert heard.times("left unfinished") > 3 * 3  # More than the whole and its halves, each seed.
 
 
 def with_clues(puzzle, clues):
