@@ -1,18 +1,11 @@
-"""Compiles kernels on first use and caches them on disk. A bad cache only costs a compile.
-
-numba trusts its cache files, and damaged machine code can crash or give wrong answers. So each
-kernel's files get a seal, a digest of them and of the kernels' source, and are used only if it
-matches.
-"""
+"""Compiles kernels on first use, or loads them from the cache on disk."""
 
 from __future__ import annotations
 
-import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
 
 import numba
@@ -23,6 +16,8 @@ from numpy.typing import NDArray
 
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control, report_compile
+
+from .cache import SealedCache
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -119,55 +114,13 @@ def _types_of(annotated: Any) -> tuple[Any, ...]:
 
 def _compile(function: Callable[..., Any], control: Control) -> Any:
     types = _types_of(function)
-    try:
-        kernel = numba.njit(cache=True, **_OPTIONS)(function)
-        cache = _Cache(Path(kernel.stats.cache_path), function)
-        processor = hashlib.sha256(repr(kernel.targetctx.codegen().magic_tuple()).encode())
-        ours, processors = processor.hexdigest(), cache.sealed_for()
-        if not processors:
-            cache.clear()
-        sealed = ours in processors
-    except (OSError, RuntimeError):  # There is no folder that we may write to.
-        kernel, cache, sealed = None, None, False
-    if not sealed:
+    kernel = numba.njit(**_OPTIONS)(function)
+    is_cached = False
+    with suppress(OSError, RuntimeError):  # There may be no folder that we can write to.
+        kernel._cache = SealedCache(kernel, types)
+        is_cached = kernel._cache.is_sealed()
+    if not is_cached:
         report_compile(control)
-    if kernel is not None and cache is not None:
-        # A full disk, or files that another process is just replacing, can fail in many ways.
-        with suppress(Exception):
-            kernel.compile(types)
-            kernel.disable_compile()
-            if not sealed or kernel.stats.cache_misses:
-                with suppress(OSError):
-                    cache.seal({ours, *processors})
-            return kernel
-    return numba.njit([types], **_OPTIONS)(function)
-
-
-class _Cache:
-    """One kernel's files in numba's cache folder."""
-
-    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
-        stem = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
-        python = f"py{sys.version_info.major}{sys.version_info.minor}"
-        self._folder = folder
-        self._pattern = f"{stem}-*.{python}*.nb[ic]"
-        self._seal = folder / f"{stem}.{python}.seal"
-
-    def sealed_for(self) -> list[str]:
-        """The kinds of processor that it has sound code for. Several may share a folder."""
-        words = self._seal.read_text("latin-1").split() if self._seal.is_file() else []
-        return words[1:] if words and words[0] == self._digest() else []
-
-    def seal(self, processors: set[str]) -> None:
-        self._seal.write_text(" ".join([self._digest(), *sorted(processors)]), "latin-1")
-
-    def clear(self) -> None:
-        for path in self._folder.glob(self._pattern):
-            path.unlink(missing_ok=True)
-
-    def _digest(self) -> str:
-        digest = hashlib.sha256(numba.__version__.encode())
-        sources = Path(__file__).parent.glob("*.py")  # numba misses a change to an inlined helper.
-        for path in sorted(sources) + sorted(self._folder.glob(self._pattern)):
-            digest.update(path.read_bytes())
-        return digest.hexdigest()
+    kernel.compile(types)
+    kernel.disable_compile()
+    return kernel

@@ -1,0 +1,86 @@
+"""Keeps a kernel's machine code on disk. A stale or damaged cache only costs a compile.
+
+The files are numba's, in numba's folder, but are named `KERNEL-TARGET-CONTENT`. The target is a
+digest of the processor, the Python and numba's settings, so that several can share a folder. The
+content is a digest of all that is compiled in: see `frozen.py`.
+
+numba trusts its files, and damaged machine code can crash or give wrong answers. So they are used
+only if they match their seal, which is a digest of their bytes.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+from .frozen import digest_of
+
+# These settings of numba's change the code that it makes.
+_SETTINGS = (
+    "BOUNDSCHECK",
+    "DEBUG_JIT",
+    "DEBUG_NRT",
+    "DEBUGINFO_DEFAULT",
+    "ENABLE_AVX",
+    "ENABLE_PROFILING",
+    "EXTEND_VARIABLE_LIFETIMES",
+    "LLVM_REFPRUNE_FLAGS",
+    "LLVM_REFPRUNE_PASS",
+    "LOOP_VECTORIZE",
+    "OPT",
+    "SLP_VECTORIZE",
+)
+
+
+class SealedCache(FunctionCache):  # type: ignore[misc]
+    """The cache of one of numba's dispatchers, for one signature."""
+
+    def __init__(self, kernel: Any, types: tuple[Any, ...]) -> None:
+        function = kernel.py_func
+        super().__init__(function)
+        content = digest_of(function, types, kernel.targetoptions)
+        self._family = f"{function.__module__}.{function.__name__}-{_target(kernel)[:8]}"
+        self._stem = f"{self._family}-{content[:16]}"
+        self._folder = Path(self.cache_path)
+        self._seal = self._folder / f"{self._stem}.seal"
+        # numba's own stamp is of the kernel's whole source file.
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, content)
+
+    def is_sealed(self) -> bool:
+        try:
+            return self._seal.read_bytes() == self._digest_of_files()
+        except OSError:
+            return False
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self.is_sealed():
+            with suppress(Exception):  # Another process may just be replacing the files.
+                return super().load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # The disk may be full.
+            for outdated in self._folder.glob(f"{self._family}-*"):
+                outdated.unlink(missing_ok=True)
+            super().save_overload(signature, compiled)
+            self._seal.write_bytes(self._digest_of_files())
+
+    def _digest_of_files(self) -> bytes:
+        digest = hashlib.sha256()
+        for ending in ("nbi", "1.nbc"):
+            digest.update((self._folder / f"{self._stem}.{ending}").read_bytes())
+        return digest.hexdigest().encode()
+
+
+def _target(kernel: Any) -> str:
+    processor = kernel.targetctx.codegen().magic_tuple()
+    python = sys.implementation.cache_tag, sysconfig.get_config_var("EXT_SUFFIX")
+    settings = [getattr(numba.config, name, None) for name in _SETTINGS]
+    return hashlib.sha256(repr((processor, python, settings)).encode()).hexdigest()
