@@ -2,11 +2,11 @@
 
 import csv
 import json
-import threading
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -212,12 +212,36 @@ def test_the_seeded_suites_have_their_tasks():
     ]
 
 
-def test_what_would_be_ignored_gets_a_warning():
+def test_what_would_be_ignored_is_refused_or_is_in_the_report():
     deck = deck_of({"D": "##"}, A1=("##", "D"))
-    with pytest.warns(UserWarning, match="the deck is ignored"):
+    with pytest.raises(ubongo.InvalidValue, match="nothing would use the deck"):
         ubongo.bench("algox", cases=CASES, deck=deck)
-    with pytest.warns(UserWarning, match="audit has its own task"):
+    with pytest.raises(ubongo.InvalidValue, match="audit: its task is always 'count'"):
         ubongo.bench("algox", deck=deck, task="first")
+    with pytest.raises(ubongo.InvalidValue, match="audit: it has many problems"):
+        ubongo.bench("algox", deck=deck, shuffles=2)
+    report = ubongo.bench("algox", "audit", cases=CASES, deck=deck, task="first")
+    assert report.ok
+    assert "audit on algox: its task is always 'count', not 'first'" in str(report)
+
+
+def test_a_plug_in_that_cannot_be_loaded_fails_a_run_of_all(monkeypatch):
+    monkeypatch.setattr("ubongo._bench.run.available_backends", lambda: ("algox", "gone:Gone"))
+    report = ubongo.bench(cases={"x": THREE})
+    assert [result.status for result in report.results] == ["ok", "error"]
+    assert "No module named 'gone'" in str(report)
+
+
+def test_solutions_are_checked_however_long_that_takes(monkeypatch):
+    now = [0.0]
+
+    def slowly(*arguments):
+        now[0] += 100
+        check(*arguments)
+
+    monkeypatch.setattr("ubongo._bench.timing.check", slowly)
+    monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
+    assert statuses(Faulty(lambda every: [*every[:-1], [1]]), cases={"x": THREE}) == ["wrong"]
 
 
 def test_all_leaves_out_what_cannot_run(monkeypatch):
@@ -243,27 +267,15 @@ def test_bad_arguments_are_refused(how, words):
 
 
 def test_a_cancelled_run_goes_on_from_its_log(tmp_path):
-    log, cancel, asked = tmp_path / "run.jsonl", threading.Event(), []
-
-    def spoil(every):
-        asked.append(len(every))
-        if asked.count(0) == 1:
-            cancel.set()
-        return every
-
+    log = tmp_path / "run.jsonl"
+    cancel = SimpleNamespace(is_set=lambda: log.exists() and log.stat().st_size > 0)
     with pytest.raises(ubongo.SearchCancelled):
-        ubongo.bench(Faulty(spoil), cases=CASES, log=log, cancel=cancel)
+        ubongo.bench(Faulty(list), cases=CASES, log=log, cancel=cancel)
     (line,) = log.read_text().splitlines()
     log.write_text(f"{line}\r\n{line[:50]}", "utf-16")
-    before = asked.count(3)
-    report = ubongo.bench(Faulty(spoil), cases=CASES, log=log)
-    assert (asked.count(3), list(report.results[0].seconds)) == (
-        before,
-        json.loads(line)["seconds"],
-    )
+    report = ubongo.bench(Faulty(list), cases=CASES, log=log)
+    assert list(report.results[0].seconds) == json.loads(line)["seconds"]
     assert [json.loads(line)["case"] for line in log.read_text().splitlines()] == list(CASES)
-    changed = ubongo.bench(Faulty(spoil), cases={"three": ExactCover(["a"])}, log=log)
-    assert changed.results[0].message == "it counts 1"
 
 
 @pytest.mark.parametrize("end", [1, 9, 100, -1])
@@ -276,12 +288,17 @@ def test_a_log_may_be_cut_anywhere_in_its_last_line(end, tmp_path):
     assert [json.loads(line)["case"] for line in log.read_text().splitlines()] == list(CASES)
 
 
-def test_a_log_of_format_1_is_gone_on_from(tmp_path):
+def test_a_log_that_names_no_code_is_kept_whole_and_not_trusted(tmp_path):
     (log := tmp_path / "log").write_text(text := (HERE / "log-1.jsonl").read_text())
     deck = deck_of({"D": "##"}, A1=("##", "D"))
     cases = {"three": THREE, "task": deck.puzzle("A1", 1)}
     report = ubongo.bench("algox", "audit", cases=cases, expected={"three": 3}, deck=deck, log=log)
-    assert (report.ok, len(report.results), log.read_text()) == (True, 3, text)
+    assert report.ok
+    assert log.read_text().startswith(text)
+    added = log.read_text().removeprefix(text).splitlines()
+    assert [json.loads(line)["seconds"] for line in added] == [
+        list(result.seconds) for result in report.results
+    ]
 
 
 @pytest.mark.parametrize(

@@ -73,8 +73,7 @@ def test_a_class_of_a_notebook_is_isolated_and_raced_with_a_program(monkeypatch)
     monkeypatch.setattr("__main__.Local", Local, raising=False)
     lines = python_with("import sys; print(len(sys.stdin.readlines()) - 1, 'solutions')")
     how = {"programs": {"lines": lines}, "shuffles": 2, "repeats": 1, "isolate": True}
-    with pytest.warns(UserWarning, match="its own task or order"):
-        report = ubongo.bench("__main__:Local", "audit", cases=CASES, expected={"four": 4}, **how)
+    report = ubongo.bench("__main__:Local", "audit", cases=CASES, expected={"four": 4}, **how)
     assert [(r.backend, r.status, len(r.seconds)) for r in report.results] == [
         ("local", "wrong", 0),
         ("lines", "skipped", 0),
@@ -87,13 +86,13 @@ def test_a_folder_is_raced_against_its_counts(run):
     Path("set").mkdir()
     Path("set/four.txt").write_text("a\n" * 5)
     Path("set/two.xc").write_text("a\n" * 3)
-    Path("set/bad.dlx").write_text("a\nb\n")
+    Path("set/README.txt").write_text("These are my problems.")
     Path("set/notes.md").write_text("Not a problem.")
     Path("set/counts.json").write_text('{"four.txt": {"count": 4, "by": "me"}, "two.xc": 3}')
     status, out, error = run("bench set --backend unruly:Sound --json -o out")
     rows = [(r["case"], r["status"]) for r in json.loads(out)["results"]]
     assert (status, rows) == (1, [("four.txt", "ok"), ("two.xc", "wrong")])
-    assert "bad.dlx is left out: line 2" in error
+    assert "README.txt is left out" in error
     assert "sound: 1 of 2" in Path("out/cactus.svg").read_text()
     assert len(Path("out/bench.csv").read_text().splitlines()) == 3
 
@@ -105,6 +104,15 @@ def test_a_folder_is_raced_against_its_counts(run):
         ("1 solution so far\n1,234 solutions\n5", "", 20, 1234),
         ("a b\n92\n\n", "took 3 s", 0, 92),
         ("0", "", 1, 0),
+        ("c counter: [solutions] = 92\nc counter: [updates] = 7", "", 0, 92),
+        ("counter: [updates] = 7", "", 0, 0),
+        ("Number of solutions: 1,234.\ntime: 3", "", 0, 1234),
+        ('{"solutions": 92, "nodes": 5}', "", 0, 92),
+        ("solutions=92 nodes=5", "", 0, 92),
+        ("Time for 92 solutions: 15 ms", "", 0, 92),
+        ("92 solutions", "50 solutions so far", 0, 92),
+        ("No solutions found.", "", 1, 0),
+        ("Solution: 3\nsolutions: 1 2 3\nsolutions: 2.5", "", 0, "error"),
         ("92\ndone", "", 0, "error"),
         ("2.5 solutions", "", 0, "error"),
         ("3 solutions", "out of memory", 1, "crash"),

@@ -29,6 +29,7 @@ from ubongo._solving.solving import count, covers, solve
 from ubongo._solving.survey import Survey, survey_many
 
 from . import faults, inputs
+from .report import OWN
 
 Task: TypeAlias = Literal["count", "first", "list"]
 Subject: TypeAlias = Puzzle | ExactCover
@@ -37,7 +38,6 @@ Work: TypeAlias = Callable[[Any, How], Any]
 
 SUITES = "audit survey classics counts awkward plain listing grids long first colors".split()  # noqa: SIM905
 ON_A_DECK = {"audit", "survey", "listing", "solve_tasks"}
-OWN = "own"  # The suite of a caller's cases.
 
 _QUEENS = {8: 92, 12: 14_200}  # OEIS A000170
 _PARTITIONS_OF_12 = 4_213_597  # OEIS A000110

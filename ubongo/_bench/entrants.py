@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,16 +15,17 @@ from ubongo._exact.problem.derived import with_options
 from ubongo._exact.problem.exact_cover import ExactCover, extensions_of, unchecked_problem
 from ubongo._solving.encoded import encode
 
-from .cases import OWN, Case
+from .cases import Case
+from .identity import Code
 from .programs import Program
-from .report import BenchResult
+from .report import OWN, BenchResult
 from .timing import Failure, Run, Solver, failures
 
 _REHEARSAL = 0.2  # A first run of fewer seconds is not counted: it pays for cold caches.
 
 
 class Settings(NamedTuple):
-    """A log's keys depend on these, and on their order."""
+    """How each case is run. A log's keys depend on all of these."""
 
     repeats: int
     shuffles: int
@@ -35,7 +37,11 @@ class Settings(NamedTuple):
 class Entrant:
     """It runs in this process, where only its own checks can stop it."""
 
-    def __init__(self, solver: Solver | Program, settings: Settings, control: Control) -> None:
+    def __init__(
+        self, solver: Solver | Program, settings: Settings, control: Control, log: Path | None
+    ) -> None:
+        self._log = log
+        self.code: Code | None = None  # It is found out only for a log.
         self.name, self._solver = solver.name, solver
         self._settings, self._control = settings, control
         self._unfit: Failure | None = None
@@ -44,9 +50,13 @@ class Entrant:
     def start(self) -> None:
         """Load the solver and warm it up. A failure here is the result of every case."""
         try:
-            self._call("start")
+            self._call("start", self._log)
         except Failure as failure:
-            self._unfit = Failure(failure.status, f"before any search, {failure.message}")
+            self.give_up(failure)
+
+    def give_up(self, failure: Failure) -> None:
+        """Make this failure the result of every case."""
+        self._unfit = Failure(failure.status, f"before any search, {failure.message}")
 
     def close(self) -> None:
         """End any process."""
@@ -92,6 +102,8 @@ class Entrant:
     def _hear(self, kind: str, value: Any) -> None:
         if kind == "name":
             self.name = value
+        elif kind == "code":
+            self.code = value
         elif kind == "progress" and value.stage == "compile":
             self._has_compiled = True
             report_compile(self._control)

@@ -26,6 +26,7 @@ from . import charts
 from .charts import duration
 
 FORMAT = 1  # Of a report and of a log. A report that names none has this.
+OWN = "own"  # The suite of a caller's cases.
 STORED_BYTES = 256 * 2**20
 
 _HARMLESS = "ok", "timeout", "skipped", "memory"
@@ -39,7 +40,8 @@ class BenchResult(Growing):
 
     `seconds` has each run's whole time, and `search_seconds` the part inside the backend. The
     rest is encoding and decoding. For a case of your own, `message` has the answer, and "disagree"
-    says that another backend's differs. "skipped" is for a case that the backend cannot take.
+    says that another backend's differs. For a built-in case, it says if the case has kept its own
+    task or order. "skipped" is for a case that the backend cannot take.
 
     `peak_mib` is the resident memory of an isolated backend and its children, sampled every few
     milliseconds. A program that ends before it is seen has None.
@@ -188,7 +190,7 @@ def _change(old: BenchResult, new: BenchResult) -> tuple[str, str]:
         if new.median:
             return "faster" if old.status == "timeout" else "mended", how
         return "slower" if (old.status, new.status) == ("ok", "timeout") else "unsolved", how
-    if old.message != new.message:
+    if new.suite == OWN and old.message != new.message:
         return "new answer", f"{old.message} -> {new.message}"
     fast, slow = sorted([old, new], key=lambda one: one.median or 0)
     factor = median(slow.seconds) / median(fast.seconds)

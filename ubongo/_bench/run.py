@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
 
@@ -26,10 +26,10 @@ from ubongo._model.puzzle import Puzzle
 
 from .cases import ON_A_DECK, SUITES, TASKS, Case, all_cases, own_cases, reference_for
 from .entrants import Entrant, Settings
-from .log import Log, key_of
+from .log import Log
 from .programs import Program
 from .report import BenchReport, BenchResult, describe_machine
-from .timing import Solver
+from .timing import Failure, Solver
 
 _REFERENCE_TIME = 30  # times the limit, since the reference backend is a slow one
 
@@ -78,8 +78,8 @@ def bench(
     or at `memory` MiB. Its start may take 30 s, or six times the limit if that is more. `programs`
     has commands by name, which read DLX text and print a count; they are always isolated.
 
-    The file `log` gains a line for each result. One that it already has, for the same backend's
-    name, problem and settings, is not run again.
+    The file `log` gains a line for each result. One that it already has is not run again, if the
+    problem, the settings, the machine, the solver's code and ours are all the same.
     """
     Control(timeout=timeout)
     control = Control(cancel=cancel, progress=progress)
@@ -103,27 +103,31 @@ def bench(
         reference = reference_for(loaded, _REFERENCE_TIME * seconds, cancel)
         work = _select(suites, all_cases(loaded, task, reference)) + work
     if deck is not None and not any(case.name in ON_A_DECK for case in work):
-        warnings.warn("the deck is ignored: only audit, survey and listing use it", stacklevel=2)
-    for case in work:
-        if task not in ("count", case.task) or (shuffles and not case.is_single):
-            warnings.warn(f"{case.name} has its own task or order, and keeps it", stacklevel=2)
+        raise InvalidValue("nothing would use the deck: add the suite audit, survey or listing")
+    remarks = [_remark(case, task, shuffles) for case in work]
+    if all(remarks):
+        raise InvalidValue(f"no case takes that task or order; {work[0].name}: {remarks[0]}")
 
-    entrants = _entrants(backends, programs or {}, settings, cancel, control)
-    book, results = None if log is None else Log(log), list[BenchResult]()
+    solvers = _solvers(backends, programs or {}, settings, cancel)
+    book = None if log is None else Log(log, settings)
+    log_path = book.path.resolve() if book else None
+    entrants = [_entrant(solver, settings, control, log_path) for solver in solvers]
+    results: list[BenchResult] = []
     with ExitStack() as stack:
         for entrant in entrants:
             stack.callback(entrant.close)
-        started = _start(entrants, may_lack=isinstance(backends, str) and backends == "all")
+        started = _start(entrants, are_named=not isinstance(backends, str) or backends != "all")
         for index, case in enumerate(work):
-            subject, timed = case.make(), []
-            key = key_of(case, subject, settings) if book else ""
+            subject = case.make()
+            key = book.key_of(case, subject) if book else ""
+            timed = []
             for turn, (name, entrant) in enumerate(started.items()):
                 control.check((index + turn / len(started)) / len(work))
-                if not (result := book.results.get((key, name)) if book else None):
+                if book:
+                    result = book.result(key, entrant, case, subject, name)
+                else:
                     result = entrant.measure(case, subject, name)
-                    if book:
-                        book.add(key, result)
-                timed.append(result)
+                timed.append(replace(result, message=result.message or remarks[index]))
             results += _compared(timed)
     report_finished(control)
     waits = NameMap("backend", ((name, entrant.warm_up) for name, entrant in started.items()))
@@ -144,35 +148,57 @@ def _select(suites: str | Iterable[str], every: Iterable[Case]) -> list[Case]:
     return [case for case in cases if case.suite in names or case.name in names]
 
 
-def _entrants(
-    backends: Any, programs: object, settings: Settings, cancel: Cancel | None, control: Control
-) -> list[Entrant]:
+def _remark(case: Case, task: str, shuffles: int) -> str:
+    """What a case does otherwise than it was asked to, for the report; or nothing."""
+    if task not in ("count", case.task):
+        return f"its task is always {case.task!r}, not {task!r}"
+    if shuffles and not case.is_single:
+        return "it has many problems, so it is not shuffled"
+    return ""
+
+
+def _solvers(
+    backends: Any, programs: object, settings: Settings, cancel: Cancel | None
+) -> list[Solver | Program]:
     """No backend is imported here, as that too may crash."""
     if not isinstance(programs, Mapping):
         raise InvalidType(f"programs must map names to commands, not {brief(programs)}")
     if isinstance(backends, str) and backends == "all":
         backends = available_backends()
-    if settings.isolate or programs:
-        from .isolation import Isolated
-    entrants = [
-        Isolated(Solver(backend), settings, control)
-        if settings.isolate
-        else Entrant(Solver(backend, cancel), settings, control)
+    solvers: list[Solver | Program] = [
+        Solver(backend, is_alone=True) if settings.isolate else Solver(backend, cancel)
         for backend in (() if programs and not backends else chosen(backends))
     ]
-    return entrants + [Isolated(Program(*one), settings, control) for one in programs.items()]
+    return solvers + [Program(name, command) for name, command in programs.items()]
 
 
-def _start(entrants: list[Entrant], may_lack: bool) -> dict[str, Entrant]:
-    """Those that can be loaded, each under a name of its own."""
+def _entrant(
+    solver: Solver | Program, settings: Settings, control: Control, log: Path | None
+) -> Entrant:
+    if settings.isolate or isinstance(solver, Program):
+        from .isolation import Isolated
+
+        return Isolated(solver, settings, control, log)
+    return Entrant(solver, settings, control, log)
+
+
+def _start(entrants: list[Entrant], are_named: bool) -> dict[str, Entrant]:
+    """The entrants, each under a name of its own.
+
+    A backend that cannot be loaded is the caller's mistake if they named it, and else a failure.
+    """
     started: dict[str, Entrant] = {}
     for entrant in entrants:
         before = perf_counter()
-        with suppress(BackendError) if may_lack else nullcontext():
+        try:
             entrant.start()
-            entrant.warm_up = perf_counter() - before
-            names = (entrant.name + f" ({k})" * (k > 1) for k in count(1))
-            started[next(name for name in names if name not in started)] = entrant
+        except BackendError as error:
+            if are_named:
+                raise
+            entrant.give_up(Failure("error", str(error)))
+        entrant.warm_up = perf_counter() - before
+        names = (entrant.name if k == 1 else f"{entrant.name} ({k})" for k in count(1))
+        started[next(name for name in names if name not in started)] = entrant
     return started
 
 

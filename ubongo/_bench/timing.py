@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import pickle
+import sys
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -26,10 +27,11 @@ from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.problem.rewriting import Unsupported
 from ubongo._exact.work import Report
 
+from . import identity
 from .cases import TASKS, Work
 from .checking import check
 
-# A solver tells its "name", its warm-up's "progress", and the seconds that are "left" on its clock.
+# A solver tells its "name" and "code", its warm-up's "progress", and the seconds that are "left".
 Tell: TypeAlias = Callable[[str, Any], object]
 _BLOCK = 1024  # The most solutions that wait to be checked.
 
@@ -73,20 +75,34 @@ def late(timeout: float) -> Failure:
 class Solver:
     """A backend as the benchmark drives it. One that is named is imported only by `start`."""
 
-    def __init__(self, backend: Any, cancel: Cancel | None = None) -> None:
+    def __init__(self, backend: Any, cancel: Cancel | None = None, is_alone: bool = False) -> None:
+        """It `is_alone` if it will start in a new process."""
         if not isinstance(backend, str) or backend.startswith("__main__:"):
             backend = resolve(backend, Control())  # Another process would not find it.
         self.name: str = getattr(backend, "name", backend)
         self.is_built_in = backend in (*BUILT_IN, DEFAULT)
         self._backend: str | Backend = backend
         self._cancel = cancel
+        self._is_alone = is_alone
 
-    def start(self, tell: Tell) -> None:
+    def start(self, tell: Tell, log: Path | None) -> None:
+        """Load the backend and warm it up. For a `log`, tell which code that is."""
+        known_modules = set(sys.modules)
         self._engine = resolve(self._backend, Control())
         tell("name", self._engine.name)
+        if log:
+            tell("code", self._code(sys.modules.keys() - known_modules, log))
         with failures():
             self._engine.warm_up(Control(cancel=self._cancel, progress=partial(tell, "progress")))
         gc.collect()  # Or the first run would pay for what an import has left.
+
+    def _code(self, new_modules: set[str], log: Path) -> identity.Code | None:
+        name = self._backend if isinstance(self._backend, str) else ""
+        if self.is_built_in:
+            return identity.of_backend(name, (), None, log)
+        if name and self._is_alone:  # It has just been made from its files, so they tell all.
+            return identity.of_backend(name, sorted(new_modules), None, log)
+        return identity.of_backend(name, (), self._engine, log)
 
     def run(self, tell: Tell, work: Work, subject: Any, timeout: float) -> Run:
         # A caller's labels may be anything, and a problem remembers nothing.
@@ -169,8 +185,7 @@ class _Stopwatch:
         return found
 
     def _check(self, problem: ExactCover, solutions: Iterable[Rows], seen: set[int]) -> None:
-        """All of them, unless they come so fast that our time outruns the limit."""
-        for rows in solutions if self._ours < self._timeout + self.seconds else ():
+        for rows in solutions:
             check(self._untimed.name, problem, rows, seen)
 
     @contextmanager

@@ -4,32 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from ubongo._base import checks
-from ubongo._base.errors import FileError, InvalidValue, UbongoError
+from ubongo._base.errors import UbongoError
 from ubongo._base.limits import DLX_BYTES
-from ubongo._base.wording import brief, printable
 from ubongo._bench import run
 from ubongo._bench.cases import ON_A_DECK, SUITES, TASKS, Subject
-from ubongo._bench.report import STORED_BYTES, BenchReport, changes
+from ubongo._bench.report import changes
+from ubongo._exact.backends.registry import available_backends
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._formats.deck import load_deck
-from ubongo._formats.json_read import at, parse
-from ubongo._formats.text import read_text, shown, write_text
+from ubongo._formats.text import read_text, shown
 from ubongo._model.puzzle import Puzzle
-from ubongo._solving.problem_files import SUFFIXES, problem_or_text
+from ubongo._solving.problem_files import problem_or_text
 
 from . import options
+from .bench_files import NoProblem, prepare_folder, read_cases, read_report, write_report
 from .terminal import progress_bar
 from .tracing import verbose
 
-_SUFFIXES = (*SUFFIXES, ".txt")
 _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE | re.MULTILINE)
 
 
@@ -47,7 +43,7 @@ _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE
     "programs",
     multiple=True,
     metavar="NAME=COMMAND",
-    help='Race a program that reads DLX text and prints "N solutions".',
+    help='Race a program that reads DLX text and prints its count, as in "N solutions".',
 )
 @click.option(
     "--suite",
@@ -66,9 +62,14 @@ _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE
 @click.option("--shuffles", default=0, metavar="N", help="Repeat in this many seeded orders.")
 @click.option("--timeout", default=10.0, show_default=True, metavar="SECONDS", help="For each run.")
 @click.option("--memory", type=float, metavar="MIB", help="Kill a backend that takes more.")
-@click.option("--log", metavar="FILE", help="Add each result to it, and go on from those it has.")
-@click.option("--compare", metavar="FILE", help="Show what changed since this bench.json.")
+@click.option(
+    "--log", metavar="FILE", help="Add each result to it, and reuse those of the same code."
+)
+@click.option(
+    "--compare", metavar="FILE", help="Show what changed since this bench.json, or its folder."
+)
 @click.option("--output", "-o", metavar="FOLDER", help="Write text, JSON, CSV and charts there.")
+@click.option("--force", is_flag=True, help="Replace a report that is in that folder.")
 @options.as_json
 @verbose
 def bench(
@@ -81,6 +82,7 @@ def bench(
     use: str | None,
     compare: str | None,
     output: str | None,
+    force: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -99,36 +101,42 @@ def bench(
     def read(path: str) -> Subject:
         if isinstance(content := problem_or_text(path, box), ExactCover):
             return content
-        drawn = options.picture(path, box, layers, text=content)
+        try:
+            drawn = options.picture(path, box, layers, text=content)
+        except UbongoError as error:
+            if _is_prose(content):
+                raise NoProblem(str(error)) from None
+            raise
         if use is None:
             return drawn
         return options.with_tiles(drawn, [box[name] for name in options.named_tiles([use], box)])
 
-    cases, expected = _cases([path for path in deck if path not in decks], read)
+    cases, expected = read_cases([path for path in deck if path not in decks], read)
     has_region = any(isinstance(case, Puzzle) for case in cases.values())
     if not has_region and (tiles, layers, use) != (None, None, None):
         raise click.UsageError("--tiles, --layers and --use go with a region file.")
     chosen = [suite.lower() for suite in suites] or ([] if cases and not decks else ["audit"])
     is_for_tiles = has_region and tiles is None and ON_A_DECK.isdisjoint(chosen)
-    names, earlier = options.backend_names(backends), None
-    if compare is not None:
-        text = read_text(compare, STORED_BYTES)
-        with at(shown(compare)):
-            earlier = BenchReport.from_json(text)
+    names = options.backend_names(backends)
+    others = [options.backend_name(name) for name in backends if ":" in name]
+    if names == "all" and others:
+        names = [*available_backends(), *others]
+    commands = _programs(programs)
+    earlier = None if compare is None else read_report(compare)
+    log = settings["log"]
     if output is not None:
-        try:
-            Path(output).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(f"{shown(output)} cannot be a folder: {error.strerror}") from None
-    if os.path.isfile(log := settings["log"] or "") and os.path.getsize(log):
-        click.echo(f"Going on from {shown(log)}: its results are not run again.", err=True)
+        prepare_folder(output, force, in_use=[*deck, log] if log else deck)
+    if log and os.path.isfile(log) and os.path.getsize(log):
+        click.echo(
+            f"Going on from {shown(log)}, where the code and settings are the same.", err=True
+        )
     with progress_bar("Timing") as progress:
         report = run.bench(
             names,
             chosen,
             cases=cases or None,
             expected=expected,
-            programs=_programs(programs),
+            programs=commands,
             deck=loaded if decks and not is_for_tiles else None,
             isolate=True,
             progress=progress,
@@ -138,10 +146,7 @@ def bench(
     if earlier:
         click.echo("\n" + changes(earlier, report), err=as_json)
     if output is not None:
-        forms = {"bench.txt": str(report), "bench.json": report.to_json()}
-        forms |= {"bench.csv": report.to_csv(), "bench.svg": report.to_svg()}
-        for name, text in (forms | {"cactus.svg": report.to_cactus()}).items():
-            write_text(Path(output, name), text.rstrip("\n") + "\n", overwrite=True)
+        write_report(report, output, force)
     raise click.exceptions.Exit(0 if report.ok else 1)
 
 
@@ -160,39 +165,9 @@ def _programs(typed: Sequence[str]) -> dict[str, str]:
     return programs
 
 
-def _cases(
-    paths: Sequence[str], read: Callable[[str], Subject]
-) -> tuple[dict[str, Subject], dict[str, int]]:
-    """The problems and their counts. The files of a sole folder go by their bare names."""
-    cases, expected = {}, dict[str, int]()
-    for path in paths:
-        if path == "-" or not os.path.isdir(path):
-            cases[path], counts = read(path), _counts(Path(path).parent)
-            expected |= {path: counts[file]} if (file := Path(path).name) in counts else {}
-            continue
-        counts, before = _counts(Path(path)), len(cases)
-        files = [name for name in os.listdir(path) if name.lower().endswith(_SUFFIXES)]
-        for file in sorted({*counts, *(name for name in files if not name.startswith("."))}):
-            place = os.path.join(path, file)
-            try:
-                cases[name := file if len(paths) == 1 else place] = read(place)
-                expected |= {name: counts[file]} if file in counts else {}
-            except (UbongoError, click.UsageError) as error:
-                cause = " ".join(str(error).split("\n  ")[:2]).removeprefix(f"{shown(place)}: ")
-                warnings.warn(printable(f"{file} is left out: {cause}"), stacklevel=1)
-        if len(cases) == before:
-            raise InvalidValue(f"{shown(path)} has no problems, in files {' '.join(_SUFFIXES)}")
-    return cases, expected
-
-
-def _counts(folder: Path) -> dict[str, int]:
-    """A counts.json maps a file's name to its count, or to an object with a "count"."""
-    if not (path := folder / "counts.json").is_file():
-        return {}
-    text, counts = read_text(path), {}
-    with at(shown(path)):
-        for name, facts in checks.instance(parse(text), dict, "its content").items():
-            total = facts.get("count", facts) if isinstance(facts, dict) else facts
-            if total is not None:
-                counts[name] = checks.integer(total, f"the count of {brief(name)}", 0)
-    return counts
+def _is_prose(text: str) -> bool:
+    """Whether a text is mostly words in small letters, which no picture with a slip in it is."""
+    drawn = re.sub(r"(?m)(^| );.*", "", text)
+    words = [word for word in re.findall(r"[^\W\d_]{2,}", drawn) if not word.isupper()]
+    letters = sum(len(word) for word in words if len(set(word.lower())) > 1)
+    return 2 * letters > len("".join(drawn.split()))

@@ -1,0 +1,207 @@
+"""A log's result is used again for the same code, and for no other."""
+
+import importlib
+import itertools
+import os
+import shlex
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from processes import python
+from samples import Faulty
+
+import ubongo
+from ubongo import ExactCover
+
+TWO = {"cases": {"two": ExactCover(["a", "a"])}, "expected": {"two": 2}}
+BACKEND = """
+{}
+class Mine:
+    name = "mine"
+
+    def solutions(self, problem, control):
+        {}
+        return [[k] for k in range(total)]
+"""
+PYTHON = shlex.join([sys.executable, "-S", "-B"])
+seconds = itertools.count(10**9)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield
+    for name in ("mine", "part", "base", "mine.part"):
+        sys.modules.pop(name, None)
+
+
+def save(name, text):
+    """Each save has a date of its own, as Python's cache goes by whole seconds."""
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    os.utime(path, (next(seconds),) * 2)
+    if text.startswith("#!"):
+        path.chmod(0o755)
+    importlib.invalidate_caches()
+
+
+def raced(backend=(), **how):
+    (result,) = ubongo.bench(backend, **TWO | {"repeats": 1, "log": "run.jsonl"} | how).results
+    return result
+
+
+def assert_follows(files, race):
+    """The last file has a TOTAL, which is right at first, and then wrong."""
+    for name, text in files.items():
+        save(name, text.replace("TOTAL", "2"))
+    first = race()
+    assert first.status == "ok", first.message
+    save("unrelated.py", "")
+    assert race() == first
+    save(name, text.replace("TOTAL", "1"))
+    assert race().status == "wrong"
+
+
+BACKENDS = {
+    "its own file": {"mine.py": BACKEND.format("", "total = TOTAL")},
+    "a sibling imported late": {
+        "mine.py": BACKEND.format("", "from part import total"),
+        "part.py": "total = TOTAL",
+    },
+    "a base class": {
+        "mine.py": "import base\nclass Mine(base.Mine): pass",
+        "base.py": BACKEND.format("", "total = TOTAL"),
+    },
+    "a package": {
+        "mine/__init__.py": BACKEND.format("", "from .part import total"),
+        "mine/part.py": "total = TOTAL",
+    },
+    "a module found by a trick": {
+        "mine.py": BACKEND.format(
+            "import sys\nsys.path.append('lib')\ntotal = __import__('pa' + str('rt')).total", ""
+        ),
+        "lib/part.py": "total = TOTAL",
+    },
+    "a file that it reads, beside one that it writes": {
+        "calls": "",
+        "mine.py": BACKEND.format(
+            "", "total = int(open('total.txt').read()); print(file=open('calls', 'a'))"
+        ),
+        "total.txt": "TOTAL",
+    },
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("files", BACKENDS.values(), ids=list(BACKENDS))
+def test_a_backend_that_is_broken_is_run_again(files):
+    assert_follows(files, lambda: raced("mine:Mine", isolate=True))
+
+
+@pytest.mark.slow
+def test_so_is_an_installed_plug_in(monkeypatch):
+    Path("site-packages").mkdir()
+    monkeypatch.syspath_prepend("site-packages")
+    files = {
+        "site-packages/mine-1.dist-info/METADATA": "Name: mine\nVersion: 1\n",
+        "site-packages/mine-1.dist-info/entry_points.txt": "[ubongo.backends]\nplug = mine:Mine",
+        "site-packages/mine.py": BACKEND.format("", "from part import total"),
+        "site-packages/part.py": "total = TOTAL",
+    }
+    assert_follows(files, lambda: raced("plug", isolate=True))
+
+
+PROGRAMS = {
+    f"{PYTHON} count.py": {"count.py": "import part", "part.py": "print(TOTAL)"},
+    f"{PYTHON} -m mine": {"mine/__init__.py": "", "mine/__main__.py": "print(TOTAL)"},
+    f"{PYTHON} -c 'import part'": {"part.py": "print(TOTAL)"},
+    "bin/run": {
+        "bin/run": '#!/bin/sh\n"$(dirname $0)/inner"',
+        "bin/inner": "#!/bin/sh\necho TOTAL",
+    },
+    "cat total.txt": {"total.txt": "TOTAL"},
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", PROGRAMS, ids=lambda command: command.removeprefix(PYTHON))
+def test_a_program_that_is_broken_is_run_again(command):
+    assert_follows(PROGRAMS[command], lambda: raced(programs={"p": command}))
+
+
+@pytest.mark.slow
+def test_other_arguments_and_another_class_of_one_name_are_other_code():
+    assert [raced(programs={"p": f"echo {n}"}).status for n in (2, 1)] == ["ok", "wrong"]
+    save("mine.py", BACKEND.format("", "total = self.n") + "    n = 2\nclass Bad(Mine): n = 1")
+    got = [raced(name, isolate=True).status for name in ("mine:Mine", "mine:Bad")]
+    assert got == ["ok", "wrong"]
+
+
+def test_an_object_is_known_by_its_settings_and_by_what_it_encloses():
+    def dropping(how_many):
+        backend = Faulty(lambda every: every[how_many:])
+        backend.lock = threading.Lock()
+        return backend
+
+    first = raced(dropping(0))
+    assert (raced(dropping(1)).status, raced(dropping(0))) == ("wrong", first)
+
+
+def test_an_object_that_cannot_be_looked_into_is_always_run_again():
+    backend = Faulty(list)
+    backend.secret = (k for k in range(3))
+    assert raced(backend) != raced(backend)
+
+
+def test_a_module_counts_as_it_was_imported_and_not_only_as_it_is_saved():
+    save("mine.py", BACKEND.format("import part", "total = part.total()"))
+    save("part.py", "def total(): return 2")
+    assert raced("mine:Mine").status == "ok"
+    save("part.py", "def total(): return 1")
+    assert raced("mine:Mine").status == "ok"
+    importlib.reload(sys.modules["part"])
+    assert raced("mine:Mine").status == "wrong"
+
+
+def test_an_environment_variable_that_the_code_names_counts(monkeypatch):
+    save("mine.py", BACKEND.format("import os", "total = int(os.environ.get('MINE', 2))"))
+    first = raced("mine:Mine")
+    assert raced("mine:Mine") == first
+    monkeypatch.setenv("MINE", "1")
+    assert raced("mine:Mine").status == "wrong"
+
+
+@pytest.mark.slow
+def test_a_result_of_code_that_was_changed_during_the_run_is_not_trusted():
+    save("count.sh", script := "echo 2; echo 'echo 2' > count.sh")
+    first = raced(programs={"p": "sh count.sh"})
+    save("count.sh", script)
+    assert first.status == "ok"
+    assert raced(programs={"p": "sh count.sh"}) != first
+
+
+@pytest.mark.slow
+def test_a_class_of_a_script_is_the_same_in_another_process():
+    script = BACKEND.format("import ubongo", "total = len({'x', 'y', 'z'}) - DROPPED") + (
+        "cases = {'two': ubongo.ExactCover(['a', 'a'])}\n"
+        "print(ubongo.bench(Mine(), cases=cases, log='run.jsonl').results)"
+    )
+    first, again, changed = (python(f"DROPPED = {n}\n{script}") for n in (1, 1, 2))
+    assert first == again
+    assert "it counts 1" in changed
+
+
+def test_another_problem_count_machine_or_version_is_run_again(monkeypatch):
+    seen = [raced("algox")]
+    assert raced("algox") == seen[0]
+    assert raced("algox", expected={"two": 3}).status == "wrong"
+    assert raced("algox", cases={"two": ExactCover(["a"])}).status == "wrong"
+    monkeypatch.setattr("ubongo.__version__", "99")
+    seen.append(raced("algox"))
+    monkeypatch.setattr("os.cpu_count", lambda: 999)
+    seen.append(raced("algox"))
+    assert len(set(seen)) == 3
