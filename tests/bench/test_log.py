@@ -14,6 +14,7 @@ from samples import Faulty
 
 import ubongo
 from ubongo import ExactCover
+from ubongo._bench import identity
 
 TWO = {"cases": {"two": ExactCover(["a", "a"])}, "expected": {"two": 2}}
 BACKEND = """
@@ -66,44 +67,45 @@ def assert_follows(files, race):
     assert race().status == "wrong"
 
 
+def assert_is_other_code(files, code):
+    """The same as `assert_follows`, with no process."""
+    digests = []
+    for total in "221":
+        for name, text in files.items():
+            save(name, text.replace("TOTAL", total))
+        digests.append(code()[:2])
+    assert digests[0] == digests[1] != digests[2]
+
+
 BACKENDS = {
-    "its own file": {"mine.py": BACKEND.format("", "total = TOTAL")},
-    "a sibling imported late": {
-        "mine.py": BACKEND.format("", "from part import total"),
-        "part.py": "total = TOTAL",
-    },
-    "a base class": {
-        "mine.py": "import base\nclass Mine(base.Mine): pass",
-        "base.py": BACKEND.format("", "total = TOTAL"),
-    },
-    "a package": {
-        "mine/__init__.py": BACKEND.format("", "from .part import total"),
-        "mine/part.py": "total = TOTAL",
-    },
-    "a module found by a trick": {
-        "mine.py": BACKEND.format(
-            "import sys\nsys.path.append('lib')\ntotal = __import__('pa' + str('rt')).total", ""
-        ),
-        "lib/part.py": "total = TOTAL",
-    },
-    "a file that it reads, beside one that it writes": {
-        "calls": "",
-        "mine.py": BACKEND.format(
-            "", "total = int(open('total.txt').read()); print(file=open('calls', 'a'))"
-        ),
-        "total.txt": "TOTAL",
-    },
+    "its own file": {"mine.py": "total = TOTAL"},
+    "a sibling imported late": {"mine.py": "def f(): import part", "part.py": "total = TOTAL"},
+    "a base class": {"mine.py": "from base import Mine", "base.py": "total = TOTAL"},
+    "a package": {"mine/__init__.py": "", "mine/deep/part.py": "total = TOTAL"},
+    "a library": {"mine.py": "lib = CDLL('./libmine.so')", "libmine.so": "\0TOTAL"},
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("files", BACKENDS.values(), ids=list(BACKENDS))
-def test_a_backend_that_is_broken_is_run_again(files):
+def test_a_backends_code_is_all_that_it_names(files):
+    assert_is_other_code(files, lambda: identity.of_backend("mine:Mine", (), None, Path("log")))
+
+
+@pytest.mark.slow
+def test_a_backend_that_is_broken_is_run_again_however_it_finds_its_parts():
+    trick = "import sys\nsys.path.append('lib')\ntotal = __import__('pa' + str('rt')).total"
+    files = {"mine.py": BACKEND.format(trick, ""), "lib/part.py": "total = TOTAL"}
     assert_follows(files, lambda: raced("mine:Mine", isolate=True))
 
 
+def test_a_file_that_a_backend_reads_counts_and_one_that_it_writes_does_not():
+    work = "total = int(Path('total.txt').read_text()); Path('last').write_text(str(id(control)))"
+    files = {"last": "", "mine.py": BACKEND.format("from pathlib import Path", work)}
+    assert_follows(files | {"total.txt": "TOTAL"}, lambda: raced("mine:Mine"))
+
+
 @pytest.mark.slow
-def test_so_is_an_installed_plug_in(monkeypatch):
+def test_an_installed_plug_in_that_is_broken_is_run_again(monkeypatch):
     Path("site-packages").mkdir()
     monkeypatch.syspath_prepend("site-packages")
     files = {
@@ -127,17 +129,30 @@ PROGRAMS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", PROGRAMS, ids=lambda command: command.removeprefix(PYTHON))
-def test_a_program_that_is_broken_is_run_again(command):
+def test_a_programs_code_is_all_that_it_names(command):
+    words = shlex.split(command)
+    assert_is_other_code(PROGRAMS[command], lambda: identity.of_program(words, Path("log")))
+
+
+@pytest.mark.parametrize(
+    "command", ["cargo run", f"{PYTHON} -m nowhere", f"{PYTHON} -c 'import no'"]
+)
+def test_a_program_whose_code_cannot_be_found_has_none(command):
+    assert identity.of_program(shlex.split(command), Path("log")) is None
+
+
+@pytest.mark.slow
+def test_a_program_that_is_broken_is_run_again():
+    command = f"{PYTHON} count.py"
     assert_follows(PROGRAMS[command], lambda: raced(programs={"p": command}))
 
 
-@pytest.mark.slow
 def test_other_arguments_and_another_class_of_one_name_are_other_code():
-    assert [raced(programs={"p": f"echo {n}"}).status for n in (2, 1)] == ["ok", "wrong"]
+    one, two = (identity.of_program(["echo", word], Path("log")) for word in "12")
+    assert one.digest != two.digest
     save("mine.py", BACKEND.format("", "total = self.n") + "    n = 2\nclass Bad(Mine): n = 1")
-    got = [raced(name, isolate=True).status for name in ("mine:Mine", "mine:Bad")]
+    got = [raced(name).status for name in ("mine:Mine", "mine:Bad")]
     assert got == ["ok", "wrong"]
 
 
@@ -157,8 +172,10 @@ def test_an_object_that_cannot_be_looked_into_is_always_run_again():
     assert raced(backend) != raced(backend)
 
 
-def test_a_module_counts_as_it_was_imported_and_not_only_as_it_is_saved():
-    save("mine.py", BACKEND.format("import part", "total = part.total()"))
+@pytest.mark.parametrize("imports", [("import part", ""), ("", "import part; ")])
+def test_a_module_counts_as_it_was_imported_and_not_only_as_it_is_saved(imports):
+    early, late = imports
+    save("mine.py", BACKEND.format(early, f"{late}total = part.total()"))
     save("part.py", "def total(): return 2")
     assert raced("mine:Mine").status == "ok"
     save("part.py", "def total(): return 1")

@@ -6,6 +6,8 @@ been edited since it was imported. A pickle would not do, as it varies from proc
 
 from __future__ import annotations
 
+import copyreg
+import dis
 import hashlib
 import io
 import re
@@ -14,7 +16,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
 from .sources import Sources, Untraceable, is_installed
@@ -50,7 +52,7 @@ class Memory:
     def _parts(self, value: Any) -> Iterable[object]:
         if type(value) in (list, tuple):
             return list(value)
-        if type(value) is dict:
+        if type(value) in (dict, MappingProxyType):
             return list(value.items())
         if isinstance(value, set | frozenset):
             return sorted(map(self.digest, value))
@@ -69,8 +71,10 @@ class Memory:
             return [value.func]
         if isinstance(value, _STATELESS):
             return []
-        if callable(value) and hasattr(value, "__wrapped__"):  # It is cached, compiled or static.
-            return [value.__wrapped__]
+        if isinstance(value, classmethod | staticmethod):
+            return [value.__func__]
+        if callable(value) and hasattr(value, "__wrapped__"):  # It is cached or compiled.
+            return [type(value), value.__wrapped__]
         return _state(value)
 
     def _definition(self, value: type | FunctionType) -> Iterator[object]:
@@ -86,11 +90,17 @@ class Memory:
         if _is_library(sys.modules.get(value.__globals__.get("__name__", ""))):
             return
         yield from (value.__code__, value.__defaults__, value.__kwdefaults__)
-        names = sorted(_names_in(value.__code__))
-        for name in names:
-            if name not in value.__globals__:  # It may be imported inside the function.
-                self._sources.add_module(name)
+        codes = list(_nested(value.__code__))
+        names = sorted({name for code in codes for name in code.co_names})
+        steps = (step for code in codes for step in dis.get_instructions(code))
         yield from _named(value.__globals__, names, set())
+        package = value.__globals__.get("__package__")
+        for name in sorted({step.argval for step in steps if step.opname == "IMPORT_NAME"}):
+            self._sources.add_module(name)
+            # The function will get a module that is loaded already, and not what its file has now.
+            module = sys.modules.get(f"{package}.{name}".rstrip(".")) or sys.modules.get(name)
+            if module and not _is_library(module):
+                yield from _named(vars(module), names, set())
 
 
 def _named(scope: Mapping[str, Any], names: list[str], seen: set[int]) -> Iterator[object]:
@@ -105,9 +115,12 @@ def _named(scope: Mapping[str, Any], names: list[str], seen: set[int]) -> Iterat
                 yield from _named(vars(value), names, seen)
 
 
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(part) for part in code.co_consts if isinstance(part, CodeType))
-    return set(code.co_names).union(*inner)
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    """A function's code, and that of the functions inside it."""
+    yield code
+    for part in code.co_consts:
+        if isinstance(part, CodeType):
+            yield from _nested(part)
 
 
 def _members(members: Mapping[str, Any]) -> list[tuple[str, Any]]:
@@ -121,8 +134,9 @@ def _members(members: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 def _state(value: Any) -> list[object]:
     """What a pickle of the object would hold."""
+    reducer = copyreg.dispatch_table.get(type(value))
     try:
-        reduced = value.__reduce_ex__(4)
+        reduced = reducer(value) if reducer else value.__reduce_ex__(4)
     except Exception:  # Another package's object can refuse in any way.
         raise Untraceable from None
     if isinstance(reduced, str):

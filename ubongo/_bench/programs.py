@@ -77,7 +77,8 @@ class Program:
             readers = [Thread(target=one.read, args=[stream]) for one, stream in streams.items()]
             for reader in readers:
                 reader.start()
-            status, seconds = process.wait(), perf_counter() - started
+            status = process.wait()
+            seconds = perf_counter() - started
         for reader in readers:
             reader.join(0.2)  # A child that it has left behind may hold the pipe open.
         total = _answer([out, error])

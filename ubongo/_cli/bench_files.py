@@ -132,7 +132,8 @@ def prepare_folder(folder: str, force: bool, in_use: Sequence[str]) -> None:
     """Refuse a folder that the report could not go in, or would replace a file `in_use` in."""
     used = {os.path.realpath(path) for path in in_use}
     for name in _FORMS:
-        if os.path.realpath(path := Path(folder, name)) in used:
+        path = Path(folder, name)
+        if os.path.realpath(path) in used:
             raise FileError(f"{shown(path)} is in use, and the report would replace it")
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
