@@ -5,12 +5,9 @@ from itertools import combinations
 
 import pytest
 from browser import chromium
-from web import DECK, Player, roll, serving, win_rounds
+from web import DECK, NO_STORAGE, PHONE, racing, serving, visiting, win_rounds
 
 import ubongo
-
-PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
-NO_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw Error('denied') } })"
 
 
 @pytest.fixture(scope="module")
@@ -27,26 +24,8 @@ def site(browser):
 
 @pytest.fixture
 def visit(browser, site):
-    """Opens the page in a context of its own, at a client's seat or at an address."""
-    players = []
-
-    def visit(seat=None, address=None, **device):
-        players.append(Player(browser.new_page(reduced_motion="reduce", **device), site))
-        players[-1].page.goto(address or f"{site.url}/#{seat.key if seat else ''}")
-        if seat:
-            players[-1].settle()
-        return players[-1]
-
-    yield visit
-    for player in players:
-        player.page.context.close()
-    assert [error for player in players for error in player.errors] == []
-
-
-def racing(site, **settings):
-    seat = site.start(**settings)
-    roll(seat)
-    return seat
+    with visiting(browser, site) as visit:
+        yield visit
 
 
 def coming(seat, puzzle):
@@ -56,16 +35,6 @@ def coming(seat, puzzle):
         for one in seat.view()["laid"]
     ]
     return [one.tile for one in (*laid, ubongo.hint(puzzle, laid).place)]
-
-
-def cut_off(player):
-    """The controls and texts that leave the screen, or that are too small for their words."""
-    script = """nodes => nodes.filter(node => {
-        const box = node.getBoundingClientRect(), page = document.body.getBoundingClientRect();
-        return box.left < 0 || box.top < 0 || box.right > page.right || box.bottom > page.bottom
-            || (node.matches("button") && node.scrollWidth > node.clientWidth);
-    }).map(node => node.id)"""
-    return player.page.eval_on_selector_all("button, select, input, h2, .player, #status", script)
 
 
 def test_a_whole_game_with_the_handicap(visit, site):
@@ -159,7 +128,7 @@ def test_two_people_play_a_game_by_a_link(visit, site):
     win_rounds(4, guest.seat, host.seat)
     assert guest.page.inner_text("#result:visible") == "You win, 5 to 0!"
     assert host.page.inner_text("#result:visible") == "Your friend wins, 5 to 0!"
-    assert cut_off(guest) == []
+    assert guest.cut_off() == []
     banner, board = (host.page.locator(one).bounding_box() for one in ("#result", "#region"))
     assert banner["y"] + banner["height"] < board["y"]
     host.sees_laid(4)
@@ -178,8 +147,7 @@ def test_a_reload_keeps_the_tiles_and_the_computer_waits(visit, site):
     places = [you.middle_of(placement.tile) for placement in most]
     you.page.reload()
     you.sees_laid(3)
-    you.page.evaluate("for (let id = setTimeout(Date); id; id--) clearInterval(id)")
-    you.settle()  # No poll is on its way, to overtake the pause.
+    you.stop_polling()  # No poll is on its way, to overtake the pause.
     site.paused.clear()
     you.page.goto("about:blank")
     assert site.paused.wait(15)
@@ -205,10 +173,10 @@ def test_tiles_over_a_wrong_one_are_laid_when_it_goes(visit, site):
     you.hears("does not fit")
     you.page.reload()
     you.hears("does not fit")
-    you.keys(str([tile.name for tile in puzzle.tiles].index(right.tile) + 1))  # To the front.
-    you.drag(
-        *(you.on_screen(col + 0.5, row + 0.5) for row, col in map(min, (wrong.cells, right.cells)))
-    )
+    number = [tile.name for tile in puzzle.tiles].index(right.tile) + 1
+    (top, left), (row, col) = right.shape.origin, wrong.shape.origin
+    steps = {"Down": top - row, "Up": row - top, "Right": left - col, "Left": col - left}
+    you.keys(str(number), *(f"Arrow{way}" for way, n in steps.items() for _ in range(n)))
     assert you.scores() == [1, 0]
 
 
@@ -228,6 +196,8 @@ def test_a_hint_takes_back_a_dead_end_and_the_computer_may_play_on(visit, site):
     held = []
     you.page.route("**/hint?*", lambda route: held.append(route), times=1)
     you.page.keyboard.press("h")
+    while not held:
+        you.page.wait_for_timeout(10)
     name = next(tile.name for tile in puzzle.tiles if tile.name not in coming(seat, puzzle))
     you.page.mouse.move(*you.on_screen(*you.middle_of(name)))
     you.page.mouse.down()
@@ -265,12 +235,12 @@ def test_a_second_or_late_press_does_nothing(visit, site):
 
 def test_a_round_by_touch_on_a_narrow_phone(visit, site):
     you = visit(**PHONE)
-    assert cut_off(you) == []
+    assert you.cut_off() == []
     you.page.select_option("[name=side]", "B")
     you.press("start", "roll")
-    assert cut_off(you) == []
+    assert you.cut_off() == []
 
-    with you.page.expect_response("**/pause"):
+    with you.page.expect_response("**/pause?*"):
         you.page.tap("#new")
     site.now += 10_000
     you.page.tap("#cancel")
@@ -294,9 +264,9 @@ def test_a_round_by_touch_on_a_narrow_phone(visit, site):
     assert you.scores() == [1, 0]
     win_rounds(4, you.seat)
     assert you.page.locator("#result:visible").bounding_box()["width"] > 150
-    assert cut_off(you) == []
+    assert you.cut_off() == []
     you.page.set_viewport_size({"width": 568, "height": 320})
-    assert cut_off(you) == []
+    assert you.cut_off() == []
 
 
 def test_the_answer_outlasts_a_reload_and_tells_tiles_of_one_colour_apart(visit, site):

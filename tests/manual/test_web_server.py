@@ -309,9 +309,17 @@ def test_no_race_starts_without_a_player(site, how):
 
 
 @pytest.mark.parametrize("who", [0, 1])
-@pytest.mark.parametrize(("last_words", "seconds"), [(["leave", "pause"], 5), (["pause"], 60)])
-def test_only_a_seat_whose_player_has_gone_can_be_offered_again(
-    site, racing, who, last_words, seconds
+@pytest.mark.parametrize(
+    ("last_words", "seconds", "gone"),
+    [
+        (["leave", "pause"], 5, True),
+        (["pause", "leave"], 5, True),
+        ([], 60, True),
+        (["pause"], 60, False),
+    ],
+)
+def test_only_a_seat_whose_player_stays_away_can_be_offered_again(
+    site, racing, who, last_words, seconds, gone
 ):
     goes, stays = racing[who], racing[1 - who]
     goes.do("layout", goes.cover()[:2])
@@ -320,14 +328,74 @@ def test_only_a_seat_whose_player_has_gone_can_be_offered_again(
     site.now += seconds
     assert (stays.view()["gone"], stays.refusal("invite")) == (False, "not-gone")
     site.now += 1
-    assert stays.view()["gone"]
+    assert (stays.view()["gone"], stays.view()["replaceable"]) == (gone, True)
     link = f"/invites/{stays.do('invite')['invite']}"
-    assert stays.do("invite", open=False)["invite"] is None
-    assert site.request("POST", link)[1]["reason"] == "taken"
-    stays.do("invite")
     view = Client(site, site.request("POST", link)[1]["key"]).view()
     assert (view["player"], len(view["laid"])) == (who, 2)
     assert (stays.view()["gone"], stays.view()["invite"]) == (False, None)
+
+
+def test_every_way_back_to_a_seat_that_was_given_away_is_closed(site):
+    host = site.start(opponent="person")
+    first_link = f"/invites/{host.view()['invite']}"
+    first = Client(site, site.request("POST", f"{first_link}?guest=first")[1]["key"])
+    roll(host, first)
+    first.do("give-up")
+    first.do("leave")
+    site.now += 6
+    second_link = f"/invites/{host.do('invite')['invite']}"
+
+    def assert_shut_out():
+        moves = ["roll", "pause", "leave", "invite", "give-up", "rematch"]
+        ways = [("POST", f"/games/{first.key}/{move}") for move in moves]
+        ways.append(("GET", f"/games/{first.key}"))
+        for path in (first_link, f"/seats/{first.key}"):
+            ways += [("GET", path), ("POST", path)]
+        for method, path in ways:
+            status, answer = site.request(method, f"{path}?guest=first")
+            assert (status, answer["reason"]) == (404, "replaced")
+        assert site.request("GET", "/seats?guest=first")[1]["seats"] == []
+        assert site.request("POST", f"{first_link}?guest=other")[1]["reason"] == "taken"
+
+    assert_shut_out()
+    second = Client(site, site.request("POST", f"{second_link}?guest=second")[1]["key"])
+    assert_shut_out()
+    assert site.request("POST", f"{second_link}?guest=first")[1]["reason"] == "replaced"
+    assert (second.view()["player"], second.view()["agreed"]) == (1, [False, False])
+
+
+def test_an_invitation_taken_back_stays_dead_and_lets_the_player_return(site, racing):
+    host, guest = racing
+    site.now += 61
+    link = f"/invites/{host.do('invite')['invite']}"
+    assert host.do("invite", open=False)["invite"] is None
+    assert guest.view()["player"] == 1
+    site.now += 61
+    host.do("invite")
+    assert site.request("POST", link)[1]["reason"] == "taken"
+
+
+@pytest.mark.parametrize("last_word", ["pause", "leave", None])
+def test_a_newcomer_waits_for_the_host_before_anyone_has_gone(site, last_word):
+    host = site.start(opponent="person")
+    link = f"/invites/{host.view()['invite']}"
+    if last_word:
+        host.do(last_word)
+    site.now += 3600
+    guest = Client(site, site.request("POST", link)[1]["key"])
+    assert (guest.view()["away"], guest.view()["gone"]) == (True, False)
+    assert guest.refusal("invite") == "not-gone"
+
+
+def test_a_player_has_not_gone_while_any_tab_of_theirs_is_hidden(site, racing):
+    host, guest = racing
+    host.do("pause", tab="first")
+    host.do("leave", tab="second")
+    site.now += 3600
+    assert not guest.view()["gone"]
+    host.do("leave", tab="first")
+    site.now += 6
+    assert guest.view()["gone"]
 
 
 def test_a_rematch_takes_both_and_keeps_the_settings(site):
@@ -356,6 +424,12 @@ def test_new_matches_push_out_idle_ones_and_not_one_in_play(site, racing):
     for _ in range(site.example["MOST_MATCHES"]):
         site.start()
     assert [site.request("GET", f"/games/{one.key}")[0] for one in racing] == [404, 404]
+
+
+def test_a_server_full_of_games_in_play_refuses_another(site):
+    hosts = [site.start(opponent="person") for _ in range(site.example["MOST_MATCHES"])]
+    assert site.request("POST", "/games", {})[1]["reason"] == "full"
+    assert hosts[0].view()["invite"]
 
 
 @pytest.mark.parametrize(
@@ -389,6 +463,14 @@ def test_the_host_is_loopback_unless_told_otherwise(site, monkeypatch, option, b
     load_example()["main"]()
     names = ["localhost", "games.test:8123", "other.test"]
     assert [site.request("GET", "/", Host=name)[0] for name in names] == statuses
+
+
+@pytest.mark.parametrize("host", ["::1", "127.0.0.1:8000", "http://localhost/"])
+def test_a_host_that_cannot_be_served_is_refused(monkeypatch, capsys, host):
+    monkeypatch.setattr(sys, "argv", ["server.py", "--host", host])
+    with pytest.raises(SystemExit):
+        load_example()["main"]()
+    assert "a bare name or IPv4 address" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("path", sorted(SERVER.parent.glob("*.py")), ids=lambda path: path.name)

@@ -6,6 +6,14 @@ from contextlib import contextmanager
 
 import pytest
 
+# The browser finds this name on loopback, and yet treats it as it would another computer's.
+INSECURE_HOST = "games.test"
+ARGUMENTS = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1",
+]
+
 
 def unavailable(reason):
     if os.environ.get("UBONGO_REQUIRE_BROWSER") == "1":
@@ -24,8 +32,6 @@ def chromium():
     except ImportError:
         unavailable("playwright is not installed")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
-        )
+        browser = playwright.chromium.launch(executable_path=path, args=ARGUMENTS)
         yield browser
         browser.close()

@@ -5,11 +5,15 @@ import json
 import re
 import runpy
 import socket
+import subprocess
+import sys
 import threading
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
+import pytest
 from browser import unavailable
 
 import ubongo
@@ -17,6 +21,8 @@ from ubongo import Pose
 
 SERVER = Path(__file__).parents[2] / "docs" / "examples" / "web_game" / "server.py"
 DECK = ubongo.load_deck()
+PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
+NO_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw Error('denied') } })"
 
 
 def load_example():
@@ -79,6 +85,65 @@ def serving():
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def serving_by_command(host):
+    """Run the server as its user would, on a loopback address, and give the URL that it prints."""
+    load_example()
+    try:
+        with socket.create_server((host, 0)) as probe:
+            port = probe.getsockname()[1]
+    except OSError:
+        pytest.skip(f"this computer has no address {host}")
+    command = [sys.executable, SERVER, "--host", host, "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://\S+", server.stdout.readline())[0]
+            while not is_listening(host, port):
+                assert server.poll() is None
+                time.sleep(0.05)
+            yield url
+        finally:
+            server.terminate()
+
+
+def is_listening(host, port):
+    with socket.socket() as client:
+        return client.connect_ex((host, port)) == 0
+
+
+@contextmanager
+def visiting(browser, site):
+    """Give a function that opens the page, at a client's seat or at an address.
+
+    Each visit is from a browser of its own, unless it is a tab `beside` another player's.
+    """
+    players = []
+
+    def visit(seat=None, address=None, beside=None, **device):
+        if beside:
+            context = beside.page.context
+        else:
+            context = browser.new_context(reduced_motion="reduce", **device)
+        player = Player(context.new_page(), site)
+        players.append(player)
+        player.page.goto(address or f"{site.url}/#{seat.key if seat else ''}")
+        if seat:
+            player.settle()
+        return player
+
+    yield visit
+    for player in players:
+        player.page.context.close()
+    assert [error for player in players for error in player.errors] == []
+
+
+def racing(site, **settings):
+    """Return a seat in its first race against the computer."""
+    seat = site.start(**settings)
+    roll(seat)
+    return seat
 
 
 def pieces(placements):
@@ -168,6 +233,47 @@ class Player:
 
     def hears(self, words):
         self.until(f"document.getElementById('status').textContent.includes({words!r})")
+
+    def is_told(self, words):
+        """Wait for the reason that the set-up dialog gives for opening."""
+        self.until(f"setup.open && why.textContent.includes({words!r})")
+
+    def invite(self):
+        """Start a game with a friend, and return its invitation."""
+        self.page.select_option("[name=opponent]", "person")
+        self.press("start")
+        return self.page.input_value("#invite")
+
+    def open(self, address):
+        self.page.goto("about:blank")
+        self.page.goto(address)
+
+    def stop_polling(self):
+        self.page.evaluate("for (let id = setTimeout(Date); id; id--) clearInterval(id)")
+        self.settle()
+
+    def set_hidden(self, hidden):
+        """Hide or show the tab, which a browser under Playwright never does itself."""
+        script = """hidden => {
+            Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+            document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+        }"""
+        self.page.evaluate(script, hidden)
+        self.settle()
+
+    def cut_off(self):
+        """Name the controls and texts that leave their place, or are too small for their words."""
+        script = """nodes => nodes.filter(node => {
+            const box = node.getBoundingClientRect();
+            const parent = node.closest(".player, dialog") ?? document.body;
+            const place = parent.getBoundingClientRect();
+            const scrolls = node.parentNode.closest("section");
+            const spills = node.matches("button, b, .score") && node.scrollWidth > node.clientWidth;
+            return box.width && (spills || box.left < place.left - 1 || box.right > place.right + 1
+                || !scrolls && (box.top < 0 || box.bottom > innerHeight));
+        }).map(node => node.id || node.name)"""
+        watched = "button, select, input, h2, .player b, .score, #status, #invitation"
+        return self.page.eval_on_selector_all(watched, script)
 
     def sees_laid(self, count):
         self.until(f"document.querySelectorAll('.piece.laid').length === {count}")

@@ -2,24 +2,22 @@
 
 import math
 import random
-import secrets
-import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
+
+from duel_seat import Presence, Seat, Unlaid
 
 import ubongo
 from ubongo import GameState, Hint, IllegalMove, Placement, Pose, Puzzle
 
 TIE_SECONDS = 1.0  # Two people tie if their claims are closer than this.
 AWAY_SECONDS = 5.0  # A player who is silent for this long is shown as away.
-GONE_SECONDS = 60.0  # And for this long, as gone. One who said goodbye is gone when they are away.
+GONE_SECONDS = 60.0  # After this long, their seat may be offered again.
 HINT_COST = 0.15  # The share of its task that a hint hands to the computer...
 HINT_LEAVES = 10.0  # ...but never any of its last seconds.
 PATIENCE = 0.5  # The computer gives up less than this share of a task on one board, in all.
 
 Json = dict[str, Any]
-Presence = Literal["here", "paused", "left"]
 
 
 class Refused(Exception):
@@ -30,37 +28,12 @@ class Refused(Exception):
         self.reason = reason
 
 
-def sealed(text: str) -> str:
-    """With check digits, which tell a damaged link from one whose game is gone."""
-    return f"{text}{zlib.crc32(text.encode()) % 16**4:04x}"
-
-
-def secret() -> str:
-    return sealed(secrets.token_urlsafe(16))
-
-
 def cover_of(puzzle: Puzzle) -> list[Placement]:
     return list(ubongo.solve(puzzle) or [])  # Every task of the built-in deck has one.
 
 
-@dataclass
-class Seat:
-    """A person or the computer, which lays its tiles at once and dates its claim in the future."""
-
-    speed: float | None = None  # Only the computer has one.
-    key: str = field(default_factory=secret)  # Whoever knows it plays this seat.
-    invite: str = field(default_factory=secret)  # Gets the key, while the seat is vacant.
-    vacant: bool = False
-    guest: str | None = None  # The secret of the browser that sits here.
-    heard: float = -math.inf  # When its last request came.
-    presence: Presence = "here"  # What that request said.
-    wins: int = 0
-    agrees: bool = False  # To roll, during a race to give up, or at the end to a rematch.
-    laid: list[Placement] = field(default_factory=list)
-    loose: list[Placement] = field(default_factory=list)  # On the board, where they do not fit.
-    done: float = math.inf  # When it claims with `laid`.
-    needs: float = 0.0  # The seconds that the computer needs for its whole task.
-    answer: list[Placement] = field(default_factory=list)  # For the task it just failed to finish.
+def posed(poses: dict[str, Pose]) -> list[Json]:
+    return [{"tile": tile, "pose": ubongo.to_data(pose)} for tile, pose in poses.items()]
 
 
 class Match:
@@ -69,38 +42,56 @@ class Match:
     def __init__(
         self, game: GameState, speed: float | None, dice: random.Random, clock: Callable[[], float]
     ) -> None:
-        self.game, self.dice, self.clock, self.now = game, dice, clock, clock()
-        self.seats = (Seat(), Seat(speed, vacant=not speed))
+        self.game = game
+        self.dice = dice
+        self.clock = clock
+        self.now = clock()
+        self.seats = (Seat(), Seat(speed))
         self.computer = self.seats[1] if speed else None
+        if not self.computer:
+            self.seats[1].offer()
         self.ended: GameState | None = None  # The last moment of a race, until the next roll.
         self.wasted = 0.0  # The work that the computer has given up on this board, in tasks.
 
-    def hear(self, player: int, presence: Presence = "here") -> None:
+    def hear(self, player: int, presence: Presence = "here", tab: str = "") -> None:
         """A player has spoken. Move the clock on, and make the claims that have come due."""
-        seat, self.now = self.seats[player], self.clock()
+        seat = self.seats[player]
+        self.now = self.clock()
         if seat.presence != "here" and self.computer:
             self.computer.done += self.now - seat.heard
         for other in self.seats:
             if self.game.phase == "roll" and self._is_away(other):
                 other.agrees = False  # So a race never starts without them.
-        if (seat.presence, presence) != ("left", "paused"):  # A closing page says both.
-            seat.presence = presence
-        seat.heard, seat.vacant = self.now, False
+        seat.hear(presence, tab, self.now)
         self._make_claims()
 
-    def key_of(self, guest: str) -> str | None:
-        """The key to the seat that a browser has already."""
-        return next((seat.key for seat in self.seats if seat.guest == guest), None)
+    def key_of(self, browser: str) -> str | None:
+        """Return the key to the seat that a browser has already."""
+        for seat in self.seats:
+            if browser in seat.browsers and not seat.invite:
+                return seat.key
+        return None
+
+    def join(self, player: int, browser: str) -> str:
+        """Seat a newcomer, and return their key."""
+        self.seats[player].hand_over(browser, self.clock())
+        self.hear(player)
+        return self.seats[player].key
 
     def invite(self, player: int, is_open: bool) -> None:
-        """Offer the other seat again, as its player may have lost their way to it."""
-        if not self._is_gone(rival := self.seats[1 - player]):
+        """Offer the other seat again, or take the offer back and so let its player return."""
+        if not self._may_replace_rival(player):
             raise Refused("that seat's player has not gone", "not-gone")
-        rival.vacant = is_open
+        rival = self.seats[1 - player]
+        if is_open:
+            rival.offer()
+        else:
+            rival.invite = None
 
     def rematch(self, player: int) -> None:
         """When both ask, the same seats start a game with the same settings."""
-        if (game := self.game).phase != "over":
+        game = self.game
+        if game.phase != "over":
             raise IllegalMove("cannot start again: the game is not over", reason="wrong-phase")
         self.seats[player].agrees = True
         if self._both_agree():
@@ -135,7 +126,8 @@ class Match:
         """A claim is judged at once. One that would score then waits to see if it is a tie."""
         after = self.game.claim(player, laid, task=task)
         seat = self.seats[player]
-        seat.laid, seat.done = laid, min(seat.done, self.now)
+        seat.laid = laid
+        seat.done = min(seat.done, self.now)
         if after.phase == "race":  # That was the handicap's first task.
             self._move_to(after, self.now)
         elif self.seats[1 - player].done <= self.now:
@@ -147,16 +139,15 @@ class Match:
             raise IllegalMove("that task is no longer the one in hand", reason="stale")
         return self.game.puzzle(player)
 
-    def keep(
-        self, player: int, laid: list[Placement], loose: list[Placement], task: str | None
-    ) -> None:
+    def keep(self, player: int, laid: list[Placement], unlaid: Unlaid, task: str | None) -> None:
         """Remember a player's tiles, for a reload or another tab."""
         verdict = ubongo.verify(self.puzzle(player, task), laid)
         if not verdict.legal:
             raise ubongo.InvalidValue(f"those tiles do not fit: {verdict}")
         if self.seats[player].done <= self.now:
             raise Refused("those tiles have been claimed", "claimed")
-        self.seats[player].laid, self.seats[player].loose = laid, loose
+        self.seats[player].laid = laid
+        self.seats[player].unlaid = unlaid
 
     def hint(self, player: int, laid: list[Placement], task: str | None) -> Hint:
         """Charge for a hint, and follow it."""
@@ -170,21 +161,25 @@ class Match:
 
     def view(self, player: int) -> Json:
         """The library's view, and what only the match knows. It holds no key."""
-        seat, rival, history = self.seats[player], self.seats[1 - player], self.game.history
+        seat = self.seats[player]
+        rival = self.seats[1 - player]
+        history = self.game.history
         return {
             **self.game.view(player),
             "moves": len(history),
             "last": history[-1].kind if history else None,
             "ended": self.ended.view(player) if self.ended else None,
             "laid": [self.piece(placement) for placement in seat.laid],
-            "loose": [self.piece(placement) for placement in seat.loose],
+            "loose": posed(seat.unlaid.loose),
+            "tray": posed(seat.unlaid.tray),
             "answer": [self.piece(placement) for placement in seat.answer],
             "claimed": seat.done <= self.now,
             "agreed": [seat.agrees for seat in self.seats],
             "opponent": "computer" if self.computer else "person",
-            "invite": rival.invite if rival.vacant else None,
+            "invite": rival.invite,
             "away": self._is_away(rival),
-            "gone": self._is_gone(rival),
+            "gone": self._has_rival_gone(player),
+            "replaceable": self._may_replace_rival(player),
             "wins": [seat.wins for seat in self.seats],
             "progress": self._progress(1 - player),
             "hint_cost": self._hint_cost(),
@@ -198,10 +193,18 @@ class Match:
         silent = seat.presence != "here" or self.now - seat.heard > AWAY_SECONDS
         return silent and seat is not self.computer
 
-    def _is_gone(self, seat: Seat) -> bool:
-        """One who never came has not gone."""
-        wait = AWAY_SECONDS if seat.presence == "left" else GONE_SECONDS
-        return wait < self.now - seat.heard < math.inf
+    def _may_replace_rival(self, player: int) -> bool:
+        """A player must have waited for the other, who must have been there at some time."""
+        rival = self.seats[1 - player]
+        if rival.heard == -math.inf:
+            return False
+        waited = self.now - max(rival.heard, self.seats[player].joined)
+        return waited > (AWAY_SECONDS if rival.presence == "left" else GONE_SECONDS)
+
+    def _has_rival_gone(self, player: int) -> bool:
+        """Browsers slow or stop a hidden tab, so its silence never shows that it has gone."""
+        is_hidden = "paused" in self.seats[1 - player].tabs.values()
+        return self._may_replace_rival(player) and not is_hidden
 
     def _both_agree(self) -> bool:
         return all(seat.agrees or seat is self.computer for seat in self.seats)
@@ -228,7 +231,8 @@ class Match:
 
     def _move_to(self, game: GameState, when: float) -> None:
         """Take the next state, and clear each seat whose task has gone."""
-        before, self.game = self.game, game
+        before = self.game
+        self.game = game
         self.ended = before if before.phase == "race" and game.phase != "race" else None
         if game.scores != before.scores:
             self.wasted = 0
@@ -240,8 +244,12 @@ class Match:
             failed = self.ended and seat.done > self.now
             seat.answer = cover_of(before.puzzle(player)) if failed else []
             seat.laid = seat.laid if self.ended else []
-            seat.agrees, seat.done, seat.loose = False, math.inf, []
+            seat.unlaid = Unlaid()
+            seat.agrees = False
+            seat.done = math.inf
             if seat.speed and game.phase == "race":
-                puzzle, luck = game.puzzle(player), self.dice.getrandbits(32)
+                puzzle = game.puzzle(player)
+                luck = self.dice.getrandbits(32)
                 seat.needs = ubongo.opponent_time(puzzle, seed=luck, speed=seat.speed)
-                seat.laid, seat.done = cover_of(puzzle), when + seat.needs
+                seat.laid = cover_of(puzzle)
+                seat.done = when + seat.needs

@@ -24,17 +24,19 @@ import ubongo
 from ubongo import GameState, Placement, Pose
 
 sys.path.insert(0, str(Path(__file__).parent))  # For programs that load this file by its path.
-from duel_match import Json, Match, Presence, Refused, Seat, sealed, secret
+from duel_match import Json, Match, Refused
+from duel_seat import Presence, Unlaid, sealed
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
 SNAP_CELLS = 0.8  # A dropped tile jumps at most this far.
 MOST_BYTES = 65_536  # In a request's body.
 MOST_MATCHES = 100
-LOST = ("no-game", "damaged")
+LOST = ("no-game", "damaged", "replaced")
 IDLE_SECONDS = 600  # After this long, a match no longer counts as being played.
 
 Guest = Annotated[str, Query(max_length=100)]  # A browser's own secret, which finds its seats.
+Tab = Annotated[str, Query(max_length=100)]  # A name that tells a player's tabs apart.
 
 
 class Settings(BaseModel):
@@ -47,7 +49,7 @@ class Settings(BaseModel):
 class Piece(BaseModel):
     """A tile on the page. The page thinks in poses, and the library turns them into cells."""
 
-    tile: str
+    tile: Annotated[str, Field(max_length=100)]
     pose: Json
 
     def placement(self, match: Match) -> Placement:
@@ -57,9 +59,15 @@ class Piece(BaseModel):
 class Layout(BaseModel):
     laid: Annotated[list[Piece], Field(max_length=20)]
     loose: Annotated[list[Piece], Field(max_length=20)] = []
+    tray: Annotated[list[Piece], Field(max_length=20)] = []
 
     def placements(self, match: Match) -> list[Placement]:
         return [piece.placement(match) for piece in self.laid]
+
+    def unlaid(self) -> Unlaid:
+        loose = {piece.tile: ubongo.from_data(Pose, piece.pose) for piece in self.loose}
+        tray = {piece.tile: ubongo.from_data(Pose, piece.pose) for piece in self.tray}
+        return Unlaid(loose, tray)
 
 
 class Drop(Layout):
@@ -69,6 +77,10 @@ class Drop(Layout):
 
 def lost(link: str) -> Refused:
     return Refused("there is no such game", "no-game" if link == sealed(link[:-4]) else "damaged")
+
+
+def replaced() -> Refused:
+    return Refused("that seat has been offered to someone else", "replaced")
 
 
 def limit_bodies(app: ASGIApp) -> ASGIApp:
@@ -104,28 +116,42 @@ def create_app(
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=names)
     matches: list[Match] = []
 
-    def find(key: str, presence: Presence = "here") -> tuple[Match, int]:
+    def seated(key: str) -> tuple[Match, int]:
         for match in matches:
             for player, seat in enumerate(match.seats):
-                if seat.key == key:
-                    match.hear(player, presence)
+                if key == seat.key and not seat.invite:
                     return match, player
+                if key == seat.key or key in seat.former:
+                    raise replaced()
         raise lost(key)
 
-    def invited(invite: str, guest: str) -> tuple[Match, Seat]:
+    def find(key: str, presence: Presence = "here", tab: str = "") -> tuple[Match, int]:
+        match, player = seated(key)
+        match.hear(player, presence, tab)
+        return match, player
+
+    def invited(invite: str, guest: str) -> tuple[Match, int]:
         for match in matches:
-            for seat in match.seats:
-                if seat.invite != invite:
+            for player, seat in enumerate(match.seats):
+                if invite not in seat.invites:
                     continue
-                if seat.vacant or match.key_of(guest):
-                    return match, seat
-                raise Refused("someone has used that invitation already", "taken")
+                if invite == seat.invite or match.key_of(guest):
+                    return match, player
+                if guest in seat.browsers or guest in seat.former:
+                    raise replaced()
+                raise Refused("that invitation has been used or taken back", "taken")
         raise lost(invite)
 
-    def worth(match: Match) -> tuple[bool, float]:
-        """Matches that are being played go last, and otherwise the longest idle goes first."""
-        under_way = bool(match.game.history or match.seats[1].guest) and match.game.phase != "over"
-        return under_way and clock() - match.now < IDLE_SECONDS, match.now
+    def is_in_play(match: Match) -> bool:
+        has_begun = bool(match.game.history) or not match.computer
+        return has_begun and match.game.phase != "over" and clock() - match.now < IDLE_SECONDS
+
+    def make_room() -> None:
+        """Forget the match that has been idle the longest, but never one that is in play."""
+        idle = [match for match in matches if not is_in_play(match)]
+        if not idle:
+            raise Refused("the server is full", "full")
+        matches.remove(min(idle, key=lambda match: match.now))
 
     @app.exception_handler(Refused)
     @app.exception_handler(ubongo.UbongoError)
@@ -141,21 +167,40 @@ def create_app(
         game = GameState.start(side=settings.side, handicap=settings.handicap)
         speed = settings.speed if settings.opponent == "computer" else None
         if len(matches) == MOST_MATCHES:
-            matches.remove(min(matches, key=worth))
-        matches.append(Match(game, speed, random.Random(seed), clock))
-        matches[-1].seats[0].guest = guest or None
-        return {"key": matches[-1].seats[0].key}
+            make_room()
+        match = Match(game, speed, random.Random(seed), clock)
+        matches.append(match)
+        return {"key": match.join(0, guest)}
 
     @app.get("/seats")
     async def seats(guest: Guest) -> Json:
-        """The games that a browser can go back to, the latest first."""
-        own = [
-            {"key": key, "player": int(key != match.seats[0].key), "scores": match.game.scores}
-            | {"opponent": "computer" if match.computer else "person"}
-            for match in sorted(matches, key=lambda match: -match.now)
-            if (key := match.key_of(guest)) and not (match.computer and match.game.phase == "over")
-        ]
+        """List the games that a browser can go back to, the latest first."""
+        own = []
+        for match in sorted(matches, key=lambda match: -match.now):
+            key = match.key_of(guest)
+            if not key or (match.computer and match.game.phase == "over"):
+                continue
+            player = 0 if key == match.seats[0].key else 1
+            opponent = "computer" if match.computer else "person"
+            scores = match.game.scores
+            own.append({"key": key, "player": player, "opponent": opponent, "scores": scores})
         return {"seats": own}
+
+    @app.get("/seats/{key}")
+    async def recognise(key: str, guest: Guest = "") -> Json:
+        """Say where a seat's address leads this browser, for people send it as an invitation."""
+        match, player = seated(key)
+        if not match.seats[player].browsers:  # A program took this seat.
+            return {"key": key, "invite": None}
+        return {"key": match.key_of(guest), "invite": match.seats[1 - player].invite}
+
+    @app.post("/seats/{key}")
+    async def add_browser(key: str, guest: Guest) -> Json:
+        """Let a player carry on in another browser, unless it has the other seat."""
+        match, player = seated(key)
+        if guest and not match.key_of(guest):
+            match.seats[player].browsers.add(guest)
+        return {"key": match.key_of(guest)}
 
     @app.get("/invites/{invite}")
     async def look(invite: str, guest: Guest = "") -> Json:
@@ -166,27 +211,28 @@ def create_app(
     @app.post("/invites/{invite}")
     async def join(invite: str, guest: Guest = "") -> Json:
         """Whoever has a seat in this match gets that one again, and never the other."""
-        match, seat = invited(invite, guest)
-        if not (key := match.key_of(guest)):
-            seat.guest, key = guest or secret(), seat.key
-            find(key)
-        return {"key": key}
+        match, player = invited(invite, guest)
+        return {"key": match.key_of(guest) or match.join(player, guest)}
 
     @app.get("/games/{key}")
-    async def view(key: str) -> Json:
-        match, player = find(key)
+    async def view(key: str, tab: Tab = "") -> Json:
+        match, player = find(key, "here", tab)
         return match.view(player)
 
     @app.post("/games/{key}/pause")
-    async def pause(key: str) -> Json:
+    async def pause(key: str, tab: Tab = "") -> Json:
         """The computer waits for this player's next request. A person sees them as away."""
-        match, player = find(key, "paused")
+        match, player = find(key, "paused", tab)
         return match.view(player)
 
     @app.post("/games/{key}/leave")
-    async def leave(key: str) -> Json:
-        """The same, but a person soon sees them as gone. They may still come back."""
-        match, player = find(key, "left")
+    async def leave(
+        key: str, tab: Tab = "", layout: Layout | None = None, task: str | None = None
+    ) -> Json:
+        """A closing tab says so, and hands in any move that it had no time to send."""
+        match, player = find(key, "left", tab)
+        if layout:
+            match.keep(player, layout.placements(match), layout.unlaid(), task)
         return match.view(player)
 
     @app.post("/games/{key}/invite")
@@ -216,8 +262,7 @@ def create_app(
     @app.post("/games/{key}/layout")
     async def keep(key: str, layout: Layout, task: str | None = None) -> Json:
         match, player = find(key)
-        loose = [piece.placement(match) for piece in layout.loose]
-        match.keep(player, layout.placements(match), loose, task)
+        match.keep(player, layout.placements(match), layout.unlaid(), task)
         return match.view(player)
 
     @app.post("/games/{key}/claim")
@@ -229,7 +274,8 @@ def create_app(
     @app.post("/games/{key}/snap")
     async def snap(key: str, drop: Drop, task: str | None = None) -> Json | None:
         match, player = find(key)
-        laid, held = drop.placements(match), drop.held.placement(match)
+        laid = drop.placements(match)
+        held = drop.held.placement(match)
         spot = ubongo.snap(match.puzzle(player, task), laid, held, drop.drift, within=SNAP_CELLS)
         return None if spot is None else match.piece(spot)
 
@@ -256,7 +302,10 @@ def main() -> None:
     )
     parser.add_argument("--port", type=int, default=8000)
     options = parser.parse_args()
-    host, port = options.host or LOOPBACK, options.port
+    host = options.host or LOOPBACK
+    port = options.port
+    if ":" in host or "/" in host:
+        parser.error(f"--host takes a bare name or IPv4 address, such as 192.168.1.5, not {host}")
     ubongo.warm_up()  # So that the first roll does not wait for the solver to compile.
     address = "<this computer's address>" if host == EVERY_ADDRESS else host
     print(f"Play at http://{address}:{port}/ and stop with Ctrl-C.", flush=True)

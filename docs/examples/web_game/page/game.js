@@ -1,7 +1,7 @@
 // Keeps the page and the server in step. There are no rules here: the server says what fits and
 // who scores. `sync` can run any number of times, so a lost request is made good by the next.
 
-import { guest, inTurn, request, waiting } from "./api.js";
+import { guest, inTurn, request, tab, waiting } from "./api.js";
 import { keyOf, listen } from "./hands.js";
 import { canPlay, news, showPanel, showSeats, write } from "./panel.js";
 import { Table } from "./table.js";
@@ -16,32 +16,54 @@ let note = ""; // Said in place of the news, until something else happens.
 let paused = false; // The server knows that the player is not looking.
 let behind = false; // A tile has moved since `sync` last began.
 
-const address = () => location.hash.slice(1).replace(/[^\w=-]/g, ""); // A link may end a sentence.
-const invited = () => address().startsWith("join=");
-const invitation = (body) => request(`/invites/${address().slice("join=".length)}?guest=${guest}`, body);
-let seat = invited() ? "" : address(); // Its key.
+let seat = ""; // The key of the seat that is being played.
+
+/** The address after "#", without what mail and chat do to a link: escapes, tracking, a full stop. */
+function address() {
+  const [link] = unescape(location.hash.slice(1)).split(/[?&#]/);
+  return link.replace(/[^\w=-]/g, "").slice(0, 100);
+}
+
+/** Ask the server about the invitation or the seat in the address. With a body, take it. */
+function knock(body) {
+  const path = address().startsWith("join=") ? address().replace("join=", "/invites/") : `/seats/${address()}`;
+  return request(`${path}?guest=${guest}`, body);
+}
+
 const ask = (path, body) => request(`/games/${seat}${path}`, body);
+const poll = () => ask(`?tab=${tab}`);
 const text = JSON.stringify;
 
 // Keeping in step
 
 async function sync() {
   behind = false;
-  if (invited() && !document.querySelector("dialog[open]")) await look();
+  if (!seat && location.hash && !document.querySelector("dialog[open]")) await look();
   if (!seat) return;
   if (document.hidden || $("setup").open) {
-    if (!paused) await ask("/pause", {});
+    if (paused) return;
+    await save(); // A move made just before the player looked away still counts.
+    await ask(`/pause?tab=${tab}`, {});
     paused = true;
     return;
   }
   paused = false;
-  if (canPlay(view)) await layLoosePieces();
-  const layout = text(table), full = table.laid.length === table.pieces.length;
-  if (canPlay(view) && (full || layout !== saved)) {
-    const next = await ask(`/${full ? "claim" : "layout"}?task=${view.task}`, table);
-    [saved, view.laid] = [layout, next.laid]; // Our own change, so there is nothing to follow.
-    show(next);
-  } else show(await ask(""));
+  await save();
+  show(await poll());
+}
+
+/** Send the tiles if they have moved, and claim if they are all laid. */
+async function save() {
+  if (!canPlay(view)) return;
+  await layLoosePieces();
+  const layout = text(table);
+  const full = table.laid.length === table.pieces.length;
+  if (!full && layout === saved) return;
+  const next = await ask(`/${full ? "claim" : "layout"}?task=${view.task}`, table);
+  saved = layout;
+  view.laid = next.laid; // The change is our own, so there is nothing to follow.
+  view.tray = next.tray;
+  show(next);
 }
 
 /** Lay each loose piece that fits where it is. One that is being dragged only casts a shadow. */
@@ -69,11 +91,13 @@ function show(next) {
   const fresh = !before || (before.ended ?? before).task !== task;
   view = next;
   if (fresh) table.deal(region, puzzle?.tiles ?? []);
-  if (fresh || text(tiles(before)) !== text(tiles(view)) || table.open !== canPlay(view)) {
+  const turned = fresh || text(before.tray) !== text(view.tray);
+  if (turned || text(tiles(before)) !== text(tiles(view)) || table.open !== canPlay(view)) {
     table.follow(fresh || view.answer.length ? [] : before.laid, tiles(view), canPlay(view));
     if (fresh && canPlay(view)) table.scatter(view.loose);
-    const inStep = table.laid.length === view.laid.length && !table.loose.length;
-    [saved, note] = [inStep ? text(table) : "", ""];
+    if (turned && canPlay(view)) table.turnTray(view.tray);
+    saved = table.agreesWith(view) ? text(table) : "";
+    note = "";
   }
   table.open = canPlay(view);
   if (before?.moves !== view.moves || text(before.agreed) !== text(view.agreed) || before.away !== view.away) note = "";
@@ -83,39 +107,57 @@ function show(next) {
   write("status", note || (misfit && !view.away && !view.agreed.includes(true) ? "A dashed tile does not fit there." : news(view)));
 }
 
+function setAddress(link) {
+  history.replaceState({ guest }, "", link ? `#${link}` : location.pathname);
+}
+
 /** Play the seat with this key, or none. It goes in the address, so that a reload resumes. */
 function sit(key) {
-  history.replaceState(null, "", key ? `#${key}` : location.pathname);
-  [seat, view, paused, table.open] = [key, null, false, false];
+  setAddress(key);
+  seat = key;
+  view = null;
+  paused = false;
+  table.open = false;
   for (const button of document.querySelectorAll("nav button:not(#new)")) button.disabled = true;
 }
 
-/** Opening an invitation takes no seat, for its host may only be checking it. */
+/** Opening a link takes no seat, for its sender may only be checking it, or have sent the wrong one. */
 async function look() {
-  const { key, side } = await invitation();
+  const { key, invite, side } = await knock();
   if (key) return sit(key);
-  write("welcome-side", side);
+  if (invite) {
+    setAddress(`join=${invite}`); // A host has sent their own address in place of the invitation.
+    return look();
+  }
   write("status", "");
-  $("welcome").showModal();
+  write("welcome-side", side ?? "");
+  $(side ? "welcome" : "occupied").showModal();
+}
+
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
 
 const LOST = {
   "no-game": "That game is gone: the server has restarted, or forgotten it.",
-  taken: "That invitation has been used already. If the seat is yours, ask your friend to press Invite again.",
+  replaced: "That seat is no longer yours: you were away, and your friend has invited someone to take it. To play on, ask them for a new link.",
+  taken: "That invitation has been used already, or taken back. Ask your friend for a new link.",
 };
 
 async function report(error) {
   if (error.status === 404 || error.reason === "taken") {
     sit("");
-    $("welcome").close();
+    closeDialogs();
     const why = LOST[error.reason] ?? "That link is damaged. Copy the whole of it, or ask for it again.";
     write("status", why);
     openSetup(why);
+  } else if (error.reason === "full") {
+    write("why", "The server is full. Please try again in a few minutes.");
   } else if (error.reason === "declined") {
     write("status", (note = `No: ${error.message}.`));
     $("status").animate({ color: ["var(--accent)", "var(--accent)", "var(--ink)"] }, 1500); // The words may be the same.
   } else if (error.status === 409) {
-    await ask("").then(show, report); // The game has moved on.
+    await poll().then(show, report); // The game has moved on.
   } else if ("status" in error) write("status", error.message);
   else reportError(error);
 }
@@ -148,14 +190,16 @@ $("hint").onclick = () => {
   const path = `/hint?task=${view.task}`;
   act(async () => {
     const { remove } = await ask(path, { laid: table.laid });
-    show(await ask(""));
+    show(await poll());
     note = remove.length ? "That led nowhere, so try this." : "This one goes here.";
     await sync();
   });
 };
 $("copy").onclick = () => {
   $("invite").select();
-  document.execCommand("copy"); // navigator.clipboard needs HTTPS.
+  const copied = document.execCommand("copy"); // navigator.clipboard needs HTTPS.
+  write("copied", copied ? "Copied." : "This browser will not copy it. The link is selected: copy it by hand.");
+  $("copied").animate({ opacity: [0, 1] }, 300); // The words may be the same.
 };
 
 document.addEventListener("keydown", (event) => {
@@ -186,8 +230,8 @@ $("new").onclick = () => {
 };
 $("cancel").onclick = () => $("setup").close();
 
-// With no game behind it, a dialog that is closed comes back. So does the invitation's, by `sync`.
-$("setup").onclose = () => address() || $("setup").showModal();
+// With no game behind it, a dialog that is closed comes back. The other two do so by `sync`.
+$("setup").onclose = () => seat || $("setup").open || $("setup").showModal();
 
 $("setup").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -196,30 +240,39 @@ $("setup").addEventListener("submit", (event) => {
   act(async () => {
     if (!$("setup").open) return; // Pressed twice.
     const { key } = await request(`/games?guest=${guest}`, settings);
-    tell("leave");
+    leave();
     sit(key);
     $("setup").close();
     await sync();
   });
 });
 
-$("join").onclick = () => act(async () => {
-  if (invited()) sit((await invitation({})).key);
-  $("welcome").close();
+$("join").onclick = $("mine").onclick = () => act(async () => {
+  if (!seat) sit((await knock({})).key);
+  closeDialogs();
   await sync();
 });
-$("decline").onclick = () => location.assign(location.pathname);
+$("decline").onclick = $("not-mine").onclick = () => location.assign(location.pathname);
 
-/** A beacon outlives the page, so the computer also waits through a reload. */
-function tell(what) {
-  if (seat) navigator.sendBeacon(`/games/${seat}/${what}`);
+// Coming and going. A beacon outlives the page, so the computer also waits through a reload.
+
+function leave() {
+  if (!seat) return;
+  const path = `/games/${seat}/leave?tab=${tab}`;
+  if (canPlay(view) && text(table) !== saved) {
+    navigator.sendBeacon(`${path}&task=${view.task}`, new Blob([text(table)], { type: "application/json" }));
+  } else navigator.sendBeacon(path);
 }
 
-addEventListener("visibilitychange", () => document.hidden && tell("pause"));
-addEventListener("pagehide", () => tell("leave"));
+// A hidden tab's timers may be slowed or stopped, so nothing here waits for the next poll.
+addEventListener("visibilitychange", () => {
+  if (seat && document.hidden) navigator.sendBeacon(`/games/${seat}/pause?tab=${tab}`);
+  inTurn(sync, report);
+});
+addEventListener("pagehide", leave);
 addEventListener("hashchange", () => location.reload());
 setInterval(() => waiting || inTurn(sync, report), POLL_MS);
-if (address()) inTurn(sync, report);
+if (location.hash) inTurn(sync, report);
 else {
   write("status", "");
   openSetup("");

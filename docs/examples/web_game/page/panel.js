@@ -1,6 +1,7 @@
 // Everything around the table: scores, dice, buttons and words. It only shows a view.
 
 const $ = (id) => document.getElementById(id);
+const THIS_COMPUTER = /^(127\.[\d.]+|0\.0\.0\.0|localhost)$/;
 
 export const canPlay = (view) => view?.phase === "race" && !view.claimed;
 const rivalIn = (view) => (view.opponent === "computer" ? "The computer" : "Your friend");
@@ -35,15 +36,20 @@ export function showPanel(view) {
   $("give-up").ariaPressed = phase === "race" && view.agreed[you];
   $("roll").disabled = phase !== "roll" || view.agreed[you] || Boolean(view.invite);
   $("rematch").disabled = phase !== "over" || view.agreed[you];
-  $("invite-again").disabled = !view.gone;
-  $("invite-again").ariaPressed = view.gone && Boolean(view.invite);
+  $("invite-again").disabled = !view.replaceable;
+  $("invite-again").ariaPressed = view.replaceable && Boolean(view.invite);
   [$("hint").hidden, $("invite-again").hidden] = [!computer, computer];
   [$("roll").hidden, $("rematch").hidden] = [phase === "over", phase !== "over"];
 
   $("invitation").hidden = !view.invite;
   const link = `${location.origin}/#join=${view.invite}`;
-  if (view.invite && $("invite").value !== link) $("invite").value = link;
-  $("local").hidden = !["127.0.0.1", "localhost"].includes(location.hostname);
+  if (view.invite && $("invite").value !== link) {
+    $("invite").value = link;
+    write("copied", "");
+  }
+  const local = THIS_COMPUTER.test(location.hostname);
+  write("invite-title", local ? "This link works only on this computer" : "Send your friend this link");
+  $("local").hidden = !local;
   $("result").hidden = phase !== "over";
   $("result").classList.toggle("won", view.winner === you);
   const { winner } = view, who = winner === you ? "You win" : `${rivalIn(view)} wins`;
@@ -60,22 +66,29 @@ export function showSeats(seats) {
   $("seats").replaceChildren(...["person", "computer"].flatMap(first).map(link));
 }
 
+/** What has happened in the game comes first, whatever has become of the friend. */
 export function news(view) {
-  const { player: you, phase, agreed } = view;
+  const happened = { race: raceNews, roll: roundNews, over: overNews }[view.phase](view);
+  return `${happened} ${absence(view) || nextStep(view)}`.trim();
+}
+
+function absence(view) {
   if (view.invite) return "Waiting for your friend to join.";
-  if (view.gone) return "Your friend has gone. Wait for them, invite them again, or start a new game.";
-  if (phase === "race") return `${view.away ? "Your friend is away. " : ""}${raceNews(view)}`;
-  if (phase === "over") return overNews(view);
-  if (view.away) return `${roundNews(view)} Your friend is away, and the race waits for them.`;
-  if (agreed[you]) return "Waiting for your friend to press Roll.";
-  return `${roundNews(view)} ${agreed[1 - you] ? "Your friend is ready: press Roll." : "Roll the die."}`;
+  if (view.gone) return "Your friend has gone. Wait, or invite again.";
+  if (!view.away) return "";
+  return view.phase === "roll" ? "Your friend is away, and the race waits for them." : "Your friend is away.";
+}
+
+function nextStep(view) {
+  const { player: you, phase, agreed } = view;
+  if (phase === "race") return "";
+  if (agreed[you]) return `Waiting for your friend to press ${phase === "over" ? "Rematch" : "Roll"}.`;
+  if (phase === "over") return agreed[1 - you] ? "Your friend wants a rematch." : "";
+  return agreed[1 - you] ? "Your friend is ready: press Roll." : "Roll the die.";
 }
 
 function overNews(view) {
-  const { player: you, agreed, wins } = view;
-  if (view.away) return "Your friend is away.";
-  if (agreed[you]) return "Waiting for your friend to press Rematch.";
-  if (agreed[1 - you]) return "Your friend wants a rematch.";
+  const { player: you, wins } = view;
   return `${view.answer.length ? "Here is how it goes. " : ""}You have won ${wins[you]} of ${wins[0] + wins[1]} so far.`;
 }
 

@@ -75,9 +75,13 @@ class Piece {
     this.mirror *= -1;
   }
 
-  lay({ turns, flipped, offset }) {
+  orient({ turns, flipped }) {
     if (flipped !== this.mirror < 0) this.flip();
     while (this.turns !== turns) this.turn();
+  }
+
+  lay({ turns, flipped, offset }) {
+    this.orient({ turns, flipped });
     this.corner = offset;
     this.state = "laid";
     this.misfit = null;
@@ -95,6 +99,7 @@ export class Table {
   dragged = null;
   steered = null; // By the arrow keys. It stays chosen, even over a spot where it fits.
   #open = false;
+  #handled = []; // The pieces, with the one that was picked up last at the end.
 
   constructor() {
     new ResizeObserver(() => this.box && this.arrange()).observe($("table"));
@@ -120,6 +125,7 @@ export class Table {
     this.middle = { x: this.box.x + this.box.width / 2, y: this.box.y + this.box.height / 2 };
     const alike = (tile) => tiles.filter((other) => other.fill === tile.fill);
     this.pieces = tiles.map((tile) => new Piece(tile, SHADES[alike(tile).indexOf(tile) % SHADES.length]));
+    this.#handled = [...this.pieces];
     this.chosen = this.dragged = null;
     this.arrange();
   }
@@ -151,9 +157,13 @@ export class Table {
 
   choose(piece) {
     this.chosen = piece;
-    if (piece.node.nextSibling) $("pieces").append(piece.node); // To the front.
+    this.#raise(piece);
     piece.node.focus({ preventScroll: true });
     this.draw();
+  }
+
+  #raise(piece) {
+    this.#handled = [...this.#handled.filter((other) => other !== piece), piece];
   }
 
   /** Lay a piece and let go of it, so that Turn and Flip go to the next. */
@@ -177,18 +187,49 @@ export class Table {
     }
   }
 
-  /** Put back the pieces that lay loose before a reload. */
+  /** Put back the pieces that lay loose before a reload, from the bottom up. */
   scatter(loose) {
     for (const { tile, pose } of loose) {
       const piece = this.pieces.find((piece) => piece.tile.name === tile && piece.state === "tray");
-      piece?.lay(pose);
-      if (piece) piece.state = "loose";
+      if (!piece) continue;
+      piece.lay(pose);
+      piece.state = "loose";
+      this.#raise(piece);
     }
+  }
+
+  /** Turn and flip the tray's pieces as they were before a reload, or are in another tab. */
+  turnTray(tray) {
+    for (const piece of this.pieces.filter((piece) => piece.state === "tray")) {
+      const kept = tray.find(({ tile }) => tile === piece.tile.name);
+      piece.orient(kept?.pose ?? { turns: 0, flipped: false });
+    }
+  }
+
+  /** Whether the server's view leaves nothing on this table to be saved. */
+  agreesWith(view) {
+    const turnsOf = (tray) => tray.map(({ tile, pose }) => [tile, pose.turns, pose.flipped]).join();
+    return this.laid.length === view.laid.length && !this.loose.length && turnsOf(this.turned) === turnsOf(view.tray);
+  }
+
+  /** The pieces from the bottom up. Loose ones are above all others, to be seen and picked up. */
+  get stack() {
+    return [...this.#handled].sort((a, b) => (a.state === "loose") - (b.state === "loose"));
+  }
+
+  restack() {
+    const nodes = this.stack.map((piece) => piece.node);
+    if (nodes.every((node, n) => node === $("pieces").children[n])) return;
+    // A node that is moved loses the focus, so the others are moved around the one that has it.
+    const still = Math.max(0, nodes.indexOf(document.activeElement));
+    nodes[still].before(...nodes.slice(0, still));
+    nodes[still].after(...nodes.slice(still + 1));
   }
 
   draw() {
     $("table").classList.toggle("open", this.open);
     if (!this.dragged) this.showShadow(null);
+    this.restack();
     for (const piece of this.pieces) {
       const { node, state } = piece;
       if (state === "tray") Object.assign(piece, piece.home);
@@ -215,9 +256,16 @@ export class Table {
     return this.pieces.filter((piece) => piece.state === "laid");
   }
 
+  /** The tray's pieces that have been turned or flipped. Their places depend on the screen, and are left out. */
+  get turned() {
+    const turned = this.pieces.filter((piece) => piece.state === "tray" && (piece.turns || piece.mirror < 0));
+    return turned.map((piece) => ({ tile: piece.tile.name, pose: { turns: piece.turns, flipped: piece.mirror < 0 } }));
+  }
+
   /** What the server keeps for a reload. */
   toJSON() {
-    return { laid: this.laid, loose: this.pieces.filter((piece) => piece.state === "loose" && piece !== this.dragged) };
+    const loose = this.stack.filter((piece) => piece.state === "loose" && piece !== this.dragged);
+    return { laid: this.laid, loose, tray: this.turned };
   }
 
   /** The chosen one comes last: the others were waiting for room before it moved. */
