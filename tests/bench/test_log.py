@@ -61,7 +61,7 @@ def assert_follows(files, race):
         save(name, text.replace("TOTAL", "2"))
     first = race()
     assert first.status == "ok", first.message
-    save("unrelated.py", "")
+    save("unrelated.txt", "")
     assert race() == first
     save(name, text.replace("TOTAL", "1"))
     assert race().status == "wrong"
@@ -77,11 +77,24 @@ def assert_is_other_code(files, code):
     assert digests[0] == digests[1] != digests[2]
 
 
+def test_another_backend_in_the_folder_is_no_part_of_the_code():
+    save("mine.py", "import json")
+    first = identity.of_backend("mine:Mine", (), None, Path("log"))
+    save("other.py", "")
+    assert identity.of_backend("mine:Mine", (), None, Path("log")) == first is not None
+
+
+def test_a_module_that_only_a_changed_path_would_find_is_not_vouched_for():
+    save("mine.py", "import sys\ndef f(): sys.path.append(there()); import part")
+    assert identity.of_backend("mine:Mine", (), None, Path("log")) is None
+
+
 BACKENDS = {
     "its own file": {"mine.py": "total = TOTAL"},
     "a sibling imported late": {"mine.py": "def f(): import part", "part.py": "total = TOTAL"},
     "a base class": {"mine.py": "from base import Mine", "base.py": "total = TOTAL"},
     "a package": {"mine/__init__.py": "", "mine/deep/part.py": "total = TOTAL"},
+    "a computed name": {"mine.py": "import_module(f'p{x}')", "part.py": "total = TOTAL"},
     "a library": {"mine.py": "lib = CDLL('./libmine.so')", "libmine.so": "\0TOTAL"},
 }
 

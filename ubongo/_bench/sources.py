@@ -29,6 +29,7 @@ _PYTHON = re.compile(r"(python|pypy|py)[\d.]*[tw]?")
 _LAUNCHERS = re.compile(
     r"bazel|cabal|cargo|conda|docker|dotnet|go|gradlew?|just|make|mvn|npm|npx|podman|ssh|stack|uvx?"
 )
+_LOADERS = re.compile(rb"\b(import_module|__import__|spec_from_file_location|run_path)\(")
 _LONGEST_SCRIPT = 2**20  # bytes
 _LONGEST_NAME = 250  # characters
 
@@ -137,14 +138,18 @@ class Sources:
             tree = ast.parse(source)
         except (SyntaxError, ValueError):  # It cannot run, so it imports nothing.
             return
+        # A source that imports by a computed name may mean any module beside it.
+        if _LOADERS.search(source) and not is_installed(str(folder)):
+            for file in folder.glob("*.py"):
+                self.add_file(file, folders)
+        # An import may fail harmlessly inside a block, or in an unused module of a package.
+        needed = [] if (folder / "__init__.py").exists() else tree.body
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self.add_text(node.value, folder)
             for name in _imported_by(node):
                 is_found = self.add_module(name, folders)
-                # A package may have modules that the solver never loads.
-                is_needed = node in tree.body and not (folder / "__init__.py").exists()
-                if is_needed and not is_found:
+                if not is_found and (node in needed or b"sys.path" in source):
                     raise Untraceable
 
 
