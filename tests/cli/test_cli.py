@@ -121,6 +121,7 @@ def test_generate_gives_the_same_bytes_in_every_process_and_spares_a_file(run):
 
 
 def test_print_replaces_only_its_own_files(run):
+    Path("slip.toml").write_text(Path("slip.toml").read_text().replace("C L T", "B C R"))
     assert run("print slip.toml -o set.html")[0] == 0
     assert run("print slip.toml -o set.html --paper Letter --cell-mm 12")[0] == 0
     assert "size: letter" in Path("set.html").read_text("utf-8")

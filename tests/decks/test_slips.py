@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from samples import deck_of
 
 import ubongo
 from ubongo import Board, CellMend, Deck, Mend, Shape, audit, load_deck
@@ -24,7 +25,7 @@ def typed(board=B3, cells=(), rolls=()):
     [
         ([OUTSIDE], CellMend(OUTSIDE, None), "every roll has 27 cells, but the region has 28"),
         ([INSIDE], CellMend(None, INSIDE), "every roll has 27 cells, but the region has 26"),
-        ([OUTSIDE, INSIDE], CellMend(OUTSIDE, INSIDE), "though the sizes agree"),
+        ([OUTSIDE, INSIDE], CellMend(OUTSIDE, INSIDE), "rolls have no cover, so check the region"),
     ],
 )
 @pytest.mark.slow
@@ -96,10 +97,10 @@ def test_among_tiles_of_one_colour_a_like_shape_comes_first():
     assert [mend.add for mend in mends] == ["near", "far"]
 
 
-def test_the_command_prints_one_finding_and_a_proof(run, tmp_path):
+def test_the_command_prints_one_finding_and_the_json_has_a_proof(run, tmp_path):
     ubongo.save_deck(typed(cells=[OUTSIDE]), tmp_path / "region.toml")
     status, out, _ = run("audit region.toml")
-    assert (status, out.count("failed: ")) == (1, 1)
+    assert (status, out.count("check: ")) == (1, 1)
     assert "remove the cell at row 1, column 1" in out
     data = json.loads(run("audit region.toml --json")[1])
     (mend,) = data["suspect_regions"][0]["mends"]
@@ -110,8 +111,10 @@ def test_the_command_prints_one_finding_and_a_proof(run, tmp_path):
 def test_many_warnings_are_summed_up_by_kind(run, tmp_path):
     ubongo.save_deck(typed(rolls=[B3.rolls[0]] * 300), tmp_path / "same.toml")
     summary, whole = run("audit same.toml")[1], run("audit same.toml --warnings")[1]
-    assert "warning: 299 repeated-set, such as: B3 roll 2 has the same tiles as roll 1" in summary
-    assert (summary.count("warning: "), whole.count("warning: ")) == (2, 300)
+    assert "check: B3 roll 2 has the same tiles as roll 1 (and 298 more like it)" in summary
+    assert (summary.count("warning: "), whole.count("warning: ")) == (1, 300)
+    ubongo.save_deck(deck_of({"D": "##"}, A1=("##/##", *["DD"] * 30)), tmp_path / "many.toml")
+    assert "warning: 30 several-covers, such as: A1 roll 1 has 2" in run("audit many.toml")[1]
 
 
 @pytest.mark.parametrize(

@@ -110,15 +110,14 @@ def test_an_export_is_written_to_a_file_as_it_is_printed(run):
 
 
 def test_an_export_replaces_another_file_only_by_force_and_only_whole(run, monkeypatch):
-    save_deck(DECK, "deck.toml")
-    before = Path("deck.toml").read_bytes()
-    assert "exists already" in run("export deck.toml -o deck.toml")[2]
+    Path("a.json").write_text("{}")
+    assert "exists already" in run("export -o a.json")[2]
     assert "folder does not exist" in run("export -o no/a.json")[2]
     assert "is a folder" in run("export --output=")[2]
-    assert run("export -o deck.toml --force --timeout 0")[0] == 3
+    assert run("export -o a.json --force --timeout 0")[0] == 3
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", mock.Mock(side_effect=OSError(28, "No space left")))
-        assert "No space left" in run("export deck.toml -o deck.toml --force")[2]
-    assert [path.read_bytes() for path in Path().iterdir()] == [before]
-    assert run("export deck.toml -o deck.toml --force")[0] == 0
-    assert json.loads(Path("deck.toml").read_text()) == export_deck(DECK)
+        assert "No space left" in run("export -o a.json --force")[2]
+    assert [path.read_text() for path in Path().iterdir()] == ["{}"]
+    assert run("export -o a.json --force")[0] == 0
+    assert json.loads(Path("a.json").read_text()) == export_deck()

@@ -51,7 +51,8 @@ def test_the_built_in_set_has_a_page_a_board_and_says_that_its_boards_are_genera
 def test_a_deck_of_ones_own_has_its_copies_moves_and_unsolvable_rows():
     first, board, one, two, solutions = (root for _, root in pages(to_html(deck())))
     assert "a coin" in words(first)
-    assert "no solution to 1 task" in words(first)
+    assert "no solution to 1 task in this deck: One roll 2." in words(first)
+    assert len(board.findall(".//*[@class='struck']")) == 1
     assert "generated" not in words(first).lower()
     assert tiles_on(board) == ["D", "I"]
     assert tiles_on(one) == tiles_on(two) == ["D", "D", "I"]

@@ -26,7 +26,8 @@ def test_a_tile_set_and_a_deck_show_all_that_they_hold():
 def test_an_audit_shows_each_count_and_why_a_task_fails():
     region, rolls = Shape.parse(".###./#####/###.#/###.#"), ["CLR", "BCR", "CLT"]
     report = audit(Deck(DECK.tiles, [Board("A1", region, map(list, rolls), DECK.tiles)]))
-    verdict, _, *grid, failure = shown(report)
+    verdict, failure, *rest = shown(report)
+    grid = rest[rest.index("Covers of each task:") + 1 :]
     assert verdict == "FAILED: 2 of 3 tasks solved and verified"
     assert grid == ["roll", "1", "2", "3", "A1", "1", "2", "X"]
     assert failure.startswith("A1 roll 3: the tiles have 15 cells")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
 from statistics import median
@@ -13,15 +15,18 @@ import click
 from ubongo._base.wording import plural, printable
 from ubongo._decks.audit import run
 from ubongo._decks.audit.findings import TaskReport
+from ubongo._decks.audit.gaps import find_gaps
 from ubongo._decks.audit.report import AuditReport
+from ubongo._decks.audit.summary import SLIPS
 from ubongo._exact.backends.registry import DEFAULT, available_backends
 from ubongo._formats.deck import load_deck
 from ubongo._publish.export import outcome_form
 
 from . import executors, options
-from .terminal import progress_bar, say, say_json, say_proof
+from .terminal import progress_bar, say, say_json
 
-_FEW_WARNINGS = 25
+_FEW_FINDINGS = 12
+_FEW_WARNINGS = 10
 
 
 @click.command()
@@ -36,7 +41,7 @@ _FEW_WARNINGS = 25
     help=f"{options.BACKENDS}. Several, or 'all', compare their covers.",
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
-@click.option("--warnings", is_flag=True, help="List every warning, however many there are.")
+@click.option("--warnings", is_flag=True, help="List every finding and warning, however many.")
 @click.option("--workers", default=1, metavar="N", help="Share the work among N threads.")
 @options.jobs
 @options.scheduler
@@ -61,10 +66,24 @@ def audit(
     if as_json:
         say_json(_data(report))
     else:
+        findings = report.findings
+        _findings(findings, warnings)
         _grid(report, settings["difficulty"])
         _warnings(report, warnings)
-        _findings(report)
+        if deck is not None:
+            _next_step(report, deck)
+        _verdict(report, findings)
     raise click.exceptions.Exit(0 if report.ok else 1)
+
+
+def _findings(findings: Sequence[str], whole: bool) -> None:
+    shown = findings if whole else findings[:_FEW_FINDINGS]
+    for finding in shown:
+        say(("check: ", "bold red"), finding)
+    if len(shown) < len(findings):
+        say(f"... and {len(findings) - len(shown):,} more, which --warnings lists.")
+    if findings:
+        say()
 
 
 def _grid(report: AuditReport, graded: bool) -> None:
@@ -93,43 +112,47 @@ def _entry(task: TaskReport, graded: bool) -> tuple[str, str]:
 
 
 def _warnings(report: AuditReport, whole: bool) -> None:
-    """All of a few; of many, the first of each kind and how many more there are."""
-    if whole or len(report.warnings) <= _FEW_WARNINGS:
-        for warning in report.warnings:
+    """The warnings that are not among the findings. Many are summed up by their kinds."""
+    warnings = [one for one in report.warnings if whole or one.kind not in SLIPS]
+    if whole or len(warnings) <= _FEW_WARNINGS:
+        for warning in warnings:
             say(("warning: ", "yellow"), warning.message)
         return
-    firsts = {warning.kind: warning for warning in reversed(report.warnings)}
-    for kind, count in Counter(warning.kind for warning in report.warnings).most_common():
-        example = ", such as" * (count > 1)
+    firsts = {warning.kind: warning for warning in reversed(warnings)}
+    for kind, count in Counter(warning.kind for warning in warnings).most_common():
+        example = ", such as" if count > 1 else ""
         say(("warning: ", "yellow"), f"{count:,} {kind}{example}: {firsts[kind].message}")
     say(f"--warnings lists all {len(report.warnings):,}.")
 
 
-def _findings(report: AuditReport) -> None:
-    for region in report.suspect_regions:
-        say(("failed: ", "bold red"), f"{region}. Check the region.")
-        if region.mends:
-            changes = "; ".join(map(str, region.mends))
-            say(f"  one change would mend it: {changes} (counting from 1)")
-    blamed = {region.board for region in report.suspect_regions}
-    failed = [task for task in report.tasks if not task.ok]
-    for task in failed:
-        if task.refutation and task.board in blamed:
-            continue
-        say(("failed: ", "bold red"), printable(f"{task.board} roll {task.roll}: {task.reason}"))
-        if task.refutation:
-            say_proof(task.refutation, indent="  ")
-        if task.mends:
-            say(f"  one change would mend it: {'; '.join(map(str, task.mends))}")
-        elif task.refutation:
-            say("  no change of one tile mends it; 'ubongo survey' lists the sets that fit")
-    passed, tasks = len(report.tasks) - len(failed), plural(len(report.tasks), "task")
-    boards, names = plural(len(report.deck.boards), "board"), printable(", ".join(report.backends))
-    agreed = "; their covers agree" if len(report.backends) > 1 and not failed else ""
-    say(
-        ("FAILED: ", "bold red") if failed else ("OK: ", "bold green"),
-        f"{passed:,} of {tasks} on {boards} solved and verified ({names}{agreed}).",
-    )
+def _next_step(report: AuditReport, path: str) -> None:
+    """The command that shows a proof; or if all is solved, that finds what no audit can."""
+    refuted = next((task for task in report.tasks if task.refutation), None)
+    if refuted is not None:
+        command = shlex.join(["ubongo", "solve", refuted.board, str(refuted.roll), "--deck", path])
+        say((printable(f"To see why a task has no cover: {command}"), "dim"))
+    elif report.ok:
+        command = shlex.join(["ubongo", "print", path, "--proofread", "-o", "check.html"])
+        say((printable(f"A slip can leave a task solvable. To proofread: {command}"), "dim"))
+
+
+def _verdict(report: AuditReport, findings: Sequence[str]) -> None:
+    passed = sum(task.ok for task in report.tasks)
+    tasks = plural(len(report.tasks), "task")
+    boards = plural(len(report.deck.boards), "board")
+    backends = printable(", ".join(report.backends))
+    if report.ok and len(report.backends) > 1:
+        backends += "; their covers agree"
+    words = f"{passed:,} of {tasks} on {boards} solved and verified ({backends})"
+    gaps = find_gaps(report.deck)
+    if gaps:
+        words += f", {'but' if report.ok else 'and'} {gaps[0]}"
+    if len(findings) > min(1, len(gaps)):
+        words += f"; see {plural(len(findings), 'thing')} to check above"
+    if report.ok:
+        say(("OK: ", "bold yellow" if findings else "bold green"), f"{words}.")
+    else:
+        say(("FAILED: ", "bold red"), f"{words}.")
 
 
 def _data(report: AuditReport) -> dict[str, Any]:
@@ -147,6 +170,7 @@ def _data(report: AuditReport) -> dict[str, Any]:
     warnings = [asdict(warning) for warning in report.warnings]
     return {
         "ok": report.ok,
+        "findings": report.findings,
         "backends": report.backends,
         "tasks": tasks,
         "warnings": warnings,

@@ -15,7 +15,6 @@ from ubongo._decks.difficulty import grade
 from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.registry import resolve
 from ubongo._formats.json_write import to_data
-from ubongo._formats.text import check_free, shown, write_text
 from ubongo._model.puzzle import Puzzle, picture_of
 from ubongo._publish.printing import to_html
 from ubongo._solving.challenges import Setter
@@ -23,7 +22,8 @@ from ubongo._solving.solving import find_cover
 from ubongo._solving.subjects import Tiling
 
 from . import options
-from .terminal import json_text, progress_bar, say
+from .outputs import STANDARD_OUTPUT, Output
+from .terminal import json_text, progress_bar
 
 _MOST_REPEATS = 200  # in a row
 
@@ -38,7 +38,7 @@ _MOST_REPEATS = 200  # in a row
 @click.option("--seed", default="0", show_default=True, help="The same seed gives the same ones.")
 @click.option("--left", type=click.IntRange(0), help="Tiles to lay.  [default: no clue can go]")
 @click.option(
-    "--output", "-o", metavar="FILE", help="Write a booklet there; or JSON, to FILE.json."
+    "--output", "-o", metavar="FILE", help="Write a booklet to FILE.html; or FILE.json, FILE.txt."
 )
 @options.force
 @options.paper
@@ -66,22 +66,25 @@ def challenges(
     \b
     ubongo challenges 5x11.txt --tiles kanoodle --left 4 -o booklet.html
     """
-    if output is not None:
-        check_free(output, force)
+    forms = ["html", "json", "txt"] if output else ["txt"]
+    if as_json:
+        forms = ["json"]
+    target = Output(STANDARD_OUTPUT if output is None else output, force, forms, [path, tiles])
+    target.claim()
     (puzzle,) = options.chosen_puzzles(path, words, options.tile_set(tiles), layers, None, clues)
     with progress_bar("Generating") as progress:
         control = Control(timeout=timeout, progress=progress)
         engine = resolve(backend, control)
         grades = _graded(puzzle, number, seed, left, engine, control)
     ordered = sorted(grades, key=lambda one: math.inf if grades[one] is None else grades[one] or 0)
-    if as_json or str(output).lower().endswith(".json"):
+    if target.form == "json":
         covers = (find_cover(one, engine, control) or () for one in ordered)
         entries = [
             {"puzzle": to_data(one), "difficulty": grades[one], "cover": to_data(cover)}
             for one, cover in zip(ordered, covers, strict=True)
         ]
-        text = json_text({"challenges": entries})
-    elif output is not None:
+        text = json_text({"challenges": entries}) + "\n"
+    elif target.form == "html":
         text = to_html(ordered, paper=paper, backend=backend, timeout=control.remaining)
     else:
         text = "\n\n".join(
@@ -89,11 +92,8 @@ def challenges(
             f"{picture_of(one)}"
             for k, one in enumerate(ordered, 1)
         )
-    if output is None:
-        click.echo(text)
-    else:
-        write_text(output, text, overwrite=force)
-        say(f"Wrote {shown(output)}: {plural(number, 'challenge')}.")
+        text += "\n"
+    target.write(text, f": {plural(number, 'challenge')}.")
 
 
 def _graded(

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import click
 
+from ubongo._base.control import Control
+from ubongo._base.errors import Unsolvable
 from ubongo._base.wording import plural
+from ubongo._decks.audit.report import AuditReport
+from ubongo._decks.audit.run import audited
+from ubongo._decks.audit.summary import without_cover
 from ubongo._decks.generator.generate import generate_deck
 from ubongo._formats.deck import load_deck, save_deck
-from ubongo._formats.text import check_free, data_folder, shown, write_text
-from ubongo._publish.export import FORMAT, export_deck
-from ubongo._publish.printing import to_html
-from ubongo._render.pages import PREAMBLE
+from ubongo._formats.text import data_folder, shown
+from ubongo._publish.export import FORMAT, exported, trusted_tasks
+from ubongo._publish.printing import Press
+from ubongo._publish.seal import opening_of
 from ubongo._solving.encoded import encode
 
 from . import executors, options
-from .terminal import json_text, keep_readable, progress_bar, say, say_json
+from .outputs import STANDARD_OUTPUT, Output
+from .terminal import json_text, progress_bar, say, say_json
 
 
 @click.command()
@@ -52,7 +57,9 @@ def generate(
     **settings: Any,
 ) -> None:
     """Make a graded deck with one cover for each task."""
-    check_free(output, force)
+    if output == STANDARD_OUTPUT:
+        raise click.UsageError("A deck is written to a file, so give -o its name.")
+    Output(output, force, ["toml"], [tiles]).claim()
     box = options.tile_set(tiles)
     with executors.executor(jobs, scheduler) as pool, progress_bar("Generating") as progress:
         deck = generate_deck(tiles=box, executor=pool, progress=progress, **settings)
@@ -66,7 +73,7 @@ def generate(
 @click.command("print")
 @options.deck
 @click.option("--output", "-o", required=True, metavar="FILE.html", help="The page to write.")
-@click.option("--force", is_flag=True, help="Replace a file that is not an earlier printed set.")
+@options.force
 @click.option(
     "--cell-mm", default=14.0, show_default=True, metavar="MM", help="The width of a cell."
 )
@@ -77,23 +84,37 @@ def generate(
 )
 @options.backend
 @options.timeout
-def print_set(deck: str | None, output: str, force: bool, **settings: Any) -> None:
+def print_set(
+    deck: str | None,
+    output: str,
+    force: bool,
+    cell_mm: float,
+    paper: str,
+    solutions: bool,
+    proofread: bool,
+    backend: str,
+    timeout: float | None,
+) -> None:
     """Make a print-and-play set: boards, tiles to cut out, and solutions."""
-    overwrite = force or _starts_with(output, PREAMBLE)
-    check_free(output, overwrite)
+    target = Output(output, force, ["html"], [deck])
     loaded = load_deck(deck)
-    with progress_bar("Solving") as progress:
-        page = to_html(loaded, progress=progress, **settings)
-    write_text(output, page, overwrite=overwrite)
-    say(f"Wrote {shown(output)}. Open it in a browser, and print it at 100% scale.")
+    target.claim(opening_of(loaded, proofread))
+    with progress_bar("Printing") as progress:
+        press = Press(paper, cell_mm, Control(timeout=timeout, progress=progress))
+        if proofread:
+            page = press.proofreading(loaded)
+        else:
+            report = press.audit(loaded, backend)
+            _insist_on_covers(report, "Nothing was written, but --proofread prints it as typed.")
+            page = press.playing_set(report, solutions)
+    target.write(page, ". Open it in a browser, and print it at 100% scale.")
 
 
-def _starts_with(path: str, start: str) -> bool:
-    """So a command knows a file that it wrote, and may write again."""
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(start)) == start.encode()
+def _insist_on_covers(report: AuditReport, outcome: str) -> None:
+    """Fail, and name the tasks, if some have no cover."""
+    if unsolved := without_cover(trusted_tasks(report)):
+        advice = "'ubongo audit' says what to check in the deck."
+        raise Unsolvable(f"there is no cover for {unsolved}.\n{outcome} {advice}")
 
 
 @click.command()
@@ -101,10 +122,10 @@ def _starts_with(path: str, start: str) -> bool:
 @click.option(
     "--output", "-o", default="-", metavar="FILE", help="Write it there, whole or not at all."
 )
-@click.option("--force", is_flag=True, help="Replace a file that is not an earlier exported deck.")
+@options.force
 @options.backend
 @options.timeout
-@click.option("--json", is_flag=True, expose_value=False, help="Print JSON, as it does by default.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, as it does by default.")
 @click.option("--dlx", nargs=2, metavar="BOARD ROLL", help="Print this task as Knuth's DLX text.")
 def export(
     deck: str | None,
@@ -112,26 +133,25 @@ def export(
     force: bool,
     backend: str,
     timeout: float | None,
+    as_json: bool,
     dlx: tuple[str, str] | None,
 ) -> None:
     """Print a deck as JSON, for front ends in other languages; or one task, for other solvers."""
-    if output != "-":
-        force = force or (not dlx and _starts_with(output, f'{{"format": {FORMAT}, "name": '))
-        check_free(output, force)
+    if dlx and as_json:
+        raise click.UsageError("Ask for JSON or --dlx, not both.")
+    target = Output(output, force, ["dlx", "txt"] if dlx else ["json"], [deck])
+    target.claim(None if dlx else f'{{"format": {FORMAT}, "name": ')
     loaded = load_deck(deck)
     if dlx:
         board, roll = dlx
-        text = encode(options.task(loaded, board, [roll]), timeout=timeout).problem.to_dlx()
-    else:
-        with progress_bar("Solving") as progress:
-            data = export_deck(loaded, backend=backend, timeout=timeout, progress=progress)
-        text = json_text(data) + "\n"
-    if output == "-":
-        keep_readable()
-        click.echo(text, nl=False)
-    else:
-        write_text(output, text, overwrite=force)
-        say(f"Wrote {shown(output)}.")
+        target.write(encode(options.task(loaded, board, [roll]), timeout=timeout).problem.to_dlx())
+        return
+    with progress_bar("Solving") as progress:
+        control = Control(timeout=timeout, progress=progress)
+        report = audited(loaded, backend, control)
+        data = exported(report, control)
+    target.write(json_text(data) + "\n")
+    _insist_on_covers(report, "The export has a reason in place of each cover.")
 
 
 @click.command()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, KeysView, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
@@ -22,10 +23,11 @@ from ubongo._grids.keys import keys_of
 from ubongo._grids.known import in_layers
 from ubongo._grids.square import SQUARE
 
-from .colors import default_color, is_color
+from .colors import default_color, is_color, kept_apart
 from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 
 _KNOWN_CELLS = 1_000  # in the spots that a tile remembers
+_FILL = "_fill"  # The attribute for a colour that a tile got from its set. Equality ignores it.
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -85,8 +87,9 @@ class Tile(Drawable):
     def _known_spots(self) -> dict[frozenset[Cell], Grid]:
         return {}
 
-    def __reduce__(self) -> tuple[type[Tile], tuple[object, ...]]:
-        return Tile, (self.name, self.shape, self.moves, self.color)  # Leave the caches behind.
+    def __reduce__(self) -> tuple[type[Tile], tuple[object, ...], dict[str, str] | None]:
+        arguments = (self.name, self.shape, self.moves, self.color)  # Leave the caches behind.
+        return Tile, arguments, {_FILL: fill_of(self)} if _FILL in vars(self) else None
 
     def __repr__(self) -> str:
         moves = "" if self.moves == "flip" else f", moves={self.moves!r}"
@@ -145,7 +148,20 @@ def _images(tile: Tile, grid: Grid) -> Iterable[Form]:
 
 def fill_of(tile: Tile) -> str:
     """The colour that the tile is shown in."""
-    return tile.color or default_color(tile.name)
+    return tile.color or vars(tile).get(_FILL) or default_color(tile.name)
+
+
+def told_apart(tiles: Mapping[str, Tile], *, is_whole_set: bool) -> dict[str, Tile]:
+    """Equal tiles, of which those with no colour of their own are shown unlike any other."""
+    plain = [tile for tile in tiles.values() if tile.color is None]
+    given = tuple(tile.color for tile in tiles.values() if tile.color is not None)
+    fills = kept_apart(tuple(map(fill_of, plain)), given, is_whole_set)
+    result = dict(tiles)
+    for tile, fill in zip(plain, fills, strict=True):
+        if fill != fill_of(tile):
+            result[tile.name] = copy(tile)
+            vars(result[tile.name])[_FILL] = fill
+    return result
 
 
 def any_solid(tiles: Mapping[str, Tile]) -> bool:
@@ -195,7 +211,7 @@ class TileSet(Drawable, NameMap[Tile]):
 
     def __init__(self, tiles: Iterable[Tile] | Mapping[str, Tile]) -> None:
         pieces = as_tiles(tiles)
-        super().__init__("tile", by_name(pieces).items())
+        super().__init__("tile", told_apart(by_name(pieces), is_whole_set=True).items())
         self._copies = NameMap("tile", Counter(tile.name for tile in pieces).items())
 
     @property

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ubongo._base.control import Cancel, OnProgress
+from ubongo._base.control import Cancel, Control, OnProgress, report_finished, watched
 from ubongo._base.errors import BackendError
 from ubongo._base.wording import printable
 from ubongo._decks.audit.findings import TaskReport
 from ubongo._decks.audit.report import AuditReport
-from ubongo._decks.audit.run import audit
+from ubongo._decks.audit.run import audited
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT
 from ubongo._formats.deck import deck_or_built_in
@@ -48,15 +48,21 @@ def export_deck(
     """All that a front end in another language needs of a deck, ready for `json.dumps`.
 
     It holds the tiles with their colours, outlines and orientations, and the boards with a
-    verified cover for each roll. The deck defaults to the built-in one, and the other arguments
-    are as for `audit`.
+    verified cover for each roll, or the proof that it has none. The deck defaults to the built-in
+    one, and the other arguments are as for `audit`.
     """
-    deck = deck_or_built_in(deck)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    data = exported(audited(deck_or_built_in(deck), backend, control), control)
+    report_finished(control)
+    return data
+
+
+def exported(report: AuditReport, control: Control) -> dict[str, Any]:
+    """The export of a deck that has been audited."""
+    deck = report.deck
     rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
-    report = audit(
-        deck, backend=backend, timeout=timeout, workers=workers, cancel=cancel, progress=progress
-    )
     for task in trusted_tasks(report):
+        control.check()
         tiles = list(deck.boards[task.board].rolls[task.roll - 1])
         rolls[task.board].append({"roll": task.roll, "tiles": tiles, **outcome_form(task)})
     in_space = any(grid_of(board.region).is_solid for board in deck.boards.values())
@@ -67,10 +73,10 @@ def export_deck(
         "fingerprint": deck.fingerprint,
         "tiles": [
             tile_form(tile, in_space) | {"copies": deck.tiles.copies[name]}
-            for name, tile in deck.tiles.items()
+            for name, tile in watched(deck.tiles.items(), control)
         ],
         "boards": [
             {"name": name, "region": to_data(board.region), "rolls": rolls[name]}
-            for name, board in deck.boards.items()
+            for name, board in watched(deck.boards.items(), control)
         ],
     }

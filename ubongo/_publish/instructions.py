@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ubongo._base.wording import plural
 from ubongo._decks.audit.findings import TaskReport
+from ubongo._decks.audit.summary import without_cover
 from ubongo._game.duel import points_to_win
 from ubongo._game.referee import boards_on, sides_of
 from ubongo._model.deck import Deck
@@ -42,6 +43,9 @@ def for_playing(
     is_solid = any(grid_of(board.region).is_solid for board in deck.boards.values())
     has_die = max(tables) > 1
     paragraphs = [
+        unsolved > 0
+        and f"There is no solution to {plural(unsolved, 'task')} in this deck:"
+        f" {without_cover(tasks)}. Such a row is struck out in its table, so roll again.",
         generated and _GENERATED,
         f"Print at 100%, not 'fit to page': the ruler on each page must measure 50 mm, and a cell"
         f" {cell:g} mm. Black and white is fine, since every tile carries its name.",
@@ -59,9 +63,6 @@ def for_playing(
         f" After a tie, or if both give up, {'roll' if has_die else 'start'} again on that board.",
         {"A1", "B1"} <= set(deck.boards)
         and f"Play a whole game on side A, or on {'the harder ' * generated}side B.",
-        unsolved > 0
-        and f"Warning: there is no solution to {plural(unsolved, 'task')} in this deck."
-        f" {'The solution pages say' if solutions else 'Its audit says'} which.",
     ]
     return [words for words in paragraphs if words]
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Literal
 
 from ubongo._base import checks, limits
 from ubongo._base.arrays import chunked
-from ubongo._base.control import Cancel, Control, OnProgress
+from ubongo._base.control import Cancel, Control, OnProgress, portion, report_finished, watched
 from ubongo._base.errors import InvalidType, InvalidValue
 from ubongo._base.names import match_name
 from ubongo._base.wording import plural, printable
 from ubongo._decks.audit.findings import TaskReport
-from ubongo._decks.audit.run import audit
+from ubongo._decks.audit.report import AuditReport
+from ubongo._decks.audit.run import audited
+from ubongo._exact.backends.engine import Engine
 from ubongo._exact.backends.protocol import Backend
 from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._formats.deck import deck_or_built_in, load_deck
@@ -26,14 +28,17 @@ from ubongo._model.tile import fill_of
 from ubongo._render import paint, values
 from ubongo._render.figure import Figure, lines, paragraph, shortened, stacked, text
 from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper, sized
+from ubongo._render.stopping import drawing_under, stop_if_asked
 from ubongo._solving.area import why_none
 
 from .booklet import booklet
 from .export import trusted_tasks
 from .instructions import FOR_PROOFREADING, for_playing
+from .seal import opening_of, sealed
 
 _SMALLEST_CELL = 3  # In millimetres, as is the next.
 _SMALL_CELL = 4  # Of the tables and solutions.
+_SHARE_OF_AUDIT = 0.1  # Drawing takes the rest of the time.
 _COLUMNS = 88  # of text
 _TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear in grey.
 
@@ -55,48 +60,102 @@ def to_html(
 
     It has a page of instructions, the boards with their tables, tiles for two players to cut out,
     and the `solutions` on pages of their own. Regions and tiles have cells `cell_mm` millimetres
-    wide when printed at 100%, and it all works in black and white.
+    wide when printed at 100%, and it all works in black and white. A task with no cover is named
+    on the first page, and struck out in its table.
     With `proofread` it has only the boards, in full colour, to hold against the printed ones that
-    they were typed from. The other arguments are for the `audit` that finds the solutions.
+    they were typed from. The other arguments are as for `audit`, and hold for the drawing too.
 
     For a list of puzzles it is a booklet, with the solutions at the back. A puzzle that is too
     large for a page is drawn smaller.
     """
-    sheet = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
-    cell = checks.finite(cell_mm, "the cell size")
-    if cell < _SMALLEST_CELL:
-        raise InvalidValue(f"the cell size must be at least {_SMALLEST_CELL} mm, not {cell:g}")
-    if isinstance(deck, Iterable) and not isinstance(deck, str):
-        if checks.flag(proofread, "proofread"):
-            raise InvalidValue("only a deck is proofread")
-        each = (checks.instance(one, Puzzle, "what a booklet holds") for one in deck)
-        puzzles = checks.listed(each, limits.BOARDS, "puzzles")
-        control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-        at_the_back = checks.flag(solutions, "solutions")
-        return booklet(puzzles, sheet, cell, at_the_back, resolve(backend, control), control)
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    press = Press(paper, cell_mm, control)
+    checks.flag(solutions, "solutions")
+    checks.flag(proofread, "proofread")
     if isinstance(deck, Puzzle):
         raise InvalidType("a booklet is made of a list of puzzles, so put this one in a list")
-    deck = deck_or_built_in(deck)
-    _check_size(deck, sheet, cell)
-    title = shortened(deck.name or "Ubongo", 40)
-    generated = deck.fingerprint == load_deck().fingerprint
-    note = "Generated regions and tables, not those in the box" if generated else title
-    if checks.flag(proofread, "proofread"):
-        return sheet.html(f"{title}: as typed", note, _proofreading(deck, sheet, cell))
-    report = audit(
-        deck, backend=backend, timeout=timeout, workers=workers, cancel=cancel, progress=progress
-    )
-    tasks = trusted_tasks(report)
-    words = for_playing(deck, tasks, cell, generated, checks.flag(solutions, "solutions"))
-    pages = sheet.pages(title, map(_paragraph, words))
-    for board in deck.boards.values():
-        pages += sheet.pages(f"Board {board.name}", _board_figures(board, sheet, cell, _TINT))
-    cut_outs = list(lines(_cut_outs(deck, sheet, cell), sheet.width, GAP))
-    for player in (1, 2):
-        pages += sheet.pages(f"Tiles for player {player}", cut_outs)
-    if solutions:
-        pages += sheet.pages("Solutions", _solutions(tasks, sheet))
-    return sheet.html(f"{title}: print and play", note, pages)
+    if isinstance(deck, Iterable) and not isinstance(deck, str):
+        if proofread:
+            raise InvalidValue("only a deck is proofread")
+        each = (checks.instance(one, Puzzle, "what a booklet holds") for one in deck)
+        puzzles = checks.listed(watched(each, control), limits.BOARDS, "puzzles")
+        html = press.booklet(puzzles, solutions, resolve(backend, control))
+    elif proofread:
+        html = press.proofreading(deck_or_built_in(deck))
+    else:
+        html = press.playing_set(press.audit(deck_or_built_in(deck), backend), solutions)
+    report_finished(control)
+    return html
+
+
+class Press:
+    """Makes documents for one paper and one size of cell, under the control of one call."""
+
+    def __init__(self, paper: str, cell_mm: float, control: Control) -> None:
+        self._sheet = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
+        self._cell = checks.finite(cell_mm, "the cell size")
+        self._control = control
+        if self._cell < _SMALLEST_CELL:
+            raise InvalidValue(
+                f"the cell size must be at least {_SMALLEST_CELL} mm, not {self._cell:g}"
+            )
+
+    def booklet(self, puzzles: Sequence[Puzzle], solutions: bool, engine: Engine) -> str:
+        with drawing_under(self._control):
+            return booklet(puzzles, self._sheet, self._cell, solutions, engine, self._control)
+
+    def proofreading(self, deck: Deck) -> str:
+        with drawing_under(self._control):
+            _check_size(deck, self._sheet, self._cell)
+            pages = _proofreading(deck, self._sheet, self._cell)
+            html = self._sheet.html(f"{_title(deck)}: as typed", _footnote(deck), pages)
+            return sealed(html, opening_of(deck, proofread=True))
+
+    def audit(self, deck: Deck, backend: str | Backend) -> AuditReport:
+        """The solutions for `playing_set`. A deck that cannot be printed is refused at once."""
+        with drawing_under(self._control):
+            _check_size(deck, self._sheet, self._cell)
+        with portion(0, _SHARE_OF_AUDIT, self._control):
+            return audited(deck, backend, self._control)
+
+    def playing_set(self, report: AuditReport, solutions: bool) -> str:
+        deck = report.deck
+        with drawing_under(self._control):
+            pages = list(self._pages(deck, trusted_tasks(report), solutions))
+            html = self._sheet.html(f"{_title(deck)}: print and play", _footnote(deck), pages)
+            return sealed(html, opening_of(deck, proofread=False))
+
+    def _pages(self, deck: Deck, tasks: Sequence[TaskReport], solutions: bool) -> Iterator[Page]:
+        sheet = self._sheet
+        words = for_playing(deck, tasks, self._cell, _is_built_in(deck), solutions)
+        yield from sheet.pages(_title(deck), map(_paragraph, words))
+        answers: list[Figure] = []
+        for done, (name, group) in enumerate(groupby(tasks, lambda task: task.board)):
+            self._control.check(_SHARE_OF_AUDIT + (1 - _SHARE_OF_AUDIT) * done / len(deck.boards))
+            own = list(group)
+            struck = {task.roll for task in own if task.cover is None}
+            figures = _board_figures(deck.boards[name], sheet, self._cell, _TINT, struck)
+            yield from sheet.pages(f"Board {name}", figures)
+            if solutions:
+                answers += _solutions(own, sheet)
+        cut_outs = list(lines(_cut_outs(deck, sheet, self._cell), sheet.width, GAP))
+        for player in (1, 2):
+            yield from sheet.pages(f"Tiles for player {player}", cut_outs)
+        yield from sheet.pages("Solutions", answers)
+
+
+def _title(deck: Deck) -> str:
+    return shortened(deck.name or "Ubongo", 40)
+
+
+def _is_built_in(deck: Deck) -> bool:
+    return deck.fingerprint == load_deck().fingerprint
+
+
+def _footnote(deck: Deck) -> str:
+    if _is_built_in(deck):
+        return "Generated regions and tables, not those in the box"
+    return _title(deck)
 
 
 def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
@@ -118,6 +177,7 @@ def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
 
 
 def _largest_cell(shape: Shape, sheet: Paper) -> float:
+    stop_if_asked()
     rows, cols = grid_of(shape).extent(shape.cells)[-2:]
     caption = 0.6 if grid_of(shape).is_solid else 0
     return math.floor(10 * min(sheet.width / cols, sheet.height / (rows + caption)) / MM) / 10
@@ -138,16 +198,19 @@ def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
     return pages
 
 
-def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list[Figure]:
+def _board_figures(
+    board: Board, sheet: Paper, cell: float, tint: float, struck: Container[int] = ()
+) -> list[Figure]:
     """The region at true size, then the table: as large as fits, up to true size too."""
     layers = (sized(panel, cell) for panel in values.region_figures(board.region))
     region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
-    table = values.table_rows(board, tint=tint)
+    draw_table = partial(values.table_rows, board, tint=tint, struck=struck)
+    table = draw_table()
     rows = [sized(row, _SMALL_CELL) for row in table]
     columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
     room = sheet.height - sum(line.height + GAP for line in region) - 1
     if room > 0.7 * values.in_columns(rows, columns, GAP).height:
-        parts = [_filling(board, table, sheet.width, room, cell, tint)]
+        parts = [_filling(draw_table, table, sheet.width, room, cell)]
     else:
         step = columns * max(1, int(sheet.height // max(row.height for row in rows)))
         pages = (values.in_columns(some, columns, GAP) for some in chunked(rows, step))
@@ -156,7 +219,11 @@ def _board_figures(board: Board, sheet: Paper, cell: float, tint: float) -> list
 
 
 def _filling(
-    board: Board, rows: list[Figure], width: float, height: float, cell: float, tint: float
+    draw_table: Callable[..., list[Figure]],
+    rows: list[Figure],
+    width: float,
+    height: float,
+    cell: float,
 ) -> Figure:
     """The table, in as many columns as let it be largest, with rows made tall to fill the room."""
 
@@ -167,7 +234,7 @@ def _filling(
     columns = max(range(1, min(len(rows), 3) + 1), key=partial(scale, rows))
     each = height / scale(rows, columns) / math.ceil(len(rows) / columns)
     if each > (tallest := max(row.height for row in rows)):
-        rows = values.table_rows(board, tint=tint, height=min(each, 2 * tallest))
+        rows = draw_table(height=min(each, 2 * tallest))
     return values.in_columns(rows, columns, paint.CELL).scaled(scale(rows, columns))
 
 
@@ -189,12 +256,11 @@ def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
         yield from [whole] if whole.height <= sheet.height else layers
 
 
-def _solutions(tasks: Sequence[TaskReport], sheet: Paper) -> Iterator[Figure]:
-    """Lines of small covers. A board's lines stay together if they fit on a page."""
-    for _, group in groupby(tasks, key=lambda task: task.board):
-        found = list(lines((_solution(task, sheet) for task in group), sheet.width, 3 * MM))
-        whole = stacked([*found, Figure(0, MM)], 3 * MM)
-        yield from [whole] if whole.height <= sheet.height else found
+def _solutions(tasks: Sequence[TaskReport], sheet: Paper) -> list[Figure]:
+    """One board's small covers, in lines that stay together if they fit on a page."""
+    found = list(lines((_solution(task, sheet) for task in tasks), sheet.width, 3 * MM))
+    whole = stacked([*found, Figure(0, MM)], 3 * MM)
+    return [whole] if whole.height <= sheet.height else found
 
 
 def _solution(task: TaskReport, sheet: Paper) -> Figure:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from ubongo._base.wording import printable
 
+from .stopping import stop_if_asked
+
 INK = "#23272e"
 FAINT_INK = "#666c75"
 
@@ -23,6 +25,7 @@ class Figure(NamedTuple):
 
     def at(self, x: float, y: float) -> str:
         """The elements, moved."""
+        stop_if_asked()
         if not (x or y) or not self.body:
             return self.body
         return f'<g transform="translate({number(x)} {number(y)})">{self.body}</g>'
@@ -45,6 +48,12 @@ class Figure(NamedTuple):
         width, height = self.width + 2 * margin, self.height + 2 * margin
         back = f'<rect width="{number(width)}" height="{number(height)}" rx="8" fill="{fill}"/>'
         return Figure(width, height, back + self.at(margin, margin))
+
+    def struck_out(self) -> Figure:
+        """The figure with a heavy line through its middle."""
+        path = f"M0 {number(self.height / 2)}h{number(self.width)}"
+        line = f'<path class="struck" d="{path}" stroke="{INK}" stroke-width="12"/>'
+        return self._replace(body=self.body + line)
 
     def svg(self, title: str, scale: float = 1, unit: str = "") -> str:
         """A whole SVG document. It has no ids or styles, so that many can share a page."""
@@ -75,6 +84,7 @@ def shortened(text: str, length: int) -> str:
 
 def text(words: str, size: float, *, bold: bool = False, fill: str = INK) -> Figure:
     """One line. Its width is a generous guess, since the font is the viewer's."""
+    stop_if_asked()
     ems = sum(1.0 if char in "MWmw@%" or ord(char) > 0x2000 else 0.7 for char in printable(words))
     weight = ' font-weight="bold"' if bold else ""
     body = (

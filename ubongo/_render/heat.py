@@ -37,7 +37,7 @@ def heat_map(every: CoverSet[Any, Any], tile: str | None) -> Figure:
     limits.at_most(len(sums) * len(puzzle.region), limits.DRAWN_CELLS, "cells to draw")
     panels = []
     for (name, form), heat in sorted(sums.items()):
-        own = supplies[name].tile
+        own = paint.shown_tiles(puzzle)[name]
         shape = unchecked_shape(form, grid) if form else own.shape
         if grid_of(shape).is_solid:
             key = solids.figure([solids.Block(shape.cells, name, fill_of(own))])

@@ -15,9 +15,12 @@ from typing import NamedTuple, TypeAlias
 from ubongo._grids import outline
 from ubongo._grids.cubic import layer_of
 from ubongo._grids.grid import Cell, Corner, FlatGrid
+from ubongo._model.puzzle import Puzzle, supplies_of
 from ubongo._model.shape import Shape, grid_of
+from ubongo._model.tile import Tile, told_apart
 
 from .figure import FAINT_INK, INK, Figure, escaped, number, shortened, stacked, text
+from .stopping import stop_if_asked
 
 CELL = 40  # The width of a cell, in the picture's units.
 LABEL_LENGTH = 3  # A longer name does not fit in a cell.
@@ -34,6 +37,12 @@ class Patch(NamedTuple):
     cells: Collection[Cell]
     grid: FlatGrid
     paint: Callable[[set[Cell]], str]
+
+
+def shown_tiles(puzzle: Puzzle) -> dict[str, Tile]:
+    """A puzzle's tiles by name, with fills that are unlike even if they come from no one set."""
+    tiles = {name: supply.tile for name, supply in supplies_of(puzzle).items()}
+    return told_apart(tiles, is_whole_set=False)
 
 
 def optional(cells: Collection[Cell], grid: FlatGrid) -> Patch:
@@ -147,6 +156,7 @@ def panels(patches: Sequence[Patch]) -> list[Figure]:
             own = layer_of(cell)
             layers[first_layer or 0 if own is None else own].add((rows[cell[-2]], cols[cell[-1]]))
         for layer, flat in layers.items():
+            stop_if_asked()
             bodies[layer].append(patch.paint(flat))
             drawn |= flat
     corners = {corner for cell in drawn for corner in grid.corners(cell)}
@@ -180,12 +190,14 @@ def _positions(coordinates: Iterable[int], period: int) -> dict[int, int]:
 
 @_remembered
 def _point(corner: Corner, grid: FlatGrid) -> Point:
+    stop_if_asked()  # A large region has many more corners than are remembered.
     x, y = grid.point(corner)
     return x * CELL, y * CELL
 
 
 def _boundary(layer: Set[Cell], grid: FlatGrid, inset: float) -> str:
     """Path data for the edge."""
+    stop_if_asked()
     parts = []
     for ring in outline.rings(layer, grid, outline.RIGHT):
         bends = zip(ring[-1:] + ring[:-1], ring, ring[1:] + ring[:1], strict=True)
@@ -210,7 +222,10 @@ def _heading(start: Point, end: Point) -> Point:
 
 def _seams(layer: Set[Cell], grid: FlatGrid, opacity: float) -> str:
     """The lines between cells."""
-    sides = {side for cell in layer for side in outline.sides(cell, grid)}
+    sides: set[tuple[Corner, Corner]] = set()
+    for cell in layer:
+        stop_if_asked()
+        sides.update(outline.sides(cell, grid))
     shared = sorted([(start, end) for start, end in sides if start < end and (end, start) in sides])
     path = "".join([_seam(side, grid) for side in shared])
     return f'<path d="{path}" stroke="#000" stroke-opacity="{opacity}"/>' if path else ""

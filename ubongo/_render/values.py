@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -29,7 +29,7 @@ from ubongo._model.verify import verify
 from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
 from .heat import heat_map
-from .paint import CELL
+from .paint import CELL, shown_tiles
 
 _LINE = 16 * CELL  # Layers and loose tiles wrap at this width.
 _SHADED, _HEAVY, _LIGHT = "#5b6472", "#f2b880", "#a9cdee"
@@ -132,13 +132,17 @@ def caption(tile: Tile, note: str) -> str:
     return note if fits else f"{shortened(tile.name, 24)} {note}".strip()
 
 
-@lru_cache(128)
 def tile_figure(tile: Tile, shape: Shape, note: str = "", *, tint: float = 1) -> Figure:
     """A tile by itself, above its caption."""
+    return _tile_figure(tile, fill_of(tile), shape, note, tint)
+
+
+@lru_cache(128)  # Equal tiles of two sets may have different fills, so the fill is an argument.
+def _tile_figure(tile: Tile, fill: str, shape: Shape, note: str, tint: float) -> Figure:
     if (grid := grid_of(shape)).is_solid:
-        figure = solids.figure([solids.Block(shape.cells, tile.name, fill_of(tile), tint)])
+        figure = solids.figure([solids.Block(shape.cells, tile.name, fill, tint)])
     else:
-        figure = _layers([paint.tile(shape.cells, grid.layer, tile.name, fill_of(tile), tint=tint)])
+        figure = _layers([paint.tile(shape.cells, grid.layer, tile.name, fill, tint=tint)])
     note = caption(tile, note)
     return stacked([figure, text(note, 20)], gap=4) if note else figure
 
@@ -159,7 +163,7 @@ def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: floa
 def _laid(puzzle: Puzzle, placements: Sequence[Placement], tint: float = 1) -> list[paint.Patch]:
     """The region with its optional cells, its clues and these placements."""
     grid, laid = grid_of(puzzle.region).layer, with_clues(puzzle, placements)
-    colors = {name: fill_of(supply.tile) for name, supply in supplies_of(puzzle).items()}
+    colors = {name: fill_of(tile) for name, tile in shown_tiles(puzzle).items()}
     empty = puzzle.optional.difference(*(p.cells for p in laid))
     patches = [paint.region(puzzle.region), paint.optional(empty, grid)]
     for number, one in enumerate(laid):
@@ -177,10 +181,11 @@ def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
         return layers
     steps: list[Figure] = []
     built: list[solids.Block] = []
-    tiles, notes = supplies_of(puzzle), []
+    tiles = shown_tiles(puzzle)
+    notes = []
     for number, step in enumerate(solids.from_the_table_up(with_clues(puzzle, cover)), 1):
         blocks = [
-            solids.Block(one.cells, one.tile, fill_of(tiles[one.tile].tile), min(1, 2 * tint))
+            solids.Block(one.cells, one.tile, fill_of(tiles[one.tile]), min(1, 2 * tint))
             for one in step
         ]
         picture = solids.figure([*built, *blocks], region.cells)
@@ -207,8 +212,13 @@ def table_cells(board: Board) -> int:
     return sum(len(board.tiles[name].shape) for names in board.rolls for name in set(names))
 
 
-def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figure]:
-    """Each roll's number and tiles. The rows are equally wide, and at least `height` high."""
+def table_rows(
+    board: Board, *, tint: float = 1, height: float = 0, struck: Container[int] = ()
+) -> list[Figure]:
+    """Each roll's number and tiles. The rows are equally wide, and at least `height` high.
+
+    A line is drawn through the rolls in `struck`.
+    """
     limits.at_most(table_cells(board), limits.DRAWN_CELLS, "cells to draw")
     rolls = [list(Counter(names).items()) for names in board.rolls]
     tiles, in_space = board.tiles, grid_of(board.region).is_solid
@@ -225,7 +235,7 @@ def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figu
     numbers = [text(str(roll), 56, bold=True) for roll in range(1, len(rolls) + 1)]
     width = max(figure.width for figure in sets)
     least = max(height - 2 * _ROW_MARGIN, min(3 * CELL, max(figure.height for figure in sets)))
-    return [
+    rows = [
         beside(
             [
                 number.centred(numbers[-1].width + 16, number.height),
@@ -235,6 +245,7 @@ def table_rows(board: Board, *, tint: float = 1, height: float = 0) -> list[Figu
         ).on("#f0f1f3" if index % 2 == 0 else "none", _ROW_MARGIN)
         for index, (number, row) in enumerate(zip(numbers, sets, strict=True))
     ]
+    return [row.struck_out() if roll in struck else row for roll, row in enumerate(rows, 1)]
 
 
 def in_columns(rows: Sequence[Figure], columns: int, gap: float) -> Figure:
@@ -284,8 +295,8 @@ def tray(puzzle: Puzzle, placements: Sequence[Placement], width: float, tint: fl
     """The tiles that are not laid."""
     laid = Counter(placement.tile for placement in with_clues(puzzle, placements))
     needed, spare = [], []
-    for name, supply in supplies_of(puzzle).items():
-        tile = supply.tile
+    for name, tile in shown_tiles(puzzle).items():
+        supply = supplies_of(puzzle)[name]
         shape = as_shown(tile, True) if grid_of(puzzle.region).is_solid else tile.shape
         if (left := supply.low - laid[name]) > 0:
             needed.append(tile_figure(tile, shape, _times(left), tint=tint))

@@ -20,6 +20,8 @@ WarningKind: TypeAlias = Literal[
     "boards-alike",
     "unused-tile",
     "mirror-tiles",
+    "odd-table",
+    "missing-board",
 ]
 
 
@@ -97,7 +99,10 @@ class CellMend:
 
 @dataclass(frozen=True, slots=True)
 class SuspectRegion:
-    """A board whose rolls agree with each other, and not with its region."""
+    """A board whose rolls agree with each other, and not with its region.
+
+    The `message` says so, and names any board that it seems to be mixed up with.
+    """
 
     board: str
     message: str
@@ -109,7 +114,7 @@ class SuspectRegion:
 
 @dataclass(frozen=True, slots=True)
 class AuditWarning:
-    """Something that a designer would want to know. It does not fail the audit."""
+    """Something that a deck's owner would want to know. It does not fail the audit."""
 
     kind: WarningKind
     message: str

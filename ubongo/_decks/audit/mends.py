@@ -21,8 +21,13 @@ from .findings import Mend
 def likeliest_mends(board: Board, roll: int, engine: Engine, control: Control) -> tuple[Mend, ...]:
     """The changes of one tile that give a roll a cover.
 
-    First come tiles of the same colour, then one left out or typed twice; and like shapes first.
+    First comes the removal of a tile that is used more often than the set has it. Then come tiles
+    of the same colour, then one left out or typed twice; and like shapes first.
     """
+    selection = board.rolls[roll - 1]
+    overused = {
+        name for name, used in Counter(selection).items() if used > board.tiles.copies[name]
+    }
 
     def unlikeliness(mend: Mend) -> tuple[int, int]:
         if not (mend.remove and mend.add):
@@ -30,7 +35,8 @@ def likeliest_mends(board: Board, roll: int, engine: Engine, control: Control) -
         typed, meant = board.tiles[mend.remove], board.tiles[mend.add]
         return 2 * (fill_of(typed) != fill_of(meant)), _cells_apart(typed, meant, control)
 
-    return tuple(sorted(_mends(board, board.rolls[roll - 1], engine, control), key=unlikeliness))
+    mends = _mends(board, selection, engine, control)
+    return tuple(sorted(mends, key=lambda mend: (mend.remove not in overused, unlikeliness(mend))))
 
 
 def is_solvable(puzzle: Puzzle, engine: Engine, control: Control) -> bool:

@@ -8,16 +8,18 @@ from itertools import groupby
 from ubongo._base.wording import brief, plural
 from ubongo._render.figure import Figure, beside, paragraph, shortened, stacked, text
 
-from .findings import SuspectRegion, TaskReport
+from .findings import TaskReport
 
-_BOARDS, _ROLLS, _FAILURES = 24, 24, 5  # The most that are shown.
+_BOARDS = 24  # No more are shown, and so for the next two.
+_ROLLS = 24
+_FINDINGS = 12
 _SIZE, _WIDTH, _HEIGHT = 13, 32, 22
 _FAILED, _SINGLE, _SEVERAL = "#f5b1b1", "#cde9cf", "#fbe7a8"
 
 
-def audit_figure(tasks: Sequence[TaskReport], suspects: Sequence[SuspectRegion]) -> Figure:
-    """A grid of the counts or difficulties, and then the first failures in words."""
-    failed, blamed = [task for task in tasks if not task.ok], {one.board for one in suspects}
+def audit_figure(tasks: Sequence[TaskReport], findings: Sequence[str]) -> Figure:
+    """The verdict, the first findings, and a grid of the counts or difficulties."""
+    failed = [task for task in tasks if not task.ok]
     rows = [list(row) for _, row in groupby(tasks, lambda task: task.board)]
     if len(rows) > _BOARDS:
         rows = sorted(rows, key=lambda row: all(task.ok for task in row))[:_BOARDS]
@@ -27,21 +29,19 @@ def audit_figure(tasks: Sequence[TaskReport], suspects: Sequence[SuspectRegion])
     grid += [[_box(row[0].board, 3), *map(_entry, row)] for row in rows]
     what = "Difficulty" if any(task.difficulty is not None for task in tasks) else "Covers"
     hidden = len(tasks) - sum(map(len, rows))
-    causes = [*map(str, suspects), *(_failure(task) for task in failed if task.board not in blamed)]
-    notes = [shortened(cause, 400) for cause in causes[:_FAILURES]]
-    notes += [f"... and {len(causes) - _FAILURES:,} more"] * (len(causes) > _FAILURES)
+    notes = [shortened(finding, 400) for finding in findings[:_FINDINGS]]
+    if len(findings) > _FINDINGS:
+        notes.append(f"... and {len(findings) - _FINDINGS:,} more")
     verdict = f"{len(tasks) - len(failed):,} of {plural(len(tasks), 'task')} solved and verified"
+    if findings and not failed:
+        verdict += f", with {plural(len(findings), 'thing')} to check"
     parts = [
         text(f"{'FAILED' if failed else 'OK'}: {verdict}", 18, bold=True),
+        *(paragraph(note, 90, _SIZE) for note in notes),
         text(f"{what} of each task{f'; {hidden:,} not shown' * bool(hidden)}:", _SIZE),
         stacked((beside(row, 2) for row in grid), 2),
     ]
-    return stacked([*parts, *(paragraph(note, 90, _SIZE) for note in notes)], 10)
-
-
-def _failure(task: TaskReport) -> str:
-    mend = f" (try: {task.mends[0]})" if task.mends else ""
-    return f"{task.board} roll {task.roll}: {task.reason}{mend}"
+    return stacked(parts, 10)
 
 
 def _entry(task: TaskReport) -> Figure:

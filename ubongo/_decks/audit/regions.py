@@ -32,16 +32,44 @@ def suspect_region(
     enough = max(3, len(areas) / 4) if is_right_size else 2
     if agreeing <= len(areas) / 2 or sum(areas[roll - 1] == area for roll in failed) < enough:
         return None
-    others = (roll for roll in range(1, len(areas) + 1) if roll not in failed)
+    others = sorted(set(range(1, len(areas) + 1)).difference(failed))
     rolls = [roll for roll in (*failed, *others) if areas[roll - 1] == area]
     mends = _best_changes(board, area, rolls, engine, control)
-    if not mends and (is_right_size or len(failed) < len(areas)):
+    most_fail = len(failed) > len(areas) / 2 and len(failed) >= min(3, len(areas))
+    if not mends and not most_fail:
         return None
-    most = "every roll has" if agreeing == len(areas) else f"{agreeing} of {len(areas)} rolls have"
-    cause = f"{most} {plural(area, 'cell')}, but the region has {len(board.region):,}"
-    if is_right_size:
-        cause = f"{len(failed)} of {len(areas)} rolls have no cover, though the sizes agree"
-    return SuspectRegion(board.name, printable(f"{board.name}: {cause}"), mends)
+    cause = f"{len(failed):,} of {len(areas):,} rolls have no cover"
+    if not is_right_size:
+        most = f"{agreeing:,} of {len(areas):,} rolls have"
+        if agreeing == len(areas):
+            most = "every roll has"
+        cause = f"{most} {plural(area, 'cell')}, but the region has {len(board.region):,}"
+    return SuspectRegion(
+        board.name, printable(f"{board.name}: {cause}, so check the region"), mends
+    )
+
+
+def suits_table(region: Shape, board: Board, engine: Engine, control: Control) -> bool:
+    """Whether nearly all of a board's rolls cover this other region."""
+    if grid_of(region) is not grid_of(board.region):
+        return False
+    rolls = range(1, len(board.rolls) + 1)
+    allowed = len(rolls) // _ROLLS_FOR_A_SLIP
+    return _misses(region, board, rolls, allowed, engine, control) <= allowed
+
+
+def _misses(
+    region: Shape, board: Board, rolls: Sequence[int], most: int, engine: Engine, control: Control
+) -> int:
+    """How many of these rolls do not cover a region. The count stops once it is over `most`."""
+    misses = 0
+    for roll in rolls:
+        control.check()
+        if not is_solvable(unchecked_puzzle(region, board.puzzle(roll).tiles), engine, control):
+            misses += 1
+        if misses > most:
+            break
+    return misses
 
 
 def _best_changes(
@@ -51,13 +79,12 @@ def _best_changes(
     best: list[CellMend] = []
     allowed = len(rolls) // _ROLLS_FOR_A_SLIP
     for change, region in _changes(board.region, area):
-        misses = 0
-        for roll in rolls:
-            puzzle = unchecked_puzzle(region, board.puzzle(roll).tiles)
-            if (misses := misses + (not is_solvable(puzzle, engine, control))) > allowed:
-                break
-        else:
-            best, allowed = [*(best if misses == allowed else ()), change], misses
+        misses = _misses(region, board, rolls, allowed, engine, control)
+        if misses < allowed:
+            best = []
+            allowed = misses
+        if misses == allowed:
+            best.append(change)
     return tuple(best)
 
 

@@ -23,6 +23,7 @@ from ubongo._solving.spreading import spread
 
 from .findings import SuspectRegion, TaskReport
 from .mends import likeliest_mends
+from .mixups import with_mixups
 from .regions import suspect_region
 from .report import AuditReport
 from .tasks import audit_group
@@ -53,7 +54,19 @@ def audit(
     <AuditReport: 360 of 360 tasks ok>
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    deck = deck_or_built_in(deck)
+    report = audited(deck_or_built_in(deck), backend, control, difficulty, executor)
+    report_finished(control)
+    return report
+
+
+def audited(
+    deck: Deck,
+    backend: str | Backend | Iterable[str | Backend],
+    control: Control,
+    difficulty: bool = False,
+    executor: Executor | None = None,
+) -> AuditReport:
+    """`audit`, as one part of a longer call."""
     with control.paused():
         backends = chosen(backend)
     engines = [resolve(one, control) for one in backends]
@@ -68,8 +81,8 @@ def audit(
         for reports, suspects in in_portions(results, [1] * len(chunks), control):
             tasks += reports
             regions += suspects
-    report_finished(control)
-    return AuditReport(deck, tuple(tasks), tuple(engine.name for engine in engines), tuple(regions))
+    names = tuple(engine.name for engine in engines)
+    return AuditReport(deck, tuple(tasks), names, with_mixups(deck, regions, engines[0], control))
 
 
 def _audit_boards(
@@ -97,6 +110,7 @@ def _with_slips(
         if suspect := suspect_region(board, failed[board.name], engine, control):
             suspects.append(suspect)
         for roll in () if suspect else failed[board.name]:
+            control.check()
             mends[board.name, roll] = likeliest_mends(board, roll, engine, control)
     if mends:
         reports = [replace(task, mends=mends.get((task.board, task.roll), ())) for task in reports]

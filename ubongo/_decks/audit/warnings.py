@@ -13,11 +13,13 @@ from ubongo._model.deck import Board, Deck
 from ubongo._model.shape import Shape, grid_of
 
 from .findings import AuditWarning, TaskReport, WarningKind
+from .gaps import find_gaps
 
 _FAR_HARDER = 2  # times the median of the board's other rolls
 
 
 def find_warnings(deck: Deck, tasks: Sequence[TaskReport]) -> Iterator[AuditWarning]:
+    yield from find_gaps(deck)
     for name, reports in groupby(tasks, lambda task: task.board):
         yield from _of_rolls(deck.boards[name], list(reports))
     yield from _of_boards(deck)
