@@ -248,10 +248,15 @@ def test_a_bad_problem_is_refused(arguments, cause):
         ExactCover(*arguments)
 
 
-def test_a_colour_written_as_text_gets_a_warning():
-    with pytest.warns(UserWarning, match=r"Colored\('x', 'A'\)") as caught:
-        assert count(ExactCover([["p", "x:A"], ["q", "x:A"]], secondary=["x"])) == 0
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize(
+    ("item", "text"), [("x", "x:A"), ("x", "x:A:B"), ("x:y", "x:y:A"), (7, "7:A")]
+)
+def test_a_colour_written_as_text_is_refused_unless_it_is_listed_as_an_item(item, text):
+    options = [["p", text], ["q", text]]
+    for items in (None, ["p", "q"]):
+        with pytest.raises(InvalidValue, match="write Colored"):
+            ExactCover(options, items, secondary=[item])
+    assert count(ExactCover(options, ["p", "q", text], secondary=[item])) == 0
 
 
 @pytest.mark.parametrize("features", [(), ("nothing",), ("secondary",), ("bounds", "colors")])

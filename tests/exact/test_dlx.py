@@ -100,19 +100,39 @@ def test_a_mark_of_another_solver_is_an_item_if_an_option_holds_it(text, labels,
     assert (list(problem.labels), count(problem)) == (labels.split(), total)
 
 
-@pytest.mark.parametrize(
-    ("text", "same", "warning"),
-    [
-        ("a | x y\nx:B\na x:A\nx y", "a | x y\na x:A", "dropped 2 options .* from line 2"),
-        ("a b\na |7 b |20\nb |7", "a b\na b\nb", "costs are ignored"),
-        ("a b\na $7;\nb $1;", "a b\na\nb", "costs are ignored"),
-        ("p xc 1 0\n1 0", "1|p xc 1 0\n1 0", "miniexact would read it otherwise"),
-    ],
-)
-def test_what_is_left_out_or_in_doubt_is_warned_of(text, same, warning):
-    with pytest.warns(UserWarning, match=warning) as caught:
-        assert ExactCover.from_dlx(text) == ExactCover.from_dlx(same)
+def test_an_option_with_only_secondary_items_is_dropped_as_knuth_does():
+    with pytest.warns(UserWarning, match="dropped 2 options .* from line 2") as caught:
+        assert ExactCover.from_dlx("a | x y\nx:B\na x:A\nx y") == ExactCover.from_dlx(
+            "a | x y\na x:A"
+        )
     assert [one.filename for one in caught] == [__file__]
+
+
+@pytest.mark.parametrize("text", ["p xc 1 0\n1 0", "< a >\na", "a b | x\na x:R;\nb x:R;"])
+def test_miniexact_s_text_is_not_taken_for_knuth_s(text):
+    assert count(ExactCover.from_dlx(text)) == 1
+
+
+@pytest.mark.parametrize("text", ["a b | x\na x:R;\nb x:R", "a b | x y\na x:R; b y:R;\nb"])
+def test_a_semicolon_that_could_end_an_option_or_a_colour_is_refused(text):
+    with pytest.raises(InvalidFile, match="could end an option"):
+        ExactCover.from_dlx(text)
+    ends_an_option = ExactCover.from_dlx(text.replace(";", " ;"))
+    is_in_a_colour = ExactCover.from_dlx(f"| Knuth's\n{text}")
+    assert count(ends_an_option) == count(is_in_a_colour) + 1
+    assert ExactCover.from_dlx(is_in_a_colour.to_dlx()) == is_in_a_colour
+
+
+@pytest.mark.slow
+def test_too_many_items_are_refused_before_they_are_numbered(monkeypatch):
+    monkeypatch.setattr("ubongo._base.limits.ENTRIES", 300_000)
+    text = " ".join(map(str, range(400_000)))
+    tracemalloc.start()
+    with pytest.raises(ubongo.LimitExceeded, match="too many items"):
+        ExactCover.from_dlx(text)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 6 * len(text)
 
 
 @pytest.mark.parametrize("stem", ["", "é格", "seven77", "n" * 59, "n" * 70, "\0"])
@@ -191,6 +211,7 @@ def test_odd_problems_keep_their_solutions(problem):
         ("a\na | why", "line 2: unknown item '|'; a comment needs its own line"),
         ("a | x\na x x:A", "line 2: the item 'x' is in this option twice"),
         ("a\na:A", "line 2: 'a:A': ':' goes between a secondary item"),
+        ("a\na |2.5", "line 2: '|2.5': a cost is a whole number"),
         ("a | x\na x:", "line 2: 'x:'"),
     ],
 )

@@ -4,6 +4,7 @@ import json
 import pickle
 import threading
 from collections import Counter
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -292,3 +293,14 @@ def test_the_command_makes_different_challenges_the_easiest_first(run):
     Path("2x2.txt").write_text("##\n##\n", "utf-8")
     assert run("challenges 2x2.txt O --tiles tetrominoes -n 2")[:2] == (1, "")
     assert len({run(f"solve 5x11.txt --tiles kanoodle --seed {k}")[1] for k in range(3)}) == 3
+
+
+def test_a_tally_and_a_narrowing_can_be_stopped():
+    every = ubongo.cover_set(Puzzle(ubongo.Shape.box(4, 4), [Tile("D", "##")] * 8))
+    cancelled = threading.Event()
+    cancelled.set()
+    for call in (every.tally, partial(every.given, every[0][:1])):
+        with pytest.raises(ubongo.SearchTimeout):
+            call(timeout=0)
+        with pytest.raises(ubongo.SearchCancelled):
+            call(cancel=cancelled)

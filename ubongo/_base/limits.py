@@ -7,6 +7,8 @@ from .errors import LimitExceeded
 FILE_BYTES = 4 * 2**20
 DLX_BYTES = 64 * 2**20
 BURRTOOLS_BYTES = 32 * 2**20  # unpacked
+BURRTOOLS_CELLS = 1_000_000  # and copies of pieces, in all the problems of a file
+BURRTOOLS_COLOR_STEPS = 40_000_000  # in finding the places that a file's colours forbid
 CHECKPOINT_BYTES = 256 * 2**20
 NESTING = 16
 NAME_LENGTH = 200
@@ -21,6 +23,7 @@ BOARDS = 100_000
 ROLLS = 10_000  # on a board
 OPTIONS = 1_000_000
 ENTRIES = 5_000_000  # the sizes of a problem's options, added up
+COST_DIGITS = 1_000
 ORIENTED_CELLS = 1_000_000  # the orientations of a puzzle's tiles, times its largest tile's cells
 TRIALS = 200_000_000  # the same, by at most 16 cells of a tile, times the region's cells
 DIAGRAM_MOVES = 40_000_000  # that the sweep records

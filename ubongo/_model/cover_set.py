@@ -9,6 +9,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from ubongo._base import checks
+from ubongo._base.control import Cancel, OnProgress
 from ubongo._base.errors import InvalidValue, Unsolvable
 from ubongo._base.seeds import random_of
 from ubongo._base.wording import brief
@@ -41,11 +42,24 @@ class CoverSet(Drawable, ABC, Generic[W, P]):
     def _at(self, index: int) -> W: ...
 
     @abstractmethod
-    def tally(self) -> dict[P, int]:
+    def tally(
+        self,
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> dict[P, int]:
         """For each placement that is in a cover, the number of covers that hold it."""
 
     @abstractmethod
-    def given(self, placements: Iterable[P]) -> CoverSet[W, P]:
+    def given(
+        self,
+        placements: Iterable[P],
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> CoverSet[W, P]:
         """The set of those covers that hold all these placements. It may be empty."""
 
     def sample(self, seed: int | str | Random) -> W:

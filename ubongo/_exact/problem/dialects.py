@@ -29,6 +29,11 @@ def readings(text: str) -> Iterator[str]:
     yield _as_miniexact(plain) if ";" in plain or MINIEXACT.match(plain) else plain
 
 
+def has_comments(text: str) -> bool:
+    """Whether it begins with comments in Knuth's or aaw/cover's form."""
+    return bool(re.match(r"\s*+(?:\||//)", text))
+
+
 def _as_knuth(text: str) -> str:
     """Here "//" may begin an item's name. If no option holds that, it begins a comment."""
     plain = _BAR_COMMENT.sub("\n\r", text) if "|" in text else text

@@ -1,8 +1,9 @@
-"""Knuth's DLX text, as his programs DLX1, DLX2 and DLX3 read it.
+"""Knuth's DLX text, as his programs DLX1, DLX2, DLX3 and DLX5 read it.
 
 | A line that starts with a bar is a comment.
 p q 2:3|r | x y        the items; "low:high|" or "times|" sets bounds; secondary ones come last
 p x:A y                an option on each line; ":" gives a secondary item a colour
+q r |7                 "|" and a number is the option's cost; several add up
 """
 
 import re
@@ -28,7 +29,7 @@ _MOST_MISTAKES = 100
 _UNKNOWN, _COST = -1, -2  # In place of an item's number.
 _SOME_ITEMS = re.compile(r"(?s:.{1,262144})\S*")
 _SOME_OPTIONS = re.compile(r"(?s:.{1,262144}).*")
-_A_COST = re.compile(r"[|$][0-9]+")
+_A_COST = re.compile(rf"[|$][+-]?[0-9]{{1,{limits.COST_DIGITS}}}")
 _BOUNDS = [  # As Knuth, aaw/cover and miniexact write them.
     r"(?:(?P<low>[0-9]{1,18}):)?(?P<high>[0-9]{1,18})\|(?P<name>[^:|]++)",
     r"(?P<name>[^:|[]++)\[(?P<low>[0-9]{1,18}):(?P<high>[0-9]{1,18})\]",
@@ -37,37 +38,67 @@ _BOUNDS = [  # As Knuth, aaw/cover and miniexact write them.
 _TWO_WAYS = "could be Knuth's bounds, or xcover's two items and a bar; put spaces around a bar"
 # DLX3 has no bound of 0. It skips the options of such an item, and this line makes us keep them.
 _BARRED = "| Options are never chosen if they hold "
+# miniexact has no comments, so a text that has one is not taken for miniexact's.
+_NOT_MINIEXACT = "| This is Knuth's form"
 
 
 def read(content: str | bytes, name: str) -> "Reading":
     if not isinstance(content, str | bytes):
         raise InvalidType(f"expected DLX text, not {brief(content)}")
-    text, tried = as_text(content, name, limits.DLX_BYTES), None
-    for dialect, plain in enumerate(dialects.readings(text)):
-        if plain != tried:
-            reading = Reading(plain, dialect, text)
-            if not (mistakes := list(islice(reading.mistakes(), _MOST_MISTAKES))):
-                break
-            may_have_other_bounds = not reading.has_items and ":" in plain
-            tried = None if may_have_other_bounds else plain
-    else:
-        raise InvalidFile(name, map(printable, mistakes))
-    is_split = any(color and f"{color};" in reading.palette for color in reading.palette)
-    if is_split or dialects.MINIEXACT.match(plain):
-        reading.notes.add("it is read as Knuth's text, but miniexact would read it otherwise")
-    if lines := reading.dropped:
-        cause = f"dropped {plural(sum(lines.values()), 'option')} with only secondary items"
-        reading.notes.add(f"{cause}, from line {min(lines)} on")
-    for note in sorted(reading.notes):
-        warnings.warn(f"{name}: {note}", stacklevel=4)
+    text = as_text(content, name, limits.DLX_BYTES)
+    reading = _first_sound_reading(text, name)
+    if not dialects.has_comments(text):
+        reading = _unless_miniexact(reading, text, name)
+    if reading.dropped:
+        options = plural(sum(reading.dropped.values()), "option")
+        cause = f"dropped {options} with only secondary items, from line {min(reading.dropped)} on"
+        warnings.warn(f"{name}: {cause}", stacklevel=4)
     return reading
+
+
+def _first_sound_reading(text: str, name: str) -> "Reading":
+    """The text in the first dialect in which it has no mistake."""
+    tried = None
+    for dialect, plain in enumerate(dialects.readings(text)):
+        if plain == tried:
+            continue
+        reading = Reading(plain, dialect, text)
+        mistakes = list(islice(reading.mistakes(), _MOST_MISTAKES))
+        if not mistakes:
+            return reading
+        may_have_other_bounds = not reading.has_items and ":" in plain
+        tried = None if may_have_other_bounds else plain
+    raise InvalidFile(name, map(printable, mistakes))
+
+
+def _unless_miniexact(reading: "Reading", text: str, name: str) -> "Reading":
+    """Settle a text that is sound as Knuth's, and may be sound as miniexact's too.
+
+    miniexact's own first line decides for it, as Knuth would find items there that no option holds.
+    A ";" that could end an option or be part of a colour is refused, if that changes the problem.
+    """
+    has_first_line = dialects.MINIEXACT.match(reading.text)
+    doubtful = [color for color in reading.palette if ";" in color]
+    if not has_first_line and not doubtful:
+        return reading
+    *_, (dialect, plain) = enumerate(dialects.readings(text))
+    other = Reading(plain, dialect, text)
+    if any(other.mistakes()):
+        return reading
+    if has_first_line or all(map(np.array_equal, reading.arrays(), other.arrays())):
+        return other
+    cause = (
+        f"the ';' in the colour {brief(doubtful[0])} could end an option, as in miniexact; if it"
+        f" does, put a space before it, and if not, begin the text with {_NOT_MINIEXACT!r}"
+    )
+    raise InvalidFile(name, [cause])
 
 
 class Reading:
     """The parts of a problem, which `mistakes` fills in from a text in the form of `dialects`."""
 
     def __init__(self, text: str, dialect: int, as_written: str) -> None:
-        self._text = text
+        self.text = text
         self.has_items = True  # Until there is a mistake in their line.
         self.items: dict[str, int] = {}
         self.bounds: dict[int, tuple[int, int]] = {}
@@ -75,18 +106,31 @@ class Reading:
         self.blocks = [(np.zeros(0, np.int64),) * 3]  # The options' sizes, entries and colours.
         self.primary = -1  # How many items come before the bar, once that is known.
         self.dropped = Counter[int]()  # How many options of a block, by the line of the first.
-        self.notes: set[str] = set()
+        self._n_options = 0
+        self._costs = Counter[int]()  # By option.
         self._forms = _BOUNDS[: dialect + 1]
         self._barred = re.match(re.escape(_BARRED) + r"(\S+)", as_written)
         self._is_xcover = bool(dialect and dialects.XCOVER.match(as_written))
         self._glued: dict[str, str] = {}  # "4|a", by its "4".
 
+    @property
+    def costs(self) -> tuple[int, ...] | None:
+        """Each option's cost, or None if the text gives none."""
+        if not self._costs:
+            return None
+        return tuple([self._costs.get(option, 0) for option in range(self._n_options)])
+
+    def arrays(self) -> list[Ints]:
+        """The sizes of all the options, their entries, and the entries' colours."""
+        return [np.concatenate(parts) for parts in zip(*self.blocks, strict=True)]
+
     def mistakes(self) -> Iterator[str]:
-        text = self._text
+        text = self.text
         if not (head := dialects.ITEM_LINE.match(text)) or not head[2]:
             yield "there are only comments; the first other line names the items"
             return
         line = head[1].count("\r")
+        _refuse_too_many_items(text, *head.span(2))
         for some in _SOME_ITEMS.finditer(text, *head.span(2)):
             for cause in self._mistakes_in_items(some[0].split()):
                 self.has_items = False
@@ -96,12 +140,15 @@ class Reading:
             self.primary = len(self.items)
         if self._barred and self.items.get(self._barred[1]) == self.primary:
             self.bounds[self.primary], self.primary = (0, 0), self.primary + 1
-        line, options, entries = text.count("\r", 0, head.end()), 0, 0
+        line = text.count("\r", 0, head.end())
+        entries = 0
         for some in _SOME_OPTIONS.finditer(text, head.end()) if self.has_items else ():
             yield from self._mistakes_in_options(some[0], line)
             line += some[0].count("\r")
-            options, entries = options + len(self.blocks[-1][0]), entries + len(self.blocks[-1][1])
-            limits.at_most(options, limits.OPTIONS, "options")
+            sizes, items, _ = self.blocks[-1]
+            self._n_options += len(sizes)
+            entries += len(items)
+            limits.at_most(self._n_options, limits.OPTIONS, "options")
             limits.at_most(entries, limits.ENTRIES, "entries in the options")
 
     def _mistakes_in_items(self, names: list[str]) -> Iterator[str]:
@@ -145,7 +192,8 @@ class Reading:
         items, colors = meanings.take(numbers, axis=1)
         owners, width = repeated(np.arange(len(sizes), dtype=np.int64), sizes), len(self.items) + 2
         keys = np.sort(owners * width + items + 2)
-        twice = keys[1:][keys[1:] == keys[:-1]] // width
+        repeats = keys[1:][keys[1:] == keys[:-1]]
+        twice = repeats[repeats % width != _COST + 2] // width
         is_kept, is_suspect = np.zeros((2, len(sizes)), bool)
         is_suspect[twice] = is_suspect[owners[items == _UNKNOWN]] = True
         is_kept[owners[(items >= 0) & (items < self.primary)]] = True
@@ -161,6 +209,12 @@ class Reading:
                 yield f"line {line_of(option)}: {cause}"
         if len(dropped):
             self.dropped[line_of(dropped[0])] += len(dropped)
+        if _COST in meanings[0]:
+            is_cost = is_kept[owners] & (items == _COST)
+            option_numbers = self._n_options + is_kept.cumsum() - 1
+            payers = option_numbers[owners[is_cost]].tolist()
+            for option, word in zip(payers, numbers[is_cost].tolist(), strict=True):
+                self._costs[option] += int(spellings[word][1:])
         if len(dropped) or _COST in meanings[0]:
             stays = is_kept[owners] & (items != _COST)
             sizes = np.bincount(owners[stays].astype(np.intp), minlength=len(sizes))
@@ -172,10 +226,7 @@ class Reading:
         name, _, color = word.partition(":")
         if color and (item := self.items.get(name, _UNKNOWN)) >= self.primary:
             return item, self.palette.setdefault(color, len(self.palette))
-        if not _A_COST.fullmatch(word):
-            return _UNKNOWN, 0
-        self.notes.add("the options' costs are ignored")
-        return _COST, 0
+        return _COST if _A_COST.fullmatch(word) else _UNKNOWN, 0
 
     def _mistakes_in_option(self, text: str) -> Iterator[str]:
         seen = set()
@@ -189,12 +240,30 @@ class Reading:
                 seen.add(item)
             elif item in self._glued:
                 yield f"it holds {brief(item)}, so {brief(self._glued[item])} {_TWO_WAYS}"
-            elif not _A_COST.fullmatch(word):
-                advice = "; a comment needs its own line" * ("|" in item)
+            elif _A_COST.fullmatch(word):
+                continue
+            elif re.match(r"[|$][+-]?\.?[0-9]", word):
+                digits = f"{limits.COST_DIGITS:,} digits"
+                yield f"{brief(word)}: a cost is a whole number, of at most {digits}"
+            else:
+                advice = "; a comment needs its own line" if "|" in item else ""
                 yield f"unknown item {brief(item)}{advice}"
 
 
-def write(labels: Sequence[Hashable], low: Ints, high: Ints, options: list[list[Hashable]]) -> str:
+def _refuse_too_many_items(text: str, start: int, end: int) -> None:
+    """Counting the words of the items' line takes a twentieth of the time of numbering them."""
+    if end - start > limits.ENTRIES:
+        n_words = sum(len(some[0].split()) for some in _SOME_ITEMS.finditer(text, start, end))
+        limits.at_most(n_words - 1, limits.ENTRIES, "items")  # One word may be the bar.
+
+
+def write(
+    labels: Sequence[Hashable],
+    low: Ints,
+    high: Ints,
+    options: list[list[Hashable]],
+    costs: Sequence[int] | None = None,
+) -> str:
     bounds = dict(zip(labels, zip(low.tolist(), high.tolist(), strict=True), strict=True))
     unusable = {item for item, bound in bounds.items() if not bound[1]}
     options = [option if unusable.isdisjoint(option) else [] for option in options]
@@ -209,12 +278,15 @@ def write(labels: Sequence[Hashable], low: Ints, high: Ints, options: list[list[
     last = [never] * (not all(options)) + [names[item] for item in names if item in secondary]
     lines = [_BARRED + never] * (not all(options)) + [*_key(names, "item"), *_key(colors, "colour")]
     lines.append(" ".join(first + ["|"] * bool(last) + last))
-    for option in options:
+    if dialects.MINIEXACT.match(lines[0]) or any(";" in color for color in colors.values()):
+        lines.insert(-1, _NOT_MINIEXACT)
+    for number, option in enumerate(options):
         entries = (
             f"{names[one.item]}:{colors[one.color]}" if isinstance(one, Colored) else names[one]
             for one in option
         )
-        lines.append(" ".join(entries) or never)
+        line = " ".join(entries) or never
+        lines.append(line if costs is None else f"{line} |{costs[number]}")
     return "\n".join(lines) + "\n"
 
 

@@ -50,22 +50,24 @@ class ExactCover:
     else by any number of options that give them one colour, as `Colored(item, color)`.
     `bounds={item: (low, high)}` sets any other range; a high of None is no limit. Every option must
     hold an item that is not secondary. A solution is a sorted tuple of different option numbers.
+    `costs` has a whole number for each option, for `cheapest`; it does not change the solutions.
 
     For backends, the problem is four read-only `int64` arrays. Items are numbered by their place
     in `labels`; option k holds the items `entries[starts[k]:starts[k + 1]]`; and item i is covered
-    from `low[i]` to `high[i]` times. `dataclasses.replace` can change the labels and bounds.
+    from `low[i]` to `high[i]` times. `dataclasses.replace` can change the labels, bounds and costs.
 
     >>> list(covers(ExactCover(["ab", "c", "a", "bc"])))
     [(0, 1), (2, 3)]
     """
 
-    __slots__ = ("_extensions", "entries", "high", "labels", "low", "starts")
+    __slots__ = ("_extensions", "costs", "entries", "high", "labels", "low", "starts")
 
     labels: Sequence[Hashable]
     starts: NDArray[np.int64]
     entries: NDArray[np.int64]
     low: NDArray[np.int64]
     high: NDArray[np.int64]
+    costs: tuple[int, ...] | None
     if TYPE_CHECKING:  # Not a field of the dataclass.
         _extensions: Extensions | None
     else:  # `replace` passes it on, with the colours.
@@ -78,6 +80,7 @@ class ExactCover:
         items: Iterable[Hashable] | None = None,
         secondary: Iterable[Hashable] = (),
         bounds: Mapping[Any, tuple[int, int | None]] | None = None,
+        costs: Iterable[int] | None = None,
     ) -> None:
         mentions, starts = reading.flatten(options)
         bounds = {} if bounds is None else bounds
@@ -85,17 +88,19 @@ class ExactCover:
             colors, palette = reading.take_colors(mentions)
             optional = reading.declared(secondary, "secondary items")
             ranges = reading.item_bounds(mentions, items, optional, bounds)
+            if optional:
+                listed = ranges if items is not None else {*optional, *bounds}
+                reading.refuse_colors_as_text(mentions, listed, optional)
             numbers = {item: number for number, item in enumerate(ranges)}
             entries = np.array([numbers.get(item, -1) for item in mentions], np.int64)
         if (entries < 0).any():
             at = int(entries.argmin())
             option = np.searchsorted(starts, at, "right") - 1
             raise InvalidValue(f"option {option} has the unknown item {brief(mentions[at])}")
-        if items is None:
-            reading.warn_of_colors_as_text(ranges, optional)
         low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
         extensions = Extensions(np.array(colors, np.int64), palette) if palette else None
-        self._fill(tuple(ranges), (np.array(starts), entries, low, high), extensions)
+        arrays = np.array(starts), entries, low, high
+        self._fill(tuple(ranges), arrays, extensions, reading.costs(costs, len(starts) - 1))
         self._check_options([numbers[item] for item in optional if item not in bounds])
 
     @classmethod
@@ -104,6 +109,7 @@ class ExactCover:
         matrix: ArrayLike,
         secondary: Iterable[int] = (),
         bounds: Mapping[int, tuple[int, int | None]] | None = None,
+        costs: Iterable[int] | None = None,
     ) -> ExactCover:
         """A problem with an option for each row of zeros and ones. Items are column numbers.
 
@@ -122,7 +128,9 @@ class ExactCover:
             raise InvalidValue(f"the matrix has no column {brief(stray)}")
         low, high = np.array([ranges[column] for column in columns], np.int64).reshape(-1, 2).T
         starts = np.concatenate([[0], bits.sum(axis=1).cumsum()])
-        problem = unchecked_problem(columns, starts, np.nonzero(bits)[1], low, high)
+        problem = object.__new__(ExactCover)
+        arrays = starts, np.nonzero(bits)[1], low, high
+        problem._fill(columns, arrays, None, reading.costs(costs, len(bits)))
         problem._check_options([k for k in columns if k in optional and k not in bounds], True)
         return problem
 
@@ -130,14 +138,57 @@ class ExactCover:
     def from_dlx(cls, text: str | bytes) -> ExactCover:
         """A problem from Knuth's DLX text, or from that of aaw/cover, xcover or miniexact.
 
-        Its mistakes come all at once, each with its line, in an `InvalidFile`. Costs, and options
-        with only secondary items, are left out with a warning.
+        Its mistakes come all at once, each with its line, in an `InvalidFile`. If the text has
+        costs, an option without one costs 0. An option with only secondary items is in no solution;
+        as in Knuth's programs, it is left out with a warning.
         """
         return read_dlx(text, "the DLX text", cls)
 
     def to_dlx(self) -> str:
-        """The problem as DLX text, with the same solutions. Labels may have to be renamed."""
-        return dlx.write(self.labels, self.low, self.high, list(self.labelled_options()))
+        """The problem as DLX text, with the same solutions and costs. Labels may be renamed."""
+        options = list(self.labelled_options())
+        return dlx.write(self.labels, self.low, self.high, options, self.costs)
+
+    def with_items(
+        self,
+        more: Iterable[Iterable[Hashable]] | Mapping[int, Iterable[Hashable]],
+        secondary: Iterable[Hashable] = (),
+        bounds: Mapping[Any, tuple[int, int | None]] | None = None,
+    ) -> ExactCover:
+        """The same problem, in which option k also holds the items `more[k]`.
+
+        `more` has an entry for each option, or maps some options' numbers to their items. These may
+        be `Colored`. Option numbers, costs and the bounds of every old item stay. A new item is
+        covered exactly once, unless `secondary` or `bounds` says otherwise.
+
+        >>> pairs = ExactCover(["ab", "c", "a", "bc"])
+        >>> list(covers(pairs.with_items({0: ["x"], 1: ["x"]}, secondary=["x"])))
+        [(2, 3)]
+        """
+        bounds = {} if bounds is None else bounds
+        old_bounds = zip(self.low.tolist(), self.high.tolist(), strict=True)
+        old_ranges = dict(zip(self.labels, old_bounds, strict=True))
+        with hashing():
+            optional = reading.declared(secondary, "secondary items")
+            ranges = reading.with_new_items(old_ranges, optional, bounds)
+            additions = reading.additions(more, self.n_options, ranges)
+            pairs = zip(self.labelled_options(), additions, strict=True)
+            mentions, starts = reading.flatten([*old, *new] for old, new in pairs)
+            colors, palette = reading.take_colors(mentions)
+            at_most_once = {item for item, bound in ranges.items() if bound == (0, 1)}
+            reading.refuse_colors_as_text(mentions, ranges, at_most_once)
+            for item in mentions:
+                ranges.setdefault(item, (1, 1))
+        numbers = {item: number for number, item in enumerate(ranges)}
+        entries = np.array([numbers[item] for item in mentions], np.int64)
+        low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
+        extensions = Extensions(np.array(colors, np.int64), palette) if palette else None
+        problem = object.__new__(ExactCover)
+        problem._fill(tuple(ranges), (np.array(starts), entries, low, high), extensions, self.costs)
+        new_secondary = [item for item in optional if item not in old_ranges and item not in bounds]
+        secondary_numbers = [numbers[item] for item in new_secondary] + _colored_items(problem)
+        problem._check_options(secondary_numbers, may_be_empty=True)
+        return problem
 
     @classmethod
     def _of(cls, labels: Sequence[Hashable], *parts: Any) -> ExactCover:
@@ -147,9 +198,14 @@ class ExactCover:
         return unchecked_problem(labels, starts, entries, low, high, extensions)
 
     def _fill(
-        self, labels: Sequence[Hashable], arrays: Sequence[Ints], extensions: Extensions | None
+        self,
+        labels: Sequence[Hashable],
+        arrays: Sequence[Ints],
+        extensions: Extensions | None,
+        costs: tuple[int, ...] | None = None,
     ) -> None:
         object.__setattr__(self, "labels", labels)
+        object.__setattr__(self, "costs", costs)
         object.__setattr__(self, "_extensions", extensions)
         for name, values in zip(_ARRAYS, arrays, strict=True):
             array = np.ascontiguousarray(values, np.int64)
@@ -207,7 +263,7 @@ class ExactCover:
             yield from (entries[a:b] for a, b in pairwise((starts - starts[0]).tolist()))
 
     def labelled_options(self) -> Iterator[list[Hashable]]:
-        """Each option as it could be given to build the problem, or a changed one."""
+        """Each option as a list of its items' labels, with `Colored` where it gives a colour."""
         labels, palette = self.labels, palette_of(self)
         colors = iter(self.colors.tolist())
         for items in self.numbered_options():
@@ -235,15 +291,20 @@ class ExactCover:
             return NotImplemented
         if tuple(self.labels) != tuple(other.labels) or palette_of(self) != palette_of(other):
             return False
+        if self.costs != other.costs:
+            return False
         arrays = (*_ARRAYS, "colors")
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in arrays)
 
     def __hash__(self) -> int:
         return hash((self.n_items, self.entries.tobytes()))
 
-    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         arrays = self.starts, self.entries, self.low, self.high
-        return ExactCover._of, (self.labels, *arrays, *(self._extensions or ()))
+        return ExactCover._of, (self.labels, *arrays, *(self._extensions or ())), self.costs
+
+    def __setstate__(self, costs: tuple[int, ...]) -> None:
+        object.__setattr__(self, "costs", costs)
 
     def __repr__(self) -> str:
         return f"<ExactCover: {plural(self.n_items, 'item')}, {plural(self.n_options, 'option')}>"
@@ -268,8 +329,9 @@ def unchecked_problem(
 
 def _refill(problem: ExactCover, _original: ExactCover, **fields: Any) -> None:
     labels, low, high = (fields.pop(name) for name in ("labels", "low", "high"))
+    costs = reading.costs(fields.pop("costs"), _original.n_options)
     if not all(np.array_equal(fields[name], getattr(_original, name, ())) for name in fields):
-        raise InvalidValue("only labels, low and high can be replaced; see labelled_options")
+        raise InvalidValue("only labels, low, high and costs can be replaced; see with_items")
     if not len(labels) == len(low) == len(high) == _original.n_items:
         raise InvalidValue(f"labels, low and high each need {plural(_original.n_items, 'value')}")
     with hashing():
@@ -277,15 +339,21 @@ def _refill(problem: ExactCover, _original: ExactCover, **fields: Any) -> None:
         ranges = reading.item_bounds((), labels, (), bounds)
     low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
     arrays = _original.starts, _original.entries, low, high
-    problem._fill(tuple(ranges), arrays, _original._extensions if palette_of(_original) else None)
+    extensions = _original._extensions if palette_of(_original) else None
+    problem._fill(tuple(ranges), arrays, extensions, costs)
+    problem._check_options(_colored_items(problem), may_be_empty=True)
+
+
+def _colored_items(problem: ExactCover) -> list[int]:
+    """The items that have a colour in some option, and the bounds of a secondary item."""
     colored = np.unique(problem.entries[problem.colors > 0]).tolist()
-    problem._check_options([item for item in colored if (low[item], high[item]) == (0, 1)], True)
+    return [item for item in colored if (problem.low[item], problem.high[item]) == (0, 1)]
 
 
 def read_dlx(text: str | bytes, name: str, kind: type[ExactCover] = ExactCover) -> ExactCover:
     """The problem in a text, which goes by `name` in messages."""
     found, problem = dlx.read(text, name), object.__new__(kind)
-    sizes, entries, colors = map(np.concatenate, zip(*found.blocks, strict=True))
+    sizes, entries, colors = found.arrays()
     low, high = np.ones((2, len(found.items)), np.int64)
     low[found.primary :] = 0
     for item, bound in found.bounds.items():
@@ -297,11 +365,11 @@ def read_dlx(text: str | bytes, name: str, kind: type[ExactCover] = ExactCover) 
         numbers[used] = range(len(used))
         colors, palette = numbers[colors], [palette[color] for color in used]
     arrays = np.append(0, sizes.cumsum()), entries, low, high
-    problem._fill(tuple(found.items), arrays, None)
+    problem._fill(tuple(found.items), arrays, None, found.costs)
     is_free = bool(found.bounds and free_options(problem).any())
     if palette[1:] or is_free:
         more = Extensions(colors if palette[1:] else None, tuple(palette[1:]), is_free)
-        problem._fill(problem.labels, arrays, more)
+        problem._fill(problem.labels, arrays, more, problem.costs)
     return problem
 
 

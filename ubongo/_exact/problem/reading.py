@@ -1,16 +1,15 @@
-"""Options, items and bounds as a caller gives them, checked."""
+"""Options, items, bounds and costs as a caller gives them, checked."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from ubongo._base import checks, limits
-from ubongo._base.errors import InvalidType, InvalidValue
-from ubongo._base.wording import brief
+from ubongo._base.errors import InvalidType, InvalidValue, LimitExceeded
+from ubongo._base.wording import brief, plural
 
 UNBOUNDED = 2**40  # More than any problem has options.
 
@@ -68,15 +67,80 @@ def take_colors(mentions: list[Hashable]) -> tuple[list[int], tuple[Hashable, ..
     return colors, tuple(numbers)
 
 
-def warn_of_colors_as_text(items: Iterable[Hashable], secondary: Collection[Hashable]) -> None:
-    """In other solvers "x:A" is the item x with a colour. Here it is an item of its own."""
-    for item in items if secondary else ():
-        if isinstance(item, str) and ":" in item and item not in secondary:
-            name, _, color = item.rpartition(":")
-            if name in secondary:
-                advice = f"for a colour, write Colored({brief(name)}, {brief(color)})"
-                warnings.warn(f"{brief(item)} is an item of its own; {advice}", stacklevel=4)
-                return
+def refuse_colors_as_text(
+    mentions: Iterable[Hashable], listed: Collection[Hashable], secondary: Collection[Hashable]
+) -> None:
+    """Refuse the text "x:A" where x is secondary, unless the caller has `listed` it as an item.
+
+    In other solvers it is the item x with a colour. Here it would be an item of its own.
+    """
+    texts = [item for item in dict.fromkeys(mentions) if isinstance(item, str) and ":" in item]
+    doubtful = [text for text in texts if text not in listed]
+    if not doubtful:
+        return
+    by_name = {str(item): item for item in secondary if isinstance(item, str | int)}
+    for text in doubtful:
+        for name, _, color in (text.partition(":"), text.rpartition(":")):
+            if name in by_name:
+                colored = f"Colored({brief(by_name[name])}, {brief(color)})"
+                raise InvalidValue(
+                    f"{brief(text)} could be a colour, or an item of its own; for a colour write"
+                    f" {colored}, and for an item name it in items or bounds"
+                )
+
+
+def costs(values: Iterable[int] | None, n_options: int) -> tuple[int, ...] | None:
+    """A whole number for each option, or None."""
+    if values is None:
+        return None
+    if isinstance(values, Mapping | set | frozenset):
+        raise InvalidType(f"costs must be a list, in the options' order, not {brief(values)}")
+    listed = checks.listed(values, limits.OPTIONS, "costs")
+    if len(listed) != n_options:
+        given = f"{plural(len(listed), 'cost')} for {plural(n_options, 'option')}"
+        raise InvalidValue(f"each option needs one cost, but there are {given}")
+    numbers = tuple([checks.integer(cost, "a cost") for cost in listed])
+    if max(map(abs, numbers), default=0) >= 10**limits.COST_DIGITS:
+        raise LimitExceeded(f"a cost may have at most {limits.COST_DIGITS:,} digits")
+    return numbers
+
+
+def additions(
+    more: Iterable[Iterable[Hashable]] | Mapping[int, Iterable[Hashable]],
+    n_options: int,
+    known: Collection[Hashable],
+) -> list[list[Hashable]]:
+    """The items that each option gains in `with_items`. Some items are `known` already."""
+    entries: list[Any]
+    if isinstance(more, Mapping):
+        entries = [()] * n_options
+        for option, items in more.items():
+            entries[checks.integer(option, "an option number", 0, n_options - 1)] = items
+    else:
+        entries = checks.listed(more, limits.OPTIONS, "items to add")
+    if len(entries) != n_options:
+        raise InvalidValue(
+            f"more needs a list of items for each of {plural(n_options, 'option')},"
+            f" but it has {len(entries):,}"
+        )
+    for entry in entries:
+        # A bare name or cell would be taken apart, into its letters or its coordinates.
+        if isinstance(entry, str | tuple) and len(entry) > 1 and entry in known:
+            raise InvalidValue(f"an option gains a list of items, so write [{brief(entry)}]")
+    return [_items(entry, "items to add to an option") for entry in entries]
+
+
+def with_new_items(
+    old: Mapping[Hashable, tuple[int, int]],
+    optional: Collection[Hashable],
+    bounds: Mapping[Any, tuple[int, int | None]],
+) -> dict[Hashable, tuple[int, int]]:
+    """The bounds of the old items, and then of those that `with_items` is told of."""
+    named = item_bounds(list(bounds) if isinstance(bounds, Mapping) else [], None, optional, bounds)
+    for item, bound in named.items():
+        if old.get(item, bound) != bound:
+            raise InvalidValue(f"the item {brief(item)} is not new, so its bounds must stay")
+    return {**old, **named}
 
 
 def item_bounds(

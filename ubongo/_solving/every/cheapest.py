@@ -12,7 +12,7 @@ import numpy as np
 from ubongo._base import checks, limits
 from ubongo._base.arrays import chunked
 from ubongo._base.control import Cancel, Control, OnProgress, portion, watched
-from ubongo._base.errors import BackendError, InvalidType, LimitExceeded
+from ubongo._base.errors import BackendError, InvalidType, InvalidValue, LimitExceeded
 from ubongo._base.wording import brief
 from ubongo._exact import search
 from ubongo._exact.backends.engine import Engine
@@ -48,7 +48,7 @@ def cheapest(
 @overload
 def cheapest(
     puzzle: ExactCover,
-    cost: Callable[[int], int],
+    cost: Callable[[int], int] | None = ...,
     *,
     timeout: float | None = ...,
     workers: int = ...,
@@ -57,7 +57,7 @@ def cheapest(
 ) -> Solution | None: ...
 def cheapest(
     puzzle: Puzzle | ExactCover,
-    cost: Callable[[Any], int],
+    cost: Callable[[Any], int] | None = None,
     *,
     timeout: float | None = None,
     workers: int = 1,
@@ -66,28 +66,46 @@ def cheapest(
 ) -> Cover | Solution | None:
     """A cover whose total of `cost(placement)` is proved least, or None if there is no cover.
 
-    A cost is a whole number, and may be negative. If time runs out there is no answer.
+    A cost is a whole number, and may be negative. For an `ExactCover`, `cost` is given an option's
+    number, and defaults to the problem's own `costs`. If time runs out there is no answer.
+
+    >>> cheapest(ExactCover(["ab", "a", "b"], costs=[100, 5, 5]))
+    (1, 2)
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    if not callable(cost):
+    if cost is not None and not callable(cost):
         raise InvalidType(f"the cost must be a function of a placement, not {brief(cost)}")
     subject = subject_of(puzzle, control)
-    costs = [0] * subject.problem.n_options
-    for some in chunked(range(len(costs)), 4096):
-        for option, part in watched(subject.parts(some).items(), control):
-            own = cost(part)
-            costs[option] = checks.integer(own + 0 if isinstance(own, bool) else own, "a cost")
-    unit, engine = math.gcd(*costs) or 1, resolve(DEFAULT, control)
-    found = least(subject, [one // unit for one in costs], engine, control)
+    costs = subject.problem.costs if cost is None else _costs_by(cost, subject, control)
+    if costs is None:
+        raise InvalidValue("cheapest needs a cost function, or an ExactCover that has costs")
+    found = least(subject, costs, resolve(DEFAULT, control), control)
     answer: Cover | Solution | None = None if found is None else subject.answer(sorted(found))
     return answer
 
 
+def _costs_by(cost: Callable[[Any], int], subject: Subject, control: Control) -> list[int]:
+    """Each option's cost. One that stands for no placement is free."""
+    costs = [0] * subject.problem.n_options
+    for some in chunked(range(len(costs)), 4096):
+        for option, part in watched(subject.parts(some).items(), control):
+            own = cost(part)
+            costs[option] = checks.integer(int(own) if isinstance(own, bool) else own, "a cost")
+    return costs
+
+
 def least(
-    subject: Subject, costs: list[int], engine: Engine, control: Control, room: int = _SMALL_DIAGRAM
+    subject: Subject,
+    costs: Sequence[int],
+    engine: Engine,
+    control: Control,
+    room: int = _SMALL_DIAGRAM,
 ) -> Sequence[int] | None:
+    """The options of a solution whose total cost is proved least, or None if there is none."""
+    unit = math.gcd(*costs) or 1
+    costs = [cost // unit for cost in costs]
     with suppress(LimitExceeded), portion(0, 0.5, control):
-        return diagram_of(subject.problem, engine, control, room).cheapest(costs)
+        return diagram_of(subject.problem, engine, control, room).cheapest(costs, control)
     by_cpsat = CpSat in engine.strategies and sum(map(abs, costs)) < 2**53  # Its bounds are floats.
     budget = WORK_IN_A_SECOND / 2 if by_cpsat else math.inf
     while True:

@@ -70,14 +70,29 @@ class _Drawn(CoverSet[Any, Any]):
             return self._subject.is_answer(cover, self._held)
         return False
 
-    def tally(self) -> dict[Any, int]:
-        sums = self._diagram.tally()
+    def tally(
+        self,
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> dict[Any, int]:
+        control = Control(timeout=timeout, cancel=cancel, progress=progress)
+        sums = self._diagram.tally(control)
         return {part: sums[option] for option, part in self._subject.parts(list(sums)).items()}
 
-    def given(self, placements: Iterable[Any]) -> _Drawn:
+    def given(
+        self,
+        placements: Iterable[Any],
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> _Drawn:
+        control = Control(timeout=timeout, cancel=cancel, progress=progress)
         held = self._subject.checked(placements)
         options = self._subject.options_of(held)
-        diagram = self._diagram.given(options, possible=len(options) == len(held))
+        diagram = self._diagram.given(options, control, possible=len(options) == len(held))
         return _Drawn(self._subject, diagram, self._held | held)
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...], Any]:

@@ -95,11 +95,12 @@ class Diagram:
             taken.append(self._numbers.item(option))
         return sorted(number for number in taken if number >= 0)
 
-    def tally(self) -> dict[int, int]:
+    def tally(self, control: Control) -> dict[int, int]:
         """For each option that is in a solution, how many it is in."""
         above, sums = np.zeros_like(self._below), np.zeros(len(self._numbers), self._kind)
         above[self._root] = 1
         for first, end in reversed(list(pairwise(self._bounds))):
+            control.check(1 - end / self._bounds[-1])
             edges = slice(self._starts[first], self._starts[end])
             options, targets = self._options[edges], self._targets[edges]
             paths = repeated(above[first:end], np.diff(self._starts[first : end + 1]))
@@ -109,7 +110,7 @@ class Diagram:
         pairs = zip(self._numbers.tolist(), sums.tolist(), strict=True)
         return {number: times for number, times in pairs if times and number >= 0}
 
-    def given(self, numbers: Sequence[int], *, possible: bool = True) -> Diagram:
+    def given(self, numbers: Sequence[int], control: Control, *, possible: bool = True) -> Diagram:
         """The solutions that hold these options: those in which no other covers their items."""
         problem, chosen = self._problem, np.isin(self._numbers, numbers)
         owners, narrowed = owners_of(problem), copy(self)
@@ -118,14 +119,15 @@ class Diagram:
         narrowed._allowed = self._allowed.copy()
         narrowed._allowed[owners[is_rival]] = False
         narrowed._ends *= possible and np.count_nonzero(chosen) == len(set(numbers))
-        narrowed._count(Control())
+        narrowed._count(control)
         return narrowed
 
-    def cheapest(self, costs: Sequence[int]) -> list[int] | None:
+    def cheapest(self, costs: Sequence[int], control: Control) -> list[int] | None:
         """A solution of least cost, given each number's, in a diagram with nothing `given`."""
         kind = np.int64 if sum(map(abs, costs)) < 2**63 else object
         own, least = np.array([*costs, 0], kind)[self._numbers], np.zeros(len(self._below), kind)
         for first, end in pairwise(self._bounds):
+            control.check()
             edges, starts = self._edges(first, end)
             through = own[self._options[edges]] + least[self._targets[edges]]
             least[first:end] = np.minimum.reduceat(through, starts)
