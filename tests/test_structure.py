@@ -63,10 +63,10 @@ def test_the_stub_has_each_public_name_from_its_home():
 
 def test_the_table_of_commands_has_each_one_and_the_help_shows_it(run):
     found = {}
-    for module in pkgutil.iter_modules(_cli.__path__):
-        for name, value in vars(import_module(f"ubongo._cli.{module.name}")).items():
+    for module in pkgutil.walk_packages(_cli.__path__, "ubongo._cli."):
+        for name, value in vars(import_module(module.name)).items():
             if isinstance(value, click.Command):
-                found[value.name] = f"{module.name}:{name}"
+                found[value.name] = f"{module.name.removeprefix('ubongo._cli.')}:{name}"
     assert found == {name: home for name, (home, _) in _cli._COMMANDS.items()}
     lines = run("--help")[1].partition("Commands:\n")[2].splitlines()
     assert [line.split(None, 1) for line in lines] == [

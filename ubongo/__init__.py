@@ -6,7 +6,7 @@ begin with `_` are private.
 
 from ._base.loading import Names as _Names
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # By module. `__init__.pyi` has the same, for type checkers.
 _HOMES = {

@@ -125,10 +125,43 @@ def test_a_large_cage_with_small_pieces_in_it(load):
     assert count(lopsided, distinct=True) > count(caged, distinct=True)
 
 
-def test_a_problem_with_no_result_is_left_out_with_a_warning(load):
-    with pytest.warns(UserWarning, match=r"problem 1 \(draft\) has no result"):
-        found = load(xml([BAR], problem(2**32 - 1, more="name='draft'"), problem(0, (0, ""))))
+@pytest.mark.parametrize("empty", [(2, 1, 1, "__"), (0, 0, 0, "")])
+@pytest.mark.parametrize(
+    ("result", "piece", "lack"), [(2**32 - 1, 0, "result"), (1, 0, "result"), (0, 1, "cells")]
+)
+def test_a_draft_is_left_out_with_a_warning(load, empty, result, piece, lack):
+    draft = problem(result, (piece, ""), more="name='draft'")
+    with pytest.warns(UserWarning, match=rf"problem 1 \(draft\) has no {lack}"):
+        found = load(xml([BAR, empty], draft, problem(0, (0, ""))))
     assert list(map(count, found)) == [1]
+
+
+@pytest.mark.parametrize("odd", ["\f", "\x01", "&#12;", "&#x1B;", "&#0;", "&#-61;"])
+def test_a_comment_may_hold_what_xml_does_not_allow(load, odd):
+    assert load(DOMINOES.replace("é", f"page{odd}two")) == load(DOMINOES)
+
+
+def test_the_limits_are_on_the_whole_file(run, load, monkeypatch):
+    slab = xml([(100, 100, 10, "#" * 100_000), BAR], *[problem(0, (1, ""))] * 100)
+    with pytest.raises(LimitExceeded, match="in all its problems"):
+        load(slab)
+    assert run("solve mine.xmpuzzle --problem 100 --count")[:2] == (1, "0\n")
+    monkeypatch.setattr("ubongo._base.limits.BURRTOOLS_COLOR_STEPS", 100_000)
+    shapes, colored = [(2, 1, 1, "#1#2"), (2, 1, 1, "#1#1")], problem(0, (1, ""))
+    assert count(*load(xml(shapes, colored))) == 0
+    with pytest.raises(LimitExceeded, match="applying its colours"):
+        load(xml(shapes, *[colored] * 100))
+
+
+def test_a_cover_is_called_an_assembly_and_hooked_blocks_are_named(run):
+    shapes = [(3, 3, 3, "#" * 27), (3, 3, 3, "#" * 13 + "_" + "#" * 13), (1, 1, 1, "#")]
+    Path("sealed.xmpuzzle").write_text(xml(shapes, problem(0, (1, ""), (2, ""))), "utf-8")
+    Path("loose.xmpuzzle").write_text(xml([BAR, shapes[2]], problem(0, (1, "count='2'"))), "utf-8")
+    sealed, loose = run("solve sealed.xmpuzzle")[1], run("solve loose.xmpuzzle")[1]
+    assert ("assembly" in sealed, "S2 and S3 are hooked" in sealed) == (True, True)
+    assert ("assembly" in loose, "hooked" in loose) == (True, False)
+    assert json.loads(run("solve sealed.xmpuzzle --json")[1])["hooked"] == [["S2", "S3"]]
+    assert len(Puzzle.parse(sealed, load_burrtools("sealed.xmpuzzle")[0].tiles).clues) == 2
 
 
 @pytest.mark.parametrize(

@@ -141,8 +141,7 @@ def test_a_covers_picture_parses_back(puzzle):
     cover = solve(puzzle)
     assume(cover is not None)
     again = Puzzle.parse(str(cover), puzzle.tiles, puzzle.spares)
-    if puzzle.region.grid != "triangle":  # There, letters alone may not tell which point up.
-        assert again.region.normalized() == puzzle.region.normalized()
+    assert again.region.normalized() == puzzle.region.normalized()
     assert str(ubongo.Cover(again, again.clues)) == str(cover)
     assert count(again) >= 1
 
@@ -175,20 +174,20 @@ def test_a_hint_takes_back_a_second_tile_on_a_clue():
 
 
 @pytest.mark.parametrize(
-    ("picture", "arguments", "total", "warning"),
+    ("picture", "arguments", "total"),
     [
-        ("#?#/#?#/#?#/#?#", "I I I --tiles tetrominoes", 1, ""),
-        ("UUX./UXXX/UUX./####/#...", "L --tiles pentominoes", 1, ""),
-        ("VVV##/V####/V####", "P L --tiles pentominoes", 1, ""),
-        ("##X./#XXX/##X.", "U X --tiles pentominoes", 1, "X is read as a cell"),
-        ("##X./#XXX/##X.", "U --tiles pentominoes --clues", 1, ""),
-        ("VV#/V##|###/###", "L L --tiles soma", 0, ""),
+        ("#?#/#?#/#?#/#?#", "I I I --tiles tetrominoes", 1),
+        ("UUX./UXXX/UUX./####/#...", "L --tiles pentominoes", 1),
+        ("VVV##/V####/V####", "P L --tiles pentominoes", 1),
+        ("##X./#XXX/##X.", "U X --tiles pentominoes", 1),
+        ("##X./#XXX/##X.", "U --tiles pentominoes", 1),
+        ("##X./#XXX/##X.", "U --tiles pentominoes --clues", 1),
+        ("VV#/V##|###/###", "L L --tiles soma", 0),
     ],
 )
-def test_the_command_reads_clues_and_optional_cells(run, picture, arguments, total, warning):
+def test_the_command_reads_clues_and_optional_cells(run, picture, arguments, total):
     Path("region.txt").write_text(picture.replace("/", "\n"), "utf-8")
-    _, out, err = run(f"solve region.txt {arguments} --count")
-    assert (out, bool(err), warning in err) == (f"{total}\n", bool(warning), True)
+    assert run(f"solve region.txt {arguments} --count")[1:] == (f"{total}\n", "")
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs /dev/fd")
@@ -206,7 +205,6 @@ def test_long_names_and_x_are_clues_too():
     cover = solve(Puzzle(box(3, 4), tiles))
     assert set(Puzzle.parse(str(cover), tiles).clues) == set(cover)
     assert len(Puzzle.parse("XX/X#", [Tile("X", "#./##")]).clues) == 1
-    assert Puzzle.parse("XX", [DOMINO]) == Puzzle(box(1, 2), [DOMINO])
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ _COMMANDS = {
     "generate": ("decks:generate", "Make a graded deck with one cover for each task."),
     "print": ("decks:print_set", "Make a print-and-play set."),
     "schema": ("decks:schema", "Print the JSON Schema of our JSON."),
-    "solve": ("solve:solve", "Solve a deck's task, a region or an exact cover."),
+    "solve": ("solve.command:solve", "Solve a deck's task, a region or an exact cover."),
     "survey": ("survey:survey", "List the sets of tiles that cover a region."),
     "tiles": ("tiles:tiles", "Show the tiles of a set."),
 }

@@ -101,15 +101,14 @@ def bench(
     def read(path: str) -> Subject:
         if isinstance(content := problem_or_text(path, box), ExactCover):
             return content
+        file = options.region_file(path, box, layers, text=content)
+        named = None if use is None else [box[name] for name in options.named_tiles([use], box)]
         try:
-            drawn = options.picture(path, box, layers, text=content)
+            return file.with_any_tiles() if named is None else file.puzzle(named)
         except UbongoError as error:
             if _is_prose(content):
                 raise NoProblem(str(error)) from None
             raise
-        if use is None:
-            return drawn
-        return options.with_tiles(drawn, [box[name] for name in options.named_tiles([use], box)])
 
     cases, expected = read_cases([path for path in deck if path not in decks], read)
     has_region = any(isinstance(case, Puzzle) for case in cases.values())

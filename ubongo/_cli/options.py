@@ -5,29 +5,22 @@ from __future__ import annotations
 import os
 import re
 import sys
-import warnings
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import partial
 
 import click
 
-from ubongo._base.errors import InvalidFile, InvalidValue, UbongoError
+from ubongo._base.errors import InvalidValue
 from ubongo._base.limits import WORKERS
 from ubongo._base.names import match_name, match_tiles, split_words
 from ubongo._base.wording import brief
 from ubongo._exact.backends.registry import BUILT_IN, DEFAULT, available_backends
-from ubongo._formats.plain import load_problems, puzzle_in, region_in
+from ubongo._formats.plain import load_problems
+from ubongo._formats.region_file import RegionFile
 from ubongo._formats.text import input_name, read_input
 from ubongo._formats.tiles import load_tiles
-from ubongo._grids.grid import FlatGrid
-from ubongo._grids.known import BY_NAME
 from ubongo._model.deck import Deck
-from ubongo._model.labels import OPTIONAL, marks_on
-from ubongo._model.puzzle import Puzzle, supplies_of
-from ubongo._model.shape import Shape, grid_of
-from ubongo._model.tile import Tile, TileSet, any_solid, grid_of_tiles
+from ubongo._model.puzzle import Puzzle
+from ubongo._model.tile import TileSet
 from ubongo._solving.area import area_mismatch
 
 deck = click.argument("deck", required=False)
@@ -43,7 +36,9 @@ layers = click.option(
     metavar="N",
     help="Fill the footprint this many layers high.  [default: 2 for solid tiles]",
 )
-clues = click.option("--clues", is_flag=True, help="In a region file, X is a clue and not a cell.")
+clues = click.option(
+    "--clues", is_flag=True, help="Take every tile's name in a region file for a clue, X too."
+)
 paper = click.option(
     "--paper",
     type=click.Choice(["a4", "letter"], case_sensitive=False),
@@ -84,9 +79,11 @@ def tile_set(source: str | None) -> TileSet:
     return load_tiles("duel" if source is None else source)
 
 
-def region(path: str, tiles: TileSet, layers: int | None) -> Shape:
-    """The region in a file. For solid tiles, a flat picture is only the footprint."""
-    return _region_in(_region_text(path), input_name(path), tiles, layers)
+def region_file(
+    path: str, tiles: TileSet, layers: int | None, clues: bool = False, text: str | None = None
+) -> RegionFile:
+    """The region file at a path. Give its `text` if that has been read."""
+    return RegionFile(text or _region_text(path), input_name(path), tiles, layers, clues)
 
 
 def _region_text(path: str) -> str:
@@ -96,53 +93,6 @@ def _region_text(path: str) -> str:
     if is_dlx(path) or path.lower().endswith(".xmpuzzle"):
         raise click.UsageError(f"{path} is a whole problem, so it takes no tiles and no deck.")
     return read_input(path)
-
-
-def _region_in(text: str, path: str, tiles: TileSet, layers: int | None) -> Shape:
-    try:
-        shape = region_in(text, path, grid_of_tiles(tiles))
-    except InvalidFile as error:
-        for grid in filter(lambda grid: _is_drawn_on(text, grid), BY_NAME.values()):
-            advice = f"It would be right on the {grid.name} grid, with --tiles for that grid."
-            raise InvalidValue(f"{error}\n{advice}") from None
-        raise
-    if layers is None and any_solid(tiles) and not grid_of(shape).is_solid:
-        layers = 2
-    return shape if layers is None else shape.stacked(layers)
-
-
-def picture(
-    path: str, tiles: TileSet, layers: int | None, clues: bool = False, text: str | None = None
-) -> Puzzle:
-    """A region file with its optional cells and clues. The tiles are all spares.
-
-    A file that has only a plain region's marks stays one, unless `clues` is asked for.
-    Give its `text` if that has been read.
-    """
-    text, path = text or _region_text(path), input_name(path)
-    marks = marks_on(grid_of_tiles(tiles))
-    read = partial(puzzle_in, text, path, tiles.pieces, layers or 2 * any_solid(tiles) or None)
-    uncommented = re.sub("(?m)(^| );.*", "", text)
-    names = [name for name in (OPTIONAL, *tiles) if name in uncommented]
-    if clues or OPTIONAL in names:
-        return read()
-    try:
-        plain = _region_in(text, path, tiles, layers)
-    except InvalidValue:
-        if marks.issuperset(names):
-            raise
-        return read()
-    with suppress(InvalidValue):
-        for clue in read().clues[:1] if names else ():
-            warnings.warn(f"{clue.tile} is read as a cell; add --clues for a clue", stacklevel=1)
-    return Puzzle(plain, spares=tiles)
-
-
-def with_tiles(drawn: Puzzle, tiles: Sequence[Tile]) -> Puzzle:
-    """The picture with these tiles, and any more that its clues need."""
-    laid = Counter(supplies_of(drawn)[clue.tile].tile for clue in drawn.clues)
-    every = [*tiles, *(laid - Counter(tiles)).elements()]
-    return Puzzle(drawn.region, every, clues=drawn.clues, optional=drawn.optional)
 
 
 def chosen_puzzles(
@@ -155,22 +105,18 @@ def chosen_puzzles(
     text: str | None = None,
 ) -> list[Puzzle]:
     """A region file with the named tiles, those of each task of a file, or the whole set."""
-    drawn, named = picture(path, tiles, layers, clues, text), named_tiles(words, tiles)
+    file = region_file(path, tiles, layers, clues, text)
+    named = named_tiles(words, tiles)
     if named and problems is not None:
         raise click.UsageError("After a region file, name the tiles or give --file, but not both.")
     if not named and problems is None:
-        if area_mismatch(whole := with_tiles(drawn, tiles.pieces)):
+        whole = file.puzzle(tiles.pieces)
+        if area_mismatch(whole):
             cause = f"The whole set does not have the region's area of {len(whole.region):,}"
             raise click.UsageError(f"{cause}, so name the tiles after the file, or give --file.")
         return [whole]
     selections = [named] if problems is None else load_problems(problems, tiles)
-    return [with_tiles(drawn, [tiles[name] for name in names]) for names in selections]
-
-
-def _is_drawn_on(text: str, grid: FlatGrid) -> bool:
-    with suppress(UbongoError):
-        return bool(region_in(text, "", grid))
-    return False
+    return [file.puzzle([tiles[name] for name in names]) for names in selections]
 
 
 def is_dlx(path: str) -> bool:

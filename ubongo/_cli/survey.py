@@ -56,7 +56,7 @@ def survey(
 ) -> None:
     """List each set of SIZE tiles that covers a region. The output is a file for 'solve --file'."""
     box = options.tile_set(tiles)
-    regions = [options.region(path, box, layers) for path in paths]
+    regions = [options.region_file(path, box, layers).region() for path in paths]
     records, any_set, only_ascii = [], False, keep_readable()
     with (
         executors.executor(jobs, scheduler) as pool,

@@ -20,6 +20,7 @@ from ubongo._base.control import OnProgress, Progress
 from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._grids.grid import Cell, Grid
 from ubongo._model.cover import Cover, labels_of
+from ubongo._model.labels import heading
 from ubongo._model.notation import lettered
 from ubongo._model.proofs.checking import open_cells
 from ubongo._model.proofs.explaining import is_shading, marked
@@ -112,7 +113,10 @@ def say_cover(cover: Cover) -> None:
     """The lettered picture; on a terminal, in the tiles' colours."""
     labels, tiles = labels_of(cover), supplies_of(cover.puzzle)
     styles = {labels[min(p.cells)]: style_of(tiles[p.tile].tile) for p in cover}
-    say_picture(labels, grid_of(cover.puzzle.region), styles)
+    grid = grid_of(cover.puzzle.region)
+    for line in heading(labels, tiles, grid).splitlines():
+        say(line)
+    say_picture(labels, grid, styles)
 
 
 def say_proof(proof: Refutation, indent: str = "") -> None:

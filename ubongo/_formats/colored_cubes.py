@@ -17,15 +17,35 @@ from ubongo._grids.cubic import CUBIC
 from ubongo._grids.grid import Cell, Form, bounding_box
 
 
+class Allowance:
+    """The work that one file's colours may take, in steps of about a tenth of a microsecond."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self._steps > limits.BURRTOOLS_COLOR_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        limits.at_most(self._steps, limits.BURRTOOLS_COLOR_STEPS, "steps in applying its colours")
+
+
 def forbidden(
     region: Mapping[Cell, int],
     pieces: Mapping[str, Mapping[Cell, int]],
     pairs: Container[tuple[int, int]],
+    allowance: Allowance,
 ) -> dict[tuple[str, Form], list[Cell]]:
     """By piece and form: the first cells of the places where it fits, but in no way by its colours.
 
     `pairs` has each colour of a piece with one that it may lie on. Colour 0 goes with any.
     """
+    used = {color for piece in pieces.values() for color in piece.values()}
+    limits.at_most(len(used), limits.COLORS, "colours")
+    if not any(used) or not any(region.values()):
+        return {}
     origin, size = bounding_box(region)
     strides = np.array([4 * size[1] * size[2], 2 * size[2], 1], np.int64)
     numbers = (np.array(list(region), np.int64) - origin) @ strides
@@ -37,12 +57,14 @@ def forbidden(
         flags[numbers] = [not (color and other) or (color, other) in pairs for other in paint]
         return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
-    used = {color for piece in pieces.values() for color in piece.values()}
-    limits.at_most(len(used), limits.COLORS, "colours")
+    allowance.spend((len(used) + 1) * (len(region) + length // 500))
     rooms = {color: room_for(color) for color in {0, *used}}
     for name, piece in pieces.items():
         if all(rooms[color] == rooms[0] for color in set(piece.values())):
             continue
+        # In each rotation, each cell is turned and has a set shifted, and one set is unpacked.
+        steps_to_shift = 10 + length // 10_000
+        allowance.spend(len(CUBIC.rotations) * (len(piece) * steps_to_shift + length // 100 + 300))
         ways: dict[Form, list[Form]] = defaultdict(list)
         for image in CUBIC.images(piece, CUBIC.rotations):
             if not any(map(gt, bounding_box(image)[1], size)):
@@ -52,7 +74,9 @@ def forbidden(
             starts = _starts((rooms[0], step) for step in steps[0])
             for one in steps:
                 starts &= ~_starts(zip(map(rooms.__getitem__, piece.values()), one, strict=True))
-            limits.at_most(total := total + starts.bit_count(), limits.ENTRIES, "forbidden places")
+            total += starts.bit_count()
+            limits.at_most(total, limits.ENTRIES, "forbidden places")
+            allowance.spend(2 * starts.bit_count())
             bits = np.frombuffer(starts.to_bytes(length // 8 + 1, "little"), np.uint8)
             where = np.flatnonzero(np.unpackbits(bits, bitorder="little")).tolist()
             banned[name, form] = list(map(cell_at.__getitem__, where))

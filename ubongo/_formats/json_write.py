@@ -35,9 +35,11 @@ def to_data(value: object) -> Any:
     return _form(value)
 
 
-def count_form(count: int) -> dict[str, Any]:
-    """A count; and beside it as text, if JavaScript would read it as another number."""
-    return {"count": count} | ({"count_text": f"{Decimal(count):f}"} if count >= 2**53 else {})
+def count_form(number: int, key: str = "count") -> dict[str, Any]:
+    """A count, or another whole number; and beside it as text, if JavaScript would round it."""
+    if abs(number) < 2**53:
+        return {key: number}
+    return {key: number, f"{key}_text": f"{Decimal(number):f}"}
 
 
 def _form(value: object) -> Any:

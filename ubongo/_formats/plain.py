@@ -8,17 +8,16 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from itertools import dropwhile
 
-from ubongo._base.errors import InvalidFile, InvalidValue, LimitExceeded
+from ubongo._base.errors import InvalidValue
 from ubongo._base.names import match_tiles, split_words
 from ubongo._grids.grid import FlatGrid, GridName
 from ubongo._grids.known import grid_for, grid_named
 from ubongo._model.notation import picture, sheet
-from ubongo._model.puzzle import Puzzle, drawn
 from ubongo._model.shape import Shape, unchecked_shape
 from ubongo._model.tile import Tile, as_tile_set
 
 from .document import tile_list
-from .text import Mistakes, PathLike, read_text, shown
+from .text import Mistakes, PathLike, read_text
 
 _PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|;.*|[^";]+')  # A quoted name, a comment, or plain names.
 # A star, or what a word processor makes of one, after other marks, a number or a sheet's field.
@@ -44,16 +43,6 @@ def region_in(text: str, path: PathLike, flat: FlatGrid) -> Shape:
         mistakes.add(f"line {mistake.line}", mistake.cause)
     mistakes.raise_any()
     return unchecked_shape(cells, grid_for(cells, flat))
-
-
-def puzzle_in(text: str, path: PathLike, spares: tuple[Tile, ...], layers: int | None) -> Puzzle:
-    """A region file that may have optional cells, and clues from among these tiles."""
-    try:
-        return drawn(text, (), spares, layers)
-    except LimitExceeded:
-        raise
-    except InvalidValue as error:
-        raise InvalidFile(shown(path), [str(error)]) from None
 
 
 def load_problems(

@@ -12,8 +12,7 @@ from ubongo._base import checks
 from ubongo._base.wording import plural
 from ubongo._grids.grid import Cell
 
-from .labels import OPTIONAL, lettering
-from .notation import lettered
+from . import labels
 from .placement import Placement, as_placements
 from .puzzle import Puzzle, supplies_of, with_clues
 from .shape import Drawable, grid_of
@@ -59,7 +58,7 @@ class Cover(Drawable, Sequence[Placement]):
         return hash(frozenset(self.placements))
 
     def __str__(self) -> str:
-        return lettered.write(labels_of(self), grid_of(self.puzzle.region))
+        return labels.write(labels_of(self), supplies_of(self.puzzle), grid_of(self.puzzle.region))
 
     def __repr__(self) -> str:
         return f"<Cover: {plural(len(self), 'tile')} on {plural(len(self.puzzle.region), 'cell')}>"
@@ -87,5 +86,5 @@ def unchecked_covers(puzzle: Puzzle, layouts: list[tuple[Placement, ...]]) -> li
 def labels_of(cover: Cover) -> dict[Cell, str]:
     """Each cell's label in the cover's picture."""
     puzzle = cover.puzzle
-    laid = lettering(with_clues(puzzle, cover), grid_of(puzzle.region), supplies_of(puzzle))
-    return dict.fromkeys(puzzle.optional, OPTIONAL) | laid
+    laid = labels.lettering(with_clues(puzzle, cover), grid_of(puzzle.region), supplies_of(puzzle))
+    return dict.fromkeys(puzzle.optional, labels.OPTIONAL) | laid

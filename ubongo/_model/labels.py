@@ -6,21 +6,21 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain, count, islice
-from operator import itemgetter
 
 from ubongo._base.errors import InvalidValue
 from ubongo._base.wording import brief, printable
 from ubongo._grids.grid import Cell, FlatGrid, Grid
 from ubongo._grids.known import grid_for
 
-from .notation import picture, sheet
+from .notation import lettered, picture, sheet
 from .placement import Placement, unchecked_placement
 from .tile import Supply, Tile, forms_on
 
 OPTIONAL = "?"
+FIRST_TRIANGLE = "first triangle:"  # With ^ or v, this line says what the letters below leave open.
 
+_HEADING = re.compile(rf"(?im)^[ \t\ufeff]*{FIRST_TRIANGLE}[ \t]*([v^])[ \t]*(?:/|\r?$)")
 _MOST_VARIANTS = 100
 _MOST_TRIES = 100_000  # cells laid in vain, in telling copies apart
 _STAND_INS = 0xF0000  # Characters for private use, which take the place of long labels.
@@ -49,13 +49,33 @@ def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str])
     return labels
 
 
+def write(labels: Mapping[Cell, str], supplies: Mapping[str, Supply], grid: Grid) -> str:
+    """A picture of labelled cells that reads back as it is."""
+    return heading(labels, supplies, grid) + lettered.write(labels, grid)
+
+
+def heading(labels: Mapping[Cell, str], supplies: Mapping[str, Supply], grid: Grid) -> str:
+    """A line that says which way the first triangle points, if the labels would fit either way."""
+    if grid.classes == 1 or not labels:
+        return ""
+    tiles = tiles_by_label(" ".join(set(labels.values())), supplies, grid)
+    if not _shows_no_triangle(labels, tiles):
+        return ""
+    try:
+        clues_in(_shifted(labels), tiles, grid.layer)
+    except InvalidValue:
+        return ""
+    return f"{FIRST_TRIANGLE} {grid.mark(min(labels))}\n"
+
+
 def read(
-    text: str, supplies: Mapping[str, Supply], grid: FlatGrid, layers: int | None = None
-) -> tuple[list[Cell], list[Cell], list[Placement]]:
-    """A picture's cells, the optional ones, and its clues. A flat one may be given `layers`."""
-    tiles = _tiles_by_label(text, supplies, grid)
+    text: str, tiles: Mapping[str, Tile], grid: FlatGrid, layers: int | None, gaps: str
+) -> dict[Cell, str]:
+    """Each cell's mark, or label from among `tiles`. The marks in `gaps` are read as cells too."""
+    if grid.classes > 1:
+        text = _HEADING.sub("", text, 1)
     long = {one: chr(_STAND_INS + k) for k, one in enumerate(tiles) if len(one) > 1}
-    others = "".join([OPTIONAL, *(long.get(label, label) for label in tiles)])
+    others = "".join([OPTIONAL, gaps, *(long.get(label, label) for label in tiles)])
     marks, mistakes = picture.read(text, grid, after_quotes=True, others=others)
     if (mistakes or long) and (compact := _compact(text, long, grid, others)) != text:
         other, later = picture.read(compact, grid, after_quotes=True, others=others)
@@ -67,21 +87,33 @@ def read(
         raise InvalidValue(f"{causes}; a clue is a tile's name, and '?' an optional cell")
     if layers is not None and not grid_for(marks, grid).is_solid:
         marks = {(layer, *cell): mark for layer in range(layers) for cell, mark in marks.items()}
-    marks = {cell: labels.get(mark, mark) for cell, mark in marks.items()}
-    if grid.classes == 1 or any(m not in tiles and m != OPTIONAL for m in marks.values()):
-        return _parts(marks, tiles, grid)
-    # Only the clues can tell which triangles point up: by their shapes, and by which may touch.
-    readings = []
-    for shift in (0, 1):
-        shifted: dict[Cell, str] = {(row, col + shift): m for (row, col), m in marks.items()}
-        with suppress(InvalidValue):
-            parts = _parts(shifted, tiles, grid)
-            is_as_printed = lettering(parts[2], grid, supplies).items() <= shifted.items()
-            readings.append((not is_as_printed, len(grid.components(shifted)), parts))
-    return min(readings, key=itemgetter(0, 1))[2] if readings else _parts(marks, tiles, grid)
+    return {cell: labels.get(mark, mark) for cell, mark in marks.items()}
 
 
-def _tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dict[str, Tile]:
+def alignments(
+    text: str, labels: dict[Cell, str], tiles: Mapping[str, Tile], grid: FlatGrid
+) -> list[dict[Cell, str]]:
+    """The ways in which the labels may lie on the grid: two, if no triangle shows its direction."""
+    if grid.classes == 1:
+        return [labels]
+    ways = [labels, _shifted(labels)] if _shows_no_triangle(labels, tiles) else [labels]
+    if said := _HEADING.search(text):
+        ways = [way for way in ways if grid.mark(min(way)) == said[1].lower()]
+    if not ways:
+        raise InvalidValue(f"its marks disagree with its line {FIRST_TRIANGLE!r}")
+    return ways
+
+
+def _shows_no_triangle(labels: Mapping[Cell, str], tiles: Mapping[str, Tile]) -> bool:
+    return all(label in tiles or label in OPTIONAL + sheet.GAPS for label in labels.values())
+
+
+def _shifted(labels: Mapping[Cell, str]) -> dict[Cell, str]:
+    """The labels one column to the right, where each triangle points the other way."""
+    return {(row, col + 1): label for (row, col), label in labels.items()}
+
+
+def tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dict[str, Tile]:
     """Those labels that the text may hold. A copy's gives way to a name, and to a plain cell's."""
     tiles = {printable(name): supply.tile for name, supply in supplies.items()}
     copied = [name for name, tile in tiles.items() if supplies[tile.name].high > 1 and name in text]
@@ -110,22 +142,52 @@ def _compact(text: str, long: Mapping[str, str], grid: FlatGrid, others: str) ->
     return sheet.as_picture_by_any(text, others + "^v" * grid.is_staggered) or text
 
 
-def _parts(
-    marks: Mapping[Cell, str], tiles: Mapping[str, Tile], flat: FlatGrid
-) -> tuple[list[Cell], list[Cell], list[Placement]]:
-    grid, cells_of = grid_for(marks, flat), defaultdict(list)
-    for cell, mark in marks.items():
-        cells_of[mark].append(cell)
+def clues_in(
+    labels: Mapping[Cell, str], tiles: Mapping[str, Tile], flat: FlatGrid
+) -> list[Placement]:
+    """The placements that the labels of `tiles` show. Each label must show them in just one way."""
+    grid = grid_for(labels, flat)
+    cells_of = defaultdict(list)
+    for cell, label in labels.items():
+        if label in tiles:
+            cells_of[label].append(cell)
     clues = []
     for label, cells in cells_of.items():
-        if tile := tiles.get(label):
-            for part in grid.components(cells) if tile.shape.is_connected else [cells]:
-                clues += _copies(tile, part, grid, label)
-    return list(marks), [] if OPTIONAL in tiles else cells_of[OPTIONAL], clues
+        tile = tiles[label]
+        for part in _parts(tile, cells, grid):
+            ways, is_settled = _ways_to_fill(tile, part, grid)
+            what = f"the cells marked {brief(label)}, from {min(part)},"
+            if not is_settled:
+                how = "are copies of" if len(ways) > 1 else "could be"
+                advice = "mark copies that touch as D, d, D2, D3"
+                raise InvalidValue(
+                    f"{what} {how} tile {tile.name!r} in more than one way; {advice}"
+                )
+            if not ways:
+                raise InvalidValue(f"{what} do not have the shape of tile {tile.name!r}")
+            clues += [unchecked_placement(tile.name, spot) for spot in ways[0]]
+    return clues
 
 
-def _copies(tile: Tile, cells: Collection[Cell], grid: Grid, label: str) -> list[Placement]:
-    """The one way in which these cells are copies of the tile."""
+def has_a_copy(supply: Supply, cells: Collection[Cell], grid: Grid) -> bool:
+    """Whether the tile, or as many copies as there are, would fill some part of these cells."""
+    tile = supply.tile
+    for part in _parts(tile, cells, grid) if cells else ():
+        copies, rest = divmod(len(part), len(tile.shape))
+        if copies <= supply.high and not rest and _ways_to_fill(tile, part, grid)[0]:
+            return True
+    return False
+
+
+def _parts(tile: Tile, cells: Collection[Cell], grid: Grid) -> Iterable[Collection[Cell]]:
+    """The cells of one label, in groups that no copy of the tile can lie across."""
+    return grid.components(cells) if tile.shape.is_connected else [cells]
+
+
+def _ways_to_fill(
+    tile: Tile, cells: Collection[Cell], grid: Grid
+) -> tuple[list[list[frozenset[Cell]]], bool]:
+    """Up to two ways in which these cells are copies of the tile, and whether the search ended."""
     order, free, tries = sorted(cells), set(cells), 0
     stack, laid = [(0, iter(forms_on(tile, grid)))], list[frozenset[Cell]]()
     ways: list[list[frozenset[Cell]]] = []
@@ -145,11 +207,4 @@ def _copies(tile: Tile, cells: Collection[Cell], grid: Grid, label: str) -> list
             stack.pop()
         free |= laid.pop() if laid else set()
         tries += len(tile.shape)
-    what = f"the cells marked {brief(label)}, from {order[0]},"
-    if not ways and not stack:
-        raise InvalidValue(f"{what} do not have the shape of tile {tile.name!r}")
-    if stack:
-        how = "are copies of" if len(ways) > 1 else "could be"
-        advice = "mark copies that touch as D, d, D2, D3"
-        raise InvalidValue(f"{what} {how} tile {tile.name!r} in more than one way; {advice}")
-    return [unchecked_placement(tile.name, spot) for spot in ways[0]]
+    return ways, not stack

@@ -16,6 +16,7 @@ from ubongo._grids.grid import Cell
 
 from . import labels
 from .cells import as_cells
+from .drawing import Picture
 from .faults import Verdict, illegalities, judge
 from .notation import code as codes
 from .notation import lettered
@@ -97,6 +98,9 @@ class Puzzle(Drawable):
 
         It is on the tiles' grid, and they include those of the clues. Long names are set in
         columns, and copies that touch are told apart as D, d, D2, D3: just as a cover prints.
+
+        A name that is also a mark, such as X, is a clue where its cells have that tile's shape. If
+        there are only clues and dots, and tiles still to lay, then the dots are the empty cells.
         """
         text = checks.instance(picture, str, "a picture")
         lists = as_tiles(tiles), as_tiles(spares, "spares")
@@ -242,7 +246,8 @@ def picture_of(puzzle: Puzzle) -> str:
     grid = grid_of(puzzle.region)
     clues = labels.lettering(puzzle.clues, grid, chain(puzzle._supplies, labels.marks_on(grid)))
     marks = lettered.marks_of(puzzle.region.cells, grid)
-    return lettered.write(marks | dict.fromkeys(puzzle.optional, labels.OPTIONAL) | clues, grid)
+    optional = dict.fromkeys(puzzle.optional, labels.OPTIONAL)
+    return labels.write(marks | optional | clues, puzzle._supplies, grid)
 
 
 def has_rules(puzzle: Puzzle) -> bool:
@@ -281,11 +286,27 @@ def unlaid(puzzle: Puzzle) -> Puzzle:
 
 
 def drawn(
-    text: str, tiles: tuple[Tile, ...], spares: tuple[Tile, ...], layers: int | None = None
+    text: str,
+    tiles: tuple[Tile, ...],
+    spares: tuple[Tile, ...],
+    *,
+    lent: tuple[Tile, ...] = (),
+    layers: int | None = None,
+    names_are_clues: bool = False,
 ) -> Puzzle:
-    """The puzzle in a picture. A flat one may be given `layers`."""
-    grid = grid_of_tiles(by_name(tiles + spares))
-    cells, optional, clues = labels.read(text, _supplies(tiles, spares), grid, layers)
+    """The puzzle in a picture. A flat one may be given `layers`.
+
+    Of the `lent` tiles, it gains those that its clues need. With `names_are_clues`, no tile's name
+    is ever taken for a mark.
+    """
+    grid = grid_of_tiles(by_name(tiles + spares + lent))
+    lendable = _supplies((), lent)
+    picture = Picture(text, grid, _supplies(tiles, spares), lendable, layers)
+    cells, optional, clues = picture.with_every_name_a_clue() if names_are_clues else picture.read()
+    if lent:
+        laid = Counter(lendable[clue.tile].tile for clue in clues if clue.tile in lendable)
+        borrowed = (laid & Counter(lent)) - Counter(tiles + spares)
+        tiles += tuple(borrowed.elements())
     return Puzzle(Shape(cells, grid.name), tiles, spares, clues=clues, optional=optional)
 
 

@@ -10,9 +10,10 @@ from ubongo._base import limits
 from ubongo._base.errors import InvalidValue
 from ubongo._exact.problem import dialects
 from ubongo._exact.problem.exact_cover import ExactCover, read_dlx
-from ubongo._formats.plain import puzzle_in, region_in
+from ubongo._formats.plain import region_in
+from ubongo._formats.region_file import RegionFile
 from ubongo._formats.text import input_name, read_input
-from ubongo._model.tile import TileSet, any_solid, grid_of_tiles
+from ubongo._model.tile import TileSet, grid_of_tiles
 
 SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")
 
@@ -54,5 +55,5 @@ def _is_region_or_deck(text: str, tiles: TileSet) -> bool:
     with suppress(InvalidValue):
         return bool(region_in(start, "", grid_of_tiles(tiles)))
     with suppress(InvalidValue):
-        return bool(puzzle_in(start, "", tiles.pieces, 2 * any_solid(tiles) or None).region)
+        return bool(RegionFile(start, "", tiles).puzzle(spares=tiles.pieces).region)
     return bool(_DECK.search(text))
