@@ -14,7 +14,6 @@ def files(tmp_path):
     texts = {
         "deck.toml": DECK,
         "other.toml": DECK.replace("C L R", "B C R"),
-        "named.toml": 'name = "Mine"\n' + DECK,
         "region.txt": ".###./#####/###.#/###.#",
         "tiles.toml": 'tiles.D = "##"',
     }
@@ -27,11 +26,9 @@ def files(tmp_path):
     [
         (CHALLENGES, "print deck.toml"),
         ("print deck.toml", CHALLENGES),
-        ("print deck.toml", "print other.toml"),
-        ("print deck.toml", "print named.toml"),
-        ("print deck.toml", "print deck.toml --proofread"),
-        ("print deck.toml --proofread", "print deck.toml"),
-        ("export deck.toml", "export other.toml"),
+        (CHALLENGES, "print deck.toml --proofread"),
+        (f"{CHALLENGES} --json", "export deck.toml"),
+        ("export deck.toml", "print deck.toml"),
         ("export deck.toml", "tiles --json"),
         ("tiles soma", "tiles"),
     ],
@@ -45,15 +42,12 @@ def test_another_output_is_replaced_only_by_force(run, first, second):
     assert Path("out").read_bytes() != before
 
 
-@pytest.mark.parametrize("line", ["print deck.toml -o out", "export deck.toml -o out"])
-@pytest.mark.parametrize(
-    "edit", [lambda data: data.replace(b"A1", b"Ab"), lambda data: data + b"x", lambda _: b""]
-)
-def test_an_own_output_is_written_again_until_it_is_edited(run, line, edit):
-    assert run(line)[0] == run(line)[0] == 0
-    edited = edit(Path("out").read_bytes())
-    Path("out").write_bytes(edited)
-    assert (run(line)[0], Path("out").read_bytes()) == (2, edited)
+@pytest.mark.parametrize("command", ["print", "print --proofread", "export"])
+def test_a_deck_that_was_changed_is_written_again_to_the_same_file(run, command):
+    assert run(f"{command} deck.toml -o out")[0] == 0
+    before = Path("out").read_bytes()
+    assert run(f"{command} other.toml -o out")[0] == 0
+    assert Path("out").read_bytes() != before
 
 
 @pytest.mark.parametrize(

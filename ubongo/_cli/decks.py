@@ -16,8 +16,7 @@ from ubongo._decks.generator.generate import generate_deck
 from ubongo._formats.deck import load_deck, save_deck
 from ubongo._formats.text import data_folder, shown
 from ubongo._publish.export import FORMAT, exported, trusted_tasks
-from ubongo._publish.printing import Press
-from ubongo._publish.seal import opening_of
+from ubongo._publish.printing import SET_OPENING, Press
 from ubongo._solving.encoded import encode
 
 from . import executors, options
@@ -97,8 +96,8 @@ def print_set(
 ) -> None:
     """Make a print-and-play set: boards, tiles to cut out, and solutions."""
     target = Output(output, force, ["html"], [deck])
+    target.claim(SET_OPENING)
     loaded = load_deck(deck)
-    target.claim(opening_of(loaded, proofread))
     with progress_bar("Printing") as progress:
         press = Press(paper, cell_mm, Control(timeout=timeout, progress=progress))
         if proofread:

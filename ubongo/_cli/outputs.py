@@ -12,7 +12,6 @@ import click
 
 from ubongo._base.errors import ExistingFile, InvalidValue
 from ubongo._formats.text import check_free, opened, shown, write_text
-from ubongo._publish.seal import is_intact
 
 from .terminal import keep_readable, say
 
@@ -36,54 +35,36 @@ class Output:
         self, path: str, force: bool, forms: Sequence[str], inputs: Iterable[str | None]
     ) -> None:
         self.path = path
-        self._force = force
-        self._opening: bytes | None = None
+        self._may_replace = force
         if path != STANDARD_OUTPUT:
             check_free(path, overwrite=True)
             _refuse_input(path, inputs)
         self.form = _form_asked_by(path, forms)
 
     def claim(self, opening: str | None = None) -> None:
-        """Refuse a file that exists, unless it is forced or may be this command's own output.
+        """Refuse a file that exists, unless that is forced or the file starts with `opening`.
 
-        Such a file starts with `opening`, and `write` makes sure of the rest.
+        By that start a command knows its own earlier output, which a deck can always give again.
         """
-        self._opening = None if opening is None else opening.encode()
-        self._earlier_output()
+        if self._may_replace or self.path == STANDARD_OUTPUT or not os.path.lexists(self.path):
+            return
+        if opening is not None and os.path.isfile(self.path):
+            with opened(self.path) as file:
+                self._may_replace = file.read(len(opening)) == opening.encode()
+        if not self._may_replace:
+            advice = "give --force to replace it, or choose another name"
+            raise ExistingFile(f"{shown(self.path)} exists already; {advice}")
 
     def write(self, text: str, remark: str = ".") -> None:
-        """Write the result whole or not at all, and say so.
-
-        Unless it is forced, it replaces only the same bytes, or a document that is still as it was
-        sealed. Either can be made again.
-        """
+        """Write the result whole or not at all, and say so."""
         if self.path == STANDARD_OUTPUT:
             if self.form in ("html", "svg"):
                 text = text.encode("ascii", "xmlcharrefreplace").decode()
             keep_readable()
             click.echo(text, nl=not text.endswith("\n"))
             return
-        earlier = self._earlier_output()
-        if earlier is not None and earlier != text.encode() and not is_intact(earlier):
-            raise self._refusal()
-        write_text(self.path, text, overwrite=self._force or earlier is not None)
+        write_text(self.path, text, overwrite=self._may_replace)
         say(f"Wrote {shown(self.path)}{remark}")
-
-    def _earlier_output(self) -> bytes | None:
-        """The content of a file that has the opening, or None if nothing is in the way."""
-        if self._force or self.path == STANDARD_OUTPUT or not os.path.lexists(self.path):
-            return None
-        if self._opening is not None and os.path.isfile(self.path):
-            with opened(self.path) as file:
-                if file.read(len(self._opening)) == self._opening:
-                    return self._opening + file.read()
-        raise self._refusal()
-
-    def _refusal(self) -> ExistingFile:
-        cause = f"{shown(self.path)} exists already"
-        if self._opening is not None:
-            cause += ", and is not this command's unedited output for this deck"
-        return ExistingFile(f"{cause}; give --force to replace it, or choose another name")
 
 
 def _refuse_input(path: str, inputs: Iterable[str | None]) -> None:

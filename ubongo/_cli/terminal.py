@@ -9,7 +9,7 @@ import logging
 import sys
 import textwrap
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ import click
 from ubongo._base.control import OnProgress, Progress
 from ubongo._exact.portfolio.trace import LOGGER
 from ubongo._grids.grid import Cell, Grid
+from ubongo._model.colors import as_hex
 from ubongo._model.cover import Cover, labels_of
 from ubongo._model.labels import heading
 from ubongo._model.notation import lettered
@@ -111,10 +112,15 @@ def json_text(data: object) -> str:
 
 def say_cover(cover: Cover) -> None:
     """The lettered picture; on a terminal, in the tiles' colours."""
-    labels, tiles = labels_of(cover), supplies_of(cover.puzzle)
-    styles = {labels[min(p.cells)]: style_of(tiles[p.tile].tile) for p in cover}
+    labels = labels_of(cover)
+    styles = {}
+    if sys.stdout.isatty():
+        from ubongo._render.paint import shown_tiles
+
+        tiles = shown_tiles(cover.puzzle)
+        styles = {labels[min(p.cells)]: style_of(tiles[p.tile]) for p in cover}
     grid = grid_of(cover.puzzle.region)
-    for line in heading(labels, tiles, grid).splitlines():
+    for line in heading(labels, supplies_of(cover.puzzle), grid).splitlines():
         say(line)
     say_picture(labels, grid, styles)
 
@@ -164,12 +170,7 @@ def style_of(tile: Tile) -> str:
     """The rich style of a tile's cells; off a terminal, none."""
     if not sys.stdout.isatty():
         return ""
-    from rich.color import Color, ColorParseError
-
-    color = fill_of(tile)
-    if color.startswith("#") and len(color) == 4:
-        color = "#" + "".join(2 * digit for digit in color[1:])
-    with suppress(ColorParseError):
-        red, green, blue = Color.parse(color).get_truecolor()
-        return f"bold {'black' if 3 * red + 6 * green + blue > 1200 else 'bright_white'} on {color}"
-    return "reverse"  # A CSS colour that terminals have no name for.
+    color = as_hex(fill_of(tile))
+    red, green, blue = bytes.fromhex(color[1:])
+    is_light = 3 * red + 6 * green + blue > 1200
+    return f"bold {'black' if is_light else 'bright_white'} on {color}"

@@ -27,14 +27,16 @@ from ubongo._model.shape import Shape, grid_of
 from ubongo._model.tile import fill_of
 from ubongo._render import paint, values
 from ubongo._render.figure import Figure, lines, paragraph, shortened, stacked, text
-from ubongo._render.pages import GAP, MM, PAPERS, Page, Paper, sized
+from ubongo._render.pages import GAP, MM, PAPERS, PREAMBLE, Page, Paper, sized
 from ubongo._render.stopping import drawing_under, stop_if_asked
 from ubongo._solving.area import why_none
 
 from .booklet import booklet
 from .export import trusted_tasks
 from .instructions import FOR_PROOFREADING, for_playing
-from .seal import opening_of, sealed
+
+# A deck's document starts so, and a booklet does not. `ubongo print` may replace only the former.
+SET_OPENING = f'{PREAMBLE}<meta name="ubongo-document" content="printed set">\n'
 
 _SMALLEST_CELL = 3  # In millimetres, as is the next.
 _SMALL_CELL = 4  # Of the tables and solutions.
@@ -109,7 +111,7 @@ class Press:
             _check_size(deck, self._sheet, self._cell)
             pages = _proofreading(deck, self._sheet, self._cell)
             html = self._sheet.html(f"{_title(deck)}: as typed", _footnote(deck), pages)
-            return sealed(html, opening_of(deck, proofread=True))
+            return SET_OPENING + html.removeprefix(PREAMBLE)
 
     def audit(self, deck: Deck, backend: str | Backend) -> AuditReport:
         """The solutions for `playing_set`. A deck that cannot be printed is refused at once."""
@@ -123,7 +125,7 @@ class Press:
         with drawing_under(self._control):
             pages = list(self._pages(deck, trusted_tasks(report), solutions))
             html = self._sheet.html(f"{_title(deck)}: print and play", _footnote(deck), pages)
-            return sealed(html, opening_of(deck, proofread=False))
+            return SET_OPENING + html.removeprefix(PREAMBLE)
 
     def _pages(self, deck: Deck, tasks: Sequence[TaskReport], solutions: bool) -> Iterator[Page]:
         sheet = self._sheet
