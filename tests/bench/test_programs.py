@@ -1,6 +1,8 @@
 """What a program is sent, and how its command is read."""
 
 import re
+import shlex
+import sys
 
 import pytest
 from exact.test_colors import build, problems
@@ -75,3 +77,15 @@ def test_secondary_items_go_last_and_each_has_colours_of_its_own():
 def test_a_command_is_split_as_on_its_system(system, command, words, monkeypatch):
     monkeypatch.setattr("sys.platform", system)
     assert _split(command) == words
+
+
+@pytest.mark.slow
+def test_a_program_is_sent_no_costs_even_in_a_shuffle():
+    problem = ExactCover.from_dlx("a b\na b |100\na |5\nb |5\n")
+    assert problem.costs == (100, 5, 5)
+    assert plain_dlx(problem) == "a b\na b\na\nb\n"
+    code = "import sys; print(2 * set(sys.stdin.read()).issubset('ab \\n'))"
+    programs = {"p": shlex.join([sys.executable, "-S", "-c", code])}
+    how = {"cases": {"x": problem}, "expected": {"x": 2}, "repeats": 1, "shuffles": 2}
+    report = ubongo.bench("algox", programs=programs, **how)
+    assert [result.status for result in report.results] == ["ok", "ok"]
