@@ -209,8 +209,8 @@ def test_a_dask_worker_may_die_but_a_lost_or_useless_cluster_is_one_line(
         ):
             time.sleep(0.02)
     out, error = counting.communicate(timeout=100)
-    assert (counting.returncode, out, error.count("\n")) == (4, "", 1)
-    assert "was lost" in error
+    assert (counting.returncode, out, "Traceback" in error) == (4, "", False)
+    assert error.endswith("was lost\n")
 
 
 @pytest.mark.slow

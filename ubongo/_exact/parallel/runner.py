@@ -5,11 +5,19 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
+from ubongo import __version__
 from ubongo._base.control import Control
 from ubongo._base.errors import InvalidType
 from ubongo._base.wording import brief
@@ -85,7 +93,8 @@ class Queue(Generic[T, R]):
             check_executor(executor)
             assert executor
             # As bytes: Dask would inspect every object, and its logs would keep them all alive.
-            future = executor.submit(_unpickled, work, pickle.dumps(job), self._control.remaining)
+            data = pickle.dumps(job)
+            future = executor.submit(_unpickled, __version__, work, data, self._control.remaining)
         self.jobs[future] = job
 
     def take(self, among: int | None = None) -> tuple[T, R]:
@@ -113,5 +122,8 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _unpickled(work: Callable[[T, Control], R], job: bytes, timeout: float) -> R:
+def _unpickled(version: str, work: Callable[[T, Control], R], job: bytes, timeout: float) -> R:
+    """A worker may join at any time, so each job checks that it will be understood there."""
+    if version != __version__:
+        raise BrokenExecutor(f"a worker has ubongo {__version__}; install {version} there")
     return work(pickle.loads(job), Control(timeout=timeout))
