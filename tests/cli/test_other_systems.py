@@ -109,20 +109,39 @@ def test_the_built_in_data_is_found_in_a_zip(tmp_path):
     assert shown == f"True {ubongo.load_deck()} 16"
 
 
-@pytest.mark.parametrize(
-    ("system", "machine", "version", "left_out"),
-    [
-        ("linux", "x86_64", "3.14", set()),
-        ("darwin", "x86_64", "3.13", set()),
-        ("darwin", "arm64", "3.14", set()),
-        ("darwin", "x86_64", "3.14", {"numba"}),
-        ("win32", "ARM64", "3.13", {"ortools"}),
-        ("linux", "x86_64", "3.15", {"ortools"}),
-    ],
-)
-def test_a_package_is_not_asked_for_where_it_has_no_wheel(system, machine, version, left_out):
+PYTHONS = range(11, 17)
+# The minor versions of Python for which numba, and then OR-Tools, have a wheel.
+WHEELS = {
+    ("linux", "x86_64"): (range(11, 16), range(11, 16)),
+    ("linux", "aarch64"): (range(11, 16), range(11, 15)),
+    ("darwin", "arm64"): (range(11, 16), range(11, 16)),
+    ("darwin", "x86_64"): (range(11, 14), range(11, 16)),
+    ("win32", "AMD64"): (range(11, 16), range(11, 16)),
+    ("win32", "ARM64"): (range(12, 15), ()),
+    ("win32", "x86"): ((), ()),
+    ("linux", "armv7l"): ((), ()),
+    ("linux", "ppc64le"): ((), ()),
+    ("freebsd14", "amd64"): ((), ()),
+    ("emscripten", "wasm32"): ((), ()),
+}
+
+
+def asked_for(name, system, machine, minor):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
-    there = {"sys_platform": system, "platform_machine": machine, "python_version": version}
-    every = list(map(Requirement, project["project"]["dependencies"]))
-    asked = {one.name for one in every if not one.marker or one.marker.evaluate(there)}
-    assert {one.name for one in every} - asked == left_out
+    there = {"sys_platform": system, "platform_machine": machine, "python_version": f"3.{minor}"}
+    every = map(Requirement, project["project"]["dependencies"])
+    return [one.specifier for one in every if one.name == name and one.marker.evaluate(there)]
+
+
+@pytest.mark.parametrize(("system", "machine"), WHEELS)
+def test_a_package_is_asked_for_just_where_it_has_a_wheel(system, machine):
+    for name, has_wheel in zip(["numba", "ortools"], WHEELS[system, machine], strict=True):
+        times = [len(asked_for(name, system, machine, minor)) for minor in PYTHONS]
+        assert times == [int(minor in has_wheel) for minor in PYTHONS]
+
+
+def test_the_versions_that_are_asked_for_are_those_with_a_wheel():
+    (on_intel_macs,) = asked_for("numba", "darwin", "x86_64", 13)
+    assert list(on_intel_macs.filter(["0.62.1", "0.63.0"])) == ["0.62.1"]
+    (on_3_15,) = asked_for("ortools", "linux", "x86_64", 15)
+    assert list(on_3_15.filter(["9.15.6755", "10.0.0rc1"])) == ["10.0.0rc1"]
