@@ -153,3 +153,17 @@ def check_that_a_drivers_error_is_a_backend_error():
     with watched(KeyError("a fault of our own")), pytest.raises(KeyError):
         total_of(built)
     assert total_of(built) == 36
+
+
+def check_that_no_launch_has_so_few_blocks_that_numba_warns():
+    built, blocks = tables_of(dominoes(2, 4)), []
+    kernel = type(cuda.jit(lambda: None))
+    configure = kernel.__getitem__
+
+    def noted(self, grid):
+        blocks.append(grid[0])
+        return configure(self, grid)
+
+    with mock.patch.object(kernel, "__getitem__", noted), watched(FRONTIER=1):
+        assert total_of(built) == 5
+    assert min(blocks) == gpu_host.LEAST_BLOCKS > gpu_host.THREADS // gpu_host.THREADS_IN_A_BLOCK

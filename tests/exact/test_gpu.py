@@ -23,7 +23,7 @@ def test_the_simulated_gpu_passes_its_checks():
         from exact import on_a_simulated_gpu as checks
         print(len([check() for name, check in vars(checks).items() if name.startswith("check_")]))
     """
-    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "5"
+    assert python(code, Path(__file__).parents[1], NUMBA_ENABLE_CUDASIM=1) == "6"
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def refusal():
 
 
 def test_where_it_lacks_something_cuda_is_not_listed_and_says_what(machine, monkeypatch):
-    with mock.patch("subprocess.run", side_effect=subprocess.TimeoutExpired("python", 120)):
+    with mock.patch.object(registry, "_DRIVER_SECONDS", 0):
         assert "does not answer" in refusal()
     monkeypatch.setattr(registry, "find_spec", lambda name: name != "numba_cuda" or None)
     assert "'cuda' extra" in refusal()
@@ -62,7 +62,7 @@ def test_where_it_lacks_something_cuda_is_not_listed_and_says_what(machine, monk
 DRIVERS = {
     "from unittest.mock import MagicMock; cuda = MagicMock()": None,
     "raise OSError('at init:\\n\\nit is too old')": "(OSError: at init: it is too old)",
-    "import os; os._exit(139)": "(it crashes)",
+    "import os; os._exit(139)": "(its status was 139)",
 }
 
 
@@ -74,7 +74,7 @@ def test_another_process_tries_the_driver_once(machine, monkeypatch, tmp_path, s
     (tmp_path / "numba.py").write_text("raise KeyError")
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.chdir(tmp_path)
-    with mock.patch("subprocess.run", wraps=subprocess.run) as run:
+    with mock.patch("subprocess.Popen", wraps=subprocess.Popen) as run:
         for _ in range(2):
             assert cause in refusal() if cause else "cuda" in ubongo.available_backends()
     assert run.call_count == 1

@@ -28,7 +28,11 @@ from .engine import Engine
 
 @dataclass(frozen=True)
 class Handover:
-    """The methods of an `Engine`. With `may_fall_back`, `algox` stands in for a broken numba."""
+    """The methods of an `Engine`.
+
+    With `may_fall_back`, `algox` stands in where numba is not installed, as it may not be on a
+    cluster's worker. A numba that is installed and will not load is always an error.
+    """
 
     may_fall_back: bool
     steps_left: ClassVar[int] = 500_000  # Of `Opening`, in this process.
@@ -49,9 +53,11 @@ class Handover:
             Handover.steps_left = 0
         if isinstance(Handover._compiled, Engine):
             return Handover._compiled
-        if not self.may_fall_back:
-            cause = printable(f"{type(Handover._compiled).__name__}: {Handover._compiled}")
-            raise BackendError(f"backend 'bitboard' cannot be loaded: {cause}; {ADVICE}")
+        failure = Handover._compiled
+        is_absent = isinstance(failure, ModuleNotFoundError) and failure.name == "numba"
+        if not (self.may_fall_back and is_absent):
+            cause = printable(f"{type(failure).__name__}: {failure}")
+            raise BackendError(f"numba cannot be loaded: {cause}; {ADVICE}") from failure
         from .algox import ENGINE as plain
 
         return plain
@@ -94,7 +100,7 @@ class Handover:
             yield from batch(problem, *rest, control) if batch else [None] * len(low[done:])
 
 
-ADVICE = "'algox' runs everywhere, and 'auto' falls back on it"
+ADVICE = "install it again, or use another backend: 'algox' runs everywhere"
 ENGINE = Handover(may_fall_back=False).engine()
 
 

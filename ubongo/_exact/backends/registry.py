@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import resolve_name
+from time import monotonic
 from typing import NamedTuple
 
 from ubongo._base import checks
+from ubongo._base.child import Channel, Child, ChildEnded
 from ubongo._base.control import Control
 from ubongo._base.errors import BackendError, InvalidType, InvalidValue
 from ubongo._base.names import unknown
@@ -21,7 +23,7 @@ from ubongo._base.wording import brief, printable
 from ubongo._exact.portfolio.attempts import CpSat, Farkas
 from ubongo._exact.portfolio.trace import LOGGER
 
-from .bitboard import ADVICE, Handover
+from .bitboard import Handover
 from .engine import Engine
 from .protocol import Backend
 
@@ -50,21 +52,30 @@ def _why_no_gpu() -> str | None:
 @cache
 def _why_no_driver() -> str | None:
     """Another process tries it, since one that has started the driver may no longer fork."""
-    import subprocess
-
-    trial = "from numba import cuda; cuda.jit(lambda: None)[1, 1](); cuda.synchronize()"
-    command = [sys.executable, "-P", "-c", trial]  # It looks for modules just where this one does.
-    places = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     try:
-        done = subprocess.run(command, env=places, capture_output=True, timeout=120)
-    except subprocess.TimeoutExpired:
-        return "its driver does not answer"
+        with Child(_try_the_driver) as child:
+            deadline = monotonic() + _DRIVER_SECONDS
+            alarm = threading.Timer(_DRIVER_SECONDS, child.kill)
+            alarm.start()
+            try:
+                child.receive()
+            except ChildEnded as ending:
+                if monotonic() >= deadline:
+                    return "its driver does not answer"
+                return printable(f"no kernel runs on the GPU ({ending})")
+            finally:
+                alarm.cancel()
     except OSError as error:
         return printable(str(error))
-    # The last exception, whose message may take several lines.
-    last = re.match(r"(?ms).*^[\w.]*?(\w*Error\b.*)", done.stderr.decode(errors="replace"))
-    cause = " ".join(last[1].split()) if last else "it crashes"
-    return printable(f"no kernel runs on the GPU ({cause})") if done.returncode else None
+    return None
+
+
+def _try_the_driver(parent: Channel) -> None:
+    from numba import cuda
+
+    cuda.jit(lambda: None)[128, 1]()  # numba warns of fewer blocks.
+    cuda.synchronize()
+    parent.send("it works")
 
 
 DEFAULT = "auto"
@@ -76,6 +87,7 @@ BUILT_IN = {
 }
 
 _ENTRY_POINT_GROUP = "ubongo.backends"
+_DRIVER_SECONDS = 120.0
 
 
 def available_backends() -> tuple[str, ...]:
@@ -104,7 +116,7 @@ def resolve(backend: str | Backend, control: Control) -> Engine:
 
 
 def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Backend]:
-    """One backend, several, or "all": one that fails to import is then left out."""
+    """One backend, several, or "all": a plug-in that fails to import is then left out."""
     if isinstance(backends, str) and backends == "all":
         return [name for name in available_backends() if _loads(name)]
     if isinstance(backends, str | Backend) or not isinstance(backends, Iterable):
@@ -131,6 +143,8 @@ def _loads(name: str) -> bool:
     try:
         resolve(name, Control())
     except BackendError as error:
+        if name in BUILT_IN:
+            raise
         LOGGER.debug("%s", error)
         return False
     return True
@@ -164,7 +178,7 @@ def _load(name: str) -> Engine:
             backend = backend()
     except (Exception, SystemExit) as error:  # Another package's import can fail in any way.
         cause = printable(f"{type(error).__name__}: {error}")
-        advice = f"; {ADVICE}" * (name in BUILT_IN)
+        advice = "; 'algox' runs everywhere" if name in BUILT_IN else ""
         raise BackendError(f"backend {name!r} cannot be loaded: {cause}{advice}") from error
     if not isinstance(backend, Backend):
         raise BackendError(f"backend {name!r} needs a name and a solutions method")

@@ -114,6 +114,8 @@ def sources(wide: int, sides: int) -> Kernels:
         """Take so many steps. The level in hand is in registers, and the others on the stack."""
         tables = Tables(jumps, options, free, wide, sides, SideWord(0, 0, slack, needed), blocks)
         me = cuda.grid(1)
+        if me >= len(heights):
+            return
         height, found = heights[me], 0
         block = window = side = left = 0
         for _ in range(steps):
@@ -152,6 +154,8 @@ def sources(wide: int, sides: int) -> Kernels:
     def gather(counters: Ints, stacks: Ints, heights: Ints, frontier: Rows) -> None:
         """Make a frontier of all the states that are parked."""
         me = cuda.grid(1)
+        if me >= len(heights):
+            return
         at = cuda.atomic.add(counters, NEXT, heights[me])
         for level in range(heights[me]):
             for word in range(STATE):

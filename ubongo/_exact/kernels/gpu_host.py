@@ -6,6 +6,7 @@ parked in the GPU's memory, so that the host can look at the clock. Once half th
 nothing left to take, the parked states become a new frontier.
 """
 
+import math
 import threading
 from collections.abc import Generator
 from contextlib import closing, suppress
@@ -26,6 +27,8 @@ from .tables import Tables
 # The simulator runs each thread as one of Python's.
 THREADS, THREADS_IN_A_BLOCK, FRONTIER = (4, 2, 8) if config.ENABLE_CUDASIM else (2**18, 128, 2**21)
 STEPS_IN_A_LAUNCH = 32 if config.ENABLE_CUDASIM else 4096  # for each thread
+# numba-cuda warns of a launch with fewer blocks. The threads that are not needed return at once.
+LEAST_BLOCKS = 3 if config.ENABLE_CUDASIM else 128
 _WORK_OF_A_LAUNCH = 1_000_000  # A guess, as this has not been timed.
 STACK_BYTES = 2**28  # for all of them
 
@@ -128,8 +131,8 @@ class _Run:
         held, start = self._held, np.zeros(BUSY + 1, np.int64)
         start[NEXT] = taken
         held["counters"].copy_to_device(start)
-        grid = -(-min(threads, THREADS) // THREADS_IN_A_BLOCK), THREADS_IN_A_BLOCK
-        getattr(self._kernels, name)[grid](
+        blocks = math.ceil(min(threads, THREADS) / THREADS_IN_A_BLOCK)
+        getattr(self._kernels, name)[max(blocks, LEAST_BLOCKS), THREADS_IN_A_BLOCK](
             *held["tables"] * (name != "gather"),
             held["counters"],
             *(held[one] if isinstance(one, str) else one for one in arguments),

@@ -4,19 +4,18 @@ Its solvers are deaf while they load a model, for a time that grows faster than 
 """
 
 import os
-import pickle
-import subprocess
 import sys
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
-from itertools import chain
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from ubongo._base.child import Channel, Child, ChildEnded
 from ubongo._base.control import Control
 from ubongo._base.errors import BackendError
+from ubongo._base.wording import printable
 from ubongo._exact.problem.exact_cover import ExactCover, extensions_of, unchecked_problem
 from ubongo._exact.work import WORK_IN_A_SECOND
 
@@ -49,31 +48,31 @@ def stoppable(
     extensions = own and own._replace(palette=tuple(range(len(own.palette))))
     arrays = problem.starts, problem.entries, problem.low, problem.high
     task = solver, unchecked_problem(range(problem.n_items), *arrays, extensions), more
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    pipes: Any = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    places = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    with suppress(BrokenPipeError), subprocess.Popen(command, env=places, **pipes) as child:
+    with Child(_serve) as child:
 
-        def relay(push: Callable[[T], None], child: Any = child) -> None:
+        def relay(push: Callable[[T], None]) -> None:
             try:
-                pickle.dump(task, child.stdin)
-                child.stdin.flush()
-                for (value,) in iter(lambda: pickle.load(child.stdout), ()):
-                    push(value)
-            except (OSError, EOFError, pickle.PickleError):
-                cause = child.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise BackendError(f"OR-Tools ended early: {cause or 'it was killed'}") from None
+                child.send(task)
+                while (message := child.receive()) is not None:
+                    if isinstance(message, BackendError):
+                        raise message
+                    push(message[0])
+            except ChildEnded as ending:
+                raise BackendError(f"OR-Tools ended early: {printable(str(ending))}") from None
 
         yield from on_a_thread(relay, child.kill, control)
 
 
-def serve() -> None:
-    """The child's side. It ends when its input does, so it cannot outlive its parent."""
-    solver, problem, more = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-    for message in chain(zip(solver(problem, Control(), *more)), [()]):
-        pickle.dump(message, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+def _serve(parent: Channel) -> None:
+    """The child's side. It sends each value in a tuple, and then None or the solver's error."""
+    solver, problem, more = parent.receive()
+    try:
+        for value in solver(problem, Control(), *more):
+            parent.send((value,))
+    except BackendError as error:
+        parent.send(error)
+    else:
+        parent.send(None)
 
 
 def on_a_thread(
