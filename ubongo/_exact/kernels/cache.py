@@ -13,12 +13,14 @@ from __future__ import annotations
 import hashlib
 import sys
 import sysconfig
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
 
 from .frozen import digest_of
 
@@ -39,7 +41,20 @@ _SETTINGS = (
 )
 
 
-class SealedCache(FunctionCache):  # type: ignore[misc]
+class CachedKernel(CPUDispatcher):  # type: ignore[misc]
+    """What `numba.njit` makes of a function, with our cache in place of numba's."""
+
+    def __init__(
+        self, function: Callable[..., Any], types: tuple[Any, ...], options: Mapping[str, object]
+    ) -> None:
+        super().__init__(function, targetoptions={**options, "nopython": True, "boundscheck": None})
+        self.is_cached = False
+        with suppress(OSError, RuntimeError):  # There may be no folder that we can write to.
+            self._cache = _SealedCache(self, types)
+            self.is_cached = self._cache.is_sealed()
+
+
+class _SealedCache(FunctionCache):  # type: ignore[misc]
     """The cache of one of numba's dispatchers, for one signature."""
 
     def __init__(self, kernel: Any, types: tuple[Any, ...]) -> None:

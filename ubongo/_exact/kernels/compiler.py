@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
 
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 from ubongo._base.arrays import Ints
 from ubongo._base.control import Control, report_compile
 
-from .cache import SealedCache
+from .cache import CachedKernel
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -114,12 +113,8 @@ def _types_of(annotated: Any) -> tuple[Any, ...]:
 
 def _compile(function: Callable[..., Any], control: Control) -> Any:
     types = _types_of(function)
-    kernel = numba.njit(**_OPTIONS)(function)
-    is_cached = False
-    with suppress(OSError, RuntimeError):  # There may be no folder that we can write to.
-        kernel._cache = SealedCache(kernel, types)
-        is_cached = kernel._cache.is_sealed()
-    if not is_cached:
+    kernel = CachedKernel(function, types, _OPTIONS)
+    if not kernel.is_cached:
         report_compile(control)
     kernel.compile(types)
     kernel.disable_compile()

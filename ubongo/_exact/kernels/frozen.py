@@ -12,6 +12,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from functools import cache, partial
+from operator import attrgetter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -20,13 +21,15 @@ import numba
 import numpy as np
 from numba.core.datamodel import default_manager
 from numba.core.dispatcher import Dispatcher
-from numba.core.extending import _Intrinsic
 from numba.core.typing.templates import Signature, builtin_registry
 
 # The code of these packages is known by their versions, so it is not followed.
 _VERSIONED = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 _VERSIONS = (llvmlite.__version__, numba.__version__, np.__version__)
 _PLAIN = (int, float, str, type(None))  # Most values are these, so they are tried first.
+
+# numba has no public names for these. If it renames one, kernels fail to load and are never stale.
+_parts_of_overload = attrgetter("_overload_func", "_jit_options", "_inline.value")
 
 
 def digest_of(*values: object) -> str:
@@ -42,8 +45,7 @@ class _Walk:
         self._seen: dict[object, int] = {}
         self._overloads: dict[int, list[Any]] = {}
         for template in builtin_registry.functions:
-            if hasattr(template, "_overload_func"):
-                self._overloads.setdefault(id(template.key), []).append(template)
+            self._overloads.setdefault(id(getattr(template, "key", None)), []).append(template)
 
     def words(self, value: Any) -> Iterator[object]:
         yield type(value).__qualname__
@@ -88,10 +90,7 @@ class _Walk:
             defined.__kwdefaults__,
             [cell.cell_contents for cell in defined.__closure__ or ()],
             [_looked_up(path, defined.__globals__) for path in _global_paths(defined.__code__)],
-            [
-                (one._overload_func, one._jit_options, one._inline.value)
-                for one in self._overloads.get(id(defined), ())
-            ],
+            list(map(_parts_of_overload, self._overloads.get(id(defined), ()))),
         ]
 
 
@@ -103,10 +102,10 @@ def _parts(value: Any) -> list[Any] | None:
         return list(value.items())
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
-    if isinstance(value, _Intrinsic):
-        return [value.__wrapped__]
     if isinstance(value, Dispatcher):
         return [value.py_func, value.targetoptions]
+    if hasattr(value, "__wrapped__"):  # An intrinsic wraps the function that emits its code.
+        return [value.__wrapped__]
     if isinstance(value, Signature):
         return [value.return_type, value.args]
     if isinstance(value, numba.types.BaseNamedTuple):
