@@ -153,6 +153,13 @@ def test_a_domino_has_twelve_spots_in_a_cube_and_snaps_between_layers():
     assert snap(cube, [low], low, (0.3, 0.1, 0)) == low.moved((1, 0, 0))
 
 
+def test_a_tile_that_is_laid_may_be_dragged_from_where_it_lies():
+    laid = Placement("D", [(0, 0), (0, 1)])
+    strip = Puzzle(Shape.box(1, 3), [Tile("D", "##")])
+    assert snap(strip, [laid], laid, (0, 0.8)) == laid.moved((0, 1))
+    assert snap(strip, [laid], laid.moved((0, 1))) is None
+
+
 def test_a_tile_has_no_spot_once_its_copies_are_laid():
     laid = [Placement("D", [(0, 0), (0, 1)])]
     assert legal_spots(Puzzle(picture("####"), [DOMINO]), laid, "D") == ()

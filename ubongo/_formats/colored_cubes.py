@@ -76,7 +76,7 @@ def forbidden(
                 starts &= ~_starts(zip(map(rooms.__getitem__, piece.values()), one, strict=True))
             total += starts.bit_count()
             limits.at_most(total, limits.ENTRIES, "forbidden places")
-            allowance.spend(2 * starts.bit_count())
+            allowance.spend(6 * starts.bit_count())
             bits = np.frombuffer(starts.to_bytes(length // 8 + 1, "little"), np.uint8)
             where = np.flatnonzero(np.unpackbits(bits, bitorder="little")).tolist()
             banned[name, form] = list(map(cell_at.__getitem__, where))

@@ -74,13 +74,17 @@ def snap(
     """The nearest legal spot for a tile in the hand, without turning it, or None.
 
     The tile hovers over the cells of `held` plus `offset`, which may be fractional, such as
-    `(0.4, -1.25)`. `placements` are the other tiles. A spot more than `within` cells away is
-    ignored, and of two that are equally near the first in reading order wins. The rest is as
-    for `solve`.
+    `(0.4, -1.25)`. `placements` are the other tiles; if they hold every copy of this one, then
+    `held` is the copy that is being moved. A spot more than `within` cells away is ignored, and of
+    two that are equally near the first in reading order wins. The rest is as for `solve`.
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     cells = checks.instance(held, Placement, "the held tile").cells
-    tile, free = _room_for(puzzle, placements, held.tile)
+    others = list(as_placements(placements))
+    tile, free = _room_for(puzzle, others, held.tile)
+    if not free and held in others:  # No other copy is left, so it is this one that is being moved.
+        others.remove(held)
+        tile, free = _room_for(puzzle, others, held.tile)
     grid = grid_of(puzzle.region)
     drift = [0.0] * grid.dimension if offset is None else _as_offset(offset, grid.dimension)
     reach = math.inf if within is None else checks.finite(within, "within")
