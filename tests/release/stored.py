@@ -26,6 +26,16 @@ def raised(call):
         return error
 
 
+class Stubborn:
+    """A backend that takes no bounds, and whose solution is wrong."""
+
+    name = "stubborn"
+    problem_features = ()
+
+    def solutions(self, problem, control):
+        yield []
+
+
 def only_cover(puzzle):
     """In a fixed order, whichever order the solver finds."""
     (cover,) = u.covers(puzzle)
@@ -64,8 +74,22 @@ def timed_solo(deck):
     return u.SoloState.start(deck, seconds=90).roll(4, at=1.5).give_up(at=20).roll(5, at=21)
 
 
+def unclocked_solo(deck):
+    """Only format 3 can hold this game."""
+    game = u.SoloState.start(deck, seconds=None).roll(4)
+    return game.claim(only_cover(game.puzzle())).roll(5)
+
+
+def ruled_puzzle():
+    """It has a clue, an optional cell and bans."""
+    puzzle = u.Puzzle.parse("DD#?/####", [DOMINO] * 4)
+    return puzzle.where(
+        lambda placement: (0, 2) not in placement.cells or (0, 3) in placement.cells
+    )
+
+
 def puzzles():
-    """One on each grid."""
+    """One on each grid, and one with rules."""
     bar = u.Tile("I", u.Shape([(0, 0), (0, 1)], grid="hex"), "rotate")
     rhombus = u.Tile("R", u.Shape([(0, 0), (0, 1)], grid="triangle"), color="#aa0000")
     return {
@@ -73,6 +97,7 @@ def puzzles():
         "cubic": u.Puzzle(u.Shape.parse("###|###"), [DOMINO] * 2, [SCREW, DOMINO]),
         "hex": u.Puzzle(u.Shape(product(range(2), range(3)), grid="hex"), [bar] * 3),
         "triangle": u.Puzzle(u.Shape(product(range(2), range(4)), grid="triangle"), [rhombus] * 4),
+        "ruled": ruled_puzzle(),
     }
 
 
@@ -115,6 +140,7 @@ def values():
     assert report.warnings  # So that they are stored with it.
     result = u.BenchResult("audit", "audit", "algox", "ok", (0.5, 0.25), (0.125, 0.0625))
     cell_mend = u.CellMend((0, 0), None, "take it away")
+    every = u.cover_set(puzzles()["hex"])
     return {
         "shape": u.Shape.parse("###/#.#").moved((-3, 10**30)),
         "solid": SCREW.shape,
@@ -157,6 +183,15 @@ def values():
         "refutation": u.Refutation(puzzle, "weights", weights={(0, 0): -1, (0, 1): 2}),
         "cell mend": cell_mend,
         "suspect region": u.SuspectRegion("first", "a cell may be astray", (cell_mend,)),
+        "ruled puzzle": ruled_puzzle(),
+        "bans": ruled_puzzle().banned,
+        "encoded with rules": u.encode(ruled_puzzle()),
+        "cover set": every,
+        "narrowed cover set": every.given([u.Placement("I", [(0, 0), (0, 1)])]),
+        "set of solutions": u.cover_set(colored_problem()),
+        "item refutation": u.Refutation(u.ExactCover([["a"]], "ab"), "dead-cell", cells={"b"}),
+        "unclocked solo": unclocked_solo(u.load_deck()),
+        "timed bench report": u.BenchReport((result,), {"algox": 0.5}, {"processor": "any"}, 10),
     }
 
 
@@ -166,11 +201,18 @@ def errors():
         u.InvalidFile: u.InvalidFile("deck.toml", ["one", "two"]),
         u.InvalidClaim: raised(lambda: u.GameState.start().roll(1).claim(1, [])),
     }
-    return [
+    public = [
         special.get(kind) or kind("the cause")
         for kind in kinds
         if isinstance(kind, type) and issubclass(kind, Exception)
     ]
+    lone = u.ExactCover(["a"], bounds={"a": (2, 3)})
+    of_private_classes = [
+        raised(lambda: u.cover_set(lone)[0]),
+        raised(lambda: u.count(u.ExactCover(["a"]), backend=Stubborn())),
+        raised(lambda: u.count(lone, backend=Stubborn())),
+    ]
+    return public + of_private_classes
 
 
 def forms():
@@ -178,6 +220,7 @@ def forms():
     names = ["shape", "solid", "tile", "solid tile", "puzzle", "puzzle with spares", "placement"]
     names += ["cover", "pose", "fault", "verdict", "hint"]
     names += ["hex puzzle", "triangle puzzle", "hex pose", "refutation"]
+    names += ["ruled puzzle", "item refutation"]
     views = {"duel view": made["duel"].view(0), "solo view": made["solo"].view()}
     return {name: u.to_data(made[name]) for name in names} | views
 
@@ -194,6 +237,7 @@ def write(folder):
         "solo.json": solo(generated).to_json(),
         "duel-2.json": short_duel(generated).to_json(),
         "solo-2.json": timed_solo(generated).to_json(),
+        "solo-3.json": unclocked_solo(generated).to_json(),
         "codes.json": json.dumps({name: one.to_code() for name, one in puzzles().items()}),
         "problem.dlx": colored_problem().to_dlx().strip(),
         "forms.json": json.dumps(forms()),
