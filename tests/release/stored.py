@@ -184,7 +184,7 @@ def values():
         "cell mend": cell_mend,
         "suspect region": u.SuspectRegion("first", "a cell may be astray", (cell_mend,)),
         "ruled puzzle": ruled_puzzle(),
-        "bans": ruled_puzzle().banned,
+        "bans": frozenset(ruled_puzzle().banned),
         "encoded with rules": u.encode(ruled_puzzle()),
         "cover set": every,
         "narrowed cover set": every.given([u.Placement("I", [(0, 0), (0, 1)])]),
