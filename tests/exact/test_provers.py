@@ -53,6 +53,13 @@ def test_the_classic_impossible_boards_are_refuted(name):
     assert count(IMPOSSIBLE[name], timeout=60) == 0
 
 
+def test_a_board_that_parity_cannot_refute_is_left_to_the_linear_programme():
+    board = less(box(20, 20), (0, 0), (0, 2), (19, 17), (19, 19))
+    with traced() as heard:
+        assert solve(filled(board, "##"), timeout=60) is None
+    assert heard.times("linear programme finishes")
+
+
 def test_a_refuted_listing_is_empty_on_algox_too():
     assert list(covers(MUTILATED, backend="algox", timeout=60)) == []
 

@@ -157,7 +157,7 @@ def test_the_check_needs_no_encoder_and_no_orientation_table():
 
 def test_without_or_tools_weights_with_no_name_are_skipped():
     row = next(row for row in wrong_rows(9) if "picture" in str(refute(row)))
-    with mock.patch.dict(sys.modules, {"ortools.linear_solver": None}):
+    with mock.patch.dict(sys.modules, {"ortools": None}):
         assert refute(row).kind == "search"
         assert refute(CHESSBOARD).kind == "weights"
 

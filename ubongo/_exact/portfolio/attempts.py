@@ -9,6 +9,7 @@ import math
 from functools import cached_property
 
 from ubongo._exact.provers import background, farkas, parity
+from ubongo._exact.provers.loading import importing_ortools
 from ubongo._exact.work import Report
 
 from .strategy import Standing, Strategy
@@ -72,6 +73,6 @@ class CpSat(Attempts):
         return self.tuning.cpsat_price + 2 * background.model_work(self.problem)
 
     def attempt(self, budget: float) -> Report:
-        with self.control.paused():
+        with importing_ortools(self.control):
             from ubongo._exact.provers import cpsat
         return cpsat.first_within(self.problem, budget, self.control)

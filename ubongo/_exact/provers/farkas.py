@@ -8,8 +8,8 @@ suggestion: the proof is the check of the rounded weights, in whole numbers.
 """
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,11 @@ from ubongo._exact.problem.exact_cover import ExactCover, exactly_once
 from ubongo._exact.work import ENDLESS, WORK_IN_A_SECOND, Report
 
 from .background import model_work, on_a_thread, stoppable
+from .loading import has_ortools, importing_ortools
 
 Suggestion = tuple[NDArray[np.float64] | None, Report]
 
 _SCALE = 2**30  # Weights are from -1 to 1 times this, so an option's sum cannot overflow.
-_CP_SAT = "num_workers: 1 catch_sigint_signal: false"  # The same each time, and Ctrl-C stays ours.
 
 
 class Wanted(NamedTuple):
@@ -65,41 +65,77 @@ def _most(problem: ExactCover) -> Ints:
 
 def suggest(problem: ExactCover, control: Control, wanted: Wanted) -> Suggestion:
     """Weights that seem to be a proof, if any; and a report, which is never `done`."""
+    if not has_ortools():
+        return None, Report()
     (suggestion,) = stoppable(_solve, problem, control, wanted)
     return suggestion
 
 
 def _solve(problem: ExactCover, control: Control, wanted: Wanted) -> Iterator[Suggestion]:
-    most, shown, budget, whole_up_to = wanted
-    try:
-        with control.paused():
-            from ortools.linear_solver import linear_solver_pb2, pywraplp
-    except ImportError:
-        yield None, Report()
-        return
+    """It goes through MathOpt, which is in the same place in OR-Tools 9 and 10."""
+    with importing_ortools(control):
+        from ortools.math_opt import model_pb2
+        from ortools.math_opt.python import mathopt
+        from ortools.util.python.solve_interrupter import SolveInterrupter
 
-    # Item i weighs variable i less variable n + i.
-    model, items = linear_solver_pb2.MPModelProto(), problem.n_items
-    domain = {"is_integer": True, "upper_bound": whole_up_to} if whole_up_to else {}
-    for number in watched(range(2 * items), control):
-        cost = float(number % items < shown)
-        model.variable.add(lower_bound=0, objective_coefficient=cost, **domain)
-    for option in watched(problem.numbered_options(), control):
-        terms = [*option, *(items + item for item in option)]
-        signs = [1] * len(option) + [-1] * len(option)
-        model.constraint.add(var_index=terms, coefficient=signs, lower_bound=0)
-    times = [*most.tolist(), *(-problem.low).tolist()]
-    model.constraint.add(var_index=range(2 * items), coefficient=times, upper_bound=-1)
-
-    solver = pywraplp.Solver.CreateSolver("CP_SAT" if whole_up_to else "GLOP")
-    solver.LoadModelFromProto(model)
-    limit = f"max_deterministic_time: {budget / WORK_IN_A_SECOND}"
-    solver.SetSolverSpecificParametersAsString(f"{limit} {_CP_SAT}" if whole_up_to else limit)
-    status: int
-    (status,) = on_a_thread(lambda push: push(solver.Solve()), solver.InterruptSolve, control)
-    work = model_work(problem) + min(budget, solver.iterations() * len(problem.entries))
-    if status in (solver.OPTIMAL, solver.FEASIBLE):
-        values = np.array([variable.solution_value() for variable in solver.variables()])
-        yield values[:items] - values[items:], Report(work)
+    programme = model_pb2.ModelProto()
+    _write_programme(programme, problem, wanted, control)
+    model = mathopt.Model.from_model_proto(programme)
+    settings = mathopt.SolveParameters()
+    if wanted.whole_up_to:
+        solver = mathopt.SolverType.CP_SAT
+        settings.cp_sat.max_deterministic_time = wanted.budget / WORK_IN_A_SECOND
+        settings.cp_sat.num_workers = 1  # So the answer is the same each time.
+        settings.cp_sat.catch_sigint_signal = False
     else:
-        yield None, Report(work, remaining=math.inf if status == solver.INFEASIBLE else ENDLESS)
+        solver = mathopt.SolverType.GLOP
+        settings.glop.max_deterministic_time = wanted.budget / WORK_IN_A_SECOND
+    interrupter = SolveInterrupter()
+
+    def solve(push: Callable[[Any], None]) -> None:
+        push(mathopt.solve(model, solver, params=settings, interrupter=interrupter))
+
+    (result,) = on_a_thread(solve, interrupter.interrupt, control)
+    pivots = result.solve_stats.simplex_iterations
+    work = model_work(problem) + min(wanted.budget, pivots * len(problem.entries))
+    reasons = mathopt.TerminationReason
+    if result.has_primal_feasible_solution():
+        values = np.array(result.variable_values(list(model.variables())))
+        yield values[: problem.n_items] - values[problem.n_items :], Report(work)
+    # The sum that is made least is never negative, so the programme cannot be unbounded.
+    elif result.termination.reason in (reasons.INFEASIBLE, reasons.INFEASIBLE_OR_UNBOUNDED):
+        yield None, Report(work, remaining=math.inf)
+    else:
+        yield None, Report(work, remaining=ENDLESS)
+
+
+def _write_programme(programme: Any, problem: ExactCover, wanted: Wanted, control: Control) -> None:
+    """Item i weighs variable i less variable n + i. A row is an option; the last, the total."""
+    items = problem.n_items
+    variables = programme.variables
+    variables.ids.extend(range(2 * items))
+    variables.lower_bounds.extend([0] * 2 * items)
+    variables.upper_bounds.extend([wanted.whole_up_to or math.inf] * 2 * items)
+    variables.integers.extend([bool(wanted.whole_up_to)] * 2 * items)
+
+    costs = programme.objective.linear_coefficients
+    costs.ids.extend([*range(wanted.shown), *range(items, items + wanted.shown)])
+    costs.values.extend([1] * 2 * wanted.shown)
+
+    rows = programme.linear_constraints
+    rows.ids.extend(range(problem.n_options + 1))
+    rows.lower_bounds.extend([0] * problem.n_options + [-math.inf])
+    rows.upper_bounds.extend([math.inf] * problem.n_options + [-1])
+
+    def write_row(row: int, columns: Sequence[int], coefficients: Sequence[int]) -> None:
+        matrix = programme.linear_constraint_matrix
+        matrix.row_ids.extend([row] * len(columns))
+        matrix.column_ids.extend(columns)
+        matrix.coefficients.extend(coefficients)
+
+    for row, option in enumerate(watched(problem.numbered_options(), control)):
+        in_order = sorted(option)  # MathOpt demands that.
+        columns = [*in_order, *(items + item for item in in_order)]
+        write_row(row, columns, [1] * len(option) + [-1] * len(option))
+    times = [*wanted.most.tolist(), *(-problem.low).tolist()]
+    write_row(problem.n_options, range(2 * items), times)

@@ -20,6 +20,7 @@ from ubongo._exact.backends.registry import DEFAULT, resolve
 from ubongo._exact.portfolio.attempts import CpSat
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.provers.background import on_a_thread, stoppable
+from ubongo._exact.provers.loading import importing_ortools
 from ubongo._exact.work import WORK_IN_A_SECOND
 from ubongo._model.cover import Cover
 from ubongo._model.placement import Placement
@@ -134,7 +135,7 @@ def optimized(
     problem: ExactCover, control: Control, costs: list[int], budget: float
 ) -> Iterator[_Proved]:
     """CP-SAT's answer, if it proves one within the budget."""
-    with control.paused():
+    with importing_ortools(control):
         from ortools.sat.python import cp_model
 
         from ubongo._exact.provers.cpsat import model_of
