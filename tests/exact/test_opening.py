@@ -140,20 +140,26 @@ def test_a_batch_may_be_handed_over_half_way():
 
 
 @pytest.mark.slow
-def test_a_numba_that_will_not_load_is_an_error_once_it_is_needed(tmp_path):
+def test_with_a_broken_numba_auto_falls_back_with_a_warning_and_bitboard_fails(tmp_path):
     (tmp_path / "numba.py").write_text("import llvmlite_is_missing")
     code = """
-        import samples, ubongo
+        import logging, samples, sys, ubongo
+        logging.basicConfig(stream=sys.stdout, format="%(levelname)s %(message)s")
         long = samples.tangled(0, 20, 150, colors=True)  # It needs a second turn.
-        print(ubongo.count(samples.dominoes(4, 4)), ubongo.count(long, backend="algox") >= 0)
-        for backend in ("auto", "bitboard"):
-            try:
-                ubongo.count(long, backend=backend)
-            except ubongo.BackendError as error:
-                print(error)
+        print(ubongo.count(samples.dominoes(4, 4), backend="bitboard"))
+        print(ubongo.count(long) == ubongo.count(long, backend="algox"))
+        deck = ubongo.load_deck()
+        print(ubongo.audit(ubongo.Deck(deck.tiles, [deck.boards["A1"]])).ok)
+        try:
+            ubongo.count(long, backend="bitboard")
+        except ubongo.BackendError as error:
+            print(error)
     """
-    refusal = (
-        "numba cannot be loaded: ModuleNotFoundError: No module named 'llvmlite_is_missing';"
-        " install it again, or use another backend: 'algox' runs everywhere"
-    )
-    assert python(code, tmp_path).splitlines() == ["36 True", refusal, refusal]
+    cause = "numba cannot be loaded: ModuleNotFoundError: No module named 'llvmlite_is_missing'"
+    assert python(code, tmp_path).splitlines() == [
+        "36",
+        f"WARNING {cause}; the far slower 'algox' stands in",
+        "True",
+        "True",
+        f"{cause}; install it again, or use another backend: 'algox' runs everywhere",
+    ]

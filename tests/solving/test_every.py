@@ -81,9 +81,9 @@ def test_so_does_a_diagram_with_colours_and_multiplicities(name, drawn, held):
     diagram = diagram_of(problem, resolve(name, Control()), Control())
     assert sorted(tuple(diagram.solution(k)) for k in range(diagram.total)) == expected
     through = [one for one in expected if held.issubset(one)]
-    narrowed = diagram.given(list(held))
+    narrowed = diagram.given(list(held), Control())
     assert narrowed.total == len(through)
-    assert narrowed.tally() == Counter(option for one in through for option in one)
+    assert narrowed.tally(Control()) == Counter(option for one in through for option in one)
 
 
 @pytest.mark.parametrize("way", ["diagram", "listing", "cp-sat"])

@@ -18,7 +18,7 @@ from ubongo._exact.kernels.opening import Opening, setup_steps
 from ubongo._exact.portfolio.attempts import Parity
 from ubongo._exact.portfolio.scheduler import schedule, turn
 from ubongo._exact.portfolio.strategy import Strategy
-from ubongo._exact.portfolio.trace import Trace
+from ubongo._exact.portfolio.trace import LOGGER, Trace
 from ubongo._exact.portfolio.tuning import Tuning
 from ubongo._exact.problem.exact_cover import ExactCover
 from ubongo._exact.work import Goal, Report, Tally
@@ -30,8 +30,8 @@ from .engine import Engine
 class Handover:
     """The methods of an `Engine`.
 
-    With `may_fall_back`, `algox` stands in where numba is not installed, as it may not be on a
-    cluster's worker. A numba that is installed and will not load is always an error.
+    With `may_fall_back`, `algox` stands in for a numba that will not load. Its answers are the
+    same but come far more slowly, so the cause is logged as a warning.
     """
 
     may_fall_back: bool
@@ -50,14 +50,13 @@ class Handover:
                 Handover._compiled = found
             except Exception as error:  # numba may not suit this numpy, or this machine.
                 Handover._compiled = error
+                if self.may_fall_back:
+                    LOGGER.warning("%s; the far slower 'algox' stands in", _cause(error))
             Handover.steps_left = 0
         if isinstance(Handover._compiled, Engine):
             return Handover._compiled
-        failure = Handover._compiled
-        is_absent = isinstance(failure, ModuleNotFoundError) and failure.name == "numba"
-        if not (self.may_fall_back and is_absent):
-            cause = printable(f"{type(failure).__name__}: {failure}")
-            raise BackendError(f"numba cannot be loaded: {cause}; {ADVICE}") from failure
+        if not self.may_fall_back:
+            raise BackendError(f"{_cause(Handover._compiled)}; {ADVICE}") from Handover._compiled
         from .algox import ENGINE as plain
 
         return plain
@@ -102,6 +101,10 @@ class Handover:
 
 ADVICE = "install it again, or use another backend: 'algox' runs everywhere"
 ENGINE = Handover(may_fall_back=False).engine()
+
+
+def _cause(failure: Exception) -> str:
+    return printable(f"numba cannot be loaded: {type(failure).__name__}: {failure}")
 
 
 def _can_afford(problem: ExactCover) -> bool:
