@@ -110,7 +110,7 @@ def _shows_no_triangle(labels: Mapping[Cell, str], tiles: Mapping[str, Tile]) ->
 
 def _shifted(labels: Mapping[Cell, str]) -> dict[Cell, str]:
     """The labels one column to the right, where each triangle points the other way."""
-    return {(row, col + 1): label for (row, col), label in labels.items()}
+    return {(*cell[:-1], cell[-1] + 1): label for cell, label in labels.items()}
 
 
 def tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dict[str, Tile]:
