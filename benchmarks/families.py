@@ -1,7 +1,7 @@
 """Seeded families of exact-cover problems that are no tilings: with colours, or hard to solve once.
 
 Each function returns an `ExactCover`. They need colours and multiplicities, so the first release
-cannot run them. Those that the built-in suites share are described in ubongo/_bench/inputs.py.
+cannot run them. Those that the built-in suites share are described in ubongo/benchmark/inputs.py.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ Cell = tuple[int, int]
 Option = list[Hashable]
 
 # Loaded by its path, since the version that is imported may be older than this file.
-_INPUTS = Path(__file__).parents[1] / "ubongo" / "_bench" / "inputs.py"
+_INPUTS = Path(__file__).parents[1] / "ubongo" / "benchmark" / "inputs.py"
 inputs = SimpleNamespace(**runpy.run_path(str(_INPUTS)))
 
 

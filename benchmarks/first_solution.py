@@ -23,7 +23,7 @@ from workloads import SEEDED
 
 import ubongo
 from ubongo import Colored, ExactCover
-from ubongo._exact.portfolio.trace import Trace
+from ubongo.exact.portfolio.trace import Trace
 
 FAMILIES = "sudoku_25", "coloring_400", "kakuro_25", "latin_30"
 SEEDS, CUT = range(10), 4

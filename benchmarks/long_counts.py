@@ -24,7 +24,7 @@ from workloads import box, filled, known, queens
 
 import ubongo
 from ubongo import ExactCover, Puzzle
-from ubongo._exact.backends.registry import resolve
+from ubongo.exact.backends.registry import resolve
 
 TURNS = 5
 LONG = {"Bedlam": (known("bedlam_cube"), 460_464), "15 queens": (queens(15), 2_279_184)}

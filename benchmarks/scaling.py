@@ -18,9 +18,9 @@ from measuring import finish, report, require, run
 
 import ubongo
 from ubongo import Board, Deck, ExactCover, Puzzle, Shape, Tile
-from ubongo._exact.portfolio.attempts import Attempts, CpSat, Farkas, Parity
-from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.work import Goal
+from ubongo.exact.portfolio.tuning import Tuning
+from ubongo.exact.strategies.provers.strategy import Attempts, CpSat, Farkas, Parity
+from ubongo.exact.work import Goal
 
 STREAM = """
 import itertools, time, ubongo as u

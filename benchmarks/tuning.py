@@ -18,8 +18,8 @@ from measuring import finish, matching, report, timed
 from workloads import SHARED, WORK
 
 import ubongo
-from ubongo._exact.backends import registry
-from ubongo._exact.portfolio.tuning import Tuning
+from ubongo.exact.backends import registry
+from ubongo.exact.portfolio.tuning import Tuning
 
 NONE, NEVER = 1e-9, 1e20
 WITHOUT = {

@@ -19,9 +19,9 @@ from measuring import finish, matching, one_core, report, timed
 from workloads import WORK
 
 import ubongo
-from ubongo._exact.backends import registry
-from ubongo._exact.portfolio.attempts import CpSat, Farkas
-from ubongo._exact.portfolio.trace import DETAIL, LOGGER
+from ubongo.exact.backends import registry
+from ubongo.exact.portfolio.trace import DETAIL, LOGGER
+from ubongo.exact.strategies.provers.strategy import CpSat, Farkas
 
 LEAST_SECONDS = 0.002
 

@@ -14,60 +14,47 @@ from statistics import median
 from typing import Any, is_typeddict
 
 import ubongo
-from ubongo._render import solids
-from ubongo._render.figure import Figure, beside, stacked, text, wrapped
-from ubongo._render.paint import panels, region
-from ubongo._render.values import cover_figure
+from ubongo.render import solids
+from ubongo.render.figure import Figure, beside, stacked, text, wrapped
+from ubongo.render.paint import panels, region
+from ubongo.render.values import cover_figure
 
 EXAMPLE = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
-SECTIONS = {  # By the start of the name of the module that has the source.
-    "Model": (
-        "_model.shape",
-        "_model.tile",
-        "_model.polyforms",
-        "_model.puzzle",
-        "_model.placement",
-        "_model.cover$",
-        "_model.deck",
-    ),
-    "Exact cover": ("_exact.problem.exact_cover", "_exact.problem.reading", "_solving.encoded"),
-    "Files": ("_formats.deck", "_formats.plain", "_formats.tiles", "_formats.burrtools"),
-    "Solving": (
-        "_solving.solving",
-        "_solving.survey",
-        "_base.control",
-        "_exact.backends",
-        "_exact.problem.rewriting",
-        "_exact.conformance",
-        "_bench",
-    ),
-    "All the covers": ("_solving.every", "_model.cover_set", "_solving.challenges"),
-    "Checking": (
-        "_model.verify",
-        "_model.faults",
-        "_solving.proofs",
-        "_model.proofs",
-        "_decks.audit",
-    ),
-    "Refereeing": ("_game", "_model.event"),
-    "Front ends": (
-        "_solving.hints",
-        "_model.hint",
-        "_model.layout",
-        "_model.pose",
-        "_decks.opponent",
-        "_formats.json",
-        "_publish.export",
-        "_render",
-    ),
-    "Designing": ("_decks.difficulty", "_decks.generator", "_publish.printing"),
-    "Errors": ("_base.errors",),
+# Each topic of the reference, with its names in the order in which a reader would meet them.
+TOPICS = {
+    "Shapes, tiles and puzzles": """
+        Shape Tile TileSet polyforms Puzzle Placement Cover Cell GridName Moves
+    """,
+    "Solving and counting": "solve count covers survey survey_many warm_up Survey",
+    "Checking a layout, and proving that there is none": """
+        verify Verdict Fault refute Refutation FaultKind RefutationKind
+    """,
+    "All the covers at once": "cover_set CoverSet cheapest generate_challenge",
+    "Exact covers": "ExactCover Colored encode EncodedPuzzle Solution",
+    "Time limits, cancelling and progress": "Cancel Progress OnProgress Stage",
+    "Files": """
+        load_tiles available_tile_sets load_deck parse_deck save_deck load_region load_problems
+        load_burrtools PathLike
+    """,
+    "Decks and their audit": """
+        Deck Board audit AuditReport TaskReport AuditWarning Mend SuspectRegion CellMend WarningKind
+    """,
+    "Designing and printing": "difficulty generate_puzzle generate_deck to_html",
+    "Refereeing": """
+        GameState SoloState Event GameView SoloView EventView IllegalMove InvalidClaim
+        Claim EventKind Phase Reason
+    """,
+    "Helping a player": "hint Hint can_finish legal_spots snap tile_at Pose opponent_time",
+    "JSON and pictures": "to_data from_data export_deck to_svg",
+    "Backends and benchmarks": """
+        available_backends Backend Control check_backend bench BenchReport BenchResult Feature
+    """,
+    "Errors": """
+        UbongoError InvalidValue InvalidType InvalidFile LimitExceeded UnknownName FileError
+        MissingFile ExistingFile Unsolvable GenerationFailed SearchTimeout SearchCancelled
+        BackendError
+    """,
 }
-
-
-def sources() -> dict[str, str]:
-    """For each public name, the module that the package imports it from."""
-    return {name: home for home, names in ubongo._HOMES.items() for name in names.split()}
 
 
 def signature(function: Any) -> str:
@@ -99,11 +86,7 @@ def entry(name: str, value: Any) -> Iterator[str]:
     yield EXAMPLE.sub(lambda found: textwrap.indent(found[0], "    "), inspect.getdoc(value) or "")
     if dataclasses.is_dataclass(value):
         fields = (field for field in dataclasses.fields(value) if not field.name.startswith("_"))
-        yield (
-            "Fields: "
-            + ", ".join(f"`{field.name}: {field.type.__forward_arg__}`" for field in fields)
-            + "."
-        )
+        yield "Fields: " + ", ".join(f"`{field.name}: {field.type}`" for field in fields) + "."
     if is_typeddict(value):
         keys = (f"`{key}: {kind.__forward_arg__}`" for key, kind in value.__annotations__.items())
         yield f"Keys: {', '.join(keys)}."
@@ -112,23 +95,33 @@ def entry(name: str, value: Any) -> Iterator[str]:
         yield "\n".join(f"- `{head}`: {doc}" for (head, _), doc in zip(found, docs, strict=True))
 
 
+def topic(title: str, names: list[str]) -> Iterator[str]:
+    """An entry for each class and function, and then a list of the type aliases."""
+    yield f"## {title}"
+    aliases = []
+    for name in names:
+        value = getattr(ubongo, name)
+        if value.__module__.startswith("ubongo"):
+            yield from entry(name, value)
+        else:
+            meaning = re.sub(r"\b(typing|collections\.abc|ubongo[a-z_.]*)\.", "", str(value))
+            aliases.append(f"- `{name}`: `{meaning}`")
+    if aliases:
+        yield "**Type aliases**"
+        yield "\n".join(aliases)
+
+
 def reference() -> str:
+    anchors = {title: title.lower().replace(",", "").replace(" ", "-") for title in TOPICS}
     parts = [
         "# API reference",
-        "`python docs/make.py` makes this page from the docstrings. Everything here is importable\n"
-        "from `ubongo`, and anything else is private.",
+        "Import every name on this page from `ubongo`. Nothing else in the package is promised to\n"
+        "stay as it is. `python docs/make.py` makes the page from the docstrings.",
+        "\n".join(f"- [{title}](#{anchor})" for title, anchor in anchors.items()),
     ]
-    public = {name: getattr(ubongo, name) for name in ubongo.__all__}
-    own = {n: v for n, v in public.items() if v.__module__.startswith("ubongo")}
-    source = sources()
-    for title, starts in SECTIONS.items():
-        parts.append(f"## {title}")
-        for start in starts:
-            for name, value in own.items():
-                if re.match(start, source[name]):
-                    parts += entry(name, value)
-    aliases = (f"- `{name}`: `{value}`" for name, value in public.items() if name not in own)
-    return "\n\n".join([*parts, "## Types", "\n".join(aliases).replace("typing.", "")]) + "\n"
+    for title, names in TOPICS.items():
+        parts += topic(title, names.split())
+    return "\n\n".join(parts) + "\n"
 
 
 def deck_figures() -> str:

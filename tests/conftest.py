@@ -19,7 +19,7 @@ def backend(request):
 @pytest.fixture
 def run(capsys, tmp_path, monkeypatch):
     """Runs the command line in an empty folder. Gives the status, the output and the errors."""
-    from ubongo._cli import main
+    from ubongo.cli import main
 
     monkeypatch.chdir(tmp_path)
 

@@ -3,6 +3,8 @@
 import ast
 import inspect
 import pkgutil
+import pydoc
+import re
 import typing
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +13,7 @@ import click
 from processes import python
 
 import ubongo
-from ubongo import _cli
+from ubongo import cli
 
 PUBLIC_IN_PYTHON = {"_replace", "_fields", "_make", "_exit"}
 
@@ -51,26 +53,40 @@ def test_the_annotations_of_every_public_function_can_be_evaluated():
     assert sum(bool(typing.get_type_hints(one)) for one in ours) > 250
 
 
-def test_the_stub_has_each_public_name_from_its_home():
+def test_the_public_names_are_those_of_the_stub():
     stub = ast.parse(Path(ubongo.__file__).with_suffix(".pyi").read_text("utf-8"))
     imports = [node for node in stub.body if isinstance(node, ast.ImportFrom)]
-    typed = [(node.module, one.name, one.asname) for node in imports for one in node.names]
-    homes = [(home, name, name) for home, names in ubongo._HOMES.items() for name in names.split()]
-    assert sorted(typed) == sorted(homes)
-    assert ubongo.__all__ == sorted({name for _, name, _ in typed})
+    assert ubongo.__all__ == sorted(one.asname for node in imports for one in node.names)
     assert set(ubongo.__all__) <= set(dir(ubongo))
+
+
+def test_python_can_show_the_source_and_help_of_every_public_class_and_function():
+    public = {name: getattr(ubongo, name) for name in ubongo.__all__}
+    own = {name: value for name, value in public.items() if value.__module__.startswith("ubongo")}
+    assert len(own) > 80
+    for name, value in own.items():
+        assert re.search(rf"(class|def) {name}\b", inspect.getsource(value))
+        assert inspect.getdoc(value).splitlines()[0] in pydoc.render_doc(value)
+    assert len(typing.get_overloads(ubongo.solve)) == 2
+
+
+def test_no_folder_is_a_heap_and_each_says_what_to_read_first():
+    for start in Path(ubongo.__file__).parent.glob("*/**/__init__.py"):
+        assert len(list(start.parent.glob("*.py"))) <= 16, start
+        named = re.findall(r"`([\w/]+\.py|\w+/)`", ast.get_docstring(ast.parse(start.read_bytes())))
+        assert any((start.parent / name).exists() for name in named), start
 
 
 def test_the_table_of_commands_has_each_one_and_the_help_shows_it(run):
     found = {}
-    for module in pkgutil.walk_packages(_cli.__path__, "ubongo._cli."):
+    for module in pkgutil.walk_packages(cli.__path__, "ubongo.cli."):
         for name, value in vars(import_module(module.name)).items():
             if isinstance(value, click.Command):
-                found[value.name] = f"{module.name.removeprefix('ubongo._cli.')}:{name}"
-    assert found == {name: home for name, (home, _) in _cli._COMMANDS.items()}
+                found[value.name] = f"{module.name.removeprefix('ubongo.cli.')}:{name}"
+    assert found == {name: home for name, (home, _) in cli._COMMANDS.items()}
     lines = run("--help")[1].partition("Commands:\n")[2].splitlines()
     assert [line.split(None, 1) for line in lines] == [
-        [name, _cli._COMMANDS[name][1]] for name in sorted(found)
+        [name, cli._COMMANDS[name][1]] for name in sorted(found)
     ]
     for name in found:
         assert run(f"{name} --help")[1].startswith(f"Usage: ubongo {name} ")

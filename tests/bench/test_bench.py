@@ -18,11 +18,11 @@ from samples import Faulty, deck_of
 
 import ubongo
 from ubongo import BenchReport, BenchResult, Colored, ExactCover
-from ubongo._bench.checking import check
-from ubongo._bench.report import changes
-from ubongo._exact.backends.engine import Engine
-from ubongo._exact.backends.registry import resolve
-from ubongo._exact.work import Report
+from ubongo.benchmark.checking import check
+from ubongo.benchmark.report import changes
+from ubongo.exact.backends.engine import Engine
+from ubongo.exact.backends.registry import resolve
+from ubongo.exact.work import Report
 
 HERE = Path(__file__).parent
 THREE = ExactCover(["ab", "a", "b", "ab"])
@@ -67,7 +67,7 @@ def test_a_reference_that_runs_out_of_time_is_tried_once_and_blames_no_backend(m
             raise ubongo.SearchTimeout("too slow")
         return ubongo.audit(deck, backend=backend)
 
-    monkeypatch.setattr("ubongo._bench.cases.audit", audit)
+    monkeypatch.setattr("ubongo.benchmark.cases.audit", audit)
     deck = deck_of({"D": "##"}, A1=("##", "D"))
     report = ubongo.bench("bitboard", ["audit", "survey"], deck=deck)
     assert [(r.status, r.seconds) for r in report.results] == [("skipped", ())] * 2
@@ -119,9 +119,9 @@ def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
                 now[0] += 1
                 yield solution
 
-    monkeypatch.setattr("ubongo._bench.timing.check", slowly)
-    monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
-    monkeypatch.setattr("ubongo._base.control.monotonic", lambda: now[0])
+    monkeypatch.setattr("ubongo.benchmark.timing.check", slowly)
+    monkeypatch.setattr("ubongo.benchmark.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo.base.control.monotonic", lambda: now[0])
     (result,) = ubongo.bench(Lists(), cases={"x": THREE}, repeats=1, timeout=10).results
     assert result.seconds == result.search_seconds == (3,)
     assert now[0] > 15
@@ -134,7 +134,7 @@ def test_a_lazy_batch_is_on_the_backends_clock(monkeypatch):
         now[0] += 1
         yield from ours.batch(*arguments)
 
-    monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo.benchmark.timing.perf_counter", lambda: now[0])
     (result,) = ubongo.bench(replace(ours, batch=lazily), "audit", repeats=1).results
     assert result.seconds == result.search_seconds != (0,)
 
@@ -226,7 +226,7 @@ def test_what_would_be_ignored_is_refused_or_is_in_the_report():
 
 
 def test_a_plug_in_that_cannot_be_loaded_fails_a_run_of_all(monkeypatch):
-    monkeypatch.setattr("ubongo._bench.run.available_backends", lambda: ("algox", "gone:Gone"))
+    monkeypatch.setattr("ubongo.benchmark.run.available_backends", lambda: ("algox", "gone:Gone"))
     report = ubongo.bench(cases={"x": THREE})
     assert [result.status for result in report.results] == ["ok", "error"]
     assert "No module named 'gone'" in str(report)
@@ -239,8 +239,8 @@ def test_solutions_are_checked_however_long_that_takes(monkeypatch):
         now[0] += 100
         check(*arguments)
 
-    monkeypatch.setattr("ubongo._bench.timing.check", slowly)
-    monkeypatch.setattr("ubongo._bench.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo.benchmark.timing.check", slowly)
+    monkeypatch.setattr("ubongo.benchmark.timing.perf_counter", lambda: now[0])
     assert statuses(Faulty(lambda every: [*every[:-1], [1]]), cases={"x": THREE}) == ["wrong"]
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ubongo._cli.bench_files import read_cases
+from ubongo.cli.bench_files import read_cases
 
 TWO = "a\na\na\n"
 RACE = "bench set --backend algox --repeats 1"
@@ -18,7 +18,7 @@ def _with_a_folder(run):
 
 @pytest.fixture
 def _no_work(monkeypatch):
-    monkeypatch.setattr("ubongo._bench.run._start", lambda *_, **__: pytest.fail("it ran"))
+    monkeypatch.setattr("ubongo.benchmark.run._start", lambda *_, **__: pytest.fail("it ran"))
 
 
 @pytest.mark.usefixtures("_no_work")
@@ -100,6 +100,6 @@ def test_a_file_that_is_something_else_is_refused_before_any_work(run, more, wor
 @pytest.mark.slow
 def test_all_and_a_class_are_both_raced(run, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
-    monkeypatch.setattr("ubongo._cli.bench.available_backends", lambda: ("algox",))
+    monkeypatch.setattr("ubongo.cli.bench.available_backends", lambda: ("algox",))
     out = run("bench set --backend all --backend unruly:Sound --repeats 1")[1]
     assert [line.split()[0] for line in out.splitlines()[-2:]] == ["algox", "sound"]

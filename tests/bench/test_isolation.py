@@ -14,8 +14,8 @@ from processes import COMMAND, environment
 
 import ubongo
 from ubongo import ExactCover
-from ubongo._bench.programs import Program
-from ubongo._bench.timing import Failure
+from ubongo.benchmark.programs import Program
+from ubongo.benchmark.timing import Failure
 
 CASES = {"four": ExactCover(["a"] * 4), "two": ExactCover(["a"] * 2)}
 

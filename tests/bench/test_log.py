@@ -14,7 +14,7 @@ from samples import Faulty
 
 import ubongo
 from ubongo import ExactCover
-from ubongo._bench import identity
+from ubongo.benchmark import identity
 
 TWO = {"cases": {"two": ExactCover(["a", "a"])}, "expected": {"two": 2}}
 BACKEND = """

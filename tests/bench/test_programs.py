@@ -10,9 +10,9 @@ from hypothesis import given
 
 import ubongo
 from ubongo import Colored, ExactCover, Puzzle, Shape, Tile
-from ubongo._bench.cases import all_cases
-from ubongo._bench.plain_dlx import plain_dlx
-from ubongo._bench.programs import _split
+from ubongo.benchmark.cases import all_cases
+from ubongo.benchmark.plain_dlx import plain_dlx
+from ubongo.benchmark.programs import _split
 
 
 def assert_knuth_takes(text):

@@ -186,7 +186,7 @@ def test_a_region_with_no_tile_named_gets_the_whole_set_if_its_area_fits(run):
 
 
 def test_a_crash_does_not_get_the_status_of_no_cover(run, monkeypatch):
-    monkeypatch.setattr("ubongo._solving.solving.count", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("ubongo.solving.solving.count", lambda *_, **__: 1 / 0)
     status, out, err = run("solve B3 17 --count")
     assert (status, out, err.splitlines()[-1]) == (4, "", "ZeroDivisionError: division by zero")
 

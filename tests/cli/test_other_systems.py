@@ -17,8 +17,8 @@ from processes import COMMAND, environment, python
 from samples import dominoes
 
 import ubongo
-from ubongo._cli import executors
-from ubongo._formats.text import data_folder
+from ubongo.base.files.text import data_folder
+from ubongo.cli import executors
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437", "utf-8"])
@@ -80,7 +80,7 @@ def test_the_shell_can_complete_a_command():
 
 def test_on_windows_a_closed_pipe_is_quiet_and_a_pool_is_small_enough(run):
     closed = OSError(errno.EINVAL, "Invalid argument")
-    with mock.patch("ubongo._cli.tiles.say", side_effect=closed), mock.patch("os.dup2"):
+    with mock.patch("ubongo.cli.tiles.say", side_effect=closed), mock.patch("os.dup2"):
         assert run("tiles")[0] == 2
         with mock.patch.object(sys, "platform", "win32"):
             assert run("tiles") == (141, "", "")
@@ -101,7 +101,11 @@ def test_bad_input_has_its_status_even_if_the_message_cannot_be_written():
 def test_the_built_in_data_is_found_in_a_zip(tmp_path):
     package = Path(ubongo.__file__).parent
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
-        for folder, name, kind in [(package, "", "py"), (data_folder(), "_data/", "toml")]:
+        for folder, name, kind in [
+            (package, "", "py"),
+            (package, "", "pyi"),
+            (data_folder(), "_data/", "toml"),
+        ]:
             for path in folder.rglob(f"*.{kind}"):
                 archive.write(path, f"ubongo/{name}{path.relative_to(folder)}")
     code = "import ubongo as u; print('.zip' in u.__file__, u.load_deck(), len(u.load_tiles('3d')))"

@@ -18,12 +18,13 @@ from samples import box, dominoes, filled, pentominoes, puzzles
 
 import ubongo
 from ubongo import BackendError, Control, count
-from ubongo._exact.backends.cuda import Gpu
-from ubongo._exact.kernels import gpu_host, tables
-from ubongo._exact.kernels.gpu_device import BUSY, NEXT, PARKED
-from ubongo._exact.kernels.order import Orders
-from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.problem.derived import allowed_options
+from ubongo.exact.backends.cuda import Gpu
+from ubongo.exact.orders import tables
+from ubongo.exact.orders.order import Orders
+from ubongo.exact.portfolio.tuning import Tuning
+from ubongo.exact.problem.derived import allowed_options
+from ubongo.exact.strategies.gpu import host as gpu_host
+from ubongo.exact.strategies.gpu.device import BUSY, NEXT, PARKED
 
 
 def tables_of(puzzle):

@@ -7,9 +7,9 @@ import textwrap
 import pytest
 from processes import python
 
-from ubongo._exact.kernels import compiler
-from ubongo._exact.kernels.compiler import _types_of
-from ubongo._exact.kernels.frozen import digest_of
+from ubongo.exact.jit import compiler
+from ubongo.exact.jit.compiler import _types_of
+from ubongo.exact.jit.frozen import digest_of
 
 SOURCES = {
     "far.py": """
@@ -23,8 +23,8 @@ SOURCES = {
     "helpers.py": """
         from numba.extending import overload
         import far
-        from ubongo._exact.kernels.bits import unary
-        from ubongo._exact.kernels.compiler import inlined, shared
+        from ubongo.exact.jit.bits import unary
+        from ubongo.exact.jit.compiler import inlined, shared
 
         shift = unary(lambda code, x: code.shl(x, x.type(far.SHIFT)))
 
@@ -45,7 +45,7 @@ SOURCES = {
         from typing import NamedTuple
         from far import STEP
         from helpers import outer
-        from ubongo._exact.kernels.compiler import Kernel
+        from ubongo.exact.jit.compiler import Kernel
 
         class Pair(NamedTuple):
             left: int
@@ -61,7 +61,7 @@ SOURCES = {
     """,
     "two/kernel.py": """
         from __future__ import annotations
-        from ubongo._exact.kernels.compiler import Kernel
+        from ubongo.exact.jit.compiler import Kernel
 
         @Kernel
         def step(x: int) -> int:
@@ -144,8 +144,8 @@ def test_a_digest_covers_just_what_is_compiled_in(tmp_path, monkeypatch, old, ne
 @pytest.mark.slow
 def test_every_kernel_has_the_same_digest_in_every_process():
     code = """
-        import ubongo._exact.backends.compiled
-        from ubongo._exact.kernels import compiler, frozen
+        import ubongo.exact.backends.compiled
+        from ubongo.exact.jit import compiler, frozen
         for kernel in compiler._kernels:
             print(frozen.digest_of(kernel._function, compiler._types_of(kernel._function)))
     """

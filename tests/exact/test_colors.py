@@ -13,7 +13,7 @@ from samples import DOMINO, box, dominoes
 
 import ubongo
 from ubongo import Colored, ExactCover, InvalidValue, Puzzle, count, covers, solve
-from ubongo._exact.portfolio.rewritten import Rewritten
+from ubongo.exact.strategies.rewritten.strategy import Rewritten
 
 x, y = (lambda color, item=item: Colored(item, color) for item in "xy")
 KNUTH = [

@@ -125,7 +125,7 @@ def test_a_semicolon_that_could_end_an_option_or_a_colour_is_refused(text):
 
 @pytest.mark.slow
 def test_too_many_items_are_refused_before_they_are_numbered(monkeypatch):
-    monkeypatch.setattr("ubongo._base.limits.ENTRIES", 300_000)
+    monkeypatch.setattr("ubongo.base.limits.ENTRIES", 300_000)
     text = " ".join(map(str, range(400_000)))
     tracemalloc.start()
     with pytest.raises(ubongo.LimitExceeded, match="too many items"):

@@ -14,7 +14,7 @@ from processes import COMMAND, SUPPORT, environment, python
 
 import ubongo
 from ubongo import audit, generate_deck, load_deck, survey, survey_many
-from ubongo._exact.parallel import runner
+from ubongo.exact.parallel import runner
 
 DECK = load_deck()
 REGIONS = [board.region for board in DECK.boards.values()][:9]

@@ -12,7 +12,7 @@ from processes import python
 from samples import dominoes
 
 import ubongo
-from ubongo._exact.backends import registry
+from ubongo.exact.backends import registry
 
 
 @pytest.mark.slow
@@ -91,7 +91,7 @@ def test_every_kernel_compiles_for_a_real_gpu():
         from itertools import zip_longest
         from unittest import mock
         from numba import cuda
-        from ubongo._exact.kernels import gpu_device, tables
+        from ubongo.exact.jit import gpu_device, tables
 
         # numba asks the driver what to compile a device function for.
         device = mock.Mock(compute_capability=(7, 5))

@@ -19,17 +19,18 @@ from samples import box, dominoes, fibonacci, pentominoes, problems
 
 import ubongo
 from ubongo import Control, ExactCover, Puzzle, Shape, Tile, count, covers, encode, polyforms, solve
-from ubongo._exact import batch
-from ubongo._exact.backends.registry import resolve
-from ubongo._exact.kernels import sweep, tables
-from ubongo._exact.kernels.dense import short_tallies
-from ubongo._exact.kernels.order import Orders
-from ubongo._exact.kernels.resumable import Search
-from ubongo._exact.kernels.scan import Scan
-from ubongo._exact.kernels.sweep import Sweep
-from ubongo._exact.portfolio.mrv import Mrv
-from ubongo._exact.problem.derived import allowed_options, loosened
-from ubongo._exact.work import Goal
+from ubongo.exact import batch
+from ubongo.exact.backends.registry import resolve
+from ubongo.exact.jit.resumable import Search
+from ubongo.exact.orders import tables
+from ubongo.exact.orders.order import Orders
+from ubongo.exact.problem.derived import allowed_options, loosened
+from ubongo.exact.strategies.frontier import sweep
+from ubongo.exact.strategies.frontier.sweep import Sweep
+from ubongo.exact.strategies.mrv.dense import short_tallies
+from ubongo.exact.strategies.mrv.strategy import Mrv
+from ubongo.exact.strategies.scan.kernel import Scan
+from ubongo.exact.work import Goal
 
 
 def check(options, bounds, expected=None, **how):
@@ -271,7 +272,7 @@ def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
     """numba checks them only in development mode."""
     code = """
         import gc, paths, samples, ubongo
-        from ubongo._exact.kernels.compiler import Kernel
+        from ubongo.exact.jit.compiler import Kernel
         bars = [ubongo.Tile("I", samples.box(1, 14))] * 2
         ubongo.count(ubongo.Puzzle(samples.box(5, 42), bars, [samples.DOMINO] * 105))
         ubongo.count(samples.dominoes(10, 10), limit=10**11), ubongo.audit()

@@ -10,9 +10,10 @@ from paths import traced, tuned
 from samples import box, filled, tangled
 
 from ubongo import Colored, Control, ExactCover, covers, encode, solve, verify
-from ubongo._exact.kernels import clauses, learning
-from ubongo._exact.kernels.learning import Learning
-from ubongo._exact.portfolio.mrv import Mrv
+from ubongo.exact.strategies.cdcl import clauses
+from ubongo.exact.strategies.cdcl import kernel as learning
+from ubongo.exact.strategies.cdcl.kernel import CdclSearch
+from ubongo.exact.strategies.mrv.strategy import Mrv
 
 # With so many options about half of the problems have a solution, and those have few.
 FAMILIES = {
@@ -34,7 +35,7 @@ def clauses_of(state):
 
 def hunt(problem):
     """Check its answer, and that no clause rules out a solution. Return what it went through."""
-    kernel, signs = Learning(problem, 2, Control()), set()
+    kernel, signs = CdclSearch(problem, 2, Control()), set()
     state, course = kernel._state, kernel._course
     while not (kernel.done or kernel.total):
         before = state.registers[clauses.END]
@@ -84,7 +85,7 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
         easy += [[("loose", k // 2)] for k in range(600)]  # ...and many choices.
         whole = ExactCover(easy[:3000] + list(core.labelled_options()) + easy[3000:])
         plain = ExactCover(core.labelled_options())
-        kernel = Learning(whole, 2, Control())
+        kernel = CdclSearch(whole, 2, Control())
         report = kernel.run(10**8)
         assert kernel._course[learning._WINNERS] != learning._STALE
         assert report.done != (report.total == 1) == any(map(bool, covers(plain, backend="algox")))
@@ -96,7 +97,7 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
 @pytest.mark.parametrize("sides", [(45, 50), (60, 60), (35, 100)])
 def test_it_meets_fewer_dead_ends_than_it_lays_tiles_on_an_easy_board(sides):
     problem = encode(filled(box(*sides), "###/##.")).problem
-    kernel = Learning(problem, 100, Control())
+    kernel = CdclSearch(problem, 100, Control())
     ((solution,),) = kernel.run(10**8).solutions
     assert problem.is_solution(solution.tolist())
     assert kernel._course[learning._FAILURES] < len(solution)
@@ -119,6 +120,6 @@ def matched(seed):
 
 
 def test_its_clauses_of_support_rule_out_no_solution():
-    assert Learning(matched(0), 2, Control())._state.registers[clauses.LEARNT] > 1
+    assert CdclSearch(matched(0), 2, Control())._state.registers[clauses.LEARNT] > 1
     signs = {sign for seed in range(12) for sign in hunt(matched(seed))}
     assert {"finds one late", "proves none late"} <= signs

@@ -24,8 +24,8 @@ from strips import FIXTURES
 
 import ubongo
 from ubongo import InvalidFile, SearchCancelled, count
-from ubongo._exact.parallel import counting, jobs
-from ubongo._exact.parallel.jobs import Job
+from ubongo.exact.parallel import counting, jobs
+from ubongo.exact.parallel.jobs import Job
 
 SUBJECTS = [*ROOMY, chain_of_colors(3), domination(3, 2)]
 BOX = pentominoes(3, 4, 5)

@@ -16,13 +16,13 @@ from samples import problems, tangled
 
 import ubongo
 from ubongo import Control, ExactCover, covers
-from ubongo._exact.backends.bitboard import Handover
-from ubongo._exact.kernels.dense import short_tallies
-from ubongo._exact.kernels.dense_problem import SHORT_TASK, suited
-from ubongo._exact.kernels.opening import Opening
-from ubongo._exact.portfolio.mrv import Mrv
-from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.work import Goal
+from ubongo.exact.backends.bitboard import Handover
+from ubongo.exact.portfolio.tuning import Tuning
+from ubongo.exact.strategies.mrv.dense import short_tallies
+from ubongo.exact.strategies.mrv.dense_problem import SHORT_TASK, suited
+from ubongo.exact.strategies.mrv.opening import Opening
+from ubongo.exact.strategies.mrv.strategy import Mrv
+from ubongo.exact.work import Goal
 
 GOALS = [Goal(False), Goal(False, 2), Goal(True), Goal(True, 1), Goal(True, 3)]
 FIRST_TURN = Tuning().shortest_turn
@@ -108,7 +108,7 @@ def test_colours_survive_a_copy_to_a_smaller_table(bounds):
 def test_a_game_never_loads_numba_and_its_answers_are_the_same_afterwards():
     code = """
         import contextlib, io, sys, ubongo
-        from ubongo._cli import main
+        from ubongo.cli import main
 
         def answers():
             game = ubongo.GameState.start().roll(1)

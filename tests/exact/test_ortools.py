@@ -12,7 +12,7 @@ import psutil
 import pytest
 from processes import environment, leaving_no_thread, python
 
-from ubongo._base.child import Child, ChildEnded
+from ubongo.base.child import Child, ChildEnded
 
 pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -28,9 +28,9 @@ def test_an_or_tools_that_will_not_load_is_reported_by_every_use(tmp_path):
     (tmp_path / "ortools" / "__init__.py").write_text("raise ImportError('bad\\nprotobuf')")
     code = """
         import samples, ubongo
-        from ubongo._exact.portfolio.attempts import CpSat
-        from ubongo._exact.provers import farkas
-        from ubongo._solving.every.cheapest import optimized
+        from ubongo.exact.strategies.provers.strategy import CpSat
+        from ubongo.exact.strategies.provers import farkas
+        from ubongo.solving.cheapest import optimized
         from paths import Slow, tuned
         board = ubongo.Shape(samples.box(20, 20).cells - {(0, 0), (0, 2), (19, 17), (19, 19)})
         large = ubongo.ExactCover([k] for k in range(8_000))

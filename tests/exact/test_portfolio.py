@@ -17,10 +17,10 @@ from solving.test_properties import ROOMY, check_puzzle
 
 import ubongo
 from ubongo import ExactCover, count, covers, solve
-from ubongo._exact.portfolio.mrv import Mrv
-from ubongo._exact.portfolio.strategy import Setup, Strategy
-from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.work import ENDLESS, Report
+from ubongo.exact.portfolio.strategy import Setup, Strategy
+from ubongo.exact.portfolio.tuning import Tuning
+from ubongo.exact.strategies.mrv.strategy import Mrv
+from ubongo.exact.work import ENDLESS, Report
 
 WORKERS = st.sampled_from([1, 1, 3])
 

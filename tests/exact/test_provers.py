@@ -16,10 +16,10 @@ from samples import DOMINO, box, dominoes, filled, pigeons, problems
 
 import ubongo
 from ubongo import Colored, Control, ExactCover, Puzzle, Shape, count, covers, solve, verify
-from ubongo._exact.portfolio.attempts import CpSat, Farkas, Parity
-from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.provers import background, farkas, parity
-from ubongo._exact.work import ENDLESS, Goal
+from ubongo.exact.portfolio.tuning import Tuning
+from ubongo.exact.strategies.provers import background, farkas, parity
+from ubongo.exact.strategies.provers.strategy import CpSat, Farkas, Parity
+from ubongo.exact.work import ENDLESS, Goal
 
 PROVERS = [Parity, Farkas, CpSat]
 TETROMINOES = ["####", "###/#..", "##/##", ".##/##.", "###/.#."]

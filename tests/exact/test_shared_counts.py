@@ -17,10 +17,10 @@ from samples import dominoes, pentominoes
 
 import ubongo
 from ubongo import InvalidFile, count
-from ubongo._exact.parallel import runner
-from ubongo._exact.parallel.counting import PartialCount
-from ubongo._exact.parallel.jobs import Job
-from ubongo._solving.checkpoint import Checkpoint
+from ubongo.exact.checkpoint import Checkpoint
+from ubongo.exact.parallel import runner
+from ubongo.exact.parallel.counting import PartialCount
+from ubongo.exact.parallel.jobs import Job
 
 PROBLEM = ubongo.encode(dominoes(4, 4)).problem
 
@@ -116,9 +116,7 @@ def test_a_cluster_with_no_worker_left_is_waited_for_and_then_given_up(tmp_path,
         """Start a count that waits so long. A nap holds up its jobs until the worker is dead."""
         client.wait_for_workers(1, timeout=60)
         nap = client.submit(time.sleep, 100, pure=False)
-        code = (
-            f"from ubongo._cli import executors as e, main; e._RETURN_SECONDS = {seconds}; main()"
-        )
+        code = f"from ubongo.cli import executors as e, main; e._RETURN_SECONDS = {seconds}; main()"
         words = f"solve many.dlx --count --checkpoint run.json --scheduler {address}".split()
         command = started("-c", code, *words, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         while command.poll() is None and len(cluster.scheduler.tasks) < 2:

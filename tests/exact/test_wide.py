@@ -12,11 +12,11 @@ from paths import taking, traced
 from samples import tangled
 
 from ubongo import Control, ExactCover, count, covers
-from ubongo._exact.kernels import wide_tables
-from ubongo._exact.kernels.wide import Wide
-from ubongo._exact.kernels.wide_batch import BATCH, MOST_PILES
-from ubongo._exact.problem.derived import allowed_options
-from ubongo._exact.work import Goal
+from ubongo.exact.problem.derived import allowed_options
+from ubongo.exact.strategies.wide import tables as wide_tables
+from ubongo.exact.strategies.wide.batch import BATCH, MOST_PILES
+from ubongo.exact.strategies.wide.kernel import Wide
+from ubongo.exact.work import Goal
 
 BROODS = pytest.mark.parametrize("brood", [1, 20, Wide.brood])
 

@@ -146,7 +146,7 @@ def test_the_limits_are_on_the_whole_file(run, load, monkeypatch):
     with pytest.raises(LimitExceeded, match="in all its problems"):
         load(slab)
     assert run("solve mine.xmpuzzle --problem 100 --count")[:2] == (1, "0\n")
-    monkeypatch.setattr("ubongo._base.limits.BURRTOOLS_COLOR_STEPS", 100_000)
+    monkeypatch.setattr("ubongo.base.limits.BURRTOOLS_COLOR_STEPS", 100_000)
     shapes, colored = [(2, 1, 1, "#1#2"), (2, 1, 1, "#1#1")], problem(0, (1, ""))
     assert count(*load(xml(shapes, colored))) == 0
     with pytest.raises(LimitExceeded, match="applying its colours"):

@@ -12,7 +12,7 @@ from samples import DOMINO, MANUAL_REGION, deck_of, dominoes
 from strips import DECK
 
 import ubongo as u
-from ubongo._formats.text import data_folder
+from ubongo.base.files.text import data_folder
 
 SCHEMA = json.loads((data_folder() / "schema.json").read_text("utf-8"))
 TYPES = SCHEMA["$defs"]

@@ -8,7 +8,7 @@ import pytest
 from samples import dominoes
 
 import ubongo
-from ubongo._base.writing import write_whole
+from ubongo.base.files.writing import write_whole
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
 

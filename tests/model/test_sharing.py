@@ -11,7 +11,7 @@ from strips import FIXTURES
 
 import ubongo
 from ubongo import InvalidValue, LimitExceeded, Placement, Puzzle, Shape, Tile, UbongoError, to_data
-from ubongo._model.notation import code as codes
+from ubongo.model.notation import code as codes
 
 DECK = ubongo.load_deck()
 CODE = DECK.puzzle("B3", 17).to_code()

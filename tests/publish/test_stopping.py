@@ -30,7 +30,7 @@ def test_nothing_more_is_drawn_after_a_cancel(name, step):
         cancel.set()
         return "12"
 
-    with mock.patch(f"ubongo._render.{step}", cancelling), pytest.raises(SearchCancelled):
+    with mock.patch(f"ubongo.render.{step}", cancelling), pytest.raises(SearchCancelled):
         CALLS[name](cancel=cancel)
 
 
@@ -40,7 +40,7 @@ def test_a_limit_holds_for_its_own_call_alone_and_progress_ends_with_the_drawing
         CALLS[name](timeout=0)
     assert ubongo.to_svg(DECK).startswith("<svg")
     seen = []
-    with mock.patch("ubongo._base.control._REPORT_EVERY", 0):
+    with mock.patch("ubongo.base.control._REPORT_EVERY", 0):
         CALLS[name](progress=seen.append)
     fractions = [one.fraction for one in seen]
     assert (fractions, fractions[-1]) == (sorted(fractions), 1)
@@ -49,6 +49,6 @@ def test_a_limit_holds_for_its_own_call_alone_and_progress_ends_with_the_drawing
 def test_an_export_stops_between_two_tasks():
     cancel = threading.Event()
     form = mock.Mock(side_effect=lambda _: cancel.set() or {})
-    with mock.patch("ubongo._publish.export.outcome_form", form), pytest.raises(SearchCancelled):
+    with mock.patch("ubongo.publish.export.outcome_form", form), pytest.raises(SearchCancelled):
         ubongo.export_deck(DECK, cancel=cancel)
     assert form.call_count == 1

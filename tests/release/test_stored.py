@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import pickle
-import pickletools
 import shutil
 import typing
 from pathlib import Path
@@ -93,11 +92,15 @@ def test_a_pickle_opens_before_ubongo_is_imported(path):
     assert python(code) == "<Deck 'Small': 1 board, 3 tiles>"
 
 
-def test_new_pickles_and_tracebacks_name_no_private_module(values):
-    data = pickle.dumps([values, stored.errors()[:-3]], 2)
-    named = {text.split()[0] for op, text, _ in pickletools.genops(data) if op.name == "GLOBAL"}
-    assert {module for module in named if "ubongo" in module} == {"ubongo"}
-    assert {kind.__module__ for kind in CLASSES} == {"ubongo"}
+@pytest.mark.parametrize("module", ["_model.cover", "_puzzle"])
+def test_a_class_is_found_under_any_old_module_and_no_stand_in_is_made_unasked(module):
+    """Those releases named a class by its private module if it had been loaded late."""
+    code = f"""
+        import pickle, sys, ubongo
+        print([name for name in sys.modules if name.startswith("ubongo._")])
+        print(pickle.loads(b"cubongo.{module}\\nCover\\n.") is ubongo.Cover)
+    """
+    assert python(code) == "[]\nTrue"
 
 
 def test_the_annotations_of_public_classes_can_be_resolved():

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import ubongo
 from ubongo import Board, Puzzle, Shape, Tile, to_svg
-from ubongo._render import solids
+from ubongo.render import solids
 
 TILES = ubongo.load_tiles("3d")
 FOOTPRINT = Shape.parse("###/###/#..")

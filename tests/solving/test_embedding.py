@@ -18,7 +18,7 @@ from samples import DOMINO, box, dominoes, pentominoes, pigeons
 
 import ubongo
 from ubongo import Puzzle, count, covers, solve
-from ubongo._formats.text import data_folder
+from ubongo.base.files.text import data_folder
 
 
 @pytest.mark.slow
@@ -122,7 +122,9 @@ def test_threads_and_asyncio_get_right_results(backend):
 
 
 def test_the_kernels_let_other_threads_run():
-    from ubongo._exact.kernels import dense, scan, sparse, sweep
+    from ubongo.exact.strategies.frontier import sweep
+    from ubongo.exact.strategies.mrv import dense, sparse
+    from ubongo.exact.strategies.scan import kernel as scan
 
     for kernel in (dense.tally, dense.advance, sparse.search, scan.scan, sweep.sweep):
         kernel.load(ubongo.Control())
@@ -187,12 +189,12 @@ def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
     assert growth(lambda: next(islice(found, 30_000, None))) < 1_000_000
 
 
-COMPILED = "from ubongo._exact.backends.bitboard import Handover; Handover.steps_left = 0"
+COMPILED = "from ubongo.exact.backends.bitboard import Handover; Handover.steps_left = 0"
 
 
 WEIGH = """
     import ubongo
-    from ubongo._exact.kernels.order import weigh, _Index, np
+    from ubongo.exact.orders.order import weigh, _Index, np
     stages = []
     control = ubongo.Control(progress=lambda progress: stages.append(progress.stage))
     starts, entries, totals = np.array([0, 1, 3]), np.array([0, 0, 1]), np.zeros(2)
@@ -231,7 +233,9 @@ def test_nowhere_to_write_only_costs_a_compile(tmp_path):
         ignore=shutil.ignore_patterns("__pycache__"),
     )
     shutil.copytree(data_folder(), package / "_data", dirs_exist_ok=True)
-    (wall := package / "_exact" / "kernels" / "__pycache__").touch()
+    for start in package.rglob("__init__.py"):
+        start.with_name("__pycache__").touch()
+    wall = package / "__pycache__"
     homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
     code = f"import ubongo; {COMPILED}; print(ubongo.audit(timeout=2).ok, ubongo.__file__)"
     assert python(code, tmp_path, **homes) == f"True {package / '__init__.py'}"

@@ -37,11 +37,11 @@ from ubongo import (
     solve,
     verify,
 )
-from ubongo._exact.backends.registry import resolve
-from ubongo._solving import seeded
-from ubongo._solving.every.cheapest import least, optimized
-from ubongo._solving.every.recording import diagram_of
-from ubongo._solving.subjects import Subject
+from ubongo.exact import seeded
+from ubongo.exact.backends.registry import resolve
+from ubongo.exact.diagram.recording import diagram_of
+from ubongo.solving.cheapest import least, optimized
+from ubongo.solving.subjects import Subject
 
 small = (puzzles() | ruled_puzzles()).filter(lambda puzzle: count(puzzle, limit=150) < 150)
 KANOODLE = Puzzle(box(5, 11), ubongo.load_tiles("kanoodle"))

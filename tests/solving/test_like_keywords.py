@@ -11,7 +11,7 @@ from samples import dominoes
 
 import ubongo
 from ubongo import Puzzle, Shape
-from ubongo._exact.backends.registry import resolve
+from ubongo.exact.backends.registry import resolve
 
 DECK = ubongo.load_deck()
 TASK, REGIONS = DECK.puzzle("B3", 17), [board.region for board in DECK.boards.values()][:4]
@@ -32,7 +32,7 @@ CALLS = {
 
 @pytest.fixture(autouse=True)
 def _two_cores():
-    with mock.patch("ubongo._exact.parallel.runner.cores", return_value=2):
+    with mock.patch("ubongo.exact.parallel.runner.cores", return_value=2):
         yield
 
 
@@ -102,7 +102,7 @@ def test_a_shared_survey_keeps_to_the_number_of_tiles():
 )
 def test_progress_rises_to_the_end(call):
     seen = []
-    with mock.patch("ubongo._base.control._REPORT_EVERY", 0):
+    with mock.patch("ubongo.base.control._REPORT_EVERY", 0):
         call(progress=seen.append)
     fractions = [one.fraction for one in seen]
     assert (fractions, fractions[-1]) == (sorted(fractions), 1)

@@ -125,7 +125,7 @@ def test_a_parity_with_no_name_is_found_and_made_small():
     apart = Shape(box(6, 6).cells | box(4, 2).moved((0, 7)).cells | box(2, 4).moved((7, 1)).cells)
     assert refute(Puzzle(apart, [ell] * 13)).check()
     subject = Puzzle(Shape(box(6, 6).cells | box(6, 6).moved((1, 7)).cells), [bar] * 18)
-    with mock.patch("ubongo._solving.proofs.named_shadings", return_value=[]):
+    with mock.patch("ubongo.solving.proofs.named_shadings", return_value=[]):
         proof = refute(subject)
     assert (proof.kind, len(proof.cells), proof.check()) == ("parity", 9, True)
 
@@ -149,8 +149,8 @@ def test_the_check_needs_no_encoder_and_no_orientation_table():
     proofs = [refute(CHESSBOARD), Refutation(filled(box(3, 3), "##/#."), "search")]
     broken = mock.Mock(side_effect=AssertionError)
     with (
-        mock.patch("ubongo._solving.encode.Encoding.__init__", broken),
-        mock.patch("ubongo._model.tile._images", broken),
+        mock.patch("ubongo.solving.encoding.encode.Encoding.__init__", broken),
+        mock.patch("ubongo.model.tile._images", broken),
     ):
         assert all(proof.check() for proof in proofs)
 

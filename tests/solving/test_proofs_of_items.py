@@ -44,7 +44,7 @@ def test_each_kind_is_found_whatever_the_labels():
 
 
 def test_a_problem_that_is_solved_at_once_waits_for_no_programme():
-    with mock.patch("ubongo._exact.provers.farkas.suggest", side_effect=AssertionError):
+    with mock.patch("ubongo.exact.strategies.provers.farkas.suggest", side_effect=AssertionError):
         assert refute(ExactCover([item] for item in range(2_000))) is None
 
 

@@ -10,7 +10,7 @@ from samples import DOMINO, MANUAL_REGION, box, dominoes, pentominoes, puzzle
 
 import ubongo
 from ubongo import ExactCover, Placement, Puzzle, Shape, Tile, count, covers, solve, survey
-from ubongo._bench.cases import known_counts, known_puzzle
+from ubongo.benchmark.cases import known_counts, known_puzzle
 
 
 def test_the_identity_matrix_keeps_option_zero(backend):

@@ -12,20 +12,20 @@ from unittest import mock
 from hypothesis import strategies as st
 
 from ubongo import Control
-from ubongo._exact.backends import compiled
-from ubongo._exact.backends.algox import AlgorithmX
-from ubongo._exact.backends.registry import resolve
-from ubongo._exact.kernels.matrix import SetMatrix
-from ubongo._exact.kernels.sparse import Sparse
-from ubongo._exact.portfolio.hunting import Hunting
-from ubongo._exact.portfolio.mrv import Mrv
-from ubongo._exact.portfolio.ordering import Ordering
-from ubongo._exact.portfolio.scanning import Scanning
-from ubongo._exact.portfolio.sweeping import Sweeping, SweepingAsGiven
-from ubongo._exact.portfolio.trace import LOGGER
-from ubongo._exact.portfolio.tuning import Tuning
-from ubongo._exact.portfolio.widening import Widening
-from ubongo._exact.work import ENDLESS
+from ubongo.exact.backends import compiled
+from ubongo.exact.backends.algox import AlgorithmX
+from ubongo.exact.backends.registry import resolve
+from ubongo.exact.portfolio.trace import LOGGER
+from ubongo.exact.portfolio.tuning import Tuning
+from ubongo.exact.strategies.algox.matrix import SetMatrix
+from ubongo.exact.strategies.cdcl.strategy import Hunting
+from ubongo.exact.strategies.frontier.strategy import Sweeping, SweepingAsGiven
+from ubongo.exact.strategies.mrv.sparse import Sparse
+from ubongo.exact.strategies.mrv.strategy import Mrv
+from ubongo.exact.strategies.ordering.strategy import Ordering
+from ubongo.exact.strategies.scan.strategy import Scanning
+from ubongo.exact.strategies.wide.strategy import Widening
+from ubongo.exact.work import ENDLESS
 
 
 class Heard(logging.Handler):

@@ -1,0 +1,85 @@
+"""The options of `ubongo solve`, and the steps that it takes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from ubongo.cli import executors, options
+from ubongo.cli.tracing import verbose
+from ubongo.exact.problem.exact_cover import ExactCover
+
+from . import exact_covers, given, puzzles
+from .request import Request
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad roll.
+@click.argument("target", metavar="BOARD|REGION_FILE|FILE.dlx|FILE.xmpuzzle")
+@click.argument("words", nargs=-1, metavar="ROLL|TILE...")
+@click.option("--deck", metavar="DECK", help="Take the board from this deck file.")
+@options.tiles
+@options.layers
+@options.clues
+@click.option("--problem", type=int, metavar="N", help="Solve only this one of a BurrTools file.")
+@click.option("--file", "-f", "problems", metavar="FILE", help="Solve each '* A C E O' line of it.")
+@click.option("--all", "-a", "every", is_flag=True, help="Print every cover.")
+@click.option("--count", "counting", is_flag=True, help="Print only the number of covers.")
+@click.option("--seed", metavar="N", help="Print a cover that varies with the seed.")
+@click.option("--workers", default=1, metavar="N", help="Share the search among N threads.")
+@options.jobs
+@options.scheduler
+@click.option("--checkpoint", metavar="FILE", help="Save a count there as it goes, and resume it.")
+@options.backend
+@options.timeout
+@options.as_json
+@verbose
+def solve(
+    every: bool,
+    counting: bool,
+    seed: str | None,
+    workers: int,
+    jobs: int | None,
+    scheduler: str | None,
+    checkpoint: str | None,
+    backend: str,
+    timeout: float | None,
+    as_json: bool,
+    **arguments: Any,
+) -> None:
+    """Solve a deck's task, a region with the named tiles, or a DLX or BurrTools file.
+
+    In a region file, '?' is a cell that may stay empty, and a tile's name is a clue. A DLX file
+    is told by its content, or by .dlx, .xc, .xcc or .mcc. The file '-' is standard input.
+    If a DLX file has costs, the solution is a cheapest one.
+
+    \b
+    ubongo solve B3 17
+    ubongo solve region.txt A C E O --all
+    ubongo solve region.txt --tiles pentominoes    (with the whole set)
+    ubongo solve problem.dlx --count
+    ubongo solve burr.xmpuzzle --count
+    """
+    if (jobs, scheduler, checkpoint) != (None, None, None) and not counting:
+        raise click.UsageError("--jobs, --scheduler and --checkpoint go with --count.")
+    if checkpoint is not None and arguments["problems"] is not None:
+        raise click.UsageError("A checkpoint is for one count, so it does not go with --file.")
+    settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
+    if seed is not None:
+        if every or counting:
+            raise click.UsageError("--seed chooses one cover, so not with --all or --count.")
+        settings["seed"] = seed
+
+    subject = given.read(given.Arguments(**arguments))
+    if checkpoint is not None and isinstance(subject, given.Puzzles) and subject.titles:
+        raise click.UsageError("A checkpoint is for one count, so choose it with --problem.")
+    with executors.sharing(jobs, scheduler, checkpoint) as sharing:
+        is_solved = _answer(subject, Request(every, counting, settings | sharing), as_json)
+    raise click.exceptions.Exit(0 if is_solved else 1)
+
+
+def _answer(subject: given.Puzzles | ExactCover, request: Request, as_json: bool) -> bool:
+    """Print what was asked for, and return whether everything has a solution."""
+    if isinstance(subject, ExactCover):
+        return (exact_covers.say_json if as_json else exact_covers.say_text)(subject, request)
+    return (puzzles.say_json if as_json else puzzles.say_text)(subject, request)

@@ -1,0 +1,112 @@
+"""Works out what `ubongo solve` was given, and reads it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import click
+
+from ubongo.base.errors import InvalidFile
+from ubongo.base.files.text import shown
+from ubongo.cli import options
+from ubongo.exact.problem.exact_cover import ExactCover
+from ubongo.formats.burrtools import titled_puzzles
+from ubongo.formats.deck import load_deck
+from ubongo.formats.plain import problem_line
+from ubongo.model.puzzle import Puzzle
+from ubongo.solving.problem_files import problem_or_text
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """The arguments and options that say what is to be solved."""
+
+    target: str
+    words: tuple[str, ...]
+    deck: str | None
+    tiles: str | None
+    layers: int | None
+    clues: bool
+    problem: int | None
+    problems: str | None
+
+    @property
+    def has_region_options(self) -> bool:
+        return self.clues or (self.tiles, self.layers, self.problems) != (None, None, None)
+
+    @property
+    def has_only_a_target(self) -> bool:
+        return not (self.words or self.deck or self.has_region_options)
+
+
+class Puzzles(NamedTuple):
+    """One puzzle with no title, or a list of them with a title each."""
+
+    puzzles: Sequence[Puzzle]
+    titles: Sequence[str] = ()
+    are_assemblies: bool = False  # BurrTools' word for covers, which may not come apart.
+
+
+def read(given: Arguments) -> Puzzles | ExactCover:
+    """What the arguments name: a BurrTools file, a deck's task, an exact cover or a region."""
+    for word in (given.target, *given.words):
+        if word.startswith("--"):
+            raise click.NoSuchOption(word, ctx=click.get_current_context())
+    if options.is_burrtools(given.target):
+        if given.has_only_a_target:
+            return _burrtools_file(given)
+    elif given.problem is not None:
+        raise click.UsageError("--problem goes with a BurrTools file.")
+    if _is_a_task(given):
+        return _task(given)
+    if given.has_only_a_target and not options.is_toml(given.target):
+        return _exact_cover_or_region(given)
+    return _region_file(given)
+
+
+def _is_a_task(given: Arguments) -> bool:
+    """Whether the arguments are a board and a roll, and not a region file and tiles."""
+    target = given.target
+    if given.deck is not None:
+        return True
+    if given.has_region_options and os.path.lexists(target):
+        return False
+    has_a_roll = len(given.words) == 1 and given.words[0].lstrip("+-").isdigit()
+    if re.fullmatch("[A-Za-z][0-9]+", target):
+        return has_a_roll or not os.path.isfile(target)
+    return has_a_roll and not os.path.lexists(target) and "." not in target
+
+
+def _task(given: Arguments) -> Puzzles:
+    if given.has_region_options:
+        raise click.UsageError("--tiles, --layers and --file go with a region file, not a deck.")
+    return Puzzles([options.task(load_deck(given.deck), given.target, given.words)])
+
+
+def _burrtools_file(given: Arguments) -> Puzzles:
+    found = titled_puzzles(given.target, only=given.problem)
+    if not found:
+        which = "" if given.problem is None else f" {given.problem}"
+        raise InvalidFile(shown(given.target), [f"it has no problem{which} with a result"])
+    titles = list(found) if len(found) > 1 else []
+    return Puzzles(list(found.values()), titles, are_assemblies=True)
+
+
+def _exact_cover_or_region(given: Arguments) -> Puzzles | ExactCover:
+    content = problem_or_text(given.target, options.tile_set(given.tiles))
+    return content if isinstance(content, ExactCover) else _region_file(given, content)
+
+
+def _region_file(given: Arguments, text: str | None = None) -> Puzzles:
+    box = options.tile_set(given.tiles)
+    puzzles = options.chosen_puzzles(
+        given.target, given.words, box, given.layers, given.problems, given.clues, text
+    )
+    if given.problems is None:
+        return Puzzles(puzzles)
+    titles = [problem_line(tile.name for tile in puzzle.tiles) for puzzle in puzzles]
+    return Puzzles(puzzles, titles)

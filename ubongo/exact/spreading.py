@@ -1,0 +1,36 @@
+"""Independent jobs, for a call that takes both `executor` and `workers`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor
+from itertools import chain, islice
+from typing import TypeVar
+
+from ubongo.base.control import Control
+
+from .backends.protocol import Backend
+from .backends.registry import resolve
+from .parallel import runner
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def spread(
+    work: Callable[[T, Control], R],
+    jobs: Iterable[T],
+    backends: Iterable[str | Backend],
+    control: Control,
+    executor: Executor | None = None,
+) -> Generator[R, None, None]:
+    """Each job's result, in order: from the executor if there is one, or else from the workers.
+
+    If there are too few jobs to go round, they take turns, and the workers share each search.
+    """
+    size, rest = 1 if executor else min(control.workers, runner.cores()), iter(jobs)
+    firsts = list(islice(rest, size))
+    with runner.threads(size if len(firsts) == size else 1) as threads:
+        for backend in backends if threads else ():  # Only this thread can stop the clock.
+            resolve(backend, control).warm_up(control)
+        yield from runner.run(work, chain(firsts, rest), threads or executor, control)

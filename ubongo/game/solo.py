@@ -1,0 +1,172 @@
+"""The rules of the game against the clock."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ubongo.base import checks
+from ubongo.base.errors import InvalidValue
+from ubongo.base.pickling import Growing
+from ubongo.formats.deck import deck_or_built_in
+from ubongo.model.deck import Board, Deck
+from ubongo.model.puzzle import Puzzle
+
+from . import referee, replay, saved, views
+from .event import Event
+from .history import after, log_of, logged
+from .referee import Claim, Phase
+from .refusals import IllegalMove
+from .views import SoloView
+
+
+@dataclass(frozen=True, repr=False)
+class SoloState(Growing):
+    """One player's game against the clock, at one moment. Get one from `start` or `from_json`.
+
+    Every move returns a new state. There are no dice and no clock inside: pass rolls and times in.
+    `phase` is "roll", "race" or "over", `solved` counts the tasks so far, `rolls` holds the roll in
+    play if there is one, and `elapsed` is the latest time that the referee knows of.
+
+    A move's time, `at`, is in seconds from the start. A move at the very limit counts; a later one
+    is not looked at, and only ends the game. `task=` is as for `GameState`. With
+    `seconds=None` there is no limit, no move needs a time, and only `time_up` ends the game.
+
+    >>> solo = SoloState.start(seconds=None).roll(3)
+    >>> solo.claim(solve(solo.puzzle()))
+    <SoloState: board A2, 1 solved, roll>
+    """
+
+    deck: Deck
+    side: str
+    seconds: float | None
+    phase: Phase = "roll"
+    solved: int = 0
+    elapsed: float = 0.0
+    rolls: tuple[int, ...] = ()
+    history: tuple[Event, ...] = logged()
+    # How many boards it goes round. Older saved games went round nine, even on a side with more.
+    _boards: int = field(default=9, kw_only=True)
+
+    @classmethod
+    def start(
+        cls, deck: Deck | None = None, side: str = "A", seconds: float | None = 900
+    ) -> SoloState:
+        """A new game on one side of a deck, by default the built-in one."""
+        limit = None if seconds is None else checks.finite(seconds, "the time limit in seconds")
+        if limit is not None and limit <= 0:
+            raise InvalidValue(f"the time limit must be more than 0 seconds, not {limit:g}")
+        deck = deck_or_built_in(deck)
+        return cls(deck, side, limit, _boards=referee.boards_on(deck, side))
+
+    @property
+    def board(self) -> Board:
+        """The board in play: 1, 2, 3... and after the side's last, 1 again."""
+        return self.deck.boards[f"{self.side}{self.solved % self._boards + 1}"]
+
+    @property
+    def faces(self) -> int:
+        """The faces of the die: as many as the board in play has rolls."""
+        return len(self.board.rolls)
+
+    @property
+    def last_round(self) -> Event | None:
+        """How the last task ended: a claim, giving up or the end of time. At first, None."""
+        return referee.end_of_last_round(log_of(self), self.phase)
+
+    def puzzle(self) -> Puzzle:
+        """What the player has to solve now, during the race."""
+        referee.expect(self.phase, "race", "show a puzzle")
+        return self.board.puzzle(self.rolls[0])
+
+    def task(self) -> str | None:
+        """A short token for the task, unique in its history; None outside a race."""
+        log = log_of(self)
+        return referee.token(self.board, self.rolls, log, 1) if self.phase == "race" else None
+
+    def roll(self, roll: int, at: float | None = None) -> SoloState:
+        """The die shows 1 to `faces`."""
+        referee.expect(self.phase, "roll", "roll")
+        roll = checks.integer(roll, "a roll", 1, self.faces)
+        if self._is_late(at := self._time_of("roll", at)):
+            return self.time_up()
+        return self._after(Event("roll", roll=roll, at=at), "race", rolls=(roll,))
+
+    def claim(
+        self, placements: Claim, at: float | None = None, *, task: str | None = None
+    ) -> SoloState:
+        """The player has finished. Anything but an exact cover raises `InvalidClaim`."""
+        referee.expect_race(self.phase, "claim", task, self.task())
+        if self._is_late(at := self._time_of("claim", at)):
+            return self.time_up()
+        event = Event("claim", layouts=(referee.judged(self.puzzle(), placements),), at=at)
+        return self._after(event, "roll", solved=self.solved + 1)
+
+    def give_up(self, at: float | None = None, *, task: str | None = None) -> SoloState:
+        """Drop this task, for a new roll on the same board. The clock runs on."""
+        referee.expect_race(self.phase, "give up", task, self.task())
+        if self._is_late(at := self._time_of("give up", at)):
+            return self.time_up()
+        return self._after(Event("give_up", at=at), "roll")
+
+    def time_up(self) -> SoloState:
+        """The caller's clock has run out, or the player stops, which ends the game."""
+        if self.phase == "over":
+            raise IllegalMove("cannot call time: the game is over", reason="wrong-phase")
+        return self._after(Event("time_up"), "over", elapsed=self.seconds or self.elapsed)
+
+    def apply(self, event: Event) -> SoloState:
+        """Make the move that an event records, such as one from another game's `history`."""
+        return replay.applied(self, event, replay.SOLO if self.seconds else replay.UNTIMED)
+
+    def undo(self) -> SoloState:
+        """The state before the last event."""
+        start = type(self)(self.deck, self.side, self.seconds, _boards=self._boards)
+        return replay.undone(self, start)
+
+    def view(self) -> SoloView:
+        """What the player sees, ready for `json.dumps`. It holds no cover."""
+        common = views.common(self, self.puzzle() if self.phase == "race" else None, self.task())
+        return {**common, "seconds": self.seconds, "elapsed": self.elapsed, "solved": self.solved}
+
+    def to_json(self) -> str:
+        """The game as text: its settings, its history and its deck's fingerprint."""
+        settings = {"side": self.side, "seconds": self.seconds, "boards": self._boards}
+        return saved.write(saved.SOLO, self.deck, self.history, **settings)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, deck: Deck | None = None) -> SoloState:
+        """Load a game by replaying it. An illegal history or another deck is refused."""
+
+        def start(deck: Deck, side: str, seconds: float | None, boards: int) -> SoloState:
+            game = cls.start(deck, side, seconds)
+            return replace(game, _boards=checks.integer(boards, "the boards", 1, game._boards))
+
+        return saved.load(saved.SOLO, text, deck, start)
+
+    def _time_of(self, move: str, at: float | None) -> float | None:
+        if at is None and (move != "claim" or self.seconds is None):
+            return None
+        if (at := checks.finite(at, f"the time of a {move.replace(' ', '-')}")) < self.elapsed:
+            cause = f"the clock has reached {self.elapsed}"
+            raise IllegalMove(f"cannot {move} at {at} seconds: {cause}", reason="earlier-time")
+        return at
+
+    def _is_late(self, at: float | None) -> bool:
+        return at is not None and self.seconds is not None and at > self.seconds
+
+    def _after(
+        self, event: Event, phase: Phase, rolls: tuple[int, ...] = (), **changes: Any
+    ) -> SoloState:
+        changes.setdefault("elapsed", self.elapsed if event.at is None else event.at)
+        return after(self, event, phase=phase, rolls=rolls, **changes)
+
+    def _repr_svg_(self) -> str:
+        from .drawing import picture
+
+        clock = f" in {self.elapsed:.0f} of {self.seconds:g} s" if self.seconds else ""
+        tasks = {f"Roll {roll}": self.puzzle() for roll in self.rolls}
+        return picture(self.board, f"{self.solved} solved{clock}, {self.phase}", tasks)
+
+    def __repr__(self) -> str:
+        return f"<SoloState: board {self.board.name}, {self.solved} solved, {self.phase}>"

@@ -1,0 +1,91 @@
+"""What players and spectators see, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Protocol, TypedDict, cast
+
+from ubongo.formats.json_write import event_form, to_data
+from ubongo.model.deck import Board
+from ubongo.model.puzzle import Puzzle
+
+from .event import Event, EventKind
+from .history import log_of
+from .referee import Phase
+
+
+class EventView(TypedDict):
+    """An `Event` without its layouts."""
+
+    kind: EventKind
+    roll: int | None
+    player: int | None
+    at: float | None
+
+
+class _View(TypedDict):
+    phase: Phase
+    side: str
+    board: str
+    region: dict[str, Any]
+    faces: int
+    rolls: list[int]
+    puzzle: dict[str, Any] | None
+    task: str | None
+    last: EventView | None
+    last_round: EventView | None
+
+
+class GameView(_View):
+    """What `GameState.view` returns: a dict. `last` is the latest event."""
+
+    player: int | None
+    handicap: bool
+    points: int
+    scores: list[int]
+    winner: int | None
+    handicapped: int | None
+    tasks_left: list[int]
+
+
+class SoloView(_View):
+    """What `SoloState.view` returns: a dict. `last` is the latest event."""
+
+    seconds: float | None
+    elapsed: float
+    solved: int
+
+
+class _Game(Protocol):
+    @property
+    def phase(self) -> Phase: ...
+    @property
+    def side(self) -> str: ...
+    @property
+    def board(self) -> Board: ...
+    @property
+    def faces(self) -> int: ...
+    @property
+    def rolls(self) -> Sequence[int]: ...
+    @property
+    def last_round(self) -> Event | None: ...
+
+
+def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
+    """What the views of both kinds of game have."""
+    return {
+        "phase": game.phase,
+        "side": game.side,
+        "board": game.board.name,
+        "region": to_data(game.board.region),
+        "faces": game.faces,
+        "rolls": list(game.rolls),
+        "puzzle": None if puzzle is None else to_data(puzzle),
+        "task": task,
+        "last": _event(next(log_of(game).backwards(), None)),
+        "last_round": _event(game.last_round),
+    }
+
+
+def _event(event: Event | None) -> EventView | None:
+    return None if event is None else cast(EventView, event_form(event))

@@ -1,0 +1,322 @@
+"""Shapes: immutable sets of cells."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from operator import add, neg, sub
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ubongo.base import checks, limits
+from ubongo.base.arrays import as_bits
+from ubongo.base.errors import InvalidValue, LimitExceeded
+from ubongo.base.slots import slot_setters
+from ubongo.base.wording import brief, plural
+from ubongo.grids import outline
+from ubongo.grids.cubic import CUBIC, lifted
+from ubongo.grids.grid import Cell, FlatGrid, Grid, GridName, bounding_box
+from ubongo.grids.known import BY_DIMENSION, grid_entry, grid_for, grid_named, in_layers
+
+from .cells import as_cell, as_cells
+from .notation import lettered, picture
+
+
+class Drawable:
+    """A value that a notebook shows as a picture."""
+
+    __slots__ = ()
+
+    def _repr_svg_(self: Any) -> str:
+        from ubongo.render.values import for_a_notebook
+
+        return for_a_notebook(self)
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Shape(Drawable):
+    """An immutable set of cells: `(row, col)`, or `(layer, row, col)` in three dimensions.
+
+    A shape keeps its position: two shapes are equal when they have the very same cells. Its `grid`
+    is "square", flat or solid, "hex" or "triangle". Shapes of one grid combine by `|`, `&` and `-`.
+
+    >>> print(Shape.box(2, 3) - Shape([(0, 0)]))
+    .##
+    ###
+    """
+
+    __slots__ = ("_grid", "cells", "grid")
+
+    cells: frozenset[Cell]
+    grid: GridName
+    if TYPE_CHECKING:  # Not a field of the dataclass.
+        _grid: Grid
+
+    def __init__(self, cells: Iterable[Sequence[int]], grid: GridName = "square") -> None:
+        _fill(self, checked := as_cells(cells), grid_for(checked, grid_named(grid)))
+
+    @classmethod
+    def _of(cls, cells: Iterable[Cell], grid: GridName = "square") -> Shape:
+        """Stored pickles call this."""
+        return unchecked_shape(frozen := frozenset(cells), grid_for(frozen, grid_named(grid)))
+
+    @classmethod
+    def parse(cls, text: str, grid: GridName = "square") -> Shape:
+        """Read a picture of `#` and `.`. A newline or `/` ends a row, `|` or `===` a layer.
+
+        Hexagons are drawn with a space between them, and triangles as `^` and `v`.
+        """
+        checks.instance(text, str, "a picture")
+        cells, mistakes = picture.read(text, grid_named(grid), after_quotes=True)
+        if mistakes:
+            causes = "; ".join(mistake.cause for mistake in mistakes[:5])
+            raise InvalidValue(f"bad picture {brief(text)}: {causes}")
+        return Shape._of(cells, grid)
+
+    @classmethod
+    def box(cls, *sides: int) -> Shape:
+        """A rectangle of `rows, cols` squares, or a box of `layers, rows, cols` cubes."""
+        if len(sides) not in BY_DIMENSION:
+            raise InvalidValue(f"a box has 2 or 3 sides, not {brief(sides)}")
+        lengths = [checks.integer(side, "a side of a box", 0) for side in sides]
+        limits.at_most(max(math.prod(lengths), *lengths), limits.CELLS, "cells")
+        return Shape._of(product(*map(range, lengths)))
+
+    @classmethod
+    def from_matrix(cls, matrix: ArrayLike, grid: GridName = "square") -> Shape:
+        """The cells where nested lists or a numpy array hold a one."""
+        bits = as_bits(matrix, list(BY_DIMENSION))
+        limits.at_most(int(np.count_nonzero(bits)), limits.CELLS, "cells")
+        return Shape._of(map(tuple, np.argwhere(bits).tolist()), grid)
+
+    def to_matrix(self) -> NDArray[np.int8]:
+        """Zeros and ones for the cells of `normalized()`."""
+        origin, size = bounding_box(cells := self.normalized().cells)
+        limits.at_most(math.prod(size), limits.GRID_CELLS, "cells in a matrix")
+        matrix = np.zeros(tuple(map(add, origin, size)), np.int8)
+        for cell in cells:
+            matrix[cell] = 1
+        return matrix
+
+    @classmethod
+    def from_xy(cls, points: Iterable[Sequence[int]], grid: GridName = "square") -> Shape:
+        """The shape with a cell at each `(x, y)` or `(x, y, z)`: column, row and layer."""
+        return Shape._of((point[::-1] for point in as_cells(points)), grid)
+
+    def to_xy(self) -> list[tuple[int, ...]]:
+        """The cells in reading order, as `(x, y)` or `(x, y, z)`. `y` grows downwards."""
+        return [cell[::-1] for cell in self]
+
+    def outline(self) -> tuple[tuple[tuple[tuple[Any, Any], ...], ...], ...]:
+        """A polygon for each connected part of a flat shape: its outer ring, then its holes.
+
+        A ring lists `(x, y)` corners, clockwise on a screen for an outer ring and anticlockwise
+        for a hole. Cells that touch only at a corner are not joined, so no ring touches itself.
+        A cell is 1 wide. The corners of squares are `int`, and those of other grids `float`.
+        """
+        grid = flat_grid_of(self, "has an outline")
+        polygons = outline.polygons(self.cells, grid)
+        return tuple(tuple(tuple(map(grid.point, ring)) for ring in rings) for rings in polygons)
+
+    @property
+    def dimension(self) -> int:
+        """2 for a flat shape, 3 for a solid one."""
+        return self._grid.dimension
+
+    @property
+    def origin(self) -> Cell:
+        """The corner of the bounding box: the least coordinate on each axis."""
+        return bounding_box(self.cells)[0]
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """The extent of the bounding box along each axis."""
+        return bounding_box(self.cells)[1]
+
+    @property
+    def is_connected(self) -> bool:
+        """Whether the shape is in one piece."""
+        return len(self._grid.components(self.cells)) <= 1
+
+    def moved(self, offset: Sequence[int]) -> Shape:
+        """The shape with the offset added to each cell. For triangles its sum must be even."""
+        step = as_cell(offset)
+        if self.cells and len(step) != self.dimension:
+            raise InvalidValue(f"the offset {step} must have {self.dimension} coordinates")
+        return self._with(self._grid.shifted(self.cells, allowed_offset(step, self._grid)))
+
+    def turned(
+        self, turns: int = 1, *, about: Sequence[int] | None = None, axis: int | None = None
+    ) -> Shape:
+        """The shape after clockwise quarter turns, or on hexagons and triangles sixths of a turn.
+
+        The cell `about` stays where it is, or a triangle's top or top left corner. Without one,
+        `origin` does, as nearly as it can. A solid needs an `axis`: 0, 1 or 2 keeps each cell's
+        layer, row or column, and is seen from the first of those.
+        """
+        steps = checks.integer(turns, "the turns")
+        pivot = None if about is None else self._grid.anchor(self._pivot(about))
+        if axis is None:
+            grid = flat_grid_of(self, "can be turned in place without axis=0, 1 or 2")
+            return self._mapped(lambda cell: grid.turned(cell, steps), pivot)
+        if not self._grid.is_solid:
+            raise InvalidValue("only a solid turns about an axis; stacked(1) makes one of this")
+        kept = checks.integer(axis, "the axis", 0, 2)
+        return self._mapped(lambda cell: CUBIC.turned(cell, steps, kept), pivot)
+
+    def flipped(self, *, about: Sequence[int] | None = None) -> Shape:
+        """A flat shape with left and right swapped.
+
+        The cell `about` stays where it is. Without one, `origin` does.
+        """
+        flip = flat_grid_of(self, "can be flipped in place").flipped
+        return self._mapped(flip, None if about is None else self._pivot(about))
+
+    def _pivot(self, about: Sequence[int]) -> Cell:
+        if len(pivot := as_cell(about)) != self.dimension:
+            form = "(layer, row, col)" if self._grid.is_solid else "(row, col)"
+            raise InvalidValue(f"the cell to turn or flip about must be {form}, not {brief(pivot)}")
+        return pivot
+
+    def _mapped(self, move: Callable[[Cell], Cell], pivot: Cell | None) -> Shape:
+        grid = self._grid
+        if pivot is None:
+            image = grid.normalized(frozenset(map(move, self.cells)))
+            return self._with(grid.shifted(image, grid.offset_of(self.cells)))
+        image = frozenset(map(move, grid.shifted(self.cells, tuple(map(neg, pivot)))))
+        return self._with(grid.shifted(image, pivot))
+
+    def _with(self, cells: Iterable[Cell]) -> Shape:
+        return unchecked_shape(cells, self._grid)
+
+    def normalized(self) -> Shape:
+        """The shape moved so that its bounding box starts at zero, or for triangles next to it."""
+        return self._with(self._grid.normalized(self.cells))
+
+    def canonical(self) -> Shape:
+        """One fixed representative of the shape's moved, turned and mirrored forms."""
+        if not self.cells:
+            return self
+        return self._with(min(map(sorted, self._grid.images(self.cells, self._grid.symmetries))))
+
+    def stacked(self, layers: int) -> Shape:
+        """A solid with this flat shape as its footprint."""
+        if self._grid.is_solid:
+            raise InvalidValue("only a flat shape can be stacked, and this one has layers already")
+        height = checks.integer(layers, "the number of layers", 1, limits.EXTENT)
+        limits.at_most(height * len(self), limits.CELLS, "cells")
+        cells = (cell for layer in range(height) for cell in lifted(self.cells, layer))
+        return unchecked_shape(cells, in_layers(self._grid))
+
+    def __or__(self, other: Shape) -> Shape:
+        return self._combined(other, frozenset.union)
+
+    def __and__(self, other: Shape) -> Shape:
+        return self._combined(other, frozenset.intersection)
+
+    def __sub__(self, other: Shape) -> Shape:
+        return self._combined(other, frozenset.difference)
+
+    def _combined(self, other: object, how: Callable[..., frozenset[Cell]]) -> Shape:
+        if not isinstance(other, Shape):
+            return cast(Shape, NotImplemented)
+        if self.cells and other.cells and self._grid is not other._grid:
+            grids = (f"{one.dimension}D {one.grid} grid" for one in (self, other))
+            raise InvalidValue(f"shapes on the {' and the '.join(grids)} cannot be combined")
+        limits.at_most(len(cells := how(self.cells, other.cells)), limits.CELLS, "cells")
+        return (other if other.cells and not self.cells else self)._with(cells)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Shape):
+            return NotImplemented
+        return self._grid is other._grid and self.cells == other.cells
+
+    def __hash__(self) -> int:
+        return hash((self.cells,))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shape._of, (self.cells, *grid_entry(self._grid).values())
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(sorted(self.cells))
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __contains__(self, cell: object) -> bool:
+        return cell in self.cells
+
+    def __str__(self) -> str:
+        return lettered.write(lettered.marks_of(self.cells, self._grid), self._grid)
+
+    def __repr__(self) -> str:
+        size, grid = self.size, grid_entry(self._grid).get("grid")
+        if not self.cells or math.prod(size) > 64:
+            cells = plural(len(self), f"{grid} cell" if grid else "cell")
+            return f"<Shape: {cells} in {'x'.join(map(str, size))}>"
+        drawn, _ = picture.read(text := one_line(self), self._grid.layer)
+        offset = tuple(map(sub, min(self.cells), min(drawn)))
+        parsed = f"Shape.parse({text!r}{f', grid={grid!r}' if grid else ''})"
+        return parsed + (f".moved({offset})" if any(offset) else "")
+
+
+_set_cells, _set_grid, _set_grid_name = slot_setters(Shape, "cells", "_grid", "grid")
+
+
+def _fill(shape: Shape, cells: frozenset[Cell], grid: Grid) -> None:
+    _set_cells(shape, cells)
+    _set_grid(shape, grid)
+    _set_grid_name(shape, grid.name)
+
+
+def unchecked_shape(cells: Iterable[Cell], grid: Grid | None = None) -> Shape:
+    """A shape from cells that are known to be sound. An empty one is always flat."""
+    shape, frozen = object.__new__(Shape), frozenset(cells)
+    _fill(shape, frozen, (grid if frozen else grid.layer) if grid else grid_for(frozen))
+    return shape
+
+
+def grid_of(shape: Shape) -> Grid:
+    """The grid that the shape lies on."""
+    return shape._grid
+
+
+def allowed_offset(offset: Cell, grid: Grid) -> Cell:
+    """The offset, if it takes every cell of the grid to one of its own kind."""
+    if grid.class_of(offset):
+        raise InvalidValue(
+            f"on the {grid.name} grid the offset {brief(offset)} would make cells point the other"
+            f" way; the nearest that does not is {brief(grid.anchor(offset))}"
+        )
+    return offset
+
+
+def flat_grid_of(shape: Shape, ability: str) -> FlatGrid:
+    """The shape's grid, for something that only a flat shape can do."""
+    if shape._grid.is_solid:
+        raise InvalidValue(f"only a flat shape {ability}, and this one has layers")
+    return shape._grid.layer
+
+
+def footprint_of(shape: Shape) -> Shape | None:
+    """The flat shape that a solid is stacked from, if its layers are all the same."""
+    if not shape._grid.is_solid:
+        return None
+    flat = unchecked_shape(cell[1:] for cell in shape.cells)
+    return flat if len(flat) * shape.size[0] == len(shape) else None
+
+
+def check_extent(shape: Shape, what: str) -> None:
+    """Refuse a region or tile that is too wide to encode."""
+    if max(shape.size) > limits.EXTENT:
+        raise LimitExceeded(f"{what} is too wide: the limit on extent is {limits.EXTENT:,}")
+
+
+def one_line(shape: Shape) -> str:
+    """The shape's picture, with "/" between rows and "|" between layers."""
+    return re.sub("\n=+\n?", "|", str(shape)).replace("\n", "/")

@@ -1,0 +1,82 @@
+"""A whole deck with its covers, as JSON."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ubongo.base.control import Cancel, Control, OnProgress, report_finished, watched
+from ubongo.base.errors import BackendError
+from ubongo.base.wording import printable
+from ubongo.decks.audit.findings import TaskReport
+from ubongo.decks.audit.report import AuditReport
+from ubongo.decks.audit.run import audited
+from ubongo.exact.backends.protocol import Backend
+from ubongo.exact.backends.registry import DEFAULT
+from ubongo.formats.deck import deck_or_built_in
+from ubongo.formats.json_write import count_form, tile_form, to_data
+from ubongo.grids.known import grid_entry
+from ubongo.model.deck import Deck
+from ubongo.model.shape import grid_of
+from ubongo.model.tile import grid_of_tiles
+
+FORMAT = 1
+
+
+def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
+    """An audit's tasks, for publishing. A backend's wrong answer must not pass for "no cover"."""
+    for task in report.tasks:
+        if task.count and not task.ok:
+            raise BackendError(f"board {printable(task.board)}, roll {task.roll}: {task.reason}")
+    return report.tasks
+
+
+def outcome_form(task: TaskReport) -> dict[str, Any]:
+    """What an export and an audit's JSON both say of a task."""
+    why_none = {"reason": task.reason, "refutation": to_data(task.refutation)}
+    return {**count_form(task.count), "cover": to_data(task.cover), **why_none}
+
+
+def export_deck(
+    deck: Deck | None = None,
+    *,
+    backend: str | Backend = DEFAULT,
+    timeout: float | None = None,
+    workers: int = 1,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """All that a front end in another language needs of a deck, ready for `json.dumps`.
+
+    It holds the tiles with their colours, outlines and orientations, and the boards with a
+    verified cover for each roll, or the proof that it has none. The deck defaults to the built-in
+    one, and the other arguments are as for `audit`.
+    """
+    control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
+    data = exported(audited(deck_or_built_in(deck), backend, control), control)
+    report_finished(control)
+    return data
+
+
+def exported(report: AuditReport, control: Control) -> dict[str, Any]:
+    """The export of a deck that has been audited."""
+    deck = report.deck
+    rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
+    for task in trusted_tasks(report):
+        control.check()
+        tiles = list(deck.boards[task.board].rolls[task.roll - 1])
+        rolls[task.board].append({"roll": task.roll, "tiles": tiles, **outcome_form(task)})
+    in_space = any(grid_of(board.region).is_solid for board in deck.boards.values())
+    return {
+        "format": FORMAT,
+        "name": deck.name,
+        **grid_entry(grid_of_tiles(deck.tiles)),
+        "fingerprint": deck.fingerprint,
+        "tiles": [
+            tile_form(tile, in_space) | {"copies": deck.tiles.copies[name]}
+            for name, tile in watched(deck.tiles.items(), control)
+        ],
+        "boards": [
+            {"name": name, "region": to_data(board.region), "rolls": rolls[name]}
+            for name, board in watched(deck.boards.items(), control)
+        ],
+    }

@@ -1,0 +1,32 @@
+"""Lets a time limit or a cancel stop a long drawing.
+
+Figures are made by many small functions, some of them cached, so the control is not passed to each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from ubongo.base.control import Control
+
+_CONTROL: ContextVar[Control | None] = ContextVar("control of the drawing", default=None)
+
+
+@contextmanager
+def drawing_under(control: Control) -> Iterator[None]:
+    """Have all that is drawn in the block obey the control, and return nothing that is late."""
+    token = _CONTROL.set(control)
+    try:
+        control.check()
+        yield
+        control.check()
+    finally:
+        _CONTROL.reset(token)
+
+
+def stop_if_asked() -> None:
+    """Raise if the drawing in hand is out of time or cancelled."""
+    if control := _CONTROL.get():
+        control.check()

@@ -1,0 +1,103 @@
+"""`cover_set`: a diagram, seen as covers and placements, or as solutions and option numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, overload
+
+from ubongo.base.control import Cancel, Control, OnProgress
+from ubongo.base.errors import InvalidValue
+from ubongo.exact.backends.registry import DEFAULT, resolve
+from ubongo.exact.diagram.diagram import Diagram
+from ubongo.exact.diagram.recording import diagram_of
+from ubongo.exact.problem.exact_cover import ExactCover
+from ubongo.model.cover import Cover
+from ubongo.model.cover_set import CoverSet
+from ubongo.model.placement import Placement
+from ubongo.model.puzzle import Puzzle
+
+from .subjects import Solution, Subject, subject_of
+
+
+@overload
+def cover_set(
+    puzzle: Puzzle,
+    *,
+    timeout: float | None = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> CoverSet[Cover, Placement]: ...
+@overload
+def cover_set(
+    puzzle: ExactCover,
+    *,
+    timeout: float | None = ...,
+    cancel: Cancel | None = ...,
+    progress: OnProgress | None = ...,
+) -> CoverSet[Solution, int]: ...
+def cover_set(
+    puzzle: Puzzle | ExactCover,
+    *,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> CoverSet[Any, Any]:
+    """All the covers, as a decision diagram. One that would be too large is `LimitExceeded`.
+
+    >>> cover_set(Puzzle(Shape.box(8, 8), [Tile("D", "##")] * 32)).count
+    12988816
+    """
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
+    subject = subject_of(puzzle, control)
+    diagram = diagram_of(subject.problem, resolve(DEFAULT, control), control)
+    return _Drawn(subject, diagram, frozenset())
+
+
+class _Drawn(CoverSet[Any, Any]):
+    _subject: Subject
+    _diagram: Diagram
+
+    def __init__(self, subject: Subject, diagram: Diagram, held: frozenset[Any]) -> None:
+        vars(self).update(_subject=subject, _diagram=diagram, _held=held)
+        vars(self).update(puzzle=subject.whole, count=diagram.total)
+
+    def _at(self, index: int) -> Any:
+        return self._subject.answer(self._diagram.solution(index))
+
+    def __contains__(self, cover: Any) -> bool:
+        with suppress(InvalidValue):
+            return self._subject.is_answer(cover, self._held)
+        return False
+
+    def tally(
+        self,
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> dict[Any, int]:
+        control = Control(timeout=timeout, cancel=cancel, progress=progress)
+        sums = self._diagram.tally(control)
+        return {part: sums[option] for option, part in self._subject.parts(list(sums)).items()}
+
+    def given(
+        self,
+        placements: Iterable[Any],
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        progress: OnProgress | None = None,
+    ) -> _Drawn:
+        control = Control(timeout=timeout, cancel=cancel, progress=progress)
+        held = self._subject.checked(placements)
+        options = self._subject.options_of(held)
+        diagram = self._diagram.given(options, control, possible=len(options) == len(held))
+        return _Drawn(self._subject, diagram, self._held | held)
+
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...], Any]:
+        """A pickle holds no diagram, so that any later release can open it."""
+        return cover_set, (self.puzzle,), list(self._held) or None
+
+    def __setstate__(self, held: list[Any]) -> None:
+        vars(self).update(vars(self.given(held)))
