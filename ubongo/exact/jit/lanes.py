@@ -1,10 +1,12 @@
-"""A vector of words, for the kernels: one operation works on all of its lanes at once.
+"""Vectors for the kernels. A vector is `LANES` words, and an operation works on all of them.
 
-LLVM turns each into the widest instructions that the processor has, or into plain ones.
+    | lane 0 | lane 1 | ... | lane 7 |      each lane is a word of 64 bits
+
+LLVM turns each operation into the widest instructions that the processor has, or into plain ones.
+The first half of this file emits LLVM's code. The second half lists the operations.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NewType
 
 import numpy as np
@@ -14,118 +16,160 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from ubongo.base.arrays import Ints
-from ubongo.exact.strategies.mrv.dense_problem import LANES as LANES
 
+from .bit_sets import LANES as LANES
 from .bits import binary, unary
 
 Vector = NewType("Vector", object)
 
-_Binary = Callable[[Vector, Vector], Vector]
-
-_WORD = ir.IntType(64)
-_LLVM_VECTOR = ir.VectorType(_WORD, LANES)
+_WORD_BYTES = 8
+_LLVM_WORD = ir.IntType(64)
+_LLVM_VECTOR = ir.VectorType(_LLVM_WORD, LANES)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
-    pass
+    """The type that numba gives to a vector."""
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    """Tells numba to hold a vector as one of LLVM's."""
+
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _LLVM_VECTOR)
 
 
 _VECTOR = _VectorType("ubongo_vector")
-_binary = partial(binary, takes=_VECTOR, gives=_VECTOR)
 
 
 def aligned(words: int) -> Ints:
-    """An empty array that begins a cache line, for a vector across two loads slowly."""
+    """Return an empty array that begins a cache line. A vector across two lines loads slowly."""
     array = np.empty(words + LANES, np.int64)
     address, _ = array.__array_interface__["data"]
-    return array[-(address // 8) % LANES :][:words]
+    skipped = -(address // _WORD_BYTES) % LANES
+    return array[skipped : skipped + words]
 
 
-def _address(context: Any, code: Any, signature: Any, array: Any, at: Any, *_: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, code, array).data
-    return code.bitcast(code.gep(data, [at]), _LLVM_VECTOR.as_pointer())
+def _emit_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Emit a pointer to the vector at `array[at]`, where those are the first two arguments."""
+    array, at = arguments[:2]
+    array_type = signature.args[0]
+    first_word = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(first_word, [at]), _LLVM_VECTOR.as_pointer())
 
 
-def _load(_: Any, array: Any, at: Any) -> Any:
-    def emit(context: Any, code: Any, signature: Any, args: Any) -> Any:
-        return code.load(_address(context, code, signature, *args), align=8)
+def _load(typing_context: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _emit_address(context, builder, signature, arguments)
+        return builder.load(address, align=_WORD_BYTES)
 
-    return _VECTOR(array, types.int64), emit
-
-
-def _store(_: Any, array: Any, at: Any, vector: Any) -> Any:
-    def emit(context: Any, code: Any, signature: Any, args: Any) -> None:
-        code.store(args[-1], _address(context, code, signature, *args), align=8)
-
-    return types.void(array, types.int64, _VECTOR), emit
+    return _VECTOR(array, types.int64), generate
 
 
-def _prefetch(_: Any, array: Any, at: Any) -> Any:
-    def emit(context: Any, code: Any, signature: Any, args: Any) -> None:
-        address = code.bitcast(_address(context, code, signature, *args), cgutils.voidptr_t)
-        how = [cgutils.int32_t(n) for n in (0, 3, 1)]  # To read, into every cache, as data.
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(n.type for n in how)])
-        function = code.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        code.call(function, [address, *how])
+def _store(typing_context: Any, array: Any, at: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _emit_address(context, builder, signature, arguments)
+        builder.store(arguments[-1], address, align=_WORD_BYTES)
 
-    return types.void(array, types.int64), emit
+    return types.void(array, types.int64, _VECTOR), generate
 
 
-def _call(code: Any, name: str, result: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    function = cgutils.get_or_insert_function(code.module, kind, f"llvm.{name}.v{LANES}i64")
-    return code.call(function, values)
+def _prefetch(typing_context: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _emit_address(context, builder, signature, arguments)
+        address = builder.bitcast(address, cgutils.voidptr_t)
+        to_read = cgutils.int32_t(0)
+        into_every_cache = cgutils.int32_t(3)
+        as_data = cgutils.int32_t(1)
+        values = [address, to_read, into_every_cache, as_data]
+        function_type = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], function_type)
+        builder.call(function, values)
+
+    return types.void(array, types.int64), generate
 
 
-def _spread(code: Any, word: Any) -> Any:
-    first = code.insert_element(_LLVM_VECTOR(None), word, _WORD(0))
-    return code.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+def _emit_call(builder: Any, name: str, result_type: Any, *vectors: Any) -> Any:
+    """Emit a call of one of LLVM's own functions on vectors."""
+    function_type = ir.FunctionType(result_type, [vector.type for vector in vectors])
+    full_name = f"llvm.{name}.v{LANES}i64"
+    function = cgutils.get_or_insert_function(builder.module, function_type, full_name)
+    return builder.call(function, vectors)
 
+
+def _emit_spread(builder: Any, word: Any) -> Any:
+    in_lane_zero = builder.insert_element(_LLVM_VECTOR(None), word, _LLVM_WORD(0))
+    all_from_lane_zero = ir.VectorType(ir.IntType(32), LANES)(None)
+    return builder.shuffle_vector(in_lane_zero, in_lane_zero, all_from_lane_zero)
+
+
+def _emit_comparison(builder: Any, operator: str, a: Any, b: Any) -> Any:
+    """Emit a word whose bit k says whether the comparison holds in lane k."""
+    truths = builder.icmp_signed(operator, a, b)
+    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), _LLVM_WORD)
+
+
+def _emit_comparison_with_zero(builder: Any, operator: str, a: Any) -> Any:
+    return _emit_comparison(builder, operator, a, _LLVM_VECTOR(None))
+
+
+def _lane_by_lane(emit: Callable[[Any, Any, Any], Any]) -> Callable[[Vector, Vector], Vector]:
+    """Make an operation that takes two vectors and gives a third."""
+    operation: Callable[[Vector, Vector], Vector] = binary(emit, _VECTOR, _VECTOR)
+    return operation
+
+
+def _summary(emit: Callable[[Any, Any], Any]) -> Callable[[Vector], int]:
+    """Make an operation that takes a vector and gives a word."""
+    operation: Callable[[Vector], int] = unary(emit, _VECTOR, types.int64)
+    return operation
+
+
+# These operations move words between memory and vectors. They check no bounds.
 
 load: Callable[[Ints, int], Vector] = intrinsic(_load)
-"""`array[at : at + LANES]`."""
+"""`load(array, at)` is the vector `array[at : at + LANES]`."""
 
 store: Callable[[Ints, int, Vector], None] = intrinsic(_store)
+"""`store(array, at, vector)` sets `array[at : at + LANES]`."""
 
 prefetch: Callable[[Ints, int], None] = intrinsic(_prefetch)
-"""A hint that `array[at]` will soon be needed. Any `at` is safe."""
+"""`prefetch(array, at)` hints that `array[at]` will soon be needed. Any `at` is safe."""
 
-spread: Callable[[int], Vector] = unary(_spread, types.int64, _VECTOR)
-"""A word in every lane."""
+spread: Callable[[int], Vector] = unary(_emit_spread, types.int64, _VECTOR)
+"""A vector with the same word in every lane."""
 
-least_lane: Callable[[Vector], int] = unary(
-    lambda code, a: _call(code, "vector.reduce.smin", _WORD, a), _VECTOR, types.int64
+# These operations work in each lane on its own.
+
+both = _lane_by_lane(lambda builder, a, b: builder.and_(a, b))
+either = _lane_by_lane(lambda builder, a, b: builder.or_(a, b))
+differing = _lane_by_lane(lambda builder, a, b: builder.xor(a, b))
+without = _lane_by_lane(lambda builder, a, b: builder.and_(a, builder.not_(b)))
+plus = _lane_by_lane(lambda builder, a, b: builder.add(a, b))
+lesser = _lane_by_lane(lambda builder, a, b: _emit_call(builder, "smin", _LLVM_VECTOR, a, b))
+shifted_left = _lane_by_lane(lambda builder, a, places: builder.shl(a, places))
+shifted_right = _lane_by_lane(lambda builder, a, places: builder.lshr(a, places))
+
+ones: Callable[[Vector], Vector] = unary(
+    lambda builder, a: _emit_call(builder, "ctpop", _LLVM_VECTOR, a), _VECTOR, _VECTOR
 )
+"""In each lane, the number of bits that are set."""
 
-any_bit: Callable[[Vector], int] = unary(
-    lambda code, a: _call(code, "vector.reduce.or", _WORD, a), _VECTOR, types.int64
+# These operations sum up all the lanes in one word.
+
+least_lane = _summary(lambda builder, a: _emit_call(builder, "vector.reduce.smin", _LLVM_WORD, a))
+"""The least word of a vector."""
+
+any_bit = _summary(lambda builder, a: _emit_call(builder, "vector.reduce.or", _LLVM_WORD, a))
+"""The OR of a vector's words, which is true if any bit is set."""
+
+zeros = _summary(lambda builder, a: _emit_comparison_with_zero(builder, "==", a))
+"""A word whose bit k is set if lane k is zero."""
+
+nonzeros = _summary(lambda builder, a: _emit_comparison_with_zero(builder, "!=", a))
+"""A word whose bit k is set if lane k is not zero."""
+
+below: Callable[[Vector, Vector], int] = binary(
+    lambda builder, a, b: _emit_comparison(builder, "<", a, b), _VECTOR, types.int64
 )
-
-
-def _flags(code: Any, test: str, a: Any, b: Any) -> Any:
-    return code.zext(code.bitcast(code.icmp_signed(test, a, b), ir.IntType(LANES)), _WORD)
-
-
-below = _binary(lambda code, a, b: _flags(code, "<", a, b), gives=types.int64)  # A bit for a lane.
-zeros: Callable[[Vector], int] = unary(
-    lambda code, a: _flags(code, "==", a, _LLVM_VECTOR(None)), _VECTOR, types.int64
-)
-filled: Callable[[Vector], int] = unary(
-    lambda code, a: _flags(code, "!=", a, _LLVM_VECTOR(None)), _VECTOR, types.int64
-)
-both: _Binary = _binary(lambda code, a, b: code.and_(a, b))
-either: _Binary = _binary(lambda code, a, b: code.or_(a, b))
-differing = _binary(lambda code, a, b: code.xor(a, b))
-plus: _Binary = _binary(lambda code, a, b: code.add(a, b))
-lesser = _binary(lambda code, a, b: _call(code, "smin", _LLVM_VECTOR, a, b))
-shifted_left = _binary(lambda code, a, b: code.shl(a, b))
-shifted_right = _binary(lambda code, a, b: code.lshr(a, b))
-without = _binary(lambda code, a, b: code.and_(a, code.not_(b)))
-ones = unary(lambda code, a: _call(code, "ctpop", _LLVM_VECTOR, a), _VECTOR, _VECTOR)
-"""In each lane, how many bits are set."""
+"""A word whose bit k is set if lane k of the first vector is less than that of the second."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from ubongo.base.arrays import Ints, Rows
 from ubongo.base.control import Control
+from ubongo.exact.jit.bit_sets import MOST_TABLE_WORDS, BitSetProblem, fitted
 from ubongo.exact.jit.bits import ix, mixed, shifted
 from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut, shared
 from ubongo.exact.jit.resumable import Search
@@ -21,7 +22,7 @@ from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import ENDLESS, Goal, Report, Tally
 
 from . import dense_tables as nodes
-from .dense_problem import MOST_WORDS, SHORT_TASK, Problem, fitted, setup_work
+from .dense_problem import SHORT_TASK, setup_work
 from .dense_tables import SOLVED, Tables
 
 # A row of `frames`: a node, the item that it branches on, and how far it is with its options.
@@ -42,13 +43,15 @@ class _State(NamedTuple):
     registers: IntsOut
 
 
-def _new_state(problem: Problem) -> _State:
+def _new_state(problem: BitSetProblem) -> _State:
     frames = np.empty((len(problem.low) + 2, _FAN + 1), np.int64)
     return _State(nodes.empty_tables(problem), frames, np.zeros(_FOUND + 1, np.int64))
 
 
 class Dense(Search):
-    def __init__(self, problem: ExactCover, arrays: Problem, goal: Goal, control: Control) -> None:
+    def __init__(
+        self, problem: ExactCover, arrays: BitSetProblem, goal: Goal, control: Control
+    ) -> None:
         self._control, self._problem = control, problem
         self._state = _new_state(arrays)
         self._found = solution_buffer(problem.n_items, goal)
@@ -71,7 +74,7 @@ class Dense(Search):
         self.effort, pruned = effort, with_options(self._problem, self.useful)
         path = pruned.n_items * (4 + pruned.n_items * pruned.n_options // 20_000)
         size = min(max(int(effort) // (path + 1), _LEAST_SAMPLE), _MOST_SAMPLE)
-        arrays = Problem.of(pruned)
+        arrays = BitSetProblem.of(pruned)
         generations = np.empty((2, size, nodes.node_words(arrays) + 2), np.int64)
         sampled = sample.load(self._control)(arrays, nodes.empty_tables(arrays), *generations)
         self.expect((1 + _CAUTION / size**0.5) * sampled)
@@ -130,7 +133,7 @@ def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -
         frame = frames[ix(depth)]
         table = tables[ix(frame[_TABLE])]
         item, fan = nodes.choose(arena, table, frame[_LIVE])
-        work += nodes.node_work(table, MOST_WORDS)
+        work += nodes.node_work(table, MOST_TABLE_WORDS)
         if not fan:
             depth -= 1
         elif fan == SOLVED:
@@ -169,7 +172,7 @@ def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -
 
 
 @Kernel
-def start(problem: Problem, state: _State, kept: IntsOut) -> int:
+def start(problem: BitSetProblem, state: _State, kept: IntsOut) -> int:
     """Get ready for one search. List the options that are of use, and return how many."""
     nodes.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
     _begin(state, problem.low, problem.high)
@@ -183,7 +186,9 @@ def advance(state: _State, budget: int, found: RowsOut) -> None:
 
 
 @Kernel
-def tally(problem: Problem, low: Rows, high: Rows, state: _State, work: int, out: RowsOut) -> None:
+def tally(
+    problem: BitSetProblem, low: Rows, high: Rows, state: _State, work: int, out: RowsOut
+) -> None:
     """Search once for each row of bounds. A row of `out` gets a solution, and last the total."""
     nodes.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
     for task in range(len(out)):
@@ -193,7 +198,7 @@ def tally(problem: Problem, low: Rows, high: Rows, state: _State, work: int, out
 
 
 @Kernel
-def sample(problem: Problem, tables: Tables, parents: RowsOut, children: RowsOut) -> float:
+def sample(problem: BitSetProblem, tables: Tables, parents: RowsOut, children: RowsOut) -> float:
     """The work of a whole search, judged by an even sample of the nodes at each depth.
 
     A node's row ends with the item that it branches on, and that item's number of options.

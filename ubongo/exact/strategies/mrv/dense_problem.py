@@ -1,62 +1,45 @@
-"""Which problems the `dense` kernel takes, in what form and at what cost. This needs no numba."""
+"""Which problems the `dense` kernel suits, and the numbers that it shares with `opening.py`.
+
+This module needs no numba, so a short search can be chosen and made without loading it.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ubongo.base.arrays import Ints
-from ubongo.exact.problem.derived import color_rows
+from ubongo.exact.jit.bit_sets import GROUP, BitSetProblem
+from ubongo.exact.jit.bit_sets import fitted as fitted
 from ubongo.exact.problem.exact_cover import ExactCover, has_free_options
 
-MOST_WORDS = 2**20  # in a table
-PRUNING_STEPS = 50  # for each option
-SHORT_TASK = 50_000  # The most work for a task of a batch. Until then no table is copied.
-LANES = 8  # The words in a vector.
-GROUP = 3 * LANES  # The items whose options are counted in one loop...
-GLANCE = 2 * GROUP  # ...and before one that leaves no choice is taken.
-
-
-class Problem(NamedTuple):
-    """As `dense` takes it: each colour of an item is one more item, which that one owns."""
-
-    starts: Ints
-    entries: Ints
-    owners: Ints
-    low: Ints
-    high: Ints
-
-    @classmethod
-    def of(cls, problem: ExactCover) -> Problem:
-        entries, colored = color_rows(problem)
-        owners = np.concatenate([np.arange(problem.n_items), colored])
-        return cls(problem.starts, entries, owners, problem.low, problem.high)
-
-
-def table_words(problem: Problem) -> int:
-    """The most room that one table takes, with the nodes that follow it."""
-    stride = len(problem.starts) // 64 + LANES
-    by_items = (len(problem.owners) + GROUP) * (3 * stride + 5)
-    return by_items + 2 * len(problem.starts) + len(problem.entries)
+# Pruning may take this many steps for each option. More would find more useless options, at a
+# cost that a short search does not repay.
+PRUNING_STEPS = 50
+# A task of a batch may take this much work. No search copies its table before it has done as
+# much, so `opening.py`, which never copies, counts the same work up to here.
+SHORT_TASK = 50_000
+# The choice of an item looks at this many items at a time, and stops as soon as it has seen one
+# with fewer than two options. Most nodes have such an item.
+GLANCE = 2 * GROUP
 
 
 def setup_work(problem: ExactCover) -> int:
+    """Return the work that is charged for building the first tables and pruning them."""
     return 8_000 + len(problem.entries) + 20 * problem.n_options
 
 
-def fitted(problem: ExactCover) -> Problem | None:
-    """None if its tables would be too large."""
-    if problem.n_items * problem.n_options > 64 * MOST_WORDS:
+def suited(problem: ExactCover) -> BitSetProblem | None:
+    """Return the problem as `dense` takes it, or None if it should go to `sparse`.
+
+    `dense` branches only on exactly-once items, so every option must hold one. And its way, which
+    is to count every item's options afresh at each node, must be likely to beat keeping count.
+    """
+    items = problem.n_items
+    options = problem.n_options
+    entries = len(problem.entries)
+    # These are rough nanoseconds for a node. `sparse` hides the options of each item of an option,
+    # and recounts the items of each of those. The constant terms favour `dense` on small problems.
+    dense_cost = 40 + np.count_nonzero(problem.low) * options // 768
+    sparse_cost = 130 + items // 8 + entries**3 // (2 * items * options**2 or 1)
+    if has_free_options(problem) or dense_cost > sparse_cost:
         return None
-    return arrays if table_words(arrays := Problem.of(problem)) <= MOST_WORDS else None
-
-
-def suited(problem: ExactCover) -> Problem | None:
-    """None, unless counting every item's options afresh is likely to beat keeping count."""
-    items, options, entries = problem.n_items, problem.n_options, len(problem.entries)
-    # Rough nanoseconds for a node. `sparse` hides the options of each item of an option, and
-    # recounts the items of each of those. A small problem is given the benefit of any doubt.
-    afresh = 40 + np.count_nonzero(problem.low) * options // 768
-    keeping = 130 + items // 8 + entries**3 // (2 * items * options**2 or 1)
-    return None if has_free_options(problem) or afresh > keeping else fitted(problem)
+    return fitted(problem)

@@ -24,11 +24,12 @@ import numpy as np
 
 from ubongo.base.arrays import Ints
 from ubongo.exact.jit import lanes
+from ubongo.exact.jit.bit_sets import GROUP, BitSetProblem, table_words
 from ubongo.exact.jit.bits import ix, lowest, ones, without_lowest
 from ubongo.exact.jit.compiler import IntsOut, RowsOut, inlined, shared
 from ubongo.exact.jit.lanes import LANES, Vector
 
-from .dense_problem import GLANCE, GROUP, PRUNING_STEPS, Problem, table_words
+from .dense_problem import GLANCE, PRUNING_STEPS
 
 # A table's row. Its items are in three runs: up to _BRANCHES those to branch on, up to _DEMANDS
 # the others that have a lower bound, and up to _ITEMS the rest. Then come its sizes, and where its
@@ -50,12 +51,12 @@ class Tables(NamedTuple):
     renumbered: IntsOut  # While a table is copied: each item's number in the copy.
 
 
-def node_words(problem: Problem) -> int:
+def node_words(problem: BitSetProblem) -> int:
     """The most room that `copy_node` takes."""
     return 2 * len(problem.owners) + len(problem.starts) // 64 + LANES + 2 * GROUP
 
 
-def empty_tables(problem: Problem) -> Tables:
+def empty_tables(problem: BitSetProblem) -> Tables:
     """Room for a problem's tables. Memory that is never touched costs nothing."""
     count = 2 + ((len(problem.starts) + 62) // 64).bit_length()
     arena = lanes.aligned(count * table_words(problem))
@@ -370,7 +371,7 @@ def take_back(arena: IntsOut, table: IntsOut, option: int) -> None:
 @inlined
 def _words_in_common(arena: IntsOut, one: int, other: int) -> int:
     """A bit for each lane in which two vectors meet."""
-    return lanes.filled(lanes.both(lanes.load(arena, one), lanes.load(arena, other)))
+    return lanes.nonzeros(lanes.both(lanes.load(arena, one), lanes.load(arena, other)))
 
 
 @inlined

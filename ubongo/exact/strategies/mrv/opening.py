@@ -10,12 +10,13 @@ from itertools import cycle, pairwise
 
 from ubongo.base.arrays import Ints, Rows, chunked
 from ubongo.base.control import Control, watched
+from ubongo.exact.jit.bit_sets import LANES, BitSetProblem
 from ubongo.exact.jit.solutions import solution_buffer, unpack
 from ubongo.exact.problem.derived import allowed_options, with_options
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import Goal, Report, Tally
 
-from .dense_problem import GLANCE, LANES, PRUNING_STEPS, SHORT_TASK, Problem, setup_work
+from .dense_problem import GLANCE, PRUNING_STEPS, SHORT_TASK, setup_work
 
 
 def setup_steps(problem: ExactCover) -> int:
@@ -29,7 +30,7 @@ class Opening:
     def __init__(self, whole: ExactCover, low: Ints, high: Ints, control: Control) -> None:
         self._whole, self._control, self._numbers = whole, control, allowed_options(whole, high)
         problem = with_options(whole, self._numbers, (low, high))
-        arrays = Problem.of(problem)
+        arrays = BitSetProblem.of(problem)
         entries = arrays.entries.tolist()
         self._items_of = [entries[a:b] for a, b in pairwise(arrays.starts.tolist())]
         self._holders = holders = [0] * len(arrays.owners)

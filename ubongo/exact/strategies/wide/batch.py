@@ -85,7 +85,7 @@ def transpose(batch: Batch, nodes: Rows) -> None:
 
 @inlined
 def _is_full(vector: Vector) -> bool:
-    return not lanes.filled(without(spread(-1), vector))
+    return not lanes.nonzeros(without(spread(-1), vector))
 
 
 @shared
@@ -187,7 +187,7 @@ def list_children(tables: Tables, batch: Batch, count: int) -> int:
     for k in range(count):
         taken = both(_any_of(batch.chosen, tables.needs, queue[k]), load(live, LANES * k))
         store(live, LANES * k, taken)
-        queue[k] = queue[k] << 32 | k << LANES | lanes.filled(taken)
+        queue[k] = queue[k] << 32 | k << LANES | lanes.nonzeros(taken)
     size = end = 0
     for k in range(count):
         queue[ix(end)] = entry = queue[k]

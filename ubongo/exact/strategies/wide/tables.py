@@ -15,12 +15,12 @@ import numpy as np
 
 from ubongo.base.arrays import Ints, scrambled
 from ubongo.base.control import Control
+from ubongo.exact.jit.bit_sets import LANES, BitSetProblem, fitted
 from ubongo.exact.jit.bits import WORD_BITS
 from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut
 from ubongo.exact.orders.tables import SideWord
 from ubongo.exact.problem.derived import loosened, with_options
 from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, owners_of
-from ubongo.exact.strategies.mrv.dense_problem import LANES, Problem, fitted
 
 MOST_DEPTH = 2**12 - 1
 
@@ -91,7 +91,7 @@ def _place_counters(problem: ExactCover, bits: IntsOut, adds: IntsOut) -> SideWo
 
 
 @Kernel
-def fill(problem: Problem, bits: Ints, adds: Ints, families: RowsOut, tables: Tables) -> None:
+def fill(problem: BitSetProblem, bits: Ints, adds: Ints, families: RowsOut, tables: Tables) -> None:
     """An item's family is its own bit and its colours'. An option sets all but its colour's."""
     for item in range(len(bits)):
         if bits[item] >= 0 and not adds[item]:
