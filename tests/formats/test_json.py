@@ -8,6 +8,7 @@ import pytest
 from damage import ANYTHING, damaged
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from processes import python
 
 from ubongo import (
     Cover,
@@ -128,3 +129,12 @@ except ubongo.InvalidClaim:
     print(sorted({"numba", "ortools"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_events_have_their_form_though_nothing_else_of_the_game_is_loaded():
+    code = """
+        from ubongo import from_data, to_data
+        from ubongo import Event
+        print(from_data(list[Event], to_data([Event("roll", 3)])))
+    """
+    assert python(code) == "[<Event: roll 3>]"

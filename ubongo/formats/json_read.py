@@ -1,4 +1,8 @@
-"""Plain data as values. It may come from anyone, so every part is checked."""
+"""Reading values from JSON data. The data may come from anyone, so every part is checked.
+
+Each kind of value has a reader, which `reads` registers. A higher layer registers its own kinds,
+as the game does for its events, and builds their readers from `record`, `array` and `at`.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +10,12 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, TypeVar, cast
 
 from ubongo.base import checks, limits
 from ubongo.base.errors import InvalidType, InvalidValue
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief
-from ubongo.game.event import Event, EventKind
 from ubongo.model.layout.pose import Pose
 from ubongo.model.placement import Placement
 from ubongo.model.puzzle import Puzzle
@@ -20,9 +23,16 @@ from ubongo.model.shape import Shape
 from ubongo.model.tile import Tile
 
 T = TypeVar("T")
+Reader = TypeVar("Reader", bound=Callable[[object], object])
 
-_TILE_EXTRAS = ("fill", "outline", "orientations", "orientations_3d", "copies")  # Never read.
+# Each kind with its reader. This is no dict, because a caller's `kind` may not be hashable.
+_READERS: list[tuple[object, Callable[[object], object]]] = []
+
+# A tile's form may have these keys, which are worked out in writing it and are never read.
+_IGNORED_TILE_KEYS = ("fill", "outline", "orientations", "orientations_3d", "copies")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_BYTE_ORDER_MARK = "\ufeff"
+_LONGEST_COMPLAINT = 200  # A message quotes so many characters of the parser's own.
 
 
 def from_data(kind: type[T], data: object) -> T:
@@ -32,8 +42,8 @@ def from_data(kind: type[T], data: object) -> T:
     layout or cover; or `list[Event]` for a history. What `to_data` works out, such as outlines, may
     be left out and is never trusted.
     """
-    for known, reader in _READERS:
-        if kind == known:
+    for known_kind, reader in _READERS:
+        if kind == known_kind:
             return cast(T, reader(data))
     raise InvalidType(
         "only a Shape, Tile, Puzzle, Pose, Placement, Event, list[Placement] or list[Event] is read"
@@ -41,8 +51,18 @@ def from_data(kind: type[T], data: object) -> T:
     )
 
 
+def reads(kind: object) -> Callable[[Reader], Reader]:
+    """Return a decorator that makes a function the one that `from_data` calls for `kind`."""
+
+    def register(reader: Reader) -> Reader:
+        _READERS.append((kind, reader))
+        return reader
+
+    return register
+
+
 def parse(text: object) -> Any:
-    """JSON text as data, within the limits on size and nesting."""
+    """Return the data in JSON text, which must keep to the limits on size and nesting."""
     if not isinstance(text, str | bytes | bytearray):
         raise InvalidType(f"expected JSON text, not {brief(text)}")
     limits.at_most(len(text), limits.FILE_BYTES, "characters of JSON")
@@ -50,17 +70,27 @@ def parse(text: object) -> Any:
         source = text if isinstance(text, str) else text.decode(json.detect_encoding(text))
     except UnicodeDecodeError:
         raise InvalidValue("this is not UTF-8 or UTF-16 text") from None
+    _check_nesting(source)
+    try:
+        return json.loads(source.removeprefix(_BYTE_ORDER_MARK), object_pairs_hook=_without_repeats)
+    except ValueError as error:
+        raise InvalidValue(f"not valid JSON: {str(error)[:_LONGEST_COMPLAINT]}") from None
+
+
+def _check_nesting(source: str) -> None:
+    """Refuse deeply nested brackets before they can exhaust the parser's stack."""
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(source):
-        depth += {"[": 1, "{": 1, '"': 0}.get(source[token.start()], -1)
-        limits.at_most(depth, limits.NESTING, "levels of nesting")
-    try:
-        return json.loads(source.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
-    except ValueError as error:
-        raise InvalidValue(f"not valid JSON: {str(error)[:200]}") from None
+        first_char = source[token.start()]
+        if first_char in "[{":
+            depth += 1
+            limits.at_most(depth, limits.NESTING, "levels of nesting")
+        elif first_char in "]}":
+            depth -= 1
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Return a JSON object's pairs as a dict, but refuse a key that comes twice."""
     entries: dict[str, Any] = {}
     for key, value in pairs:
         if key in entries:
@@ -71,7 +101,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 @contextmanager
 def at(place: str) -> Iterator[None]:
-    """Put the place in front of the message of a bad value that is met in the block."""
+    """Put `place` in front of the message of any `InvalidValue` that the block raises."""
     try:
         yield
     except InvalidValue as error:
@@ -82,7 +112,7 @@ def at(place: str) -> Iterator[None]:
 def record(
     data: object, needed: Collection[str], optional: Collection[str] = ()
 ) -> Mapping[str, Any]:
-    """A JSON object with these keys and no others."""
+    """Return `data`, which must be a JSON object with all `needed` keys and no unknown one."""
     if not isinstance(data, Mapping):
         keys = ", ".join(map(repr, needed or optional))
         raise InvalidType(f"expected an object with the keys {keys}, not {brief(data)}")
@@ -96,96 +126,73 @@ def record(
 
 
 def array(data: Any, limit: int, what: str) -> list[Any]:
-    """A JSON array, or another iterable that is not an object."""
+    """Return a JSON array as a new list. Any other iterable will do too, except an object."""
     if isinstance(data, Mapping):
         raise InvalidType(f"the {what} must be a list, not {brief(data)}")
     return checks.listed(data, limit, what)
 
 
+@reads(list[Placement])
 def layout(data: object) -> list[Placement]:
-    """Placements, each of them a `Placement` already or its JSON form."""
-    placements = array(data, limits.TILE_COPIES, "placements")
-    cells = 0
-    for index, item in enumerate(placements):
-        if not isinstance(item, Placement):
-            with at(f"placement {index + 1}"):
-                placements[index] = _placement(item)
-        cells += len(placements[index].cells)
-        limits.at_most(cells, 2 * limits.CELLS, "cells in a layout")
+    """Read a list of placements, each of which may be a `Placement` already or its JSON form."""
+    placements = []
+    n_cells = 0
+    for number, placement in enumerate(array(data, limits.TILE_COPIES, "placements"), 1):
+        if not isinstance(placement, Placement):
+            with at(f"placement {number}"):
+                placement = _placement(placement)
+        n_cells += len(placement.cells)
+        limits.at_most(n_cells, 2 * limits.CELLS, "cells in a layout")
+        placements.append(placement)
     return placements
 
 
+@reads(Placement)
 def _placement(data: object) -> Placement:
     entries = record(data, ["tile", "cells"])
     return Placement(entries["tile"], array(entries["cells"], limits.TILE_CELLS, "cells"))
 
 
+@reads(Pose)
 def _pose(data: object) -> Pose:
     return Pose(**record(data, [], ["turns", "flipped", "offset", "grid"]))
 
 
+@reads(Shape)
 def _shape(data: object) -> Shape:
     entries = record(data, ["cells"], ["outline", "grid"])
-    return Shape(array(entries["cells"], limits.CELLS, "cells"), entries.get("grid", "square"))
+    cells = array(entries["cells"], limits.CELLS, "cells")
+    return Shape(cells, entries.get("grid", "square"))
 
 
+@reads(Tile)
 def _tile(data: object) -> Tile:
-    entries = record(data, ["name", "cells"], ["moves", "color", "grid", *_TILE_EXTRAS])
-    shape = Shape(
-        array(entries["cells"], limits.TILE_CELLS, "cells"), entries.get("grid", "square")
-    )
+    entries = record(data, ["name", "cells"], ["moves", "color", "grid", *_IGNORED_TILE_KEYS])
+    cells = array(entries["cells"], limits.TILE_CELLS, "cells")
+    shape = Shape(cells, entries.get("grid", "square"))
     return Tile(entries["name"], shape, entries.get("moves", "flip"), entries.get("color"))
 
 
+@reads(Puzzle)
 def _puzzle(data: object) -> Puzzle:
     entries = record(data, ["region"], ["tiles", "spares", "clues", "optional", "banned"])
     with at("region"):
         region = _shape(entries["region"])
-    lists: dict[str, list[Tile]] = {"tiles": [], "spares": []}
-    for key, tiles in lists.items():
-        for index, item in enumerate(array(entries.get(key, []), limits.TILE_COPIES, key), 1):
-            with at(f"{key}, entry {index}"):
-                tiles.append(_tile(item))
+    tiles = _tiles_under("tiles", entries)
+    spares = _tiles_under("spares", entries)
     with at("clues"):
         clues = layout(entries.get("clues", []))
     with at("banned"):
-        banned = list(map(_placement, array(entries.get("banned", []), limits.OPTIONS, "bans")))
+        bans = array(entries.get("banned", []), limits.OPTIONS, "bans")
+        banned = [_placement(ban) for ban in bans]
     optional = array(entries.get("optional", []), limits.CELLS, "optional cells")
-    return Puzzle(region, *lists.values(), clues=clues, optional=optional, banned=banned)
+    return Puzzle(region, tiles, spares, clues=clues, optional=optional, banned=banned)
 
 
-def _event(data: object) -> Event:
-    """Saved games call a claim's one layout `placements`."""
-    entries = record(data, ["kind"], ["roll", "player", "at", "layouts", "placements"])
-    kind, roll, player, time = map(entries.get, ["kind", "roll", "player", "at"])
-    if not isinstance(kind, str) or kind not in get_args(EventKind):
-        raise unknown("kind of move", kind, get_args(EventKind))
-    layouts = array(entries.get("layouts", []), 2, "layouts")
-    layouts += [entries["placements"]] if "placements" in entries else []
-    return Event(
-        cast(EventKind, kind),
-        None if roll is None else checks.integer(roll, "a roll", 1, limits.ROLLS),
-        None if player is None else checks.integer(player, "the player", 0, 1),
-        tuple(tuple(layout(each)) for each in layouts),
-        None if time is None else checks.finite(time, "the time of a move"),
-    )
-
-
-def _history(data: object) -> list[Event]:
-    events = []
-    for number, entry in enumerate(array(data, limits.EVENTS, "moves"), 1):
-        with at(f"move {number}"):
-            events.append(_event(entry))
-    return events
-
-
-_READERS: list[tuple[object, Callable[[object], object]]] = [
-    (Shape, _shape),
-    (Tile, _tile),
-    (Puzzle, _puzzle),
-    (Pose, _pose),
-    (Placement, _placement),
-    (list[Placement], layout),
-    (Event, _event),
-    (list[Event], _history),
-]
+def _tiles_under(key: str, entries: Mapping[str, Any]) -> list[Tile]:
+    """Read the list of tiles that a puzzle's form has under this key, if it has one."""
+    tiles = []
+    for number, form in enumerate(array(entries.get(key, []), limits.TILE_COPIES, key), 1):
+        with at(f"{key}, entry {number}"):
+            tiles.append(_tile(form))
+    return tiles

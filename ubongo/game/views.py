@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Protocol, TypedDict, cast
 
-from ubongo.formats.json_write import event_form, to_data
+from ubongo.formats.json_write import to_data
 from ubongo.model.deck import Board
 from ubongo.model.puzzle import Puzzle
 
-from .event import Event, EventKind
+from .event import Event, EventKind, form_without_layouts
 from .history import log_of
 from .referee import Phase
 
@@ -88,4 +88,4 @@ def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
 
 
 def _event(event: Event | None) -> EventView | None:
-    return None if event is None else cast(EventView, event_form(event))
+    return None if event is None else cast(EventView, form_without_layouts(event))
