@@ -139,7 +139,8 @@ def damaged(data):
     if isinstance(data, dict):
         yield data | {"surplus": 1}
         for key, value in data.items():
-            if key not in MAY_BE_LEFT_OUT:
+            is_a_solo_setting = key == "boards" and "seconds" in data  # A deck needs its boards.
+            if key not in MAY_BE_LEFT_OUT and not is_a_solo_setting:
                 yield {other: data[other] for other in data if other != key}
             yield from (data | {key: wrong} for wrong in damaged(value))
     elif isinstance(data, list) and data:

@@ -50,31 +50,41 @@ def test_games_saved_in_format_2_load():
     assert (solo.solved, solo.board.name, solo.elapsed) == (2, "A1", 7)
 
 
-def test_a_solo_game_with_no_limit_is_saved_in_format_3():
+def test_a_solo_game_with_no_limit_saved_in_format_3_loads():
     text = (FIXTURES / "solo-3.json").read_text()
     solo = SoloState.from_json(text, DECK)
     assert (solo.seconds, solo.solved, solo.elapsed, solo.phase) == (None, 2, 5000, "over")
-    assert (solo.to_json(), json.loads(text)["format"]) == (text.strip(), 3)
     with pytest.raises(IllegalMove, match="move 2: in this game a claim has layout and time"):
         SoloState.from_json(text.replace("null", "9000"), DECK)
 
 
-def test_a_game_that_format_1_can_hold_is_written_as_before():
-    assert GameState.from_json(DUEL, DECK).to_json() == DUEL.strip()
-    assert SoloState.from_json(SOLO, DECK).to_json() == SOLO.strip()
-    newer = [
-        GameState.start(points=4),
-        SoloState.start().roll(1, at=0),
-        SoloState.start(deck_of(3)),
-    ]
-    assert [json.loads(game.to_json())["format"] for game in newer] == [2, 2, 2]
+@pytest.mark.parametrize(
+    ("kind", "name", "deck", "left_out"),
+    [
+        (GameState, "duel-1", DECK, {"points": 5}),
+        (GameState, "duel-2", DECK, {}),
+        (SoloState, "solo-1", DECK, {"boards": 9}),
+        (SoloState, "solo-2", deck_of(2, 3), {}),
+        (SoloState, "solo-3", DECK, {"boards": 9}),
+    ],
+)
+def test_any_game_is_written_in_format_3_with_all_its_settings(kind, name, deck, left_out):
+    text = (FIXTURES / f"{name}.json").read_text()
+    game = kind.from_json(text, deck)
+    expected = json.loads(text)
+    expected["format"] = 3
+    expected["settings"] |= left_out
+    assert json.loads(game.to_json()) == expected
+    assert kind.from_json(game.to_json(), deck) == game
 
 
 def test_a_solo_game_of_format_1_went_round_nine_boards_of_a_longer_side():
     deck, game = deck_of(12), SoloState.start(DECK)
     for second in range(9):
         game = game.roll(1).claim(answer(game.board.puzzle(1)), at=second)
-    old = SoloState.from_json(game.to_json().replace(DECK.fingerprint, deck.fingerprint), deck)
+    saved = json.loads(game.to_json()) | {"format": 1, "deck": deck.fingerprint}
+    del saved["settings"]["boards"]
+    old = SoloState.from_json(json.dumps(saved), deck)
     assert old.board.name == old.roll(2).undo().board.name == "A1"
     assert SoloState.from_json(old.to_json(), deck) == old
     assert reduce(SoloState.apply, old.history, SoloState.start(deck)).board.name == "A10"

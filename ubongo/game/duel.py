@@ -191,7 +191,7 @@ class GameState(Growing):
     def to_json(self) -> str:
         """The game as text: its settings, its history and its deck's fingerprint."""
         settings = {"side": self.side, "handicap": self.handicap, "points": self.points}
-        return saved.write(saved.DUEL, self.deck, self.history, **settings)
+        return saved.write(saved.DUEL, self.deck, settings, self.history)
 
     @classmethod
     def from_json(cls, text: str | bytes, deck: Deck | None = None) -> GameState:

@@ -132,7 +132,7 @@ class SoloState(Growing):
     def to_json(self) -> str:
         """The game as text: its settings, its history and its deck's fingerprint."""
         settings = {"side": self.side, "seconds": self.seconds, "boards": self._boards}
-        return saved.write(saved.SOLO, self.deck, self.history, **settings)
+        return saved.write(saved.SOLO, self.deck, settings, self.history)
 
     @classmethod
     def from_json(cls, text: str | bytes, deck: Deck | None = None) -> SoloState:
