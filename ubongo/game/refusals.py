@@ -23,7 +23,8 @@ Reason: TypeAlias = Literal[
 class IllegalMove(InvalidValue):
     """A move that the rules do not allow now, such as a claim before the roll.
 
-    `reason` is a code that never changes, such as "stale" or "wrong-phase", for your own wording.
+    `reason` is a code such as "stale" or "wrong-phase". The codes never change, so a program can
+    choose its own wording by them.
     """
 
     def __init__(self, *args: object, reason: Reason = "other") -> None:
@@ -34,15 +35,17 @@ class IllegalMove(InvalidValue):
 class InvalidClaim(InvalidValue):
     """A claim by `player` that is not an exact cover. `verdict` has its faults.
 
-    `reason` is "not-a-cover", or "malformed" for placements that cannot even be laid. Those get the
-    verdict of an empty layout, and the message says why.
+    `reason` is "not-a-cover", or "malformed" if the placements cannot even be read. A malformed
+    claim has the verdict of an empty layout, and its message says what is wrong with it.
     """
 
     def __init__(
         self, message: str, verdict: Verdict, player: int = 0, *, reason: Reason = "not-a-cover"
     ) -> None:
-        super().__init__(message, verdict, player)
-        self.verdict, self.player, self.reason = verdict, player, reason
+        super().__init__(message, verdict, player)  # Unpickling calls the class with these.
+        self.verdict = verdict
+        self.player = player
+        self.reason = reason
 
     def __str__(self) -> str:
         return str(self.args[0])

@@ -1,47 +1,72 @@
-"""Events as moves: making one again, and taking one back."""
+"""Making the move that an event records, and taking the last move back."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from ubongo.base import checks
 
-from .event import Event
+from .event import MOST_LAYOUTS, Event
 from .history import State, log_of
 from .refusals import IllegalMove
 
-# By kind of event: each list of arguments that its method may be given.
-DUEL = {"roll": ["roll"], "claim": ["player layout"], "tie": ["layout layout"], "give_up": [""]}
-SOLO = {
-    "roll": ["roll", "roll time"],
-    "claim": ["layout time"],
-    "give_up": ["", "time"],
-    "time_up": [""],
+# The moves of a game. For each kind of event, these are the lists of details that it may have,
+# which are also the arguments of the state's method of that name. A refusal names the first list.
+Moves: TypeAlias = Mapping[str, Sequence[list[str]]]
+
+DUEL_MOVES: Moves = {
+    "roll": [["roll"]],
+    "claim": [["player", "layout"]],
+    "tie": [["layout", "layout"]],
+    "give_up": [[]],
 }
-UNTIMED = SOLO | {"claim": ["layout", "layout time"]}
+TIMED_SOLO_MOVES: Moves = {
+    "roll": [["roll"], ["roll", "time"]],
+    "claim": [["layout", "time"]],
+    "give_up": [[], ["time"]],
+    "time_up": [[]],
+}
+UNTIMED_SOLO_MOVES: Moves = {**TIMED_SOLO_MOVES, "claim": [["layout"], ["layout", "time"]]}
 
 
-def applied(state: State, event: Event, moves: Mapping[str, Sequence[str]]) -> State:
-    """The state after the move that the event records, judged like any other."""
+def applied(state: State, event: Event, moves: Moves) -> State:
+    """Return the state after the move that an event records, which is judged like any other."""
     kind = checks.instance(event, Event, "the event").kind
     if not isinstance(kind, str) or kind not in moves:
         raise IllegalMove(f"this game has no move such as {event}", reason="wrong-game")
-    details: list[tuple[str, Any]] = [("roll", event.roll), ("player", event.player)]
-    details += [("layout", layout) for layout in checks.listed(event.layouts, 2, "layouts")]
-    given = [(name, value) for name, value in [*details, ("time", event.at)] if value is not None]
-    if (names := " ".join(name for name, _ in given)) not in moves[kind]:
-        has, needs = (one.replace(" ", " and ") or "nothing" for one in (names, moves[kind][0]))
-        cause = f"in this game a {kind} has {needs}, but this one has {has}"
+    details = _details_of(event)
+    names = [name for name, _ in details]
+    if names not in moves[kind]:
+        usual = _in_words(moves[kind][0])
+        cause = f"in this game a {kind} has {usual}, but this one has {_in_words(names)}"
         raise IllegalMove(cause, reason="wrong-game")
     move: Callable[..., State] = getattr(state, kind)
-    return move(*(value for _, value in given))
+    arguments = [value for _, value in details]
+    return move(*arguments)
+
+
+def _details_of(event: Event) -> list[tuple[str, Any]]:
+    """Return the name and value of each detail that an event has, in the order of arguments."""
+    details: list[tuple[str, Any]] = [("roll", event.roll), ("player", event.player)]
+    for layout in checks.listed(event.layouts, MOST_LAYOUTS, "layouts"):
+        details.append(("layout", layout))
+    details.append(("time", event.at))
+    return [(name, value) for name, value in details if value is not None]
+
+
+def _in_words(names: list[str]) -> str:
+    return " and ".join(names) if names else "nothing"
 
 
 def undone(state: State, start: State) -> State:
-    """The state before the last event. If that was not kept, it is replayed from the start."""
-    events, length, _, before = log_of(state)
-    if not length:
+    """Return the state before the last event. If it was not kept, replay the game from `start`."""
+    log = log_of(state)
+    if log.length == 0:
         raise IllegalMove("cannot undo: no move has been made", reason="nothing-to-undo")
-    return cast(State, before or reduce(type(start).apply, events[: length - 1], start))
+    if log.previous is not None:
+        return cast(State, log.previous)
+    replayed = start
+    for event in log.shared_events[: log.length - 1]:
+        replayed = replayed.apply(event)
+    return replayed

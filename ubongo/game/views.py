@@ -24,6 +24,8 @@ class EventView(TypedDict):
 
 
 class _View(TypedDict):
+    """The keys that the views of both kinds of game have."""
+
     phase: Phase
     side: str
     board: str
@@ -57,6 +59,8 @@ class SoloView(_View):
 
 
 class _Game(Protocol):
+    """What `shared_keys` needs of a `GameState` or a `SoloState`."""
+
     @property
     def phase(self) -> Phase: ...
     @property
@@ -71,8 +75,9 @@ class _Game(Protocol):
     def last_round(self) -> Event | None: ...
 
 
-def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
-    """What the views of both kinds of game have."""
+def shared_keys(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
+    """Return the part of a view that both kinds of game have. `task` is the puzzle's token."""
+    last_event = next(log_of(game).latest_first(), None)
     return {
         "phase": game.phase,
         "side": game.side,
@@ -80,12 +85,12 @@ def common(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
         "region": to_data(game.board.region),
         "faces": game.faces,
         "rolls": list(game.rolls),
-        "puzzle": None if puzzle is None else to_data(puzzle),
+        "puzzle": to_data(puzzle),
         "task": task,
-        "last": _event(next(log_of(game).backwards(), None)),
-        "last_round": _event(game.last_round),
+        "last": _event_view(last_event),
+        "last_round": _event_view(game.last_round),
     }
 
 
-def _event(event: Event | None) -> EventView | None:
+def _event_view(event: Event | None) -> EventView | None:
     return None if event is None else cast(EventView, form_without_layouts(event))
