@@ -1,4 +1,7 @@
-"""Region files and problem files, in the forms that ubongo-utils uses."""
+"""Region files and problem files: the plain text forms that ubongo-utils uses.
+
+A region file is a picture. A problem file has a line such as `* A C E O ; a comment` for each task.
+"""
 
 from __future__ import annotations
 
@@ -17,29 +20,41 @@ from ubongo.model.notation import picture, sheet
 from ubongo.model.shape import Shape, unchecked_shape
 from ubongo.model.tile import Tile, as_tile_set
 
-from .document import tile_list
+from .tile_lists import read_tile_list
 
-_PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|;.*|[^";]+')  # A quoted name, a comment, or plain names.
-# A star, or what a word processor makes of one, after other marks, a number or a sheet's field.
-_ALMOST_A_TASK = re.compile(
-    r"(?![;#/])(?:[^*]{0,200}[,;\t])?[^\w*\u2022\u2217\uff0a]*+"
-    r"(?:\d+[.)]\s*+)?[*\u2022\u2217\uff0a]([^;]*)"
+_PART_OF_A_TASK = re.compile(
+    r'"(?:[^"\\]|\\.)*+"?'  # A name in quotes.
+    r"|;.*"  # A comment, to the end of the line.
+    r'|[^";]+'  # Plain names.
 )
+_STARS = "*\u2022\u2217\uff0a"  # A word processor may turn a star into one of the others.
+# This finds a star that does not begin its line as it should, as in "- * C L R" or "1. * C L R".
+_ALMOST_A_TASK = re.compile(
+    r"(?![;#/])"  # The line is no comment.
+    r"(?:[^*]{0,200}[,;\t])?"  # A spreadsheet's other fields may come first,
+    rf"[^\w{_STARS}]*+"  # then marks such as a dash,
+    r"(?:\d+[.)]\s*+)?"  # and then a number in a list.
+    rf"[{_STARS}](?P<names>[^;]*)"
+)
+_TASK_IN_A_QUOTED_FIELD = re.compile(r'"(?P<field>\s*\*(?:[^"]|"")*+)"(?P<rest>.*)')
 
 
 def load_region(path: PathLike, grid: GridName = "square") -> Shape:
     """The picture in a region file, or a region that was drawn in a spreadsheet."""
-    flat = grid_named(grid)
-    return region_in(read_text(path), path, flat)
+    flat_grid = grid_named(grid)
+    return region_in(read_text(path), path, flat_grid)
 
 
 def region_in(text: str, path: PathLike, flat: FlatGrid) -> Shape:
+    """Return the region that a file's text draws on the grid `flat`. `path` is for messages."""
     mistakes = Mistakes(path)
     with mistakes.at("the region"):
-        cells, wrong = picture.read(text, flat)
-        if wrong and not flat.is_staggered and (drawn := sheet.as_picture_by_any(text)):
-            cells, wrong = picture.read(drawn, flat)
-    for mistake in wrong:
+        cells, picture_mistakes = picture.read(text, flat)
+        if picture_mistakes and not flat.is_staggered:
+            from_a_sheet = sheet.as_picture_by_any(text)
+            if from_a_sheet:
+                cells, picture_mistakes = picture.read(from_a_sheet, flat)
+    for mistake in picture_mistakes:
         mistakes.add(f"line {mistake.line}", mistake.cause)
     mistakes.raise_any()
     return unchecked_shape(cells, grid_for(cells, flat))
@@ -49,19 +64,21 @@ def load_problems(
     path: PathLike, tiles: Iterable[Tile] | Mapping[str, Tile]
 ) -> list[tuple[str, ...]]:
     """The tile names on each `* A C E O` line of a problem file. Other lines are ignored."""
-    box, mistakes = as_tile_set(tiles), Mistakes(path)
+    box = as_tile_set(tiles)
+    mistakes = Mistakes(path)
     tasks = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        place, plain = f"line {number}", _uncluttered(line)
-        if plain.startswith("*"):
-            parts = _PART.findall(plain[1:])
-            words = [_unquoted(part) for part in parts if not part.startswith(";")]
+    for number, typed in enumerate(read_text(path).split("\n"), 1):
+        place = f"line {number}"
+        line = _uncluttered(typed)
+        if line.startswith("*"):
+            parts = _PART_OF_A_TASK.findall(line.removeprefix("*"))
             if _has_names_in_comment(parts, box):
                 cause = "';' could start a comment, or part the tiles' names; part them with spaces"
                 mistakes.add(place, f"{cause}, and start a comment with ' ; ' and a word")
             else:
-                tasks.append(tile_list(words, box, mistakes, place))
-        elif (found := _ALMOST_A_TASK.match(plain)) and _are_names(found[1], box):
+                words = [_unquoted(part) for part in parts if not part.startswith(";")]
+                tasks.append(read_tile_list(words, box, mistakes, place))
+        elif _is_almost_a_task(line, box):
             mistakes.add(place, "this could be a task or a remark; start it with '* ' or with '; '")
     if not tasks and not mistakes:
         mistakes.add("", "no line names a task; write one as '* A C E O'")
@@ -70,44 +87,70 @@ def load_problems(
 
 
 def problem_line(names: Iterable[str], only_ascii: bool = False) -> str:
-    """A task as a line of a problem file. A name that would be misread goes in quotes."""
+    """Return a task as a line of a problem file. A name that would be misread goes in quotes."""
     words = ["*"]
     for name in names:
-        is_plain = name.isprintable() and not re.search('[ ,;"]', name)
-        words.append(name if is_plain and (name.isascii() or not only_ascii) else json.dumps(name))
+        would_be_misread = not name.isprintable() or re.search('[ ,;"]', name)
+        needs_escapes = only_ascii and not name.isascii()
+        words.append(json.dumps(name) if would_be_misread or needs_escapes else name)
     return " ".join(words)
 
 
 def _uncluttered(line: str) -> str:
-    """A line without what is invisible at its start, or the quotes that a spreadsheet adds."""
-    line = "".join(dropwhile(lambda char: char.isspace() or not char.isprintable(), line))
-    if found := re.fullmatch(r'"(\s*\*(?:[^"]|"")*+)"(.*)', line):
-        return (found[1].replace('""', '"').rstrip() + found[2]).strip()
+    """Return a line without what is invisible at its start, or the quotes that a sheet adds."""
+    line = "".join(dropwhile(_is_invisible, line))
+    if quoted := _TASK_IN_A_QUOTED_FIELD.fullmatch(line):
+        task = quoted["field"].replace('""', '"').rstrip()
+        return (task + quoted["rest"]).strip()
     return line
 
 
-def _has_names_in_comment(parts: list[str], tiles: Collection[str]) -> bool:
-    """Whether what follows a ";" looks like more of the task."""
+def _is_invisible(char: str) -> bool:
+    return char.isspace() or not char.isprintable()
+
+
+def _is_almost_a_task(line: str, tile_names: Collection[str]) -> bool:
+    """Whether a line that does not begin with a star still has one, with tile names after it."""
+    found = _ALMOST_A_TASK.match(line)
+    return found is not None and _is_all_names(found["names"], tile_names)
+
+
+def _has_names_in_comment(parts: list[str], tile_names: Collection[str]) -> bool:
+    """Whether a task's comment looks like more of the task, as in "* C; L; R"."""
     if not parts or not parts[-1].startswith(";"):
         return False
-    before = "".join(parts[:-1])
-    listed = sum(_are_names(field, tiles) for field in parts[-1].split(";"))
-    is_set_apart = before[-1:].isspace() and len(split_words(before, ())) > 1
-    return listed > (1 if is_set_apart else 0)
+    *task_parts, comment = parts
+    task = "".join(task_parts)
+    n_fields_of_names = sum(_is_all_names(field, tile_names) for field in comment.split(";"))
+    # In "* A C E ; B", the spaces show that ";" parts no names, so the comment may be a name.
+    is_set_apart = task[-1:].isspace() and len(split_words(task, ())) > 1
+    n_allowed = 1 if is_set_apart else 0
+    return n_fields_of_names > n_allowed
 
 
-def _are_names(text: str, tiles: Collection[str]) -> bool:
-    """Whether it is all names. A run of them must be in their own letter case, unlike a word."""
-    words, folded = split_words(text.strip(" \t\"'*."), tiles), {name.casefold() for name in tiles}
-    with suppress(InvalidValue):
-        return bool(words) and all(
-            word.casefold() in folded or "".join(match_tiles(word, tiles)) == word for word in words
-        )
-    return False
+def _is_all_names(text: str, tile_names: Collection[str]) -> bool:
+    """Whether a text has words, and each of them is a tile's name or a run of names.
+
+    One name may be in any letter case. A run such as "ACE" must be in the names' own case, so that
+    an ordinary word such as "ace" is not taken for one.
+    """
+    words = split_words(text.strip(" \t\"'*."), tile_names)
+    folded_names = {name.casefold() for name in tile_names}
+    return bool(words) and all(
+        word.casefold() in folded_names or _is_exact_run(word, tile_names) for word in words
+    )
+
+
+def _is_exact_run(word: str, tile_names: Collection[str]) -> bool:
+    try:
+        return "".join(match_tiles(word, tile_names)) == word
+    except InvalidValue:
+        return False
 
 
 def _unquoted(part: str) -> str:
-    with suppress(ValueError):
-        if part.startswith('"'):
+    """Return a part of a task's line without its quotes, if it has sound ones, or else stripped."""
+    if part.startswith('"'):
+        with suppress(ValueError):
             return str(json.loads(part))
     return part.strip()

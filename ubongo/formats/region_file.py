@@ -1,10 +1,14 @@
-"""A region file as the commands read it: a plain region, or a puzzle with clues."""
+"""A region file as the commands read it: a plain region, or a puzzle with clues.
+
+A picture can be read in two ways. In a plain region, marks such as "#", "X" and "O" are cells to
+cover. In a puzzle, a tile's name is a clue: the tile is already laid there. Where a tile is named
+"X", the same picture may be either, so this module tries both.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 
 from ubongo.base.errors import InvalidFile, InvalidValue, LimitExceeded, UbongoError
@@ -19,13 +23,14 @@ from ubongo.model.tile import Tile, TileSet, any_solid, grid_of_tiles
 from .plain import region_in
 
 _USUAL_LAYERS = 2  # Ubongo 3D fills each footprint two layers high.
+_COMMENT = re.compile("(^| );.*", re.MULTILINE)
 
 
 class RegionFile:
-    """The `text` of a file that goes by `name` in messages, for a box of tiles.
+    """The `text` of a region file, to be read for a `box` of tiles. `name` is for messages.
 
-    For solid tiles, a flat picture is only the footprint. With `names_are_clues`, no tile's name is
-    ever taken for a mark.
+    A flat picture is stacked `layers` high. By default that happens only for a box with solid
+    tiles. With `names_are_clues`, no tile's name is ever taken for a plain mark.
     """
 
     def __init__(
@@ -41,14 +46,16 @@ class RegionFile:
         self._box = box
         self._layers = layers
         self._names_are_clues = names_are_clues
-        uncommented = re.sub("(?m)(^| );.*", "", text)
-        self._labels = [label for label in (*box, OPTIONAL, FIRST_TRIANGLE) if label in uncommented]
+        # The labels are the tile names, and the signs of a puzzle's picture, that the text has.
+        picture = _COMMENT.sub("", text)
+        self._labels = [label for label in (*box, OPTIONAL, FIRST_TRIANGLE) if label in picture]
 
     def puzzle(self, tiles: Iterable[Tile] = (), spares: Iterable[Tile] = ()) -> Puzzle:
-        """The picture with these tiles, and any more from the box that its clues need."""
+        """Return the picture with these tiles, and any more from the box that its clues need."""
         if not self._labels:
-            return Puzzle(self._plain, tiles, spares)
-        are_all_marks = marks_on(grid_of_tiles(self._box)).union(GAPS).issuperset(self._labels)
+            return Puzzle(self._plain_region, tiles, spares)
+        plain_marks = marks_on(grid_of_tiles(self._box)).union(GAPS)
+        may_be_plain = plain_marks.issuperset(self._labels)
         try:
             puzzle = drawn(
                 self._text,
@@ -61,49 +68,67 @@ class RegionFile:
         except LimitExceeded:
             raise
         except InvalidValue as error:
-            if are_all_marks:
-                _ = self._plain  # If it is no plain region either, that error says more.
+            if may_be_plain:
+                _ = self._plain_region  # If this fails too, its error says more.
             raise InvalidFile(self._name, [str(error)]) from None
-        if are_all_marks and not puzzle.clues:
-            return Puzzle(self._plain, puzzle.tiles, puzzle.spares)
+        if may_be_plain and not puzzle.clues:
+            return Puzzle(self._plain_region, puzzle.tiles, puzzle.spares)
         return puzzle
 
     def with_any_tiles(self) -> Puzzle:
-        """The picture, with all the box as spares. Its dots may be the cells of a challenge."""
-        puzzle = self.puzzle(spares=self._box.pieces)
-        with suppress(InvalidValue):
-            whole = self.puzzle(self._box.pieces)
-            return whole if len(whole.region) > len(puzzle.region) else puzzle
-        return puzzle
+        """Return the picture as a puzzle for which no tiles were named: the whole box is spare.
+
+        In a challenge, though, the dots are cells to fill, and all the tiles are used. That reading
+        is returned if it is sound and has more cells.
+        """
+        with_spares = self.puzzle(spares=self._box.pieces)
+        try:
+            challenge = self.puzzle(self._box.pieces)
+        except InvalidValue:
+            return with_spares
+        return challenge if len(challenge.region) > len(with_spares.region) else with_spares
 
     def region(self) -> Shape:
-        """The picture, which must have no clue."""
-        region = self._plain
-        clues: tuple[object, ...] = ()
-        with suppress(InvalidValue):
-            clues = self.puzzle(spares=self._box.pieces).clues
-        if clues:
+        """Return the picture as a plain region. One with a clue is refused."""
+        region = self._plain_region
+        if self._has_clues():
             cause = f"{self._labels[0]!r} is drawn as a clue, but this command takes a plain region"
             raise InvalidFile(self._name, [f"{cause}; write '#' for a cell and '.' for a gap"])
         return region
 
+    def _has_clues(self) -> bool:
+        try:
+            return bool(self.puzzle(spares=self._box.pieces).clues)
+        except InvalidValue:
+            return False
+
     @property
     def _layers_of_a_footprint(self) -> int | None:
-        return _USUAL_LAYERS if self._layers is None and any_solid(self._box) else self._layers
+        """How high a flat picture is stacked, or None if it stays flat."""
+        if self._layers is None and any_solid(self._box):
+            return _USUAL_LAYERS
+        return self._layers
 
     @cached_property
-    def _plain(self) -> Shape:
+    def _plain_region(self) -> Shape:
+        """The picture read with no clues, and stacked if it should be."""
         try:
             shape = region_in(self._text, self._name, grid_of_tiles(self._box))
         except InvalidFile as error:
-            for grid in filter(self._is_drawn_on, BY_NAME.values()):
-                advice = f"It would be right on the {grid.name} grid, with --tiles for that grid."
-                raise InvalidValue(f"{error}\n{advice}") from None
-            raise
+            grid = self._grid_that_fits()
+            if grid is None:
+                raise
+            advice = f"It would be right on the {grid.name} grid, with --tiles for that grid."
+            raise InvalidValue(f"{error}\n{advice}") from None
         layers = self._layers if grid_of(shape).is_solid else self._layers_of_a_footprint
         return shape if layers is None else shape.stacked(layers)
 
-    def _is_drawn_on(self, grid: FlatGrid) -> bool:
-        with suppress(UbongoError):
-            return bool(region_in(self._text, "", grid))
-        return False
+    def _grid_that_fits(self) -> FlatGrid | None:
+        """Return the first grid on which the picture is a sound region, or None."""
+        for grid in BY_NAME.values():
+            try:
+                if region_in(self._text, "", grid):
+                    return grid
+            except UbongoError:
+                continue
+        return None
