@@ -41,6 +41,8 @@ from .exact.conformance import check_backend as check_backend
 from .exact.problem.exact_cover import ExactCover as ExactCover
 from .exact.problem.reading import Colored as Colored
 from .exact.problem.rewriting import Feature as Feature
+from .exact.refutation.claim import RefutationKind as RefutationKind
+from .exact.subject import Solution as Solution
 from .formats.burrtools import load_burrtools as load_burrtools
 from .formats.deck import load_deck as load_deck
 from .formats.deck import parse_deck as parse_deck
@@ -81,7 +83,6 @@ from .model.layout.spots import tile_at as tile_at
 from .model.layout.verify import verify as verify
 from .model.placement import Placement as Placement
 from .model.polyforms import polyforms as polyforms
-from .model.proofs.checking import RefutationKind as RefutationKind
 from .model.proofs.refutation import Refutation as Refutation
 from .model.puzzle import Puzzle as Puzzle
 from .model.shape import Shape as Shape
@@ -102,7 +103,6 @@ from .solving.solving import count as count
 from .solving.solving import covers as covers
 from .solving.solving import solve as solve
 from .solving.solving import warm_up as warm_up
-from .solving.subjects import Solution as Solution
 from .solving.survey import Survey as Survey
 from .solving.survey import survey as survey
 from .solving.survey import survey_many as survey_many

@@ -30,7 +30,6 @@ def test_an_or_tools_that_will_not_load_is_reported_by_every_use(tmp_path):
         import samples, ubongo
         from ubongo.exact.strategies.provers.strategy import CpSat
         from ubongo.exact.strategies.provers import farkas
-        from ubongo.solving.cheapest import optimized
         from paths import Slow, tuned
         board = ubongo.Shape(samples.box(20, 20).cells - {(0, 0), (0, 2), (19, 17), (19, 19)})
         large = ubongo.ExactCover([k] for k in range(8_000))
@@ -40,7 +39,7 @@ def test_an_or_tools_that_will_not_load_is_reported_by_every_use(tmp_path):
             lambda: ubongo.refute(ubongo.ExactCover(["ab", "bc"])),
             lambda: ubongo.solve(samples.pigeons(12), backend=tuned([Slow, CpSat], cpsat_price=1)),
             lambda: farkas.refute(large, 1e8, control),
-            lambda: next(optimized(large, control, [], 1e8)),
+            lambda: ubongo.cheapest(samples.pigeons(40), abs, timeout=60),
             lambda: ubongo.audit(backend="all"),
         ]:
             try:

@@ -21,6 +21,7 @@ from ubongo.exact.checkpoint import Checkpoint
 from ubongo.exact.parallel import runner
 from ubongo.exact.parallel.counting import PartialCount
 from ubongo.exact.parallel.jobs import Job
+from ubongo.solving.subjects import fingerprint
 
 PROBLEM = ubongo.encode(dominoes(4, 4)).problem
 
@@ -34,19 +35,19 @@ def so_far(total, left):
 @pytest.mark.parametrize(("ahead", "behind"), [(0, 0.5), (0.25, 0.5), (0, 1e-30)])
 def test_a_count_that_is_behind_does_not_undo_one_that_is_ahead(tmp_path, ahead, behind):
     path = tmp_path / "run.json"
-    quick = Checkpoint(path, PROBLEM)
-    slow = Checkpoint(path, PROBLEM)
+    quick = Checkpoint(path, fingerprint(PROBLEM))
+    slow = Checkpoint(path, fingerprint(PROBLEM))
     for store, state in [(slow, so_far(1, 0.9)), (quick, so_far(36, ahead))]:
         store.note(PROBLEM, state)
         store.save()
     slow.note(PROBLEM, so_far(2, behind))
     slow.save()
-    assert Checkpoint(path, PROBLEM).find(PROBLEM).total == 36
+    assert Checkpoint(path, fingerprint(PROBLEM)).find(PROBLEM).total == 36
 
 
 def test_counts_of_one_puzzle_keep_each_others_accounts(tmp_path):
     path, puzzle = tmp_path / "run.json", pentominoes(3, 20)
-    earlier = Checkpoint(path, puzzle)
+    earlier = Checkpoint(path, fingerprint(puzzle))
     assert count(puzzle, checkpoint=path) == 8
     finished = json.loads(path.read_text())["accounts"]
     earlier.note(PROBLEM, so_far(1, 0.5))
@@ -61,7 +62,7 @@ def test_of_different_problems_that_start_together_one_gets_the_file(tmp_path):
     def start(width):
         together.wait()
         try:
-            return Checkpoint(tmp_path / "run.json", dominoes(2, width))
+            return Checkpoint(tmp_path / "run.json", fingerprint(dominoes(2, width)))
         except InvalidFile as error:
             return str(error)
 
@@ -73,7 +74,7 @@ def test_of_different_problems_that_start_together_one_gets_the_file(tmp_path):
 
 def test_a_file_that_takes_a_running_counts_place_is_left_alone(tmp_path):
     path = tmp_path / "run.json"
-    running = Checkpoint(path, PROBLEM)
+    running = Checkpoint(path, fingerprint(PROBLEM))
     path.unlink()
     assert count(dominoes(2, 5), checkpoint=path) == 8
     before = path.read_text()

@@ -39,9 +39,10 @@ from ubongo import (
 )
 from ubongo.exact import seeded
 from ubongo.exact.backends.registry import resolve
+from ubongo.exact.cheapest import least
 from ubongo.exact.diagram.recording import diagram_of
-from ubongo.solving.cheapest import least, optimized
-from ubongo.solving.subjects import Subject
+from ubongo.exact.strategies.provers import cpsat
+from ubongo.exact.subject import Subject
 
 small = (puzzles() | ruled_puzzles()).filter(lambda puzzle: count(puzzle, limit=150) < 150)
 KANOODLE = Puzzle(box(5, 11), ubongo.load_tiles("kanoodle"))
@@ -95,7 +96,9 @@ def test_each_way_finds_the_cheapest(way, drawn, scale):
         price(option) * (1 if way == "cp-sat" else scale) for option in range(problem.n_options)
     ]
     if way == "cp-sat":
-        ((found,),) = optimized(problem, Control(), costs, 1e9)
+        report = cpsat.cheapest_within(problem, costs, 1e9, Control())
+        assert report.done
+        found = cpsat.solution_in(report)
     else:
         room = 10**6 if way == "diagram" else 0
         found = least(Subject(problem), costs, resolve("auto", Control()), Control(), room)

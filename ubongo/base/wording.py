@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Iterable
+
+_MOST_LISTED = 10
 
 
 def brief(value: object) -> str:
@@ -24,3 +27,13 @@ def printable(text: str) -> str:
 def plural(amount: int, noun: str) -> str:
     """For example "1 cell" or "1,200 cells"."""
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listed(words: Iterable[str]) -> str:
+    """The words as in "A, B and C". A long list ends with how many more there are."""
+    shown = list(words) or ["nothing"]
+    if len(shown) > _MOST_LISTED:
+        kept = _MOST_LISTED - 1
+        shown = [*shown[:kept], f"{len(shown) - kept:,} more"]
+    *firsts, last = shown
+    return f"{', '.join(firsts)} and {last}" if firsts else last

@@ -21,10 +21,10 @@ from pathlib import Path
 from ubongo.base.errors import FileError, InvalidFile, InvalidValue
 from ubongo.base.files.decoding import as_text
 from ubongo.base.files.text import PathLike, opened, shown, write_text
-from ubongo.exact.checkpoint import fingerprint
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.model.deck import Deck
 from ubongo.model.puzzle import Puzzle
+from ubongo.solving.subjects import fingerprint
 
 from . import identity
 from .cases import Case

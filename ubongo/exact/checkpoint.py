@@ -28,7 +28,6 @@ from ubongo.base import limits
 from ubongo.base.errors import InvalidFile
 from ubongo.base.files.text import PathLike, check_free, read_text, shown
 from ubongo.base.files.writing import write_whole
-from ubongo.model.puzzle import Puzzle, numbered_rules, supplies_of
 
 from .parallel.counting import PartialCount
 from .parallel.jobs import Job
@@ -36,34 +35,45 @@ from .problem.exact_cover import ExactCover
 
 FORMAT = 1
 
-_SAVE_EVERY = 0.05  # seconds, at most...
-_SAVING_SHARE = 20  # ...and for one part in this many of the time
-_ROUNDING = 1e-9  # The shares of a job's parts may add up to a little more than its own.
-_LOCK_WAIT = 2  # seconds. A count that is suspended in mid-save must not hold up the others.
+# Saves are at least this many seconds apart, and far enough apart to take only about one part in
+# `_SAVING_SHARE` of the time.
+_SAVE_EVERY = 0.05
+_SAVING_SHARE = 20
+# The shares of a job's parts may add up to this much more than its own.
+_ROUNDING = 1e-9
+# A lock is awaited for only so many seconds, since a count that is suspended in mid-save must not
+# hold up the others.
+_LOCK_WAIT = 2
+# A job's weight is a number of symmetries. A file that claims more than this is damaged.
+_MOST_WEIGHT = 1_000
 
 
 class Checkpoint:
-    """The store of one subject's counts. A file that is not its own is refused, and left alone."""
+    """The file of one subject's counts. A file that is not its own is refused, and left alone."""
 
-    def __init__(self, path: PathLike, subject: Puzzle | ExactCover) -> None:
-        self._path, self._subject = path, fingerprint(subject)
+    def __init__(self, path: PathLike, subject_fingerprint: str) -> None:
+        self._path = path
+        self._subject = subject_fingerprint
         check_free(path, overwrite=True)
-        self._stored: dict[str, Any] = self._read() if os.path.lexists(path) else {}
-        self._noted: dict[int, tuple[ExactCover, PartialCount]] = {}
+        self._stored = self._read()  # The accounts in the file, by their problems' fingerprints.
+        self._noted: dict[int, tuple[ExactCover, PartialCount]] = {}  # Those not yet saved.
         self._next_save = 0.0
         if not self._stored:  # A folder that cannot be written to is not found out hours later.
             self._write({})
 
     def find(self, problem: ExactCover) -> PartialCount | None:
-        if (stored := self._stored.get(fingerprint(problem))) is None:
+        """How far the count of this problem had got, or None if it was never begun."""
+        account = self._stored.get(fingerprint_of(problem))
+        if account is None:
             return None
         try:
-            jobs = [_job(problem, **entries) for entries in stored["pending"]]
-            return PartialCount(int(stored["total"], 16), jobs, 1.0)
+            jobs = [_job(problem, **entries) for entries in account["pending"]]
+            return PartialCount(int(account["total"], 16), jobs, 1.0)
         except (KeyError, TypeError, ValueError, zlib.error):
             raise self._refusal("this checkpoint is damaged") from None
 
     def note(self, problem: ExactCover, so_far: PartialCount) -> None:
+        """Remember how far a count has got, and save that if a save is due."""
         self._noted[id(problem)] = (problem, so_far)
         if monotonic() >= self._next_save:
             self.save()
@@ -76,37 +86,39 @@ class Checkpoint:
         accounts = {}
         for problem, so_far in self._noted.values():
             pending = [_entries(job, so_far.expected) for job in so_far.pending]
-            accounts[fingerprint(problem)] = {"total": f"{so_far.total:x}", "pending": pending}
+            accounts[fingerprint_of(problem)] = {"total": f"{so_far.total:x}", "pending": pending}
         self._write(accounts)
         self._noted = {}
         self._next_save = started + max(_SAVE_EVERY, _SAVING_SHARE * (monotonic() - started))
 
     def _write(self, accounts: dict[str, Any]) -> None:
+        """Put these accounts in the file, except where another count has got further."""
         with _sole_writer(self._path):
-            merged = self._stored | (self._read() if os.path.lexists(self._path) else {})
+            merged = self._stored | self._read()
             for name, ours in accounts.items():
                 theirs = merged.get(name)
                 if theirs is None or _left_in(ours) <= _left_in(theirs) + _ROUNDING:
                     merged[name] = ours
             content = {"subject": self._subject, "accounts": merged}
-            text = json.dumps({"format": FORMAT, **content, "check": _digest(content)})
+            text = json.dumps({"format": FORMAT, **content, "check": digest_of(content)})
             write_whole(self._path, text)
         self._stored = merged
 
     def _read(self) -> dict[str, Any]:
+        """The accounts that are in the file now."""
+        if not os.path.lexists(self._path):
+            return {}
         text = read_text(self._path, limits.CHECKPOINT_BYTES)
         try:
             content = dict(json.loads(text))
-            version, check = content.pop("format"), content.pop("check", None)
+            version = content.pop("format")
+            check = content.pop("check", None)
         except (KeyError, TypeError, ValueError, RecursionError):
             raise self._refusal("this is no checkpoint, or it is damaged") from None
         if type(version) is int and version > FORMAT:
             raise self._refusal(f"this has format {version}, newer than {FORMAT}; upgrade ubongo")
-        if (
-            version != FORMAT
-            or check != _digest(content)
-            or set(content) != {"subject", "accounts"}
-        ):
+        is_whole = set(content) == {"subject", "accounts"} and check == digest_of(content)
+        if version != FORMAT or not is_whole:
             raise self._refusal("this is no checkpoint, or it is damaged")
         if content["subject"] != self._subject:
             raise self._refusal("this is the checkpoint of another problem")
@@ -150,34 +162,41 @@ def _left_in(account: dict[str, Any]) -> float:
     return float(sum(job["share"] for job in account["pending"]))
 
 
-def _digest(data: object) -> str:
+def digest_of(data: object) -> str:
+    """A digest of any JSON data."""
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
-def fingerprint(subject: Puzzle | ExactCover) -> str:
-    """Of all that decides the count. Checkpoints hold it, so the recipe is fixed for good."""
-    if isinstance(subject, Puzzle):
-        tiles = {
-            name: [tile.moves, list(tile.shape), low, high]
-            for name, (tile, low, high) in supplies_of(subject).items()
-        }
-        return _digest([subject.region.grid, list(subject.region), tiles, *numbered_rules(subject)])
-    arrays = subject.starts, subject.entries, subject.colors, subject.low, subject.high
-    return _digest([hashlib.sha256(array.astype("<i8").tobytes()).hexdigest() for array in arrays])
+def fingerprint_of(problem: ExactCover) -> str:
+    """A digest of all that decides a problem's count, so not of its labels or costs.
+
+    Checkpoints hold it, so its recipe is fixed for good.
+    """
+    arrays = problem.starts, problem.entries, problem.colors, problem.low, problem.high
+    contents = [array.astype("<i8").tobytes() for array in arrays]
+    return digest_of([hashlib.sha256(content).hexdigest() for content in contents])
 
 
-def _entries(job: Job, whole: float) -> dict[str, Any]:
-    bits = np.zeros(job.whole.n_options, bool)
-    bits[job.options] = True
-    options = base64.b64encode(zlib.compress(np.packbits(bits).tobytes(), 1)).decode()
-    share = job.expected / (whole or 1)
-    return {"weight": job.weight, "taken": list(job.taken), "options": options, "share": share}
+def _entries(job: Job, all_work: float) -> dict[str, Any]:
+    """A job as it is written in the file."""
+    is_left = np.zeros(job.whole.n_options, bool)
+    is_left[job.options] = True
+    compressed = zlib.compress(np.packbits(is_left).tobytes(), level=1)
+    return {
+        "weight": job.weight,
+        "taken": list(job.taken),
+        "options": base64.b64encode(compressed).decode(),
+        "share": job.expected / (all_work or 1),
+    }
 
 
 def _job(problem: ExactCover, weight: int, taken: list[int], options: str, share: float) -> Job:
-    size = problem.n_options // 8 + 1
-    packed = zlib.decompressobj().decompress(base64.b64decode(options), size)
-    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=problem.n_options)
-    if not all(0 <= option < problem.n_options for option in taken) or not 0 < weight <= 1_000:
+    """The job that `_entries` wrote. Entries that make no sense raise `ValueError`."""
+    most_bytes = problem.n_options // 8 + 1
+    packed = zlib.decompressobj().decompress(base64.b64decode(options), most_bytes)
+    is_left = np.unpackbits(np.frombuffer(packed, np.uint8), count=problem.n_options)
+    are_options = all(0 <= option < problem.n_options for option in taken)
+    if not are_options or not 0 < weight <= _MOST_WEIGHT:
         raise ValueError
-    return Job(problem, np.flatnonzero(bits), float(share), tuple(taken), (0,) * weight)
+    images = (0,) * weight  # A count needs only the number of a job's symmetries.
+    return Job(problem, np.flatnonzero(is_left), float(share), tuple(taken), images)

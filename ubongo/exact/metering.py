@@ -1,4 +1,4 @@
-"""An engine that may do only so much work, in however many searches."""
+"""An engine that may do only so much work, over however many searches."""
 
 from __future__ import annotations
 
@@ -11,26 +11,35 @@ from typing import Any
 from .backends.engine import Engine
 from .work import Report
 
+# A search's first guesses are wild, so even a hopeless one gets this share of the budget.
+_SHARE_IF_HOPELESS = 0.1
+
 
 class OutOfWork(Exception):
-    """Its argument is the work that the search still expected."""
+    """A metered engine has spent its budget. `remaining` is the work that it still expected."""
+
+    def __init__(self, remaining: float) -> None:
+        super().__init__(remaining)
+        self.remaining = remaining
 
 
 def metered(engine: Engine, budget: float, hopeless: float = math.inf) -> Engine:
-    """It stops past the budget; or past a tenth of it, if it expects `hopeless` times the budget.
+    """The same engine, whose searches raise `OutOfWork` once they have spent the budget.
 
-    A backend that does not report its work is never stopped.
+    A search that expects `hopeless` times the budget is stopped sooner. A backend that does not
+    report its work is never stopped.
     """
     spent = 0.0
 
     def schedule(*arguments: Any) -> Generator[Report, None, None]:
         nonlocal spent
-        before = 0.0
+        work_before = 0.0
         with closing(engine.schedule(*arguments)) as reports:
             for report in reports:
                 yield report
-                spent, before = spent + report.work - before, report.work
-                share = 0.1 if report.remaining > hopeless * budget else 1
+                spent += report.work - work_before
+                work_before = report.work
+                share = _SHARE_IF_HOPELESS if report.remaining > hopeless * budget else 1
                 if spent > share * budget and not report.done:
                     raise OutOfWork(report.remaining)
 

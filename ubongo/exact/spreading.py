@@ -28,9 +28,13 @@ def spread(
 
     If there are too few jobs to go round, they take turns, and the workers share each search.
     """
-    size, rest = 1 if executor else min(control.workers, runner.cores()), iter(jobs)
-    firsts = list(islice(rest, size))
-    with runner.threads(size if len(firsts) == size else 1) as threads:
-        for backend in backends if threads else ():  # Only this thread can stop the clock.
-            resolve(backend, control).warm_up(control)
-        yield from runner.run(work, chain(firsts, rest), threads or executor, control)
+    n_threads = 1 if executor else min(control.workers, runner.cores())
+    later_jobs = iter(jobs)
+    first_jobs = list(islice(later_jobs, n_threads))
+    if len(first_jobs) < n_threads:
+        n_threads = 1
+    with runner.threads(n_threads) as threads:
+        if threads:  # Only this thread can stop the clock for a compile.
+            for backend in backends:
+                resolve(backend, control).warm_up(control)
+        yield from runner.run(work, chain(first_jobs, later_jobs), threads or executor, control)

@@ -13,14 +13,14 @@ from typing import Any
 from ubongo.base import checks, limits
 from ubongo.base.arrays import chunked
 from ubongo.base.errors import InvalidType, LimitExceeded
-from ubongo.base.wording import brief, plural, printable
+from ubongo.base.wording import brief, listed, plural, printable
 from ubongo.model.cover import Cover
 from ubongo.model.cover_set import CoverSet
 from ubongo.model.deck import Board, Deck
 from ubongo.model.faults import illegalities
 from ubongo.model.layout.verify import verify
 from ubongo.model.placement import Placement, as_placements
-from ubongo.model.proofs.explaining import is_shading, listed, marked
+from ubongo.model.proofs.explaining import is_shading, marked
 from ubongo.model.proofs.refutation import Refutation
 from ubongo.model.puzzle import Puzzle, supplies_of, with_clues
 from ubongo.model.shape import Shape, footprint_of, grid_of

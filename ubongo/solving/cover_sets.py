@@ -12,12 +12,13 @@ from ubongo.exact.backends.registry import DEFAULT, resolve
 from ubongo.exact.diagram.diagram import Diagram
 from ubongo.exact.diagram.recording import diagram_of
 from ubongo.exact.problem.exact_cover import ExactCover
+from ubongo.exact.subject import Solution, Subject
 from ubongo.model.cover import Cover
 from ubongo.model.cover_set import CoverSet
 from ubongo.model.placement import Placement
 from ubongo.model.puzzle import Puzzle
 
-from .subjects import Solution, Subject, subject_of
+from .subjects import subject_of
 
 
 @overload

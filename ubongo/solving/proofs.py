@@ -34,7 +34,7 @@ from ubongo.model.puzzle import Puzzle, unlaid
 
 from .encoding.area import area_mismatch
 from .encoding.encode import Encoding
-from .subjects import checked_subject, subject_of
+from .subjects import kind_of, subject_of
 
 # The work of elimination, and of the linear programme: before a search, and once it has found none.
 _BRIEFLY, _AT_LENGTH = WORK_IN_A_SECOND // 10, 10 * WORK_IN_A_SECOND
@@ -64,7 +64,8 @@ def refute(
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
-    if isinstance(puzzle := checked_subject(puzzle), Puzzle) and area_mismatch(puzzle):
+    kind_of(puzzle)
+    if isinstance(puzzle, Puzzle) and area_mismatch(puzzle):
         return Refutation(puzzle, "area")
     prover = _Tiles(puzzle, control) if isinstance(puzzle, Puzzle) else _Items(puzzle, control)
     if proof := prover.at_sight():

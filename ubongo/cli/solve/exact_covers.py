@@ -11,11 +11,11 @@ from ubongo.base.control import Control
 from ubongo.base.wording import printable
 from ubongo.cli.terminal import json_text, progress_bar, say
 from ubongo.exact.backends.registry import resolve
+from ubongo.exact.cheapest import least
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.problem.reading import Colored
+from ubongo.exact.subject import Solution, Subject
 from ubongo.formats.json_write import count_form
-from ubongo.solving.cheapest import least
-from ubongo.solving.subjects import Solution, Subject
 
 from .json_stream import json_stream
 from .request import Request

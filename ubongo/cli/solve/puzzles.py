@@ -6,12 +6,11 @@ import sys
 
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError, LimitExceeded, SearchTimeout
-from ubongo.base.wording import printable
+from ubongo.base.wording import listed, printable
 from ubongo.cli.terminal import json_text, say, say_cover, say_proof
 from ubongo.formats.json_write import count_form, to_data
 from ubongo.model.cover import Cover
 from ubongo.model.layout.verify import verify
-from ubongo.model.proofs.explaining import listed
 from ubongo.model.proofs.refutation import Refutation
 from ubongo.model.puzzle import Puzzle
 from ubongo.solving.proofs import explain

@@ -1,1 +1,5 @@
-"""All the covers at once: the frontier search's graph, kept as a decision diagram."""
+"""A decision diagram of all the solutions of a problem. Read `diagram.py` first.
+
+`recording.py` makes one from the moves of the frontier sweep. Where there is no numba, the moves
+come from `plain_sweep.py`, which needs only numpy.
+"""

@@ -77,3 +77,11 @@ def loosened(problem: ExactCover) -> ExactCover:
     high = np.where(is_loose & is_idle(0, problem.high, least, area), UNBOUNDED, problem.high)
     arrays = problem.starts, entries, problem.low, high
     return unchecked_problem(problem.labels, *arrays, extensions_of(problem))
+
+
+def first_items(problem: ExactCover) -> Ints:
+    """For each option, the number of its first exactly-once item, or `n_items` if it has none."""
+    firsts = np.full(problem.n_options, problem.n_items)
+    is_once = exactly_once(problem)[problem.entries]
+    np.minimum.at(firsts, owners_of(problem)[is_once], problem.entries[is_once])
+    return firsts

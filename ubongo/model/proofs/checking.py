@@ -8,28 +8,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from operator import add, sub
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ubongo.base.control import Control, watched
+from ubongo.exact.refutation.claim import Claim
 from ubongo.grids.grid import Cell
 from ubongo.model.placement import Placement
 from ubongo.model.puzzle import Puzzle, supplies_of
 from ubongo.model.shape import Shape, grid_of
 from ubongo.model.tile import Tile
 
-RefutationKind: TypeAlias = Literal["area", "no-room", "dead-cell", "parity", "weights", "search"]
-
 _REMEMBERED_BITS = 2**31
-
-
-class Claim:
-    """The parts of a `Refutation`."""
-
-    puzzle: Puzzle
-    kind: RefutationKind
-    tile: str | None
-    cells: frozenset[Cell]
-    weights: Mapping[Cell, int]
 
 
 class Stock(NamedTuple):

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 
 from ubongo.base.control import Control
-from ubongo.base.wording import brief, plural, printable
+from ubongo.base.wording import brief, listed, plural, printable
+from ubongo.exact.refutation.claim import Claim
 from ubongo.grids.grid import Cell
 from ubongo.model.puzzle import Puzzle, unlaid
 
-from .checking import Claim, Stock, stocks_of
+from .checking import Stock, stocks_of
 from .shadings import name_of
 
 NO_FIT = "the tiles have enough cells, but do not fit the region"
@@ -149,10 +150,3 @@ def _tiles(names: Sequence[str]) -> str:
 
 def _cells(cells: Iterable[Cell]) -> str:
     return listed(map(brief, sorted(cells)))
-
-
-def listed(words: Iterable[str]) -> str:
-    *firsts, last = list(words) or ["nothing"]
-    if len(firsts) >= _MOST_LISTED:
-        firsts, last = firsts[: _MOST_LISTED - 1], f"{len(firsts) + 2 - _MOST_LISTED:,} more"
-    return f"{', '.join(firsts)} and {last}" if firsts else last

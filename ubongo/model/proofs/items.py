@@ -6,10 +6,8 @@ from collections import Counter, defaultdict
 from typing import Any, Protocol, cast, runtime_checkable
 
 from ubongo.base.control import Control, watched
-from ubongo.base.wording import brief
-
-from .checking import Claim
-from .explaining import listed
+from ubongo.base.wording import brief, listed
+from ubongo.exact.refutation.claim import Claim
 
 
 @runtime_checkable

@@ -11,12 +11,12 @@ from ubongo.base.control import Cancel, Control, OnProgress
 from ubongo.base.errors import InvalidType
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief
+from ubongo.exact.refutation.claim import Claim, RefutationKind
 from ubongo.model.cells import as_cell, as_cells
 from ubongo.model.puzzle import Puzzle
 from ubongo.model.shape import Drawable
 
 from . import checking, explaining, items
-from .checking import RefutationKind
 
 
 class Weights(Mapping[Any, int]):
@@ -45,7 +45,7 @@ _NO_WEIGHTS = Weights()
 
 
 @dataclass(frozen=True, repr=False)
-class Refutation(Drawable, checking.Claim):
+class Refutation(Drawable, Claim):
     """Why a puzzle has no cover. `str()` gives the argument, and `to_svg` draws it.
 
     - "area": the sizes cannot add up.

@@ -1,1 +1,6 @@
-"""Ways to settle a problem without our own search: parity, a linear programme and CP-SAT."""
+"""Attempts to settle a fruitless search by an argument, or by another kind of solver.
+
+Read `strategy.py` first, which says when each attempt is made. `parity.py` eliminates modulo 2,
+`farkas.py` solves a linear programme, and `cpsat.py` drives CP-SAT. The last two need OR-Tools:
+`loading.py` imports it, and `background.py` runs it so that it can be stopped.
+"""

@@ -8,7 +8,6 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -21,33 +20,43 @@ from ubongo.exact.work import WORK_IN_A_SECOND
 
 T = TypeVar("T")
 
-MOST_OPTIONS = 500_000  # For a prover that nobody asked for: each takes about a kilobyte.
-_POLL = 0.01  # seconds
+# A prover that nobody asked for takes no more options than this, as each needs about a kilobyte.
+MOST_OPTIONS = 500_000
+# Past this size, in entries, a solver could be deaf for a tenth of a second. An item, which becomes
+# a constraint, counts as so many entries.
+_LARGE = 300_000
+_ITEM_IN_DEAF_ENTRIES = 40
+# Handing a problem over takes this much work for an entry, and for an item.
+_WORK_OF_AN_ENTRY = 100
+_WORK_OF_AN_ITEM = 500
+_WORK_TO_START_A_PROCESS = WORK_IN_A_SECOND // 2
+_POLL_SECONDS = 0.01
 
 
 def is_large(problem: ExactCover) -> bool:
-    """Whether a solver could be deaf for a tenth of a second, and there is a Python to start."""
+    """Whether the problem is solved in a child process. A frozen program has no Python to start."""
     has_python = "python" in os.path.basename(sys.executable or "").lower()
-    return has_python and len(problem.entries) + 40 * problem.n_items > 300_000
+    size = len(problem.entries) + _ITEM_IN_DEAF_ENTRIES * problem.n_items
+    return has_python and size > _LARGE
 
 
 def model_work(problem: ExactCover) -> int:
-    """The work of handing a problem over."""
-    to_start_a_process = WORK_IN_A_SECOND // 2 * is_large(problem)
-    return 100 * (len(problem.entries) + 5 * problem.n_items) + to_start_a_process
+    """The work of handing a problem over to OR-Tools."""
+    work = _WORK_OF_AN_ENTRY * len(problem.entries) + _WORK_OF_AN_ITEM * problem.n_items
+    return work + _WORK_TO_START_A_PROCESS if is_large(problem) else work
 
 
 def stoppable(
     solver: Callable[..., Iterable[T]], problem: ExactCover, control: Control, *more: object
 ) -> Generator[T, None, None]:
-    """What `solver(problem, control, *more)` yields. It is to use `on_a_thread`."""
+    """What `solver(problem, control, *more)` yields, here or for a large problem in a child.
+
+    The solver must do its own waiting through `on_a_thread`, so that it can be stopped here too.
+    """
     if not is_large(problem):
         yield from solver(problem, control, *more)
         return
-    own = extensions_of(problem)  # Labels and colours may be anything, so they stay here.
-    extensions = own and own._replace(palette=tuple(range(len(own.palette))))
-    arrays = problem.starts, problem.entries, problem.low, problem.high
-    task = solver, unchecked_problem(range(problem.n_items), *arrays, extensions), more
+    task = solver, _with_numbers_for_names(problem), more
     with Child(_serve) as child:
 
         def relay(push: Callable[[T], None]) -> None:
@@ -61,6 +70,15 @@ def stoppable(
                 raise BackendError(f"OR-Tools ended early: {printable(str(ending))}") from None
 
         yield from on_a_thread(relay, child.kill, control)
+
+
+def _with_numbers_for_names(problem: ExactCover) -> ExactCover:
+    """The problem in a form that can be pickled. Its own labels and colours may be anything."""
+    extensions = extensions_of(problem)
+    if extensions:
+        extensions = extensions._replace(palette=tuple(range(len(extensions.palette))))
+    arrays = problem.starts, problem.entries, problem.low, problem.high
+    return unchecked_problem(range(problem.n_items), *arrays, extensions)
 
 
 def _serve(parent: Channel) -> None:
@@ -78,9 +96,14 @@ def _serve(parent: Channel) -> None:
 def on_a_thread(
     produce: Callable[[Callable[[T], None]], object], stop: Callable[[], object], control: Control
 ) -> Generator[T, None, None]:
-    """The values that `produce` pushes. It waits after each, until the next is asked for."""
-    ready: SimpleQueue[tuple[T] | Exception | None] = SimpleQueue()
-    wanted, stopping = threading.Semaphore(0), threading.Event()
+    """The values that `produce(push)` pushes, while it runs on a thread of its own.
+
+    It waits after each value until the next is asked for. This thread stays free to check the
+    `control`, and calls `stop` when the values are no longer wanted.
+    """
+    ready: SimpleQueue[tuple[T] | Exception | None] = SimpleQueue()  # None comes last.
+    wanted = threading.Semaphore(0)
+    stopping = threading.Event()
 
     def push(value: T) -> None:
         if not stopping.is_set():
@@ -99,7 +122,7 @@ def on_a_thread(
         wanted.release()
         stop()
         while thread.is_alive() and thread is not threading.current_thread():
-            thread.join(_POLL)
+            thread.join(_POLL_SECONDS)
             stop()  # Again and again: it is ignored before the search begins.
 
     thread = threading.Thread(target=work, daemon=True)
@@ -108,12 +131,15 @@ def on_a_thread(
         thread.start()
         while True:
             control.check()
-            with suppress(Empty):
-                if (got := ready.get(timeout=_POLL)) is None:
-                    return
-                if isinstance(got, Exception):
-                    raise got
-                yield got[0]
-                wanted.release()
+            try:
+                message = ready.get(timeout=_POLL_SECONDS)
+            except Empty:
+                continue
+            if message is None:
+                return
+            if isinstance(message, Exception):
+                raise message
+            yield message[0]
+            wanted.release()
     finally:
         ending()

@@ -9,6 +9,7 @@ suggestion: the proof is the check of the rounded weights, in whole numbers.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,13 +29,16 @@ _SCALE = 2**30  # Weights are from -1 to 1 times this, so an option's sum cannot
 
 
 class Wanted(NamedTuple):
-    most: Ints  # The times that each item can be covered.
-    shown: int  # The weights of so many items, the first, add up to as little as can be.
+    """What is asked of the linear programme."""
+
+    most: Ints  # By item: the most times that it can be covered.
+    shown: int  # A reader sees the weights of so many items, the first, so those are kept small.
     budget: float
-    whole_up_to: int | None = None  # Asking for whole numbers takes far longer.
+    whole_up_to: int | None = None  # Ask for whole numbers up to this, which takes far longer.
 
 
 def refute(problem: ExactCover, budget: float, control: Control) -> Report:
+    """A report that is `done` if weights rule out a solution."""
     suggested, report = suggest(problem, control, Wanted(_most(problem), problem.n_items, budget))
     return report._replace(done=suggested is not None and is_proof(problem, suggested))
 
@@ -42,11 +46,12 @@ def refute(problem: ExactCover, budget: float, control: Control) -> Report:
 def is_proof(problem: ExactCover, suggested: NDArray[np.float64]) -> bool:
     """Whether these weights, once rounded, show that there is no solution."""
     finite = np.nan_to_num(suggested)
-    weights = np.rint(finite / (np.abs(finite).max(initial=0) or 1) * _SCALE).astype(np.int64)
+    largest = np.abs(finite).max(initial=0) or 1
+    weights = np.rint(finite / largest * _SCALE).astype(np.int64)
     # Rounding may leave an option a little short. An exactly-once item can make that up.
     weights -= exactly_once(problem) * _option_weights(problem, weights).min(initial=0)
     times = np.where(weights > 0, _most(problem), problem.low)
-    heaviest = sum(map(int.__mul__, weights.tolist(), times.tolist()))
+    heaviest = sum(map(mul, weights.tolist(), times.tolist()))  # Python's integers cannot overflow.
     return heaviest < 0 and bool((_option_weights(problem, weights) >= 0).all())
 
 
@@ -72,7 +77,7 @@ def suggest(problem: ExactCover, control: Control, wanted: Wanted) -> Suggestion
 
 
 def _solve(problem: ExactCover, control: Control, wanted: Wanted) -> Iterator[Suggestion]:
-    """It goes through MathOpt, which is in the same place in OR-Tools 9 and 10."""
+    """Yield the one suggestion. MathOpt is used since it is the same in OR-Tools 9 and 10."""
     with importing_ortools(control):
         from ortools.math_opt import model_pb2
         from ortools.math_opt.python import mathopt
@@ -110,7 +115,12 @@ def _solve(problem: ExactCover, control: Control, wanted: Wanted) -> Iterator[Su
 
 
 def _write_programme(programme: Any, problem: ExactCover, wanted: Wanted, control: Control) -> None:
-    """Item i weighs variable i less variable n + i. A row is an option; the last, the total."""
+    """Fill in MathOpt's model.
+
+    A weight may be negative and a variable may not, so of n items, item i weighs variable i less
+    variable n + i. Each option has a row, which must weigh at least 0. The last row has all the
+    items, each covered as often as makes it heaviest, and must weigh at most -1.
+    """
     items = problem.n_items
     variables = programme.variables
     variables.ids.extend(range(2 * items))
