@@ -56,15 +56,12 @@ def _recorded(
     problem: ExactCover, engine: Engine, control: Control, room: int
 ) -> tuple[list[Level], int]:
     from ubongo.exact.orders.order import Orders
+    from ubongo.exact.portfolio.improving import improve_orders
     from ubongo.exact.strategies.frontier.sweep import Sweep
 
     orders, tuning = Orders(problem, np.arange(problem.n_options), control), engine.tuning
-    while not orders.has_global_items and orders.work < min(
-        tuning.order_share * orders.for_sweep.sweep_work,
-        tuning.order_patience * orders.last_gain + orders.for_sweep.sweep_work / tuning.trust,
-        _TO_ORDER,
-    ):
-        orders.improve()
+    if not orders.has_global_items:
+        improve_orders(orders, tuning, _TO_ORDER)
     sweep = Sweep(orders.problem, orders.for_sweep, control, room)
     while not sweep.done:
         if sweep.remaining < np.inf:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ubongo.exact.orders.order import Orders, first_work
+from ubongo.exact.portfolio.improving import improve_orders
 from ubongo.exact.portfolio.strategy import Setup, Standing, Strategy
 from ubongo.exact.problem.exact_cover import has_free_options, palette_of
 from ubongo.exact.strategies.mrv.strategy import useful_options
@@ -38,11 +39,7 @@ class Ordering(Strategy):
 
     def _improve(self, orders: Orders, now: Standing) -> float:
         tuning, before, self._price = self.tuning, orders.work, self.tuning.growth * now.stake
-        while orders.work < min(
-            tuning.order_share * min(now.stake, max(orders.for_sweep.sweep_work, now.searched)),
-            tuning.order_patience * orders.last_gain + now.searched / tuning.trust,
-        ):
-            orders.improve()
+        improve_orders(orders, tuning, tuning.order_share * now.stake, now.searched)
         return orders.work - before
 
 
