@@ -22,7 +22,7 @@ from ubongo.exact.seeded import varied
 from ubongo.model.puzzle import Puzzle, bans_of, with_rules
 
 from .encoding.area import why_none
-from .encoding.encode import with_item
+from .encoding.problems import with_item
 from .subjects import Tiling
 
 _MOST_SEARCHES, _LEAST_TRIES = 10_000, 3

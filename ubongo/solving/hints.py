@@ -1,4 +1,4 @@
-"""Help that starts from the player's own layout."""
+"""`can_finish` and `hint`: help that starts from the tiles that a player has laid."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ from ubongo.model.placement import Placement, as_placements
 from ubongo.model.puzzle import Puzzle, with_clues
 
 from .encoding.area import area_mismatch, why_none
-from .encoding.encode import Encoding, with_item
+from .encoding.encode import Encoding
+from .encoding.problems import with_item
 from .solving import find_cover
 
 
@@ -35,7 +36,7 @@ def can_finish(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> bool:
-    """Whether the layout can be made a cover without moving any tile that is laid."""
+    """Return whether a layout can be made into a cover without moving any tile that is laid."""
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     return _completion(puzzle, as_placements(placements), engine, control) is not None
@@ -51,9 +52,10 @@ def hint(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Hint:
-    """The way from a layout, legal or not, to the cover that keeps most of it.
+    """Return which tiles to take back from a layout, and which one to lay next.
 
-    It never lifts a clue. Raises `Unsolvable` if the puzzle has no cover at all.
+    The layout need not be legal. The hint leads to a cover that keeps as much of it as any cover
+    does, and never takes back a clue. Raises `Unsolvable` if the puzzle has no cover at all.
 
     >>> hint(Puzzle(Shape.box(1, 4), [Tile("D", "##")] * 2), [Placement("D", [(0, 1), (0, 2)])])
     Hint(remove=(Placement('D', [(0, 1), (0, 2)]),), place=Placement('D', [(0, 0), (0, 1)]))
@@ -61,27 +63,40 @@ def hint(
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     checks.instance(puzzle, Puzzle, "the puzzle")
-    laid = with_clues(puzzle, as_placements(placements))[len(puzzle.clues) :]
-    kept, remove = list(laid), list[Placement]()
-    if (rest := _completion(puzzle, [*puzzle.clues, *laid], engine, control)) is not None:
-        missing = set(rest)
+    with_all_clues = with_clues(puzzle, as_placements(placements))
+    laid = with_all_clues[len(puzzle.clues) :]  # The player's own placements.
+
+    kept: list[Placement] = []
+    to_remove = []
+    completion = _completion(puzzle, with_all_clues, engine, control)
+    if completion is not None:
+        kept.extend(laid)
+        to_lay = set(completion)
     else:
-        kept, missing = [], set(_closest_cover(puzzle, laid, engine, control)) - set(puzzle.clues)
+        to_lay = set(_closest_cover(puzzle, laid, engine, control)) - set(puzzle.clues)
         for placement in laid:
-            (kept if placement in missing else remove).append(placement)
-            missing.discard(placement)  # So the same placement again is one to take back.
-    is_enough = puzzle.optional and verify(puzzle, kept)  # A spare need not fill what may be empty.
-    return Hint(tuple(remove), None if is_enough else _first(missing))
+            if placement in to_lay:
+                kept.append(placement)
+                to_lay.remove(placement)  # If it is laid twice, the second must be taken back.
+            else:
+                to_remove.append(placement)
+
+    if puzzle.optional and verify(puzzle, kept):
+        return Hint(tuple(to_remove), None)  # A spare need not fill cells that may stay empty.
+    return Hint(tuple(to_remove), _first_in_reading_order(to_lay))
 
 
-def _first(placements: Iterable[Placement]) -> Placement | None:
+def _first_in_reading_order(placements: Iterable[Placement]) -> Placement | None:
     return min(placements, key=lambda placement: min(placement.cells), default=None)
 
 
 def _completion(
     puzzle: Puzzle, laid: Sequence[Placement], engine: Engine, control: Control
 ) -> Cover | None:
-    """A cover of what the layout leaves, by the tiles that it leaves."""
+    """Return a cover of the cells that a layout leaves, by the tiles that it leaves.
+
+    Return None if there is none, or if the layout is not legal.
+    """
     if not verify(puzzle, laid).legal:
         return None
     return find_cover(puzzle.remaining(laid), engine, control)
@@ -90,23 +105,32 @@ def _completion(
 def _closest_cover(
     puzzle: Puzzle, laid: Sequence[Placement], engine: Engine, control: Control
 ) -> Cover:
-    """A cover that has as many of the placements as any, given that none has them all.
+    """Return a cover that keeps as many of the laid placements as any, given that none keeps all.
 
-    The player's placements get one more item, whose lower bound is how many must stay.
+    Each search asks for a cover that keeps at least some number of them. To ask that, their options
+    are given one more item, with that number as its lower bound.
     """
     encoding = Encoding.of_puzzle(puzzle, control)
     problem = encoding.problem_of(puzzle)
     best = None if area_mismatch(puzzle) else search.first(problem, engine, control)
     if best is None:
         raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
-    options = encoding.options_of(set(laid).difference(puzzle.clues))
-    most, step = min(len(options), len(laid) - 1), 1
-    while (kept := len(set(best).intersection(options))) < most:
-        # Most layouts are nearly right, so come down from the top in growing steps, then bisect.
-        aim, step = max(most + 1 - step, (kept + most + 1) // 2), 2 * step
-        keeping = with_item(problem, np.array(options), aim, UNBOUNDED)
-        if (found := search.first(keeping, engine, control)) is None:
-            most = aim - 1
+
+    laid_options = encoding.options_of(set(laid).difference(puzzle.clues))
+    kept_by_best = len(set(best).intersection(laid_options))
+    most_possible = min(len(laid_options), len(laid) - 1)
+    step = 1
+    while kept_by_best < most_possible:
+        # Most layouts are nearly right. So the aim comes down from the top in steps that double,
+        # until that would be lower than halfway. From then on it bisects.
+        halfway = (kept_by_best + most_possible + 1) // 2
+        aim = max(most_possible + 1 - step, halfway)
+        step *= 2
+        keeping_enough = with_item(problem, np.array(laid_options), aim, UNBOUNDED)
+        found = search.first(keeping_enough, engine, control)
+        if found is None:
+            most_possible = aim - 1
         else:
             best = found
+            kept_by_best = len(set(best).intersection(laid_options))
     return unchecked_cover(puzzle, encoding.placements(best))

@@ -1,4 +1,8 @@
-"""Which sets of tiles cover a region: one search a region, with every tile as a spare."""
+"""`survey` and `survey_many`: which sets of tiles cover a region, and in how many ways.
+
+The sets are not tried one by one. Each region has one search, with every tile as a spare, and the
+covers that it lists are tallied by the tiles that they use.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
+from functools import partial
 from itertools import tee
 from operator import itemgetter, length_hint
 from typing import TypeAlias
@@ -27,6 +32,7 @@ from ubongo.base.control import (
 from ubongo.base.errors import InvalidType, LimitExceeded
 from ubongo.base.wording import brief
 from ubongo.exact import search
+from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
 from ubongo.exact.parallel import runner
@@ -37,10 +43,13 @@ from ubongo.model.puzzle import check_region
 from ubongo.model.shape import Shape
 from ubongo.model.tile import Tile, as_tile_set
 
-from .encoding.encode import Encoding, with_item
+from .encoding.encode import Encoding
+from .encoding.problems import with_item
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
 
+# An executor gets this many regions in each job. Larger chunks cost less to send, and smaller ones
+# share the work more evenly.
 _REGIONS_IN_A_CHUNK = 100
 
 
@@ -55,9 +64,10 @@ def survey(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Survey:
-    """Each set of `size` tiles that covers the region, as sorted names, with its count of covers.
+    """Return the number of covers for each set of `size` tiles that covers the region.
 
-    A tile with several copies may be in a set that many times. The rest is as for `solve`.
+    A set is given as its tiles' names, sorted. A tile with several copies may be in a set that many
+    times. The other arguments are as for `solve`.
 
     >>> survey(Shape.box(2, 2), [Tile("L", "#./##"), Tile("D", "##"), Tile("O", "#")], size=2)
     {('L', 'O'): 4}
@@ -78,10 +88,10 @@ def survey_many(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Generator[tuple[Shape, Survey], None, None]:
-    """Each region with its survey, in order. The regions are read lazily, so memory stays flat.
+    """Yield each region with its `survey`, in order. Regions are read lazily, so memory stays flat.
 
-    The regions are shared among `workers` threads, or go to an `executor` in chunks, and the result
-    is the same. For `progress` to know the fraction, the regions must have a length.
+    The regions are shared among `workers` threads, or go to an `executor` in chunks; the result is
+    the same either way. `progress` can tell the fraction done only if `regions` has a length.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     surveyor = Surveyor(tiles, size, backend, control)  # Bad arguments are refused here and now.
@@ -89,21 +99,22 @@ def survey_many(
         raise InvalidType(f"regions must be an iterable of shapes, not {brief(regions)}")
     total = length_hint(regions) or math.inf
     shapes = (checks.instance(region, Shape, "a region") for region in regions)
-    # Workers need not send regions back.
-    sent, kept = tee(chunked(shapes, 1 if executor is None else _REGIONS_IN_A_CHUNK))
-    jobs = ((surveyor, chunk) for chunk in sent)
+    chunk_size = 1 if executor is None else _REGIONS_IN_A_CHUNK
+    # The chunks are also kept here, so that the workers need not send the regions back.
+    sent_chunks, kept_chunks = tee(chunked(shapes, chunk_size))
+    jobs = ((surveyor, chunk) for chunk in sent_chunks)
 
-    def paired() -> Generator[Iterable[tuple[Shape, Survey]], None, None]:
+    def surveyed_chunks() -> Generator[Iterable[tuple[Shape, Survey]], None, None]:
         done = 0
         with closing(spread(_survey_chunk, jobs, [backend], control, executor)) as results:
-            for chunk in kept:
+            for chunk in kept_chunks:
                 with portion(done / total, len(chunk) / total, control):
                     surveys = next(results)
                 done += len(chunk)
                 yield zip(chunk, surveys, strict=True)
         report_finished(control)
 
-    return clocked(paired(), control)
+    return clocked(surveyed_chunks(), control)
 
 
 def _survey_chunk(job: tuple[Surveyor, list[Shape]], control: Control) -> list[Survey]:
@@ -112,7 +123,7 @@ def _survey_chunk(job: tuple[Surveyor, list[Shape]], control: Control) -> list[S
 
 
 class Surveyor:
-    """What the surveys of many regions have in common. It can go to any process."""
+    """Surveys any number of regions with the same tiles and size. It can be sent to a process."""
 
     def __init__(
         self,
@@ -121,53 +132,87 @@ class Surveyor:
         backend: str | Backend,
         control: Control,
     ) -> None:
-        box = as_tile_set(tiles)
+        tile_set = as_tile_set(tiles)
         self._size = checks.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
-        self._names = sorted(box)
-        self._tiles = [tile for _, tile in sorted(box.items())]
-        self._copies = [copies for _, copies in sorted(box.copies.items())]
-        self._areas = sorted([len(tile.shape.cells) for tile in box.pieces])
+        self._names = sorted(tile_set)
+        self._tiles = [tile_set[name] for name in self._names]
+        copies = tile_set.copies
+        self._copies = [copies[name] for name in self._names]
+        # This has the area of each copy of each tile, the smallest first.
+        self._areas = sorted([len(tile.shape.cells) for tile in tile_set.pieces])
         self._backend = backend
-        resolve(backend, control)
+        resolve(backend, control)  # A bad backend is refused before any region is read.
 
     def survey(self, region: Shape, control: Control, most_covers: float = math.inf) -> Survey:
-        """The region's survey. One with more than `most_covers` in all is refused."""
+        """Return a region's survey. Raises `LimitExceeded` if it has more than `most_covers`."""
         check_region(region, self._tiles)
-        size, areas = self._size, self._areas
-        if size > len(areas) or not sum(areas[:size]) <= len(region) <= sum(areas[-size:]):
+        if self._size > len(self._areas):
+            return {}
+        if not self._least_area(self._size) <= len(region) <= self._most_area(self._size):
             return {}
         encoding = Encoding(region, self._tiles, control)
-        problem, engine = self._sized(encoding), resolve(self._backend, control)
+        problem = self._problem(encoding)
+        engine = resolve(self._backend, control)
+        tally = partial(self._tally, encoding, problem, engine, most_covers)
 
-        def tally(job: Job | None, control: Control) -> Counter[tuple[str, ...]]:
-            names, room = np.array(self._names, object), most_covers
-            sets: Counter[tuple[str, ...]] = Counter()
-            own = job.problem() if job else problem
-            with closing(search.listing(own, engine, control)) as every:
-                for rows in (found.rows for found in every):
-                    kinds = encoding.kinds.take(job.completed(rows) if job else rows)
-                    kinds.sort()
-                    order = np.lexsort(kinds.T[::-1])  # So that the last sort has little to do.
-                    sets.update(zip(*names.take(kinds.take(order, 0).T).tolist(), strict=True))
-                    if (room := room - len(rows)) < 0:
-                        raise LimitExceeded("the region has too many covers to survey")
-            return sets
+        # A limit is on all the covers together, so a survey that has one is not split.
+        if control.workers == 1 or most_covers < math.inf:
+            counts = tally(None, control)
+        else:
+            # A listing is not split once it has begun, so that is done first. There is only one
+            # job for each thread, as each job fills its own memo.
+            whole = Job.of(problem, expected=1, price=0)
+            jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
+            counts = Counter()
+            with closing(spread(tally, jobs, [self._backend], control)) as tallies:
+                for job_counts in in_portions(tallies, [1] * len(jobs), control):
+                    counts.update(job_counts)
+        return dict(sorted(counts.items(), key=itemgetter(0)))
 
-        if control.workers == 1 or most_covers < math.inf:  # A limit is on the whole.
-            return dict(sorted(tally(None, control).items(), key=itemgetter(0)))
-        # A listing is not split once it has begun. The jobs are few, as each fills its own memo.
-        whole = Job.of(problem, 1, 0)
-        jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
-        with closing(spread(tally, jobs, [self._backend], control)) as parts:
-            sets = sum(in_portions(parts, [1] * len(jobs), control), Counter[tuple[str, ...]]())
-        return dict(sorted(sets.items()))
+    def _least_area(self, n_tiles: int) -> int:
+        return sum(self._areas[:n_tiles])
 
-    def _sized(self, encoding: Encoding) -> ExactCover:
-        """The region's problem, with one more item to count the tiles, unless the area does."""
-        plain = encoding.problem([0] * len(self._copies), self._copies)
-        size, areas, area = self._size, self._areas, len(encoding.cells)
-        fewer = sum(areas[len(areas) - size + 1 :]) >= area
-        more = size < len(areas) and sum(areas[: size + 1]) <= area
-        if not fewer and not more:
-            return plain
-        return with_item(plain, np.arange(plain.n_options), size, size)
+    def _most_area(self, n_tiles: int) -> int:
+        return sum(self._areas[len(self._areas) - n_tiles :])
+
+    def _problem(self, encoding: Encoding) -> ExactCover:
+        """Return the problem of covering the region with a set of the right number of tiles.
+
+        Unless the area allows no other number, every option gets one more item, which counts them.
+        """
+        size = self._size
+        area = len(encoding.cells)
+        problem = encoding.problem([0] * len(self._copies), self._copies)
+        fewer_may_cover = self._most_area(size - 1) >= area
+        more_may_fit = size < len(self._areas) and self._least_area(size + 1) <= area
+        if fewer_may_cover or more_may_fit:
+            return with_item(problem, np.arange(problem.n_options), size, size)
+        return problem
+
+    def _tally(
+        self,
+        encoding: Encoding,
+        problem: ExactCover,
+        engine: Engine,
+        most_covers: float,
+        job: Job | None,
+        control: Control,
+    ) -> Counter[tuple[str, ...]]:
+        """Count the covers by their sets of tiles: those of one job, or with None, all of them."""
+        names = np.array(self._names, object)
+        counts: Counter[tuple[str, ...]] = Counter()
+        total = 0
+        searched = problem if job is None else job.problem()
+        with closing(search.listing(searched, engine, control)) as batches:
+            for found in batches:
+                covers = found.rows if job is None else job.completed(found.rows)
+                kinds = encoding.kinds.take(covers)  # (covers, tiles in a set)
+                kinds.sort(axis=1)
+                # The rows are put in order too, so that the survey's last sort has little to do.
+                order = np.lexsort(kinds.T[::-1])
+                name_columns = names.take(kinds.take(order, axis=0).T).tolist()
+                counts.update(zip(*name_columns, strict=True))
+                total += len(covers)
+                if total > most_covers:
+                    raise LimitExceeded("the region has too many covers to survey")
+        return counts

@@ -21,10 +21,11 @@ from .encode import Encoding
 
 @dataclass(frozen=True, repr=False)
 class EncodedPuzzle:
-    """A whole puzzle as a `problem`, with no symmetry taken out. Get one from `encode`.
+    """A whole puzzle as an exact-cover `problem`, with no symmetry taken out. `encode` makes one.
 
-    The problem's labels are the cells, and then the tiles' names, whose bounds are their copies.
-    Optional cells are covered at most once. Placements that bans or clues rule out are left out.
+    The problem's items are labelled with the cells, and then with the tiles' names. A tile's bounds
+    are its numbers of copies, and an optional cell is covered at most once. There is an option for
+    each placement, except for those that bans or clues rule out.
     """
 
     puzzle: Puzzle
@@ -32,12 +33,12 @@ class EncodedPuzzle:
 
     @cached_property
     def placements(self) -> tuple[Placement, ...]:
-        """Option k is `placements[k]`."""
+        """The placement that each option stands for: option k is `placements[k]`."""
         options: Iterable[list[Any]] = self.problem.labelled_options()
         return tuple(unchecked_placement(tile, cells) for *cells, tile in options)
 
     def cover(self, solution: Iterable[int]) -> Cover:
-        """The cover that a solution of the problem stands for. Anything else is refused."""
+        """Return the cover that a solution of the problem stands for. A non-solution is refused."""
         options = checks.listed(solution, limits.OPTIONS, "option numbers of a solution")
         if not self.problem.is_solution(options):
             raise InvalidValue(f"{brief(options)} is not a solution of the puzzle's problem")
@@ -54,9 +55,8 @@ def encode(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> EncodedPuzzle:
-    """The puzzle as an `ExactCover`, to add a constraint to, or to hand to another solver."""
+    """Encode a puzzle as an `ExactCover`, to add a constraint to, or to hand to another solver."""
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
-    encoding = Encoding.of_puzzle(
-        checks.instance(puzzle, Puzzle, "the puzzle"), control, plain=True
-    )
+    checks.instance(puzzle, Puzzle, "the puzzle")
+    encoding = Encoding.of_puzzle(puzzle, control, plain=True)
     return EncodedPuzzle(puzzle, encoding.plain_problem(puzzle))

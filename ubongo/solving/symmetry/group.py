@@ -1,10 +1,29 @@
-"""The symmetries of a puzzle, as permutations of its cells and of its placements."""
+"""The symmetries of a puzzle, as permutations of its cells and of its options.
+
+A row of three cells has two symmetries: the identity, and the reversal. Several of the grid's
+rotations and reflections reverse the row, but they move its cells alike, so they count as one.
+
+>>> from ubongo.base.control import Control
+>>> from ubongo.solving.encoding.encode import Encoding
+>>> from ubongo.solving.symmetry.group import Group
+>>> puzzle = Puzzle(Shape.box(1, 3), [Tile("D", "##"), Tile("O", "#")])
+>>> group = Group(Encoding.of_puzzle(puzzle, Control()), Control())
+>>> group.permutations.tolist()  # -1 is PADDING
+[[0, 1, 2, -1], [2, 1, 0, -1]]
+
+Options 0 and 1 are the two places of D, and options 2 to 4 are the three places of O. The reversal
+swaps those of D, and leaves O in the middle where it is:
+
+>>> group.images(1).tolist()
+[1, 0, 4, 3, 2]
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from itertools import count, islice
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,130 +31,211 @@ from ubongo.base.arrays import Ints, Rows, chunked, scrambled
 from ubongo.base.control import Control
 from ubongo.grids.grid import Symmetry
 from ubongo.grids.keys import keys_of, look_up
-from ubongo.model.tile import forms_on
+from ubongo.model.tile import Tile, forms_on
 from ubongo.solving.encoding.encode import Encoding
 from ubongo.solving.encoding.stencils import CHUNK, PADDING
+
+IDENTITY = 0  # Its number, both in a `Group` and in a grid.
+
+
+class _OptionIndex(NamedTuple):
+    """A table to find an option by its unique checksum, which is the sum of its items' codes."""
+
+    codes: Ints  # (items + 1,) A random-looking number for each item, and last for `PADDING`.
+    checksums: Ints  # (options,) Sorted.
+    options: Ints  # (options,) The option that has each of those checksums.
 
 
 class Group:
     """The symmetries of the region that keep each tile's orientations, and the puzzle's rules.
 
-    They are numbered afresh here, with the identity as 0. Nothing is worked out until it is needed.
+    An *element* is the number of a symmetry in this group, which is not the number that the grid
+    gives it. Nothing is worked out until it is needed, as most searches end without symmetry.
     """
 
     def __init__(self, encoding: Encoding, control: Control) -> None:
-        self.encoding, self._control = encoding, control
-        self._kept: dict[tuple[int, Symmetry | None], bool] = {}
+        self.encoding = encoding
+        self._control = control
+        self._is_tile_kept: dict[tuple[int, Symmetry | None], bool] = {}
         self._images: dict[int, Ints] = {}
 
     def __len__(self) -> int:
         return len(self.permutations)
 
+    # Finding the symmetries
+
     @cached_property
     def permutations(self) -> Rows:
-        """By symmetry, the image of each cell; and last that of `PADDING`, which is itself."""
-        different = {found.tobytes(): found for found in self._find()}
-        every = np.column_stack([list(different.values()), [PADDING] * len(different)])
+        """The cell to which each element maps each cell, in shape (elements, cells + 1).
+
+        The last column maps `PADDING` to itself, so that a row can be applied to padded spots.
+        """
+        different = {found.tobytes(): found for found in self._symmetries_of_region_and_tiles()}
+        permutations = np.column_stack([list(different.values()), [PADDING] * len(different)])
         invariants = self.encoding.invariants()
-        while len(every) > 1 and (invariant := next(invariants, None)):
-            every = every[list(self._keeping(every, *invariant))]
-        return every
+        while len(permutations) > 1:  # An invariant may be costly, so none is made in vain.
+            invariant = next(invariants, None)
+            if invariant is None:
+                break
+            kinds, spots = invariant
+            permutations = self._those_that_keep(permutations, kinds, spots)
+        return permutations
 
-    def _keeping(self, permutations: Rows, kinds: Ints, spots: Rows) -> Iterator[bool]:
-        """For each, whether it maps these options onto themselves. Most fail by a cell's load."""
+    def _symmetries_of_region_and_tiles(self) -> Iterator[Ints]:
+        """Yield how each of the grid's symmetries that keeps the region and tiles moves the cells.
 
-        def as_set(permutation: Ints) -> set[bytes]:
-            rows = np.column_stack([kinds, np.sort(permutation.take(spots))]).astype(np.int32)
-            return set(map(np.ndarray.tobytes, rows))
-
-        loads = np.bincount(spots.ravel() % permutations.shape[1], minlength=permutations.shape[1])
-        own = cache(lambda: as_set(permutations[0]))
-        yield True
-        for permutation in permutations[1:]:
-            self._control.check()
-            yield np.array_equal(loads[permutation], loads) and as_set(permutation) == own()
-
-    def _find(self) -> Iterator[Ints]:
-        points, grid = self.encoding.points, self.encoding.stencils.grid
+        The identity comes first. The same permutation may come several times.
+        """
+        points = self.encoding.points
+        grid = self.encoding.stencils.grid
         yield np.arange(len(points))
         if not len(points):
             return
-        (keys,) = keys_of(grid.images_of_points(points, [0]))
-        numbers = keys.argsort()
-        for some in chunked(grid.symmetries[1:], max(1, CHUNK // len(points))):
+        # The grid shifts every image to the origin, so they are compared with the identity's image.
+        keys = keys_of(grid.images_of_points(points, [IDENTITY]))[0]
+        cells_by_key = keys.argsort()
+        sorted_keys = keys[cells_by_key]
+        for symmetries in chunked(grid.symmetries[1:], max(1, CHUNK // len(points))):
             self._control.check()
-            places, inside = look_up(keys[numbers], keys_of(grid.images_of_points(points, some)))
-            for symmetry, image, is_inside in zip(some, places, inside, strict=True):
-                if is_inside.all() and self._keeps_tiles(symmetry):
-                    yield numbers[image]
+            image_keys = keys_of(grid.images_of_points(points, symmetries))  # (symmetries, cells)
+            indices, is_inside = look_up(sorted_keys, image_keys)
+            for row, symmetry in enumerate(symmetries):
+                if is_inside[row].all() and self._keeps_tiles(symmetry):
+                    yield cells_by_key[indices[row]]
 
     def _keeps_tiles(self, symmetry: Symmetry) -> bool:
-        stencils, grid = self.encoding.stencils, self.encoding.stencils.grid
+        """Return whether a symmetry of the grid maps each tile's orientations onto themselves."""
+        stencils = self.encoding.stencils
         for kind, tile in enumerate(stencils.tiles):
-            if symmetry not in grid.allowed_by(tile.moves):
-                # A tile with all rotations fares alike in every mirror, and so do all its forms.
-                is_free = tile.moves == "flip"
-                key = kind, None if is_free else symmetry
-                if key not in self._kept:
-                    self._control.check()
-                    forms = forms_on(tile, grid)
-                    images = (next(grid.images(form, [symmetry])) for form in forms)
-                    tried = islice(images, 1 if is_free else None)
-                    self._kept[key] = all(grid.form(image) in forms for image in tried)
-                if not self._kept[key]:
-                    return False
+            if symmetry in stencils.grid.allowed_by(tile.moves):
+                continue
+            # All that a tile with every move lacks is the mirrors of space. One answers for all.
+            question = (kind, None if tile.moves == "flip" else symmetry)
+            if question not in self._is_tile_kept:
+                self._control.check()
+                self._is_tile_kept[question] = self._keeps_tile(symmetry, tile)
+            if not self._is_tile_kept[question]:
+                return False
         return True
 
+    def _keeps_tile(self, symmetry: Symmetry, tile: Tile) -> bool:
+        """Return whether the image of each orientation of the tile is again one of them."""
+        grid = self.encoding.stencils.grid
+        forms = forms_on(tile, grid)
+        # If a tile has every rotation, then one orientation answers for all of them.
+        forms_to_try = 1 if tile.moves == "flip" else len(forms)
+        for form in islice(forms, forms_to_try):
+            image = next(grid.images(form, [symmetry]))
+            if grid.form(image) not in forms:
+                return False
+        return True
+
+    def _those_that_keep(self, permutations: Rows, kinds: Ints, spots: Rows) -> Rows:
+        """Return the rows of `permutations` that map a set of placements onto itself."""
+        # A cell's *load* is the number of these placements on it. Most permutations fail the quick
+        # test that each cell has the same load as its image.
+        columns = permutations.shape[1]
+        cells = spots.ravel() % columns  # This turns `PADDING` into the last column.
+        loads = np.bincount(cells, minlength=columns)
+        original = None
+        kept = [IDENTITY]
+        for row in range(1, len(permutations)):
+            self._control.check()
+            permutation = permutations[row]
+            if not np.array_equal(loads[permutation], loads):
+                continue
+            if original is None:
+                original = _as_set(kinds, spots)
+            if _as_set(kinds, permutation.take(spots)) == original:
+                kept.append(row)
+        return permutations[kept]
+
+    # The structure of the group
+
     def product(self, outer: int, inner: int) -> int:
-        """The symmetry that is `inner` and then `outer`."""
-        if not outer or not inner:
-            return outer or inner
-        return self._numbers[self.permutations[outer][self.permutations[inner]].tobytes()]
+        """Return the element that has the effect of `inner` and then `outer`."""
+        if outer == IDENTITY:
+            return inner
+        if inner == IDENTITY:
+            return outer
+        composed = self.permutations[outer][self.permutations[inner]]
+        return self._element_by_bytes[composed.tobytes()]
+
+    def conjugacy_classes(self) -> Iterator[list[int]]:
+        """Yield the sets of elements that are alike, such as the quarter turns about any axis.
+
+        The class of the identity comes first.
+        """
+        inverses = self.permutations[:, :-1].argsort(axis=1)  # (elements, cells)
+        seen: set[int] = set()
+        for element, permutation in enumerate(self.permutations):
+            if element in seen:
+                continue
+            self._control.check()
+            # Row g undoes g, then applies this element, and then applies g.
+            conjugates = np.take_along_axis(self.permutations, permutation[inverses], axis=1)
+            padded = (np.append(conjugate, PADDING) for conjugate in conjugates)
+            members = {self._element_by_bytes[conjugate.tobytes()] for conjugate in padded}
+            seen |= members
+            yield sorted(members)
 
     @cached_property
-    def _numbers(self) -> dict[bytes, int]:
-        return {permutation.tobytes(): k for k, permutation in enumerate(self.permutations)}
+    def _element_by_bytes(self) -> dict[bytes, int]:
+        """Each element, by the bytes of its row of `permutations`."""
+        return {row.tobytes(): element for element, row in enumerate(self.permutations)}
 
-    def classes(self) -> Iterator[list[int]]:
-        """The sets of symmetries that are alike, such as the quarter turns about different axes."""
-        inverses, seen = self.permutations[:, :-1].argsort(axis=1), set()
-        for element, permutation in enumerate(self.permutations):
-            if element not in seen:
-                self._control.check()
-                conjugates = np.take_along_axis(self.permutations, permutation[inverses], 1)
-                alike = {self._numbers[np.append(row, PADDING).tobytes()] for row in conjugates}
-                seen |= alike
-                yield sorted(alike)
+    # How the symmetries move the options
 
     def images(self, element: int) -> Ints:
-        """For each option, the option that a symmetry maps it to."""
+        """Return the option to which an element maps each option, in shape (options,)."""
         if element not in self._images:
             options = np.arange(len(self.encoding.kinds))
-            self._images[element] = self.images_of([element], options)[0] if element else options
+            if element == IDENTITY:
+                self._images[element] = options
+            else:
+                self._images[element] = self.images_of([element], options)[0]
         return self._images[element]
 
     def images_of(self, elements: Sequence[int], options: Ints) -> Rows:
-        """The same by symmetry, for some options. An image is an option, so its sum tells which."""
-        codes, sums, by_sum = self._sums
-        spots, images = self.encoding.spots[options], []
-        for some in chunked(elements, max(1, CHUNK // max(spots.size, 1))):
+        """Return the images of some options under some elements, in shape (elements, options).
+
+        The image of an option is sure to be an option, so its checksum is enough to tell which.
+        """
+        index = self._option_index
+        kinds = self.encoding.kinds[options]
+        spots = self.encoding.spots[options]
+        images = []
+        for chunk in chunked(elements, max(1, CHUNK // max(spots.size, 1))):
             self._control.check()
-            moved = self._sum(codes, self.permutations[some].take(spots, 1), options)
-            images.append(by_sum[sums.searchsorted(moved)])
+            moved_spots = self.permutations[chunk].take(spots, axis=1)  # (chunk, options, width)
+            checksums = self._checksums(index.codes, kinds, moved_spots)
+            images.append(index.options[index.checksums.searchsorted(checksums)])
         return np.concatenate(images)
 
     @cached_property
-    def _sums(self) -> tuple[Ints, Ints, Ints]:
-        """Codes for the items that give each option a sum of its own, the sums, and whose."""
-        encoding, salts = self.encoding, count()
+    def _option_index(self) -> _OptionIndex:
+        """The options by checksum. If two have the same one, other codes are tried."""
+        encoding = self.encoding
+        n_items = len(encoding.cells) + len(encoding.sizes)
+        salt = 0
         while True:
-            codes = scrambled(len(encoding.cells) + len(encoding.sizes) + 1, next(salts))
-            sums = self._sum(codes, encoding.spots, slice(None))
-            by_sum = sums.argsort()
-            if np.diff(sums[by_sum]).all():
-                return codes, sums[by_sum], by_sum
+            codes = scrambled(n_items + 1, salt)
+            checksums = self._checksums(codes, encoding.kinds, encoding.spots)
+            options = checksums.argsort()
+            sorted_checksums = checksums[options]
+            are_all_different = np.diff(sorted_checksums).all()
+            if are_all_different:
+                return _OptionIndex(codes, sorted_checksums, options)
+            salt += 1
 
-    def _sum(self, codes: Ints, spots: Rows, options: Ints | slice) -> Ints:
-        tiles = len(self.encoding.cells) + self.encoding.kinds[options]
-        sums: Ints = codes[spots].sum(axis=-1) + codes[tiles]
-        return sums
+    def _checksums(self, codes: Ints, kinds: Ints, spots: Ints) -> Ints:
+        """Add up the codes of each placement's items. Its cells are on the last axis of `spots`."""
+        tile_items = len(self.encoding.cells) + kinds
+        checksums: Ints = codes[spots].sum(axis=-1) + codes[tile_items]
+        return checksums
+
+
+def _as_set(kinds: Ints, spots: Rows) -> set[bytes]:
+    """Return placements in a form that ignores their order, and the order of their cells."""
+    rows = np.column_stack([kinds, np.sort(spots)]).astype(np.int32)
+    return set(map(np.ndarray.tobytes, rows))

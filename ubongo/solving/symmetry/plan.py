@@ -1,13 +1,23 @@
-"""A long puzzle as weighted jobs: first by its symmetry, then by the places of one tile.
+"""Splits a long search into weighted jobs: first by symmetry, then by the places of one tile.
 
-Take an item that every cover has just once, and that the symmetries leave as it is: a single tile,
-or the centre cell. They sort its placements into orbits, and the covers with one placement are
-images of those with any other of its orbit. So one placement of each orbit is enough, weighted by
-the orbit's size. The symmetries that leave that placement as it is are still there to be used, on
-the next item.
+Take an item that every cover holds just once, and that the symmetries leave where it is: a *single*
+tile, of which exactly one copy is used, or the centre cell. The symmetries sort its placements into
+*orbits*. The covers with one placement are the images of those with any other of its orbit. So it
+is enough to search one placement of each orbit, its *representative*, weighted by the orbit's size.
+The symmetries that leave that placement where it is, its *stabilizer*, can then be used again on
+another item.
+
+For example, the eight symmetries of a 3x3 square sort the places of a monomino into three orbits:
+
+    a b a        representative     weight     stabilizer
+    b c b        a corner, a        4          the identity and a diagonal mirror
+    a b a        an edge, b         4          the identity and a straight mirror
+                 the centre, c      1          all eight
+
+Representatives that have the same stabilizer share a job.
 
 A scan goes far faster once the most awkward tile is laid, because it can start beside it. So a job
-that is still long becomes one job for each place of that tile.
+that is still long then becomes one job for each place of that tile.
 """
 
 from __future__ import annotations
@@ -26,128 +36,192 @@ from ubongo.solving.encoding.stencils import PADDING
 
 from .group import Group
 
-Subgroup: TypeAlias = tuple[int, ...]
+Subgroup: TypeAlias = tuple[int, ...]  # Elements of the `Group`.
 
+# The orbits of this many of the most promising items are worked out, and the best of them is used.
+# Comparing more items might find a better split, but each one adds to the time spent on planning.
 _ITEMS_COMPARED = 2
-_GAIN_OF_A_TILE = 0.6  # The share of the work that laying one is counted on to save...
-_LEAST_GAIN = 0.06  # ...and the same after any symmetry.
-_MOST_LEVELS = 30  # Deeper than this, the weights would all round to nothing.
+
+# Laying one tile in advance is counted on to save this share of a job's work. That must pay for
+# setting up a job for each of the tile's places.
+_GAIN_OF_A_TILE = 0.6
+# Once symmetry has kept a tile to one side of the region, most of that gain has been had already.
+# So the share is divided by the square of the job's weight, but is never taken as less than this.
+_LEAST_GAIN = 0.06
+
+# The guesses at the sizes of subtrees are whole numbers, so that a plan is the same on any
+# processor. They are scaled up by e to this power before they are rounded.
+_LOG_SCALE = 20
+# A search counts as at most this many levels deep, or the guesses would all round to nothing.
+_MOST_LEVELS = 30
 
 
 class _Orbits(NamedTuple):
-    """An item's options, and the first of each orbit, by the symmetries that leave it as it is."""
+    """The orbits into which some symmetries sort the options of one item."""
 
-    options: Ints
-    symmetries: Subgroup
-    firsts: dict[Subgroup, list[int]]
+    options: Ints  # All the item's options.
+    symmetries: Subgroup  # Each leaves the item where it is.
+    representatives: dict[Subgroup, list[int]]  # One option of each orbit, by its stabilizer.
 
 
 def plan(group: Group, whole: Job, *, branching: bool) -> list[Job]:
-    """Jobs that stand for all the covers between them."""
+    """Return jobs that stand for all the covers of `whole` between them.
+
+    Without `branching`, the search is split only by symmetry, and not by the places of a tile.
+    """
     planner = _Planner(whole, group)
-    jobs = list(planner.by_symmetry(whole, tuple(range(len(group)))))
-    return [part for job in jobs for part in planner.by_tile(job)] if branching else jobs
+    all_symmetries = tuple(range(len(group)))
+    jobs = list(planner.split_by_symmetry(whole, all_symmetries))
+    if not branching:
+        return jobs
+    return [part for job in jobs for part in planner.split_by_tile(job)]
 
 
 class _Planner:
+    """Splits the jobs of one puzzle. An item is a cell's number, or `_n_cells` plus a kind."""
+
     def __init__(self, whole: Job, group: Group) -> None:
-        self._group, self._encoding = group, group.encoding
-        self._cells = len(self._encoding.cells)
-        self._singles = np.flatnonzero(exactly_once(whole.whole)[self._cells :])
-        self._below = self._subtree_sizes()
+        self._group = group
+        self._encoding = group.encoding
+        self._n_cells = len(self._encoding.cells)
+        self._single_kinds = np.flatnonzero(exactly_once(whole.whole)[self._n_cells :])
+        self._subtree_sizes = self._guess_subtree_sizes()  # (options,)
 
-    def _subtree_sizes(self) -> Ints:
-        """For each option, a guess at the search below it, relative to the others.
+    def _guess_subtree_sizes(self) -> Ints:
+        """Guess for each option how much search is left once it is taken, relative to the others.
 
-        A placement leaves about exp(-c) of the options, where c adds up the shares of the options
-        that lie on its cells. The search below it shrinks by that factor at each of its levels.
+        A cell's *share* is the fraction of all options that cover it. A placement leaves about
+        exp(-c) of the options, where c adds up the shares of its cells. The search below it shrinks
+        by that factor at each of its levels, and it has a level for each tile that is laid.
         """
-        spots, sizes = self._encoding.spots - PADDING, self._encoding.sizes
-        shares = np.bincount(spots.ravel(), minlength=1) / max(len(spots), 1)
+        sizes = self._encoding.sizes
+        bins = self._encoding.spots - PADDING  # Bin 0 is the padding, and bin n + 1 is cell n.
+        shares = np.bincount(bins.ravel(), minlength=1) / max(len(bins), 1)
         shares[0] = 0
-        levels = min(self._cells * len(sizes) / max(sizes.sum(), 1), _MOST_LEVELS)
-        guess: Ints = np.exp(20 - levels * shares[spots].sum(axis=1)).astype(np.int64)
-        return guess + 1  # Whole numbers, to be the same on any processor.
+        tiles_in_a_cover = self._n_cells * len(sizes) / max(sizes.sum(), 1)  # If of the mean size.
+        levels = min(tiles_in_a_cover, _MOST_LEVELS)
+        guesses: Ints = np.exp(_LOG_SCALE - levels * shares[bins].sum(axis=1)).astype(np.int64)
+        return guesses + 1
 
-    def by_symmetry(self, job: Job, symmetries: Subgroup) -> Iterator[Job]:
-        """The job, which these symmetries map onto itself, with them used up."""
+    def split_by_symmetry(self, job: Job, symmetries: Subgroup) -> Iterator[Job]:
+        """Yield smaller jobs that stand for a job which these symmetries map onto itself.
+
+        The job itself is yielded if there is no split, or if the split would not pay.
+        """
         orbits = self._best_orbits(job, symmetries) if len(symmetries) > 1 else None
-        if orbits is None or not job.can_afford(len(orbits.firsts)):
+        if orbits is None or not job.can_afford(len(orbits.representatives)):
             yield job
             return
-        others = np.delete(job.options, job.options.searchsorted(orbits.options))
-        # The largest orbits first: they have most of the covers.
-        for stabilizer, firsts in sorted(orbits.firsts.items(), key=lambda pair: len(pair[0])):
-            spreading = self._one_of_each_coset(orbits.symmetries, stabilizer)
-            share = float(self._below[firsts].sum() / self._below[orbits.options].sum())
+        other_options = np.delete(job.options, job.options.searchsorted(orbits.options))
+        whole_size = self._subtree_sizes[orbits.options].sum()
+        # The smallest stabilizers come first. They have the largest orbits, and most of the covers.
+        for stabilizer in sorted(orbits.representatives, key=len):
+            representatives = orbits.representatives[stabilizer]
+            share = float(self._subtree_sizes[representatives].sum() / whole_size)
+            round_the_orbit = self._one_of_each_coset(orbits.symmetries, stabilizer)
+            images = tuple(
+                self._group.product(outer, inner)
+                for outer in job.images
+                for inner in round_the_orbit
+            )
             smaller = replace(
                 job,
-                options=np.sort(np.append(others, firsts)),
+                options=np.sort(np.append(other_options, representatives)),
                 expected=job.expected * share,
-                images=tuple(self._group.product(g, h) for g in job.images for h in spreading),
+                images=images,
             )
-            yield from self.by_symmetry(smaller, stabilizer)
+            yield from self.split_by_symmetry(smaller, stabilizer)
 
-    def by_tile(self, job: Job) -> list[Job]:
-        """A job for each place of the single tile that narrows the search most, if that pays."""
-        for item in self._tiles_by_promise(job)[:1]:
-            options = self._holders(job, item)
-            # Symmetry has already kept a tile to one side, which gives most of the gain.
-            if job.can_afford(len(options), max(_GAIN_OF_A_TILE / job.weight**2, _LEAST_GAIN)):
-                below = self._below[options]
-                return job.branches(options.tolist(), (below / below.sum()).tolist())
-        return [job]
+    def split_by_tile(self, job: Job) -> list[Job]:
+        """Return a job for each place of the single tile that narrows the search most.
+
+        The job stays whole if there is no single tile, or if the split would not pay.
+        """
+        tile_items = self._single_tiles_by_promise(job)
+        if not tile_items:
+            return [job]
+        options = self._options_holding(job, tile_items[0])
+        gain = max(_GAIN_OF_A_TILE / job.weight**2, _LEAST_GAIN)
+        if not job.can_afford(len(options), gain):
+            return [job]
+        subtree_sizes = self._subtree_sizes[options]
+        shares = subtree_sizes / subtree_sizes.sum()
+        return job.branches(options.tolist(), shares.tolist())
 
     def _best_orbits(self, job: Job, symmetries: Subgroup) -> _Orbits | None:
-        """The orbits of the item that narrows the search most, if any item's are worth having."""
-        found: list[_Orbits] = []
-        for item, keeping in self._candidates(job, symmetries):
-            orbits = self._orbits(self._holders(job, item), keeping)
-            if set(orbits.firsts) - {keeping}:
-                found.append(orbits)
-            if len(found) == _ITEMS_COMPARED:
+        """Return the orbits of the item that narrows the search most, or None if none does."""
+        useful: list[_Orbits] = []
+        for item, item_symmetries in self._candidate_items(job, symmetries):
+            orbits = self._orbits_of(self._options_holding(job, item), item_symmetries)
+            # If every symmetry leaves every option where it is, then no option is saved.
+            if any(stabilizer != item_symmetries for stabilizer in orbits.representatives):
+                useful.append(orbits)
+            if len(useful) == _ITEMS_COMPARED:
                 break
-        return min(found, key=self._work_left, default=None)
+        return min(useful, key=self._work_left, default=None)
 
     def _work_left(self, orbits: _Orbits) -> float:
-        left = sum(self._below[firsts].sum() for firsts in orbits.firsts.values())
-        return float(left / len(orbits.symmetries))
+        """Score a split by the search below its representatives, per symmetry. Less is better."""
+        sizes = [self._subtree_sizes[options].sum() for options in orbits.representatives.values()]
+        return float(sum(sizes) / len(orbits.symmetries))
 
-    def _candidates(self, job: Job, symmetries: Subgroup) -> Iterator[tuple[int, Subgroup]]:
-        """Items, each with the symmetries that leave it as it is: tiles, then the best cell."""
-        for item in self._tiles_by_promise(job):
+    def _candidate_items(self, job: Job, symmetries: Subgroup) -> Iterator[tuple[int, Subgroup]]:
+        """Yield items to split on, each with those of the symmetries that leave it where it is.
+
+        The single tiles come first. Last comes the cell that most symmetries leave where it is;
+        if several tie, it is the one that the fewest options cover.
+        """
+        for item in self._single_tiles_by_promise(job):
             yield item, symmetries
-        stays = self._group.permutations[list(symmetries), :-1] == np.arange(self._cells)
-        spots = self._encoding.spots[job.options] - PADDING
-        crowding = np.bincount(spots.ravel(), minlength=self._cells + 1)[1:]
-        for cell in np.lexsort([crowding, -stays.sum(axis=0)])[:1].tolist():
-            yield cell, tuple(np.array(symmetries)[stays[:, cell]].tolist())
+        if self._n_cells == 0:
+            return
+        cell_images = self._group.permutations[list(symmetries), :-1]  # (symmetries, cells)
+        stays = cell_images == np.arange(self._n_cells)
+        bins = self._encoding.spots[job.options] - PADDING  # Bin 0 is the padding.
+        option_counts = np.bincount(bins.ravel(), minlength=self._n_cells + 1)[1:]
+        cell = int(np.lexsort([option_counts, -stays.sum(axis=0)])[0])  # The last key comes first.
+        yield cell, tuple(compress(symmetries, stays[:, cell].tolist()))
 
-    def _tiles_by_promise(self, job: Job) -> list[int]:
-        """The items of the single tiles, with the least search below them first."""
-        kinds, below = self._encoding.kinds[job.options], self._below[job.options]
-        sums = np.bincount(kinds, below, len(self._encoding.sizes))[self._singles]
-        items: list[int] = (self._cells + self._singles[sums.argsort(kind="stable")]).tolist()
+    def _single_tiles_by_promise(self, job: Job) -> list[int]:
+        """Return the items of the single tiles, sorted by how much search each leaves."""
+        size_by_kind = np.bincount(
+            self._encoding.kinds[job.options],
+            weights=self._subtree_sizes[job.options],
+            minlength=len(self._encoding.sizes),
+        )
+        order = size_by_kind[self._single_kinds].argsort(kind="stable")
+        items: list[int] = (self._n_cells + self._single_kinds[order]).tolist()
         return items
 
-    def _holders(self, job: Job, item: int) -> Ints:
-        if item < self._cells:
-            return job.options.compress((self._encoding.spots[job.options] == item).any(axis=1))
-        return job.options.compress(self._encoding.kinds[job.options] == item - self._cells)
+    def _options_holding(self, job: Job, item: int) -> Ints:
+        """Return those of the job's options that hold an item."""
+        if item < self._n_cells:
+            holds_item = (self._encoding.spots[job.options] == item).any(axis=1)
+        else:
+            holds_item = self._encoding.kinds[job.options] == item - self._n_cells
+        return job.options.compress(holds_item)
 
-    def _orbits(self, options: Ints, symmetries: Subgroup) -> _Orbits:
-        # The first of an orbit is the one nearest to where the cells' numbers start.
-        options = options[self._encoding.spots[options].sum(axis=1).argsort(kind="stable")]
-        table = self._group.images_of(symmetries, options)
-        ranks = np.empty(len(self._below), np.int64)
+    def _orbits_of(self, options: Ints, symmetries: Subgroup) -> _Orbits:
+        """Sort the options of one item into orbits, under symmetries that leave it where it is."""
+        # An orbit is represented by the option that is nearest to where the cells' numbers start.
+        distances = self._encoding.spots[options].sum(axis=1)
+        options = options[distances.argsort(kind="stable")]
+        ranks = np.empty(len(self._encoding.kinds), np.int64)  # It is set only for these options.
         ranks[options] = np.arange(len(options))
-        is_first = ranks[table].min(axis=0) == ranks[options]
-        stays = (table == options).T[is_first].tolist()
-        firsts: dict[Subgroup, list[int]] = {}
-        for option, row in zip(options[is_first].tolist(), stays, strict=True):
-            firsts.setdefault(tuple(compress(symmetries, row)), []).append(option)
-        return _Orbits(options, symmetries, firsts)
+        images = self._group.images_of(symmetries, options)  # (symmetries, options)
+        is_representative = ranks[images].min(axis=0) == ranks[options]
+
+        stays = (images == options).T[is_representative]  # (representatives, symmetries)
+        representatives: dict[Subgroup, list[int]] = {}
+        for option, row in zip(options[is_representative].tolist(), stays.tolist(), strict=True):
+            stabilizer = tuple(compress(symmetries, row))
+            representatives.setdefault(stabilizer, []).append(option)
+        return _Orbits(options, symmetries, representatives)
 
     def _one_of_each_coset(self, symmetries: Subgroup, stabilizer: Subgroup) -> list[int]:
-        """Symmetries that take a placement with this stabilizer to each one of its orbit, once."""
-        return sorted({min(self._group.product(g, h) for h in stabilizer) for g in symmetries})
+        """Return one symmetry for each place to which a placement with this stabilizer can go."""
+        least_of_cosets = set()
+        for outer in symmetries:
+            coset = [self._group.product(outer, inner) for inner in stabilizer]
+            least_of_cosets.add(min(coset))
+        return sorted(least_of_cosets)
