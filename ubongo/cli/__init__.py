@@ -1,27 +1,35 @@
-"""The command line: results on standard output, and one clear message when something is wrong."""
+"""The command line. Results go to standard output, and one clear message says what is wrong.
+
+This file has the table of commands, and `main`. A command only reads its arguments, calls the
+library and prints. Read `survey.py` first, as a typical one. The commands share these files:
+
+- `options.py` declares the common options, and `inputs.py` turns what was typed into values.
+- `terminal.py` prints text, JSON and progress bars, and `pictures.py` prints covers and proofs.
+- `outputs.py` is for `-o`, `executors.py` for `--jobs` and `--scheduler`, and `tracing.py` for
+  `--verbose`.
+- `statuses.py` turns errors into exit statuses.
+
+`ubongo --help` loads only this file and `statuses.py`, so neither may import numpy or the solver.
+"""
 
 from __future__ import annotations
 
-import errno
 import io
 import os
 import sys
-import traceback
 import warnings
 from collections import UserDict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from pkgutil import resolve_name
-from typing import Any, NoReturn, TextIO
+from typing import Any, NoReturn
 
 import click
 
 from ubongo import __version__
-from ubongo.base.errors import GenerationFailed, SearchTimeout, UbongoError, Unsolvable
-from ubongo.base.wording import printable
 
-# Where each is, and its summary. One is imported only when it is run.
+from . import statuses
+
+# For each command: its "module:function" in this folder, and its summary for `ubongo --help`.
 _COMMANDS = {
     "audit": ("audit:audit", "Solve and verify every task of a deck."),
     "bench": ("bench:bench", "Time backends and other solvers, and check their answers."),
@@ -34,35 +42,45 @@ _COMMANDS = {
     "survey": ("survey:survey", "List the sets of tiles that cover a region."),
     "tiles": ("tiles:tiles", "Show the tiles of a set."),
 }
-_FAILED, _BAD_INPUT, _TIMED_OUT, _LOST, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 3, 4, 130, 141
 
 
-class _OnDemand(UserDict[str, Any]):
+class _LazyCommands(UserDict[str, Any]):
+    """The table of commands as click wants it. A command is imported when it is looked up."""
+
     def __getitem__(self, name: str) -> Any:
-        return resolve_name(f"{__name__}.{self.data[name][0]}")
+        location, _summary = self.data[name]
+        return resolve_name(f"{__name__}.{location}")
 
 
-class _Commands(click.Group):
-    """Turns errors into statuses before click's `main` can give them its own."""
+class _Program(click.Group):
+    """A group that lists its commands without importing them, and gives errors our own statuses."""
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [(name, summary) for name, (_location, summary) in _COMMANDS.items()]
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+            formatter.write_dl(rows)
+
+    # Errors are caught in these two, before click's `main` can give them its own statuses.
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _statuses():
+        with statuses.errors_as_statuses():
             return super().parse_args(ctx, args or ["--help"])
 
     def invoke(self, ctx: click.Context) -> None:
-        with _statuses(), warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
+        with statuses.errors_as_statuses(), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
             super().invoke(ctx)
+
+
+def _show_warning(message: Warning | str, *_details: object, **_named_details: object) -> None:
+    """Print a warning without the file and line that Python would add."""
+    statuses.tell(f"warning: {message}")
 
 
 @click.group(
     "ubongo",
-    cls=_Commands,
-    commands=_OnDemand(_COMMANDS),
+    cls=_Program,
+    commands=_LazyCommands(_COMMANDS),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="ubongo")
@@ -85,50 +103,4 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # The terminal may not be UTF-8.
     status = cli.main(arguments, "ubongo", standalone_mode=False)
-    sys.exit(status or 0)
-
-
-@contextmanager
-def _statuses() -> Iterator[None]:
-    try:
-        yield
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "ubongo"
-        _fail(f"{error.format_message()} See '{command} --help'.", _BAD_INPUT)
-    except SearchTimeout as error:
-        _fail(error, _TIMED_OUT)
-    except BrokenExecutor as error:
-        _fail(error, _LOST)
-    except (Unsolvable, GenerationFailed) as error:
-        _fail(error, _FAILED)
-    except UbongoError as error:
-        _fail(error, _BAD_INPUT)
-    except KeyboardInterrupt:
-        _fail("interrupted", _INTERRUPTED)
-    except OSError as error:  # Output that cannot be written, as with `ubongo ... | head`.
-        _discard(sys.stdout)
-        if error.errno == errno.EPIPE or (error.errno, sys.platform) == (errno.EINVAL, "win32"):
-            raise click.exceptions.Exit(_PIPE_CLOSED) from None
-        _fail(error, _BAD_INPUT)
-    except click.exceptions.Exit:
-        raise
-    except Exception:  # A plug-in's fault, or ours. Python's own status would mean "no cover".
-        _fail(f"the work failed:\n{traceback.format_exc().rstrip()}", _LOST)
-
-
-def _fail(cause: object, status: int) -> NoReturn:
-    _tell(cause)
-    raise click.exceptions.Exit(status)
-
-
-def _tell(cause: object) -> None:
-    try:
-        click.echo("ubongo: " + "\n".join(map(printable, str(cause).split("\n"))), err=True)
-    except OSError:  # The status must still tell.
-        _discard(sys.stderr)
-
-
-def _discard(stream: TextIO) -> None:
-    """Send a stream nowhere, or Python would fail again as it flushes it on the way out."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status or statuses.SUCCESS)

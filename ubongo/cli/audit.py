@@ -1,4 +1,8 @@
-"""`ubongo audit`."""
+"""`ubongo audit`.
+
+Its text has five parts: the findings, a grid of the tasks, the warnings, a command to try next, and
+the verdict.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
+from operator import attrgetter
 from statistics import median
 from typing import Any
 
@@ -22,11 +27,14 @@ from ubongo.exact.backends.registry import DEFAULT, available_backends
 from ubongo.formats.deck import load_deck
 from ubongo.publish.export import outcome_form
 
-from . import executors, options
-from .terminal import progress_bar, say, say_json
+from . import executors, inputs, options, statuses
+from .terminal import Styled, progress_bar, say, say_json
 
-_FEW_FINDINGS = 12
-_FEW_WARNINGS = 10
+# Without --warnings, a longer list than this is cut short or summed up, to keep the report short.
+_MOST_FINDINGS_LISTED = 12
+_MOST_WARNINGS_LISTED = 10
+
+_MEDIAN_HEADING = "  median"
 
 
 @click.command()
@@ -42,7 +50,7 @@ _FEW_WARNINGS = 10
 )
 @click.option("--difficulty", is_flag=True, help="Grade each task, and show that in the grid.")
 @click.option("--warnings", is_flag=True, help="List every finding and warning, however many.")
-@click.option("--workers", default=1, metavar="N", help="Share the work among N threads.")
+@options.workers
 @options.jobs
 @options.scheduler
 @options.timeout
@@ -50,34 +58,51 @@ _FEW_WARNINGS = 10
 def audit(
     deck: str | None,
     backends: tuple[str, ...],
+    difficulty: bool,
     warnings: bool,
+    workers: int,
     jobs: int | None,
     scheduler: str | None,
+    timeout: float | None,
     as_json: bool,
-    **settings: Any,
 ) -> None:
     """Solve and verify every task of a deck file, or of the built-in deck."""
-    loaded, backend = load_deck(deck), options.backend_names(backends)
+    loaded_deck = load_deck(deck)
+    backend = inputs.backend_names(backends)
     with executors.executor(jobs, scheduler) as pool, progress_bar("Auditing") as progress:
-        report = run.audit(loaded, backend=backend, executor=pool, progress=progress, **settings)
-    if backend == "all" and len(report.backends) < len(available_backends()):
-        missing = ", ".join(name for name in available_backends() if name not in report.backends)
-        click.echo(printable(f"ubongo: left out, as they cannot be loaded: {missing}"), err=True)
+        report = run.audit(
+            loaded_deck,
+            backend=backend,
+            difficulty=difficulty,
+            executor=pool,
+            timeout=timeout,
+            workers=workers,
+            progress=progress,
+        )
+    if backend == "all":
+        _tell_backends_left_out(report)
+
     if as_json:
-        say_json(_data(report))
+        say_json(_as_json(report))
     else:
         findings = report.findings
-        _findings(findings, warnings)
-        _grid(report, settings["difficulty"])
-        _warnings(report, warnings)
+        _say_findings(findings, list_all=warnings)
+        _say_grid(report, graded=difficulty)
+        _say_warnings(report, list_all=warnings)
         if deck is not None:
-            _next_step(report, deck)
-        _verdict(report, findings)
-    raise click.exceptions.Exit(0 if report.ok else 1)
+            _say_next_step(report, deck)
+        _say_verdict(report, findings)
+    statuses.finish(succeeded=report.ok)
 
 
-def _findings(findings: Sequence[str], whole: bool) -> None:
-    shown = findings if whole else findings[:_FEW_FINDINGS]
+def _tell_backends_left_out(report: AuditReport) -> None:
+    missing = ", ".join(name for name in available_backends() if name not in report.backends)
+    if missing:
+        click.echo(printable(f"ubongo: left out, as they cannot be loaded: {missing}"), err=True)
+
+
+def _say_findings(findings: Sequence[str], *, list_all: bool) -> None:
+    shown = findings if list_all else findings[:_MOST_FINDINGS_LISTED]
     for finding in shown:
         say(("check: ", "bold red"), finding)
     if len(shown) < len(findings):
@@ -86,47 +111,66 @@ def _findings(findings: Sequence[str], whole: bool) -> None:
         say()
 
 
-def _grid(report: AuditReport, graded: bool) -> None:
-    rows = {
-        printable(name): list(tasks) for name, tasks in groupby(report.tasks, lambda t: t.board)
+def _say_grid(report: AuditReport, *, graded: bool) -> None:
+    """Print a row for each board and a column for each roll, with counts or with difficulties."""
+    tasks_by_board = {
+        printable(board): list(tasks) for board, tasks in groupby(report.tasks, attrgetter("board"))
     }
-    rolls = max(map(len, rows.values()))
-    margin = max(len("roll"), *map(len, rows))
-    width = 1 + max(len(str(rolls)), *(len(_entry(task, graded)[0]) for task in report.tasks))
+    n_rolls = max(map(len, tasks_by_board.values()))
+    name_width = max(len(name) for name in ["roll", *tasks_by_board])
+    entries = [_grid_entry(task, graded) for task in report.tasks]
+    widest_entry = max(len(text) for text, _style in entries)
+    column_width = 1 + max(len(str(n_rolls)), widest_entry)
+
     say("Difficulty of each task:" if graded else "Covers of each task:")
-    numbers = "".join(str(roll).rjust(width) for roll in range(1, rolls + 1))
-    say(("roll".ljust(margin) + numbers + ("  median" if graded else ""), "dim"))
-    for name, tasks in rows.items():
-        entries = [(text.rjust(width), style) for text, style in (_entry(t, graded) for t in tasks)]
+    heading = "roll".ljust(name_width)
+    heading += "".join(str(roll).rjust(column_width) for roll in range(1, n_rolls + 1))
+    if graded:
+        heading += _MEDIAN_HEADING
+    say((heading, "dim"))
+
+    for board, tasks in tasks_by_board.items():
+        row: list[str | Styled] = [(board.ljust(name_width), "bold")]
+        for task in tasks:
+            text, style = _grid_entry(task, graded)
+            row.append((text.rjust(column_width), style))
         grades = [task.difficulty for task in tasks if task.difficulty is not None]
-        middle = f"{median(grades):{width * (rolls - len(tasks)) + 8}.1f}" if grades else ""
-        say((name.ljust(margin), "bold"), *entries, middle)
+        if grades:
+            empty_columns = n_rolls - len(tasks)
+            median_width = empty_columns * column_width + len(_MEDIAN_HEADING)
+            row.append(f"{median(grades):{median_width}.1f}")
+        say(*row)
     say()
 
 
-def _entry(task: TaskReport, graded: bool) -> tuple[str, str]:
+def _grid_entry(task: TaskReport, graded: bool) -> Styled:
+    """Return a task's count or difficulty; or "X" for no cover, or "!" for another failure."""
     if not task.ok:
-        return "X" if task.refutation else "!", "bold red"
+        mark = "X" if task.refutation else "!"
+        return mark, "bold red"
     text = f"{task.difficulty:.0f}" if graded else str(task.count)
-    return text, "green" if task.count == 1 else "yellow"
+    style = "green" if task.count == 1 else "yellow"
+    return text, style
 
 
-def _warnings(report: AuditReport, whole: bool) -> None:
-    """The warnings that are not among the findings. Many are summed up by their kinds."""
-    warnings = [one for one in report.warnings if whole or one.kind not in SLIPS]
-    if whole or len(warnings) <= _FEW_WARNINGS:
+def _say_warnings(report: AuditReport, *, list_all: bool) -> None:
+    """Print the warnings. Unless all are asked for, skip slips, and sum up many by their kinds."""
+    warnings = list(report.warnings)
+    if not list_all:  # The findings have already told of the likely slips.
+        warnings = [warning for warning in warnings if warning.kind not in SLIPS]
+    if list_all or len(warnings) <= _MOST_WARNINGS_LISTED:
         for warning in warnings:
             say(("warning: ", "yellow"), warning.message)
         return
-    firsts = {warning.kind: warning for warning in reversed(warnings)}
     for kind, count in Counter(warning.kind for warning in warnings).most_common():
-        example = ", such as" if count > 1 else ""
-        say(("warning: ", "yellow"), f"{count:,} {kind}{example}: {firsts[kind].message}")
+        first = next(warning for warning in warnings if warning.kind == kind)
+        such_as = ", such as" if count > 1 else ""
+        say(("warning: ", "yellow"), f"{count:,} {kind}{such_as}: {first.message}")
     say(f"--warnings lists all {len(report.warnings):,}.")
 
 
-def _next_step(report: AuditReport, path: str) -> None:
-    """The command that shows a proof; or if all is solved, that finds what no audit can."""
+def _say_next_step(report: AuditReport, path: str) -> None:
+    """Suggest the command that shows a proof or, if all is well, the one to proofread the deck."""
     refuted = next((task for task in report.tasks if task.refutation), None)
     if refuted is not None:
         command = shlex.join(["ubongo", "solve", refuted.board, str(refuted.roll), "--deck", path])
@@ -136,26 +180,34 @@ def _next_step(report: AuditReport, path: str) -> None:
         say((printable(f"A slip can leave a task solvable. To proofread: {command}"), "dim"))
 
 
-def _verdict(report: AuditReport, findings: Sequence[str]) -> None:
+def _say_verdict(report: AuditReport, findings: Sequence[str]) -> None:
+    """Print the last line, which begins with OK or FAILED."""
     passed = sum(task.ok for task in report.tasks)
     tasks = plural(len(report.tasks), "task")
     boards = plural(len(report.deck.boards), "board")
     backends = printable(", ".join(report.backends))
     if report.ok and len(report.backends) > 1:
         backends += "; their covers agree"
-    words = f"{passed:,} of {tasks} on {boards} solved and verified ({backends})"
-    gaps = find_gaps(report.deck)
-    if gaps:
-        words += f", {'but' if report.ok else 'and'} {gaps[0]}"
-    if len(findings) > min(1, len(gaps)):
-        words += f"; see {plural(len(findings), 'thing')} to check above"
+    summary = f"{passed:,} of {tasks} on {boards} solved and verified ({backends})"
+
+    # A missing row or board leaves every task solvable, so the first is named here.
+    findings_named = 0
+    if gaps := find_gaps(report.deck):
+        conjunction = "but" if report.ok else "and"
+        summary += f", {conjunction} {gaps[0]}"
+        findings_named = 1
+    if len(findings) > findings_named:
+        summary += f"; see {plural(len(findings), 'thing')} to check above"
+
     if report.ok:
-        say(("OK: ", "bold yellow" if findings else "bold green"), f"{words}.")
+        style = "bold yellow" if findings else "bold green"
+        say(("OK: ", style), f"{summary}.")
     else:
-        say(("FAILED: ", "bold red"), f"{words}.")
+        say(("FAILED: ", "bold red"), f"{summary}.")
 
 
-def _data(report: AuditReport) -> dict[str, Any]:
+def _as_json(report: AuditReport) -> dict[str, Any]:
+    """Return the report in the form that the schema calls `AuditOutput`."""
     tasks = [
         {
             "board": task.board,

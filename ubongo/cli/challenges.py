@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Literal
+from random import Random
+from typing import Literal, NamedTuple
 
 import click
 
@@ -21,11 +22,17 @@ from ubongo.solving.challenges import Setter
 from ubongo.solving.solving import find_cover
 from ubongo.solving.subjects import Tiling
 
-from . import options
+from . import inputs, options
 from .outputs import STANDARD_OUTPUT, Output
 from .terminal import json_text, progress_bar
 
-_MOST_REPEATS = 200  # in a row
+# If this many challenges in a row have all come up before, the puzzle is taken to have no more.
+_MOST_REPEATS = 200
+
+
+class _Challenge(NamedTuple):
+    puzzle: Puzzle
+    difficulty: float | None  # It is None if the puzzle is too large to grade.
 
 
 @click.command()
@@ -66,48 +73,82 @@ def challenges(
     \b
     ubongo challenges 5x11.txt --tiles kanoodle --left 4 -o booklet.html
     """
-    forms = ["html", "json", "txt"] if output else ["txt"]
     if as_json:
         forms = ["json"]
+    elif output:
+        forms = ["html", "json", "txt"]
+    else:
+        forms = ["txt"]
     target = Output(STANDARD_OUTPUT if output is None else output, force, forms, [path, tiles])
     target.claim()
-    (puzzle,) = options.chosen_puzzles(path, words, options.tile_set(tiles), layers, None, clues)
+
+    tile_set = inputs.tile_set(tiles)
+    region_file = inputs.region_file(path, tile_set, layers, clues)
+    puzzle = inputs.chosen_puzzles(region_file, words, tile_set)[0]
     with progress_bar("Generating") as progress:
         control = Control(timeout=timeout, progress=progress)
         engine = resolve(backend, control)
-        grades = _graded(puzzle, number, seed, left, engine, control)
-    ordered = sorted(grades, key=lambda one: math.inf if grades[one] is None else grades[one] or 0)
+        made = _different_challenges(puzzle, number, seed, left, engine, control)
+    made.sort(key=_easiest_first)
+
     if target.form == "json":
-        covers = (find_cover(one, engine, control) or () for one in ordered)
-        entries = [
-            {"puzzle": to_data(one), "difficulty": grades[one], "cover": to_data(cover)}
-            for one, cover in zip(ordered, covers, strict=True)
-        ]
-        text = json_text({"challenges": entries}) + "\n"
+        text = _as_json(made, engine, control)
     elif target.form == "html":
-        text = to_html(ordered, paper=paper, backend=backend, timeout=control.remaining)
+        puzzles = [challenge.puzzle for challenge in made]
+        text = to_html(puzzles, paper=paper, backend=backend, timeout=control.remaining)
     else:
-        text = "\n\n".join(
-            f"; {k}, of difficulty {'unknown' if grades[one] is None else f'{grades[one]:.1f}'}\n"
-            f"{picture_of(one)}"
-            for k, one in enumerate(ordered, 1)
-        )
-        text += "\n"
+        text = _as_text(made)
     target.write(text, f": {plural(number, 'challenge')}.")
 
 
-def _graded(
+def _different_challenges(
     puzzle: Puzzle, number: int, seed: str, left: int | None, engine: Engine, control: Control
-) -> dict[Puzzle, float | None]:
-    setter, random = Setter(Tiling(puzzle, control), engine, control), random_of(seed)
-    grades: dict[Puzzle, float | None] = {}
+) -> list[_Challenge]:
+    """Make and grade `number` different challenges, each with `left` tiles to lay."""
+    setter = Setter(Tiling(puzzle, control), engine, control)
+    random = random_of(seed)
+    made = []
+    seen: set[Puzzle] = set()
     for done in range(number):
         with portion(done / number, 1 / number, control):
-            tries = (setter.challenge(random, left) for _ in range(_MOST_REPEATS))
-            if (new := next((one for one in tries if one not in grades), None)) is None:
-                raise GenerationFailed(f"only {plural(done, 'different challenge')} came up")
+            challenge = _unseen_challenge(setter, random, left, seen)
+            seen.add(challenge)
             try:
-                grades[new] = grade(new, control)
+                difficulty = grade(challenge, control)
             except LimitExceeded:
-                grades[new] = None
-    return grades
+                difficulty = None
+            made.append(_Challenge(challenge, difficulty))
+    return made
+
+
+def _unseen_challenge(
+    setter: Setter, random: Random, left: int | None, seen: set[Puzzle]
+) -> Puzzle:
+    for _ in range(_MOST_REPEATS):
+        challenge = setter.challenge(random, left)
+        if challenge not in seen:
+            return challenge
+    raise GenerationFailed(f"only {plural(len(seen), 'different challenge')} came up")
+
+
+def _easiest_first(challenge: _Challenge) -> float:
+    """Return a key for sorting by difficulty. A challenge that could not be graded goes last."""
+    return math.inf if challenge.difficulty is None else challenge.difficulty
+
+
+def _as_json(made: list[_Challenge], engine: Engine, control: Control) -> str:
+    entries = []
+    for puzzle, difficulty in made:
+        cover = find_cover(puzzle, engine, control) or ()
+        entry = {"puzzle": to_data(puzzle), "difficulty": difficulty, "cover": to_data(cover)}
+        entries.append(entry)
+    return json_text({"challenges": entries}) + "\n"
+
+
+def _as_text(made: list[_Challenge]) -> str:
+    """Return each challenge's picture, under a comment with its number and difficulty."""
+    sections = []
+    for number, (puzzle, difficulty) in enumerate(made, 1):
+        shown_difficulty = "unknown" if difficulty is None else f"{difficulty:.1f}"
+        sections.append(f"; {number}, of difficulty {shown_difficulty}\n{picture_of(puzzle)}\n")
+    return "\n".join(sections)

@@ -19,9 +19,11 @@ from ubongo.publish.export import FORMAT, exported, trusted_tasks
 from ubongo.publish.printing import SET_OPENING, Press
 from ubongo.solving.encoding.encoded import encode
 
-from . import executors, options
+from . import executors, inputs, options
 from .outputs import STANDARD_OUTPUT, Output
 from .terminal import json_text, progress_bar, say, say_json
+
+_EXPORT_OPENING = f'{{"format": {FORMAT}, "name": '  # Every exported deck begins with this.
 
 
 @click.command()
@@ -53,15 +55,15 @@ def generate(
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
-    **settings: Any,
+    **settings: Any,  # The other options go to `generate_deck` under their own names.
 ) -> None:
     """Make a graded deck with one cover for each task."""
     if output == STANDARD_OUTPUT:
         raise click.UsageError("A deck is written to a file, so give -o its name.")
     Output(output, force, ["toml"], [tiles]).claim()
-    box = options.tile_set(tiles)
+    tile_set = inputs.tile_set(tiles)
     with executors.executor(jobs, scheduler) as pool, progress_bar("Generating") as progress:
-        deck = generate_deck(tiles=box, executor=pool, progress=progress, **settings)
+        deck = generate_deck(tiles=tile_set, executor=pool, progress=progress, **settings)
     save_deck(deck, output, overwrite=force)
     if as_json:
         say_json({"file": output, "boards": list(deck.boards), "fingerprint": deck.fingerprint})
@@ -97,20 +99,20 @@ def print_set(
     """Make a print-and-play set: boards, tiles to cut out, and solutions."""
     target = Output(output, force, ["html"], [deck])
     target.claim(SET_OPENING)
-    loaded = load_deck(deck)
+    loaded_deck = load_deck(deck)
     with progress_bar("Printing") as progress:
         press = Press(paper, cell_mm, Control(timeout=timeout, progress=progress))
         if proofread:
-            page = press.proofreading(loaded)
+            page = press.proofreading(loaded_deck)
         else:
-            report = press.audit(loaded, backend)
+            report = press.audit(loaded_deck, backend)
             _insist_on_covers(report, "Nothing was written, but --proofread prints it as typed.")
             page = press.playing_set(report, solutions)
     target.write(page, ". Open it in a browser, and print it at 100% scale.")
 
 
 def _insist_on_covers(report: AuditReport, outcome: str) -> None:
-    """Fail, and name the tasks, if some have no cover."""
+    """If some tasks have no cover, fail with a message that names them and tells the `outcome`."""
     if unsolved := without_cover(trusted_tasks(report)):
         advice = "'ubongo audit' says what to check in the deck."
         raise Unsolvable(f"there is no cover for {unsolved}.\n{outcome} {advice}")
@@ -138,16 +140,28 @@ def export(
     """Print a deck as JSON, for front ends in other languages; or one task, for other solvers."""
     if dlx and as_json:
         raise click.UsageError("Ask for JSON or --dlx, not both.")
-    target = Output(output, force, ["dlx", "txt"] if dlx else ["json"], [deck])
-    target.claim(None if dlx else f'{{"format": {FORMAT}, "name": ')
-    loaded = load_deck(deck)
     if dlx:
         board, roll = dlx
-        target.write(encode(options.task(loaded, board, [roll]), timeout=timeout).problem.to_dlx())
-        return
+        _export_task(Output(output, force, ["dlx", "txt"], [deck]), deck, board, roll, timeout)
+    else:
+        _export_deck(Output(output, force, ["json"], [deck]), deck, backend, timeout)
+
+
+def _export_task(
+    target: Output, deck: str | None, board: str, roll: str, timeout: float | None
+) -> None:
+    target.claim()
+    puzzle = inputs.task(load_deck(deck), board, [roll])
+    problem = encode(puzzle, timeout=timeout).problem
+    target.write(problem.to_dlx())
+
+
+def _export_deck(target: Output, deck: str | None, backend: str, timeout: float | None) -> None:
+    target.claim(_EXPORT_OPENING)
+    loaded_deck = load_deck(deck)
     with progress_bar("Solving") as progress:
         control = Control(timeout=timeout, progress=progress)
-        report = audited(loaded, backend, control)
+        report = audited(loaded_deck, backend, control)
         data = exported(report, control)
     target.write(json_text(data) + "\n")
     _insist_on_covers(report, "The export has a reason in place of each cover.")

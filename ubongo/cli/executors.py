@@ -18,15 +18,17 @@ import click
 from ubongo import __version__
 from ubongo.base.errors import InvalidValue, UbongoError
 
-_CONNECT_SECONDS, _CLOSE_SECONDS = 10, 2
-_RETURN_SECONDS = 30  # How long a cluster may be without a worker, once the work has begun.
-_WATCH_SECONDS = 0.2
-_WINDOWS_PROCESSES = 61  # The most that a pool may have there.
+# A cluster gets this long to answer, and as long again to have a first worker.
+_CONNECT_SECONDS = 10
+_CLOSE_SECONDS = 2  # Closing waits no longer than this, as the scheduler may be gone.
+_RETURN_SECONDS = 30  # A cluster may be without a worker for this long, once the work has begun.
+_WATCH_SECONDS = 0.2  # The scheduler is asked this often whether it has workers.
+_MOST_PROCESSES_ON_WINDOWS = 61  # Python refuses a larger pool there.
 
 
 @contextmanager
 def executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor | None]:
-    """What `--jobs` or `--scheduler` asks for."""
+    """Yield the executor that `--jobs` or `--scheduler` asks for, or None to work in-process."""
     if scheduler is not None:
         if jobs:
             raise click.UsageError("Give --jobs or --scheduler, not both.")
@@ -41,7 +43,7 @@ def executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor | Non
 
 @contextmanager
 def sharing(jobs: int | None, scheduler: str | None, path: str | None) -> Iterator[dict[str, Any]]:
-    """The arguments for `count` that those two and `--checkpoint` ask for."""
+    """Yield the keywords for `count` that `--jobs`, `--scheduler` and `--checkpoint` ask for."""
     with executor(jobs, scheduler) as pool:
         asked = {"executor": pool, "checkpoint": path}
         yield {name: value for name, value in asked.items() if value is not None}
@@ -49,10 +51,12 @@ def sharing(jobs: int | None, scheduler: str | None, path: str | None) -> Iterat
 
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
+    """Yield a pool of local processes. If the block fails, they are stopped and not waited for."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    count = min(count, _WINDOWS_PROCESSES) if sys.platform == "win32" else count
+    if sys.platform == "win32":
+        count = min(count, _MOST_PROCESSES_ON_WINDOWS)
     with ProcessPoolExecutor(count, initializer=_follow_the_parent) as pool:
         try:
             yield pool
@@ -64,32 +68,34 @@ def _processes(count: int) -> Iterator[Executor]:
 
 
 def _follow_the_parent() -> None:
-    """A worker ignores Ctrl-C, as the parent stops it; and it ends if the parent is killed."""
+    """Make a worker ignore Ctrl-C, which its parent handles, and end if its parent is killed."""
     from multiprocessing import parent_process
 
-    def watch() -> None:
+    def end_with_the_parent() -> None:
         if parent := parent_process():
             parent.join()
             signal.raise_signal(signal.SIGTERM)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=watch, daemon=True).start()
+    Thread(target=end_with_the_parent, daemon=True).start()
 
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
+    """Yield an executor on a Dask cluster. If the cluster fails, raise `BrokenExecutor`."""
     try:
         from distributed import Client, KilledWorker
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "distributed":
             raise InvalidValue("--scheduler needs Dask: install ubongo's 'dask' extra") from None
         raise InvalidValue(f"Dask cannot be loaded: {type(error).__name__}: {error}") from None
-    logging.disable()  # Several of Dask's loggers have levels of their own.
+    # To keep Dask quiet, all logging is switched off: several of its loggers set their own levels.
+    logging.disable()
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InvalidValue(f"no Dask scheduler answers at {address!r}: {error}") from None
-    watch = _Watch(client, address)
+    watch = _WorkerWatch(client, address)
     try:
         _check_workers(client, address)
         watch.start()
@@ -109,8 +115,11 @@ def _cluster(address: str) -> Iterator[Executor]:
         logging.disable(logging.NOTSET)
 
 
-class _Watch(Thread):
-    """Dask waits for ever for a worker. This says so, and in the end closes the client."""
+class _WorkerWatch(Thread):
+    """Watches for a cluster that has lost its last worker, as Dask would then wait for ever.
+
+    It tells the user, and closes the client if no worker comes within `_RETURN_SECONDS`.
+    """
 
     def __init__(self, client: Any, address: str) -> None:
         super().__init__(daemon=True)
@@ -131,7 +140,7 @@ class _Watch(Thread):
                     return
 
     def _wait_until(self, *, has_workers: bool, seconds: float = math.inf) -> bool:
-        """Whether that came about in time, and before the work was over."""
+        """Wait for the cluster to have workers, or none. Return False if time or the work ends."""
         deadline = monotonic() + seconds
         while monotonic() < deadline and not self.is_over.wait(_WATCH_SECONDS):
             if bool(self._client.nthreads()) == has_workers:
@@ -144,13 +153,14 @@ class _Watch(Thread):
 
 
 def _check_workers(client: Any, address: str) -> None:
-    """Without this, a cluster that cannot do the work would be waited for in silence."""
+    """Refuse a cluster with no worker, or one without our version, rather than wait in silence."""
     try:
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
     except TimeoutError:
         raise BrokenExecutor(f"the Dask cluster at {address!r} has no workers") from None
     versions = client.run(eval, "__import__('ubongo').__version__", on_error="return")
     for worker, version in versions.items():
-        if version != __version__:
-            has = f"has ubongo {version}" if isinstance(version, str) else "cannot import ubongo"
-            raise BrokenExecutor(f"the Dask worker {worker} {has}; install {__version__} there")
+        if version == __version__:
+            continue
+        fault = f"has ubongo {version}" if isinstance(version, str) else "cannot import ubongo"
+        raise BrokenExecutor(f"the Dask worker {worker} {fault}; install {__version__} there")

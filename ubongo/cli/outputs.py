@@ -5,7 +5,6 @@ from __future__ import annotations
 import mimetypes
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import PurePath
 
 import click
@@ -18,17 +17,18 @@ from .terminal import keep_readable, say
 STANDARD_OUTPUT = "-"
 
 _SYNONYMS = {"htm": "html", "text": "txt"}
-# These suffixes name a form too, though Python's own table may lack them.
-_OTHER_FORMS = {"dlx", "docx", "gz", "jsonl", "md", "odt", "toml", "webp", "xlsx", "xmpuzzle"}
-_OTHER_FORMS |= {"yaml", "yml"}
-_ADVICE = {("html", "pdf"): " For a PDF, open that in a browser and print it to a file."}
+# These suffixes name a form too, though Python's table of MIME types may lack them.
+_OTHER_FORMS = {
+    "dlx", "docx", "gz", "jsonl", "md", "odt", "toml", "webp", "xlsx", "xmpuzzle", "yaml", "yml"
+}  # fmt: skip
 
 
 class Output:
     """Where a command's result goes. Make it, and `claim` it, before any work is done.
 
-    `forms` has the suffixes of what the command can write. The first is for a name that asks for
-    none. `inputs` has the files that the command reads, which it never replaces.
+    A *form* is a kind of file, named by its suffix, such as "json". `forms` has those that the
+    command can write, and `form` is the one to write now. The first is used for a name that asks
+    for none. `inputs` has the files that the command reads, which are never replaced.
     """
 
     def __init__(
@@ -42,9 +42,10 @@ class Output:
         self.form = _form_asked_by(path, forms)
 
     def claim(self, opening: str | None = None) -> None:
-        """Refuse a file that exists, unless that is forced or the file starts with `opening`.
+        """Refuse a file that exists, unless `--force` was given or it starts with `opening`.
 
-        By that start a command knows its own earlier output, which a deck can always give again.
+        By that opening a command knows its own earlier output. Such a file is safe to replace, as
+        it can always be made again from its deck.
         """
         if self._may_replace or self.path == STANDARD_OUTPUT or not os.path.lexists(self.path):
             return
@@ -56,9 +57,9 @@ class Output:
             raise ExistingFile(f"{shown(self.path)} exists already; {advice}")
 
     def write(self, text: str, remark: str = ".") -> None:
-        """Write the result whole or not at all, and say so."""
+        """Write the result. A file is written whole or not at all, and reported with `remark`."""
         if self.path == STANDARD_OUTPUT:
-            if self.form in ("html", "svg"):
+            if self.form in ("html", "svg"):  # In ASCII, markup is right in any encoding.
                 text = text.encode("ascii", "xmlcharrefreplace").decode()
             keep_readable()
             click.echo(text, nl=not text.endswith("\n"))
@@ -68,24 +69,39 @@ class Output:
 
 
 def _refuse_input(path: str, inputs: Iterable[str | None]) -> None:
-    for source in filter(None, inputs):
-        is_input = False
-        with suppress(OSError, ValueError):  # The input may be the name of a built-in set.
-            is_input = os.path.isfile(path) and os.path.samefile(path, source)
-        if is_input:
+    """Refuse an output that is one of the inputs, under whatever name."""
+    for source in inputs:
+        if source and _is_same_file(path, source):
             raise InvalidValue(f"{shown(path)} is read by this command; write to another name")
 
 
+def _is_same_file(path: str, source: str) -> bool:
+    try:
+        return os.path.isfile(path) and os.path.samefile(path, source)
+    except (OSError, ValueError):  # The source may be the name of a built-in set, and no file.
+        return False
+
+
 def _form_asked_by(path: str, forms: Sequence[str]) -> str:
+    """Return the one of `forms` that a file's name asks for. Refuse one that asks for another."""
     suffix = PurePath(path).suffix.lower().removeprefix(".")
     asked = _SYNONYMS.get(suffix, suffix)
     if asked in forms:
         return asked
-    if asked not in _OTHER_FORMS and mimetypes.MimeTypes().guess_type(f"file.{asked}")[0] is None:
+    if not _is_a_known_form(asked):
         return forms[0]
-    names = " or ".join(f".{form}" for form in forms)
-    advice = _ADVICE.get((forms[0], asked), "")
-    raise InvalidValue(
+    endings = " or ".join(f".{form}" for form in forms)
+    message = (
         f"{shown(path)}: this command does not write .{shown(suffix)} with these options;"
-        f" end the name with {names}.{advice}"
+        f" end the name with {endings}."
     )
+    if asked == "pdf" and forms[0] == "html":
+        message += " For a PDF, open that in a browser and print it to a file."
+    raise InvalidValue(message)
+
+
+def _is_a_known_form(suffix: str) -> bool:
+    if suffix in _OTHER_FORMS:
+        return True
+    mime_type, _encoding = mimetypes.MimeTypes().guess_type(f"file.{suffix}")
+    return mime_type is not None

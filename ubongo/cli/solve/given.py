@@ -12,7 +12,7 @@ import click
 
 from ubongo.base.errors import InvalidFile
 from ubongo.base.files.text import shown
-from ubongo.cli import options
+from ubongo.cli import inputs
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.formats.burrtools import titled_puzzles
 from ubongo.formats.deck import load_deck
@@ -56,14 +56,14 @@ def read(given: Arguments) -> Puzzles | ExactCover:
     for word in (given.target, *given.words):
         if word.startswith("--"):
             raise click.NoSuchOption(word, ctx=click.get_current_context())
-    if options.is_burrtools(given.target):
+    if inputs.is_burrtools(given.target):
         if given.has_only_a_target:
             return _burrtools_file(given)
     elif given.problem is not None:
         raise click.UsageError("--problem goes with a BurrTools file.")
     if _is_a_task(given):
         return _task(given)
-    if given.has_only_a_target and not options.is_toml(given.target):
+    if given.has_only_a_target and not inputs.is_toml(given.target):
         return _exact_cover_or_region(given)
     return _region_file(given)
 
@@ -84,7 +84,7 @@ def _is_a_task(given: Arguments) -> bool:
 def _task(given: Arguments) -> Puzzles:
     if given.has_region_options:
         raise click.UsageError("--tiles, --layers and --file go with a region file, not a deck.")
-    return Puzzles([options.task(load_deck(given.deck), given.target, given.words)])
+    return Puzzles([inputs.task(load_deck(given.deck), given.target, given.words)])
 
 
 def _burrtools_file(given: Arguments) -> Puzzles:
@@ -97,15 +97,14 @@ def _burrtools_file(given: Arguments) -> Puzzles:
 
 
 def _exact_cover_or_region(given: Arguments) -> Puzzles | ExactCover:
-    content = problem_or_text(given.target, options.tile_set(given.tiles))
+    content = problem_or_text(given.target, inputs.tile_set(given.tiles))
     return content if isinstance(content, ExactCover) else _region_file(given, content)
 
 
 def _region_file(given: Arguments, text: str | None = None) -> Puzzles:
-    box = options.tile_set(given.tiles)
-    puzzles = options.chosen_puzzles(
-        given.target, given.words, box, given.layers, given.problems, given.clues, text
-    )
+    tile_set = inputs.tile_set(given.tiles)
+    file = inputs.region_file(given.target, tile_set, given.layers, given.clues, text)
+    puzzles = inputs.chosen_puzzles(file, given.words, tile_set, given.problems)
     if given.problems is None:
         return Puzzles(puzzles)
     titles = [problem_line(tile.name for tile in puzzle.tiles) for puzzle in puzzles]

@@ -7,7 +7,8 @@ import sys
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError, LimitExceeded, SearchTimeout
 from ubongo.base.wording import listed, printable
-from ubongo.cli.terminal import json_text, say, say_cover, say_proof
+from ubongo.cli.pictures import say_cover, say_proof
+from ubongo.cli.terminal import json_text, say
 from ubongo.formats.json_write import count_form, to_data
 from ubongo.model.cover import Cover
 from ubongo.model.layout.verify import verify
