@@ -45,8 +45,12 @@ def repeated(values: NDArray[Kind], times: Ints) -> NDArray[Kind]:
 
 
 def scrambled(count: int, salt: int = 0) -> Ints:
-    """Numbers that look random and are the same everywhere. A thousand add up without overflow."""
+    """So many numbers that look random, and are the same everywhere for the same `salt`.
+
+    A thousand of them add up without overflow.
+    """
     numbers = np.arange(salt * count + 1, (salt + 1) * count + 1, dtype=np.uint64)
+    # This is Fibonacci hashing, twice. The top 53 bits are kept, which leaves room for the sums.
     for _ in range(2):
         numbers = (numbers ^ numbers >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     return (numbers >> np.uint64(11)).astype(np.int64)

@@ -20,6 +20,7 @@ from .errors import InvalidType, InvalidValue, SearchCancelled, SearchTimeout
 from .wording import brief
 
 _REPORT_EVERY = 0.1  # seconds
+_CHECK_EVERY = 64  # values of a loop, since a check costs as much as several light steps
 _CANCELLED = "the search was cancelled"
 
 T = TypeVar("T")
@@ -50,6 +51,9 @@ class Cancel(Protocol):
 
 
 def _as_seconds(timeout: float) -> float:
+    is_number = isinstance(timeout, Real) and not isinstance(timeout, bool)
+    if not is_number or not timeout >= 0:  # NaN fails that test too.
+        raise InvalidValue(f"timeout must be seconds, 0 or more, not {brief(timeout)}")
     try:
         return float(timeout)
     except OverflowError:
@@ -70,16 +74,12 @@ class Control:
         progress: OnProgress | None = None,
         workers: int = 1,
     ) -> None:
-        if timeout is not None and (
-            isinstance(timeout, bool) or not isinstance(timeout, Real) or not timeout >= 0
-        ):
-            raise InvalidValue(f"timeout must be seconds, 0 or more, not {brief(timeout)}")
+        self._timeout = math.inf if timeout is None else _as_seconds(timeout)
         if cancel is not None and not hasattr(cancel, "is_set"):
             raise InvalidType(f"cancel must be a threading.Event, not {brief(cancel)}")
         if progress is not None and not callable(progress):
             raise InvalidType(f"progress must be a function, not {brief(progress)}")
         self.workers = checks.integer(workers, "workers", 1, limits.WORKERS)
-        self._timeout = math.inf if timeout is None else _as_seconds(timeout)
         self._cancel = cancel
         self._progress = progress
         self._set_clock(0.0)
@@ -136,7 +136,7 @@ def seconds_on(control: Control) -> float:
 def watched(values: Iterable[T], control: Control) -> Iterator[T]:
     """The values of a long loop, with a `check()` every so often."""
     for index, value in enumerate(values):
-        if index % 64 == 63:
+        if index % _CHECK_EVERY == _CHECK_EVERY - 1:
             control.check()
         yield value
 
@@ -174,7 +174,8 @@ def portion(start: float, width: float, control: Control) -> Iterator[None]:
 
 def in_portions(results: Iterator[T], sizes: Sequence[float], control: Control) -> Iterator[T]:
     """One lazy result for each size, worked out as a `portion` of that size."""
-    start, total = 0.0, sum(sizes)
+    start = 0.0
+    total = sum(sizes)
     for size in sizes:
         with portion(start / total, size / total, control):
             result = next(results)

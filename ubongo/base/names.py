@@ -12,6 +12,8 @@ from .wording import brief, plural, printable
 
 T = TypeVar("T")
 
+_MOST_CHOICES = 40  # A message lists no more names than this.
+
 
 def valid_name(name: object, kind: str) -> str:
     """The name of a tile or board, if it is text of a sensible length."""
@@ -26,16 +28,22 @@ def unknown(kind: str, name: object, known: Collection[str]) -> UnknownName:
     """The error for a name that is not known, with the likely intention and the choices."""
     import difflib
 
-    folded = {choice.casefold(): choice for choice in known}
+    by_folded = {choice.casefold(): choice for choice in known}
     typed = name[: limits.NAME_LENGTH].casefold() if isinstance(name, str) else ""
-    lookalike = typed.translate(str.maketrans("01", "oi"))
-    close = [lookalike] if lookalike in folded else difflib.get_close_matches(typed, folded, n=1)
-    guess = f" (did you mean {folded[close[0]]!r}?)" if close else ""
-    choices = ", ".join(map(printable, list(known)[:40])) + (", ..." if len(known) > 40 else "")
-    return UnknownName(f"unknown {kind} {brief(name)}{guess}; choose from: {choices}")
+    lookalike = typed.translate(str.maketrans("01", "oi"))  # The digits are read for O and I.
+    if lookalike in by_folded:
+        close = [lookalike]
+    else:
+        close = difflib.get_close_matches(typed, by_folded, n=1)
+    guess = f" (did you mean {by_folded[close[0]]!r}?)" if close else ""
+    choices = [printable(choice) for choice in list(known)[:_MOST_CHOICES]]
+    if len(known) > _MOST_CHOICES:
+        choices.append("...")
+    return UnknownName(f"unknown {kind} {brief(name)}{guess}; choose from: {', '.join(choices)}")
 
 
 def _meanings(typed: str, known: Collection[str]) -> list[str]:
+    """The known names that this could be: itself, or else any in another letter case."""
     if typed in known:
         return [typed]
     return [name for name in known if name.casefold() == typed.casefold()]
@@ -63,28 +71,31 @@ def match_tiles(word: str, known: Collection[str]) -> tuple[str, ...]:
     if word in known:
         return (word,)
     limits.at_most(len(word), limits.NAME_LENGTH, "characters in a run of tile names")
-    lengths = sorted({len(name) for name in known if name})
-    # Two readings of each prefix are enough to tell "one" from "several".
-    readings: list[list[tuple[str, ...]]] = [[()]]
-    for end in range(1, len(word) + 1):
-        longer = [
-            (*before, name)
-            for length in lengths
-            if length <= end and readings[end - length]
-            for name in _meanings(word[end - length : end], known)
-            for before in readings[end - length]
-        ]
-        readings.append(longer[:2])
+    readings = _readings_of_prefixes(word, known)
     if not word or not readings[-1]:
         understood = max(end for end, found in enumerate(readings) if found)
-        error = unknown("tile", word, known)
-        if lengths == [1] and understood:
-            error = UnknownName(f"in {word!r}, {unknown('tile', word[understood], known)}")
-        raise error
+        are_letters = {len(name) for name in known if name} == {1}
+        if are_letters and understood:  # Then it is clear which letter is wrong.
+            raise UnknownName(f"in {word!r}, {unknown('tile', word[understood], known)}")
+        raise unknown("tile", word, known)
     if len(readings[-1]) > 1:
         first, second = (" ".join(reading) for reading in readings[-1])
         raise InvalidValue(f"{word!r} could mean {first!r} or {second!r}; write the exact names")
     return readings[-1][0]
+
+
+def _readings_of_prefixes(word: str, known: Collection[str]) -> list[list[tuple[str, ...]]]:
+    """For each k, up to two ways to read `word[:k]` as names. Two tell "one" from "several"."""
+    lengths = sorted({len(name) for name in known if name})
+    readings: list[list[tuple[str, ...]]] = [[()]]
+    for end in range(1, len(word) + 1):
+        found = []
+        for start in (end - length for length in lengths):
+            if start >= 0 and readings[start]:
+                for name in _meanings(word[start:end], known):
+                    found += [(*before, name) for before in readings[start]]
+        readings.append(found[:2])
+    return readings
 
 
 class NameMap(Mapping[str, T]):

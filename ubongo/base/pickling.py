@@ -1,11 +1,11 @@
-"""Lets older pickles open."""
+"""Lets a dataclass gain fields, and still open its older pickles."""
 
 import dataclasses
 from typing import Any
 
 
 class Growing:
-    """For a dataclass that has gained fields. One that an older pickle lacks has its default."""
+    """A dataclass that pickles its fields in order. Those that a pickle lacks keep their defaults."""
 
     def __getstate__(self: Any) -> list[Any]:
         return [getattr(self, field.name) for field in dataclasses.fields(self)]

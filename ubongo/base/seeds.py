@@ -15,4 +15,5 @@ def seed_text(seed: object) -> str:
 
 
 def random_of(seed: object) -> Random:
+    """The caller's own generator, or a new one from a seed."""
     return seed if isinstance(seed, Random) else Random(seed_text(seed))

@@ -1,1 +1,8 @@
-"""An exact-cover library that knows nothing of tiles: problems, jobs, a runner and backends."""
+"""A whole exact-cover library, which knows nothing of tiles.
+
+Read `problem/exact_cover.py` first for what a problem is, and then `search.py` for how one is
+counted or listed. A search runs on one of the `backends/`. The default one lets several
+`strategies/` take turns, under the scheduler in `portfolio/`, and `parallel/` shares a long search
+out. The other files build on `search.py`: least costs, seeded solutions, diagrams, checkpoints and
+proofs.
+"""

@@ -52,14 +52,17 @@ def cover_set(
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     subject = subject_of(puzzle, control)
     diagram = diagram_of(subject.problem, resolve(DEFAULT, control), control)
-    return _Drawn(subject, diagram, frozenset())
+    return _DiagramSet(subject, diagram, frozenset())
 
 
-class _Drawn(CoverSet[Any, Any]):
+class _DiagramSet(CoverSet[Any, Any]):
+    """A `CoverSet` that is kept as a diagram. Its subject says what the options stand for."""
+
     _subject: Subject
     _diagram: Diagram
 
     def __init__(self, subject: Subject, diagram: Diagram, held: frozenset[Any]) -> None:
+        # The set is frozen, so its attributes cannot be set in the usual way.
         vars(self).update(_subject=subject, _diagram=diagram, _held=held)
         vars(self).update(puzzle=subject.whole, count=diagram.total)
 
@@ -89,15 +92,15 @@ class _Drawn(CoverSet[Any, Any]):
         timeout: float | None = None,
         cancel: Cancel | None = None,
         progress: OnProgress | None = None,
-    ) -> _Drawn:
+    ) -> _DiagramSet:
         control = Control(timeout=timeout, cancel=cancel, progress=progress)
         held = self._subject.checked(placements)
         options = self._subject.options_of(held)
         diagram = self._diagram.given(options, control, possible=len(options) == len(held))
-        return _Drawn(self._subject, diagram, self._held | held)
+        return _DiagramSet(self._subject, diagram, self._held | held)
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...], Any]:
-        """A pickle holds no diagram, so that any later release can open it."""
+        """A pickle holds the puzzle and what was `given`. The diagram is built again from those."""
         return cover_set, (self.puzzle,), list(self._held) or None
 
     def __setstate__(self, held: list[Any]) -> None:

@@ -1,47 +1,39 @@
 """`refute`: the simplest reason that a puzzle has no cover.
 
-The mathematics is that of the solver's own proofs, in `exact/`. Here they are made fit for people:
-a shading with a name if one works, and otherwise as few cells and as small weights as can be found.
+`exact/refutation/finding.py` has the steps. This module adds what is particular to tiles: their
+area, shadings that have a name, and weights on the cells alone.
 """
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import compress, groupby
-from operator import itemgetter, neg
-from typing import Any
+from itertools import groupby
+from operator import itemgetter, mul
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ubongo.base.arrays import Flags, Ints, chunked
+from ubongo.base.arrays import Ints
 from ubongo.base.control import Cancel, Control, OnProgress
-from ubongo.exact import search
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
-from ubongo.exact.metering import OutOfWork, metered
-from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, owners_of
-from ubongo.exact.strategies.provers import farkas, parity
+from ubongo.exact.problem.exact_cover import ExactCover
+from ubongo.exact.refutation.claim import Claim
+from ubongo.exact.refutation.finding import Finder, difficulty_of, roundings
+from ubongo.exact.strategies.provers import farkas
 from ubongo.exact.work import WORK_IN_A_SECOND
-from ubongo.model.proofs import items
-from ubongo.model.proofs.explaining import is_shading
 from ubongo.model.proofs.refutation import Refutation
 from ubongo.model.proofs.shadings import named_shadings
 from ubongo.model.puzzle import Puzzle, unlaid
 
 from .encoding.area import area_mismatch
 from .encoding.encode import Encoding
-from .subjects import kind_of, subject_of
+from .subjects import Tiling, kind_of
 
-# The work of elimination, and of the linear programme: before a search, and once it has found none.
-_BRIEFLY, _AT_LENGTH = WORK_IN_A_SECOND // 10, 10 * WORK_IN_A_SECOND
-_TO_SIMPLIFY = WORK_IN_A_SECOND // 10  # The work of looking for smaller weights...
-_MOST_TO_SIMPLIFY = 20_000  # ...among placements with this many cells in all.
-_TRIED_TOGETHER = 10  # changes to a shading
-_SMALL_WEIGHT = 128
+# The search for the smallest whole weights is slow. It gets this much work, and is made only where
+# the placements have at most so many cells in all.
+_TO_SIMPLIFY = WORK_IN_A_SECOND // 10
+_MOST_TO_SIMPLIFY = 20_000
 
 
 def refute(
@@ -53,196 +45,161 @@ def refute(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Refutation | None:
-    """A proof that the puzzle has no cover, or None if it has one. The rest is as for `solve`.
+    """A proof that the puzzle has no cover, or None if it has one.
 
-    It is of the first kind that applies, but of "parity" and "weights" the simpler to read.
-    Without OR-Tools, weights are found only where they are a named shading, such as a chessboard.
-    The proof for an `ExactCover` names its items.
+    The proof is of the first kind in the list under `Refutation` that applies. Where both "parity"
+    and "weights" do, it is the one that is simpler to read. Without OR-Tools, weights are found
+    only where they are a named shading, such as a chessboard. The proof for an `ExactCover` names
+    its items. The other arguments are as for `solve`.
 
     >>> print(refute(Puzzle(Shape.box(2, 2), [Tile("I", "####")])))
     Tile I must be used, but it fits nowhere.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
-    kind_of(puzzle)
-    if isinstance(puzzle, Puzzle) and area_mismatch(puzzle):
-        return Refutation(puzzle, "area")
-    prover = _Tiles(puzzle, control) if isinstance(puzzle, Puzzle) else _Items(puzzle, control)
-    if proof := prover.at_sight():
-        return proof
-    subject = subject_of(puzzle, control)
-    first = partial(search.first, subject.problem, control=control, planner=subject.planner)
-    with suppress(OutOfWork):  # On a large problem that is easy, even brief algebra takes seconds.
-        if engine.strategies and first(metered(engine, _BRIEFLY)) is not None:
-            return None
-    if (proof := prover.by_algebra(_BRIEFLY)) or first(engine) is not None:
-        return proof
-    return prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
+    kind = kind_of(puzzle)
+    finder_class: type[Finder] = _TileFinder if kind is Tiling else Finder
+    finder = finder_class(puzzle, control)
+    claim = finder.simplest(partial(kind, puzzle, control), engine)
+    return None if claim is None else _as_refutation(claim)
 
 
 def explain(puzzle: Puzzle, control: Control) -> Refutation:
-    """The same for a puzzle in which a search has already found no cover."""
-    if area_mismatch(puzzle):
-        return Refutation(puzzle, "area")
-    prover = _Tiles(puzzle, control)
-    return prover.at_sight() or prover.by_algebra(_AT_LENGTH) or Refutation(puzzle, "search")
+    """The proof for a puzzle in which a search has already found no cover."""
+    return _as_refutation(_TileFinder(puzzle, control).after_a_search())
 
 
-class _Prover(ABC):
-    """Looks for proofs that speak of `_cells`, which are the first items of `_problem`."""
-
-    _puzzle: Puzzle | ExactCover
-    _problem: ExactCover
-    _cells: Sequence[Any]
-    _control: Control
-
-    @abstractmethod
-    def _least_weights(self, budget: float) -> Refutation | None: ...
-
-    def by_algebra(self, budget: float) -> Refutation | None:
-        """The simpler of a proof by parity and one by weights."""
-        proofs = [self._least_weights(budget), self._least_parity(budget)] if self._cells else []
-        return min(filter(None, proofs), key=_difficulty, default=None)
-
-    def _least_parity(self, budget: float) -> Refutation | None:
-        if not (found := parity.colorings(self._problem, budget, self._control)):
-            return None
-        (marks, changes), of_cells = found, (1 << len(self._cells)) - 1
-        for some in chunked(changes, _TRIED_TOGETHER):
-            self._control.check()
-            choices = [marks & of_cells]
-            for change in some:
-                choices += [choice ^ change & of_cells for choice in choices]
-            marks = min(choices, key=int.bit_count)
-        chosen = (cell for number, cell in enumerate(self._cells) if marks >> number & 1)
-        return Refutation(self._puzzle, "parity", cells=frozenset(chosen))
-
-    def _chosen(self, flags: Flags) -> frozenset[Any]:
-        return frozenset(compress(self._cells, flags.tolist()))
+def _as_refutation(claim: Claim) -> Refutation:
+    return Refutation(claim.puzzle, claim.kind, claim.tile, claim.cells, claim.weights)
 
 
-class _Tiles(_Prover):
-    _puzzle: Puzzle
+class _TileFinder(Finder):
+    """Looks for proofs that speak of the cells which the clues leave.
 
-    def __init__(self, puzzle: Puzzle, control: Control) -> None:
-        self._puzzle, self._control = puzzle, control
-        rest = unlaid(puzzle)
-        self._encoding = encoding = Encoding.of_puzzle(rest, control, plain=True)
-        self._cells, self._problem = encoding.cells, encoding.plain_problem(rest)
+    A *weighing* is an array with a weight for each of those cells. A *shading* has only 0 and 1.
+    """
+
+    def __init__(self, whole: Puzzle, control: Control) -> None:
+        self.whole = whole
+        self.control = control
+        self._has_wrong_area = area_mismatch(whole)
+        if self._has_wrong_area:  # That is proof enough, so nothing is encoded.
+            return
+        rest = unlaid(whole)
+        encoding = Encoding.of_puzzle(rest, control, plain=True)
+        self._encoding = encoding
+        self.names = encoding.cells
+        self.problem = encoding.plain_problem(rest)
         self._is_needed = ~encoding.among(rest.optional)
-        order = encoding.kinds.argsort(kind="stable")
-        self._spots = encoding.spots[order].T
-        # The tiles that fit somewhere, and where the placements of each start.
-        fitting, self._firsts = np.unique(encoding.kinds[order], return_index=True)
-        self._homeless = np.delete(np.arange(len(encoding.names)), fitting) + len(self._cells)
-        tiles = fitting + len(self._cells)
-        self._low, self._high = self._problem.low[tiles], self._problem.high[tiles]
 
-    def at_sight(self) -> Refutation | None:
-        """A tile or cell with no placement, or a shading that has a name."""
-        for item in self._homeless[self._problem.low[self._homeless] > 0].tolist():
-            name = self._encoding.names[item - len(self._cells)]
-            return Refutation(self._puzzle, "no-room", tile=name)
-        is_dead = np.append(self._is_needed, True)  # The last is for the padding.
-        is_dead[self._spots] = False
-        if is_dead[:-1].any():
-            return Refutation(self._puzzle, "dead-cell", cells=self._chosen(is_dead[:-1]))
-        named = named_shadings(self._cells, self._encoding.stencils.grid) if self._cells else ()
-        for _, group in groupby(named, itemgetter(0)):
-            shadings = [flags.astype(np.int64) for _, flags in group]
-            # With spares, the shaded cells may have to be set off against the others.
-            offset = [one * round(len(one) / max(one.sum(), 1)) - 1 for one in shadings]
-            for weighings in (shadings, offset if self._puzzle.spares else []):
-                for weighing in self._proving([*weighings, *map(neg, weighings)]):
-                    return self._by_weights(weighing)
-            for shading in filter(self._has_wrong_parity, map(self._is_needed.__mul__, shadings)):
-                return Refutation(self._puzzle, "parity", cells=self._chosen(shading == 1))
-        return None
+        # A column has the cells of one placement, and those of each tile are side by side.
+        by_tile = encoding.kinds.argsort(kind="stable")
+        self._spots = encoding.spots[by_tile].T
+        # Only the tiles that fit somewhere have an entry in the three arrays below.
+        self._fitting, self._first_spots = np.unique(encoding.kinds[by_tile], return_index=True)
+        tile_items = self._fitting + len(self.names)
+        self._least_copies = self.problem.low[tile_items]
+        self._most_copies = self.problem.high[tile_items]
 
-    def _least_weights(self, budget: float) -> Refutation | None:
-        if (rough := self._suggested(budget)) is None:
+    def at_sight(self) -> Claim | None:
+        """A proof by area, by a tile or cell with no placement, or by a shading that has a name."""
+        if self._has_wrong_area:
+            return Claim(self.whole, "area")
+        return self._by_a_homeless_tile() or self._by_dead_cells() or self._by_a_named_shading()
+
+    def by_weights(self, budget: float) -> Claim | None:
+        rough = self._suggested(budget)
+        if rough is None:
             return None
-        candidates = [rough]
+        weighings = [rough]
         if self._spots.size <= _MOST_TO_SIMPLIFY:
             # A tile's own weight must be free to make up for those of a whole placement.
             largest = int(np.abs(rough).max()) * len(self._spots)
-            if (simple := self._suggested(_TO_SIMPLIFY, largest)) is not None:
-                candidates.append(simple)
-        return min(map(self._by_weights, candidates), key=_difficulty)
+            simple = self._suggested(_TO_SIMPLIFY, largest)
+            if simple is not None:
+                weighings.append(simple)
+        return min(map(self._claim_of, weighings), key=difficulty_of)
+
+    def _by_a_homeless_tile(self) -> Claim | None:
+        is_homeless = self.problem.low[len(self.names) :] > 0
+        is_homeless[self._fitting] = False
+        if not is_homeless.any():
+            return None
+        return Claim(self.whole, "no-room", tile=self._encoding.names[is_homeless.argmax()])
+
+    def _by_dead_cells(self) -> Claim | None:
+        is_dead = np.append(self._is_needed, True)  # The last is for the padding of small tiles.
+        is_dead[self._spots] = False
+        dead = self.named(is_dead[:-1])
+        return Claim(self.whole, "dead-cell", cells=dead) if dead else None
+
+    def _by_a_named_shading(self) -> Claim | None:
+        """For each name, the most familiar first: a proof by counting, or else one by parity."""
+        if not self.names:
+            return None
+        named = named_shadings(self.names, self._encoding.stencils.grid)
+        for _, of_one_name in groupby(named, itemgetter(0)):
+            shadings = [flags.astype(np.int64) for _, flags in of_one_name]
+            weighing = self._first_proof(self._weighings_of(shadings))
+            if weighing is not None:
+                return self._claim_of(weighing)
+            for shading in shadings:
+                needed = shading * self._is_needed
+                if self._has_wrong_parity(needed):
+                    return Claim(self.whole, "parity", cells=self.named(needed == 1))
+        return None
+
+    def _weighings_of(self, shadings: list[Ints]) -> Iterator[Ints]:
+        """The shaded cells may be too few for the tiles, or too many."""
+        yield from shadings
+        yield from (-shading for shading in shadings)
+        if self.whole.spares:
+            # The number of tiles may vary, so the shaded cells are set off against the others.
+            balanced = [
+                shading * round(len(shading) / max(shading.sum(), 1)) - 1 for shading in shadings
+            ]
+            yield from balanced
+            yield from (-weighing for weighing in balanced)
 
     def _suggested(self, budget: float, whole_up_to: int | None = None) -> Ints | None:
-        """The cells' weights from a programme, in the smallest whole numbers that are a proof."""
-        problem, count = self._problem, len(self._cells)
-        wanted = farkas.Wanted(problem.high, count, budget, whole_up_to)
-        found, _ = farkas.suggest(problem, self._control, wanted)
-        if found is None:
+        """A weighing from a linear programme, in the smallest whole numbers that are a proof."""
+        n_cells = len(self.names)
+        wanted = farkas.Wanted(self.problem.high, n_cells, budget, whole_up_to)
+        suggested, _ = farkas.suggest(self.problem, self.control, wanted)
+        if suggested is None:
             return None
-        return next(self._proving(_roundings(np.nan_to_num(found[:count]))), None)
+        return self._first_proof(roundings(suggested[:n_cells]))
 
-    def _proving(self, weighings: Iterable[Ints]) -> Iterator[Ints]:
-        """Those that are a proof, once no cell that may stay empty weighs less than nothing."""
-        fair = (np.where(self._is_needed, one, np.maximum(one, 0)) for one in weighings)
-        return filter(self._is_too_light, fair)
+    def _first_proof(self, weighings: Iterable[Ints]) -> Ints | None:
+        """The first that is a proof, once no cell that may stay empty weighs less than nothing."""
+        for weighing in weighings:
+            fair = np.where(self._is_needed, weighing, np.maximum(weighing, 0))
+            if self._is_too_light(fair):
+                return fair
+        return None
 
-    def _sums(self, weighing: Ints) -> Ints:
-        """The weight under each placement."""
-        self._control.check()
+    def _under_each_spot(self, weighing: Ints) -> Ints:
+        self.control.check()
         sums: Ints = np.append(weighing, 0)[self._spots].sum(axis=0)
         return sums
 
     def _is_too_light(self, weighing: Ints) -> bool:
-        lightest = np.minimum.reduceat(self._sums(weighing), self._firsts)
-        copies = np.where(lightest > 0, self._low, self._high)
-        least = sum(map(int.__mul__, lightest.tolist(), copies.tolist()))
+        """Whether the region weighs less than the least that the tiles can cover."""
+        lightest = np.minimum.reduceat(self._under_each_spot(weighing), self._first_spots)
+        copies = np.where(lightest > 0, self._least_copies, self._most_copies)
+        least: int = sum(map(mul, lightest.tolist(), copies.tolist()))
         return int(weighing.sum()) < least
 
     def _has_wrong_parity(self, shading: Ints) -> bool:
-        parities = self._sums(shading) % 2
-        always, ever = (way.reduceat(parities, self._firsts) for way in (np.minimum, np.maximum))
-        is_fixed = (ever == 0) | ((always == 1) & (self._low == self._high))
-        return bool(is_fixed.all() and (shading.sum() + (always * self._low).sum()) % 2)
+        """Whether the tiles always cover a number of shaded cells that has the wrong parity."""
+        parities = self._under_each_spot(shading) % 2
+        is_always_odd = np.minimum.reduceat(parities, self._first_spots) == 1
+        is_always_even = np.maximum.reduceat(parities, self._first_spots) == 0
+        has_fixed_copies = self._least_copies == self._most_copies
+        if not (is_always_even | (is_always_odd & has_fixed_copies)).all():
+            return False
+        return bool((shading.sum() + self._least_copies[is_always_odd].sum()) % 2)
 
-    def _by_weights(self, weighing: Ints) -> Refutation:
-        by_cell = dict(zip(self._cells, weighing.tolist(), strict=True))
-        return Refutation(self._puzzle, "weights", weights=by_cell)
-
-
-class _Items(_Prover):
-    def __init__(self, problem: ExactCover, control: Control) -> None:
-        self._puzzle = self._problem = problem
-        self._cells, self._control = problem.labels, control
-
-    def at_sight(self) -> Refutation | None:
-        problem = self._problem
-        dead = self._chosen(np.bincount(problem.entries, minlength=problem.n_items) < problem.low)
-        return Refutation(problem, "dead-cell", cells=dead) if dead else None
-
-    def _least_weights(self, budget: float) -> Refutation | None:
-        problem, owners = self._problem, owners_of(self._problem)
-        most = problem.high.copy()
-        most[problem.entries[problem.colors > 0]] = problem.n_options
-        found, _ = farkas.suggest(problem, self._control, farkas.Wanted(most, len(most), budget))
-        for weights in () if found is None else _roundings(np.nan_to_num(found)):
-            self._control.check()
-            sums = np.zeros(problem.n_options, np.int64)
-            np.add.at(sums, owners, weights[problem.entries])
-            weights -= exactly_once(problem) * sums.min(initial=0)  # That makes up for rounding.
-            if (weights * np.where(weights > 0, most, problem.low).astype(float)).sum() < 0:
-                given = {item: w for item, w in zip(problem.labels, weights, strict=True) if w}
-                proof = Refutation(problem, "weights", weights=given)
-                if items.holds(proof, self._control):
-                    return proof
-        return None
-
-
-def _roundings(suggested: NDArray[np.float64]) -> Iterator[Ints]:
-    """Whole numbers in about the same proportions, the smallest first."""
-    unit = np.abs(suggested).max() or 1
-    for largest in (*range(1, _SMALL_WEIGHT + 1), *(2**bits for bits in range(8, 41))):
-        yield np.rint(suggested / unit * largest).astype(np.int64)
-
-
-def _difficulty(proof: Refutation) -> int:
-    """How much a reader must hold in mind. Different weights are harder than a shading."""
-    sizes = [abs(weight) for weight in proof.weights.values()]
-    return len(proof.cells) + sum(sizes) * (1 if is_shading(proof) else 2)
+    def _claim_of(self, weighing: Ints) -> Claim:
+        weights = dict(zip(self.names, weighing.tolist(), strict=True))
+        return Claim(self.whole, "weights", weights=weights)

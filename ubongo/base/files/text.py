@@ -43,7 +43,7 @@ def data_folder() -> Traversable:
 
 
 def shown(path: PathLike) -> str:
-    """A path, for a message."""
+    """A path as text that is safe in a message. Anything but a path is refused."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidType(f"a file's path must be text or a Path, not {brief(path)}")
     return printable(os.fsdecode(path))
@@ -56,13 +56,15 @@ def read_text(path: PathLike, most: int = limits.FILE_BYTES) -> str:
 
 
 def read_input(path: str, most: int = limits.FILE_BYTES) -> str:
-    """The same for a path on the command line, where "-" is standard input."""
+    """The text of a file that is named on the command line, where "-" is standard input."""
     if path != "-":
         return read_text(path, most)
-    return as_text(sys.stdin.buffer.read(most + 1) if sys.stdin else "", input_name(path), most)
+    content = sys.stdin.buffer.read(most + 1) if sys.stdin else ""  # The shell may have closed it.
+    return as_text(content, input_name(path), most)
 
 
 def input_name(path: str) -> str:
+    """What messages call a file that is named on the command line."""
     return "standard input" if path == "-" else shown(path)
 
 

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 RefutationKind: TypeAlias = Literal["area", "no-room", "dead-cell", "parity", "weights", "search"]
 
 
+@dataclass(frozen=True)
 class Claim:
-    """The parts of the public `Refutation`, which describes each kind.
+    """The bare parts of a proof. The public `Refutation` adds checks, and describes each kind.
 
     The `puzzle` may be an exact cover, and then `cells` and `weights` name its items.
     """
 
     puzzle: Any
     kind: RefutationKind
-    tile: str | None
-    cells: frozenset[Any]
-    weights: Mapping[Any, int]
+    tile: str | None = None
+    cells: frozenset[Any] = frozenset()
+    weights: Mapping[Any, int] = field(default_factory=dict)
+
+
+def is_shading(proof: Claim) -> bool:
+    """Whether the cells that matter are all alike, so that a picture needs no numbers."""
+    return len(set(proof.weights.values()) - {0}) <= 1

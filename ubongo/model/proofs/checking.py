@@ -1,4 +1,4 @@
-"""Checks a refutation. It shares nothing with the encoder or with the code that found the proof.
+"""Tests a proof about a puzzle, with nothing of the encoder or of the code that found it.
 
 Even a tile's orientations are worked out anew, by turning and flipping its shape.
 """
@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from ubongo.base.control import Control, watched
 from ubongo.exact.refutation.claim import Claim
-from ubongo.grids.grid import Cell
+from ubongo.exact.refutation.plain_search import has_solution
+from ubongo.grids.grid import Cell, Grid
 from ubongo.model.placement import Placement
 from ubongo.model.puzzle import Puzzle, supplies_of
 from ubongo.model.shape import Shape, grid_of
 from ubongo.model.tile import Tile
-
-_REMEMBERED_BITS = 2**31
 
 
 class Stock(NamedTuple):
@@ -39,10 +38,12 @@ class Stock(NamedTuple):
 
 
 def holds(proof: Claim, control: Control) -> bool:
-    puzzle, region = proof.puzzle, open_cells(proof.puzzle)
+    """Whether the proof shows that its puzzle has no cover."""
+    puzzle = proof.puzzle
+    region = open_cells(puzzle)
     needed = region - puzzle.optional
-    below_zero = (cell for cell, weight in proof.weights.items() if weight < 0)
-    if not (region.issuperset(proof.weights) and needed.issuperset([*proof.cells, *below_zero])):
+    below_zero = [cell for cell, weight in proof.weights.items() if weight < 0]
+    if not region.issuperset(proof.weights) or not needed.issuperset([*proof.cells, *below_zero]):
         return False
     if proof.kind == "area":
         return not _sizes_add_up(puzzle, len(needed), len(region))
@@ -69,6 +70,7 @@ def open_cells(puzzle: Puzzle) -> frozenset[Cell]:
 
 
 def _copies_left(puzzle: Puzzle) -> Iterator[tuple[Tile, int, int]]:
+    """Each tile, with the least and the most copies that are to be laid besides the clues."""
     laid = Counter(clue.tile for clue in puzzle.clues)
     for name, (tile, low, high) in supplies_of(puzzle).items():
         yield tile, max(0, low - laid[name]), high - laid[name]
@@ -76,25 +78,39 @@ def _copies_left(puzzle: Puzzle) -> Iterator[tuple[Tile, int, int]]:
 
 def stocks_of(puzzle: Puzzle, control: Control) -> dict[str, Stock]:
     """What the clues and the bans leave of each tile."""
-    free, grid, stocks = open_cells(puzzle), grid_of(puzzle.region), {}
+    free = open_cells(puzzle)
+    stocks = {}
     for tile, low, high in _copies_left(puzzle):
-        spots = []
-        for first, *others in _orientations(tile, grid.dimension) if free and high else ():
-            steps = [tuple(map(sub, cell, first)) for cell in others]
-            for start in watched(free, control):
-                if grid.class_of(start) != grid.class_of(first):
-                    continue
-                if all(tuple(map(add, start, step)) in free for step in steps):
-                    spot = [start, *(tuple(map(add, start, step)) for step in steps)]
-                    if not (puzzle.banned and Placement(tile.name, spot) in puzzle.banned):
-                        spots.append(spot)
+        spots = (
+            list(_spots_of(tile, free, grid_of(puzzle.region), control)) if free and high else []
+        )
+        if puzzle.banned:
+            spots = [spot for spot in spots if Placement(tile.name, spot) not in puzzle.banned]
         stocks[tile.name] = Stock(low, high, spots)
     return stocks
 
 
+def _spots_of(
+    tile: Tile, free: frozenset[Cell], grid: Grid, control: Control
+) -> Iterator[list[Cell]]:
+    """The cells of each way to lay the tile within the free ones."""
+    for first, *others in _orientations(tile, grid.dimension):
+        steps = [tuple(map(sub, cell, first)) for cell in others]
+        for start in watched(free, control):
+            if grid.class_of(start) != grid.class_of(
+                first
+            ):  # A triangle would point the wrong way.
+                continue
+            if all(tuple(map(add, start, step)) in free for step in steps):
+                yield [start, *(tuple(map(add, start, step)) for step in steps)]
+
+
 def _orientations(tile: Tile, dimension: int) -> list[Shape]:
+    """Every shape that the tile's moves lead to, one move after another."""
     found = [tile.shape if tile.shape.dimension == dimension else tile.shape.stacked(1)]
-    for shape in found if tile.moves != "slide" else ():
+    if tile.moves == "slide":
+        return found
+    for shape in found:  # The list grows as it is read.
         found += [other for other in set(_one_move_on(shape, tile)) if other not in found]
     return found
 
@@ -107,65 +123,49 @@ def _one_move_on(shape: Shape, tile: Tile) -> Iterator[Shape]:
 
 
 def _sizes_add_up(puzzle: Puzzle, least: int, most: int) -> bool:
+    """Whether some allowed choice of copies has from `least` to `most` cells."""
     left = [(len(tile.shape), low, high) for tile, low, high in _copies_left(puzzle)]
-    area, reached = sum(size * low for size, low, _ in left), 1
-    for size, low, high in left if area < least else ():
+    required = sum(size * low for size, low, _ in left)
+    if required >= least:
+        return required <= most
+    reached = 1  # Bit k says whether some of the spares have k cells.
+    within_the_region = (2 << (most - required)) - 1
+    for size, low, high in left:
         for _ in range(high - low):
-            reached = (reached | reached << size) & ((2 << most - area) - 1)
-    return area <= most and reached >> max(0, least - area) > 0
+            reached = (reached | reached << size) & within_the_region
+    return reached >> (least - required) > 0
 
 
 def _has_wrong_parity(shaded: frozenset[Cell], stocks: list[Stock]) -> bool:
-    total = len(shaded)
+    """Whether the tiles always cover a number of shaded cells that has the wrong parity."""
+    odd_copies = 0
     for stock in stocks:
         parities = {covered % 2 for covered in stock.sums(dict.fromkeys(shaded, 1))}
         if 1 in parities:
             if 0 in parities or stock.low != stock.high:
                 return False
-            total += stock.low
-    return total % 2 == 1
+            odd_copies += stock.low
+    return odd_copies % 2 != len(shaded) % 2
 
 
 def _has_cover(
     region: frozenset[Cell], needed: frozenset[Cell], stocks: list[Stock], control: Control
 ) -> bool:
-    """Cover a cell that has at most one placement left, or else the first along the short side.
+    """Search with an item for each cell, and then one for each tile."""
+    cells = _along_the_short_side(region)
+    items = {cell: item for item, cell in enumerate(cells)}
+    bounds = [(1, 1) if cell in needed else (0, 1) for cell in cells]
+    bounds += [(stock.low, stock.high) for stock in stocks]
+    options = [
+        dict.fromkeys([*(items[cell] for cell in spot), tile_item], 0)
+        for tile_item, stock in enumerate(stocks, len(cells))
+        for spot in watched(stock.spots, control)
+    ]
+    return has_solution(options, bounds, control, in_order=True)
 
-    Then many layouts leave the same cells and tiles, and are searched once. Sets are integers.
-    A cell that is not needed may be covered by a blank.
-    """
-    stocks = [*stocks, Stock(0, len(region), [[cell] for cell in region - needed])]
-    axes = sorted(range(len(min(region, default=()))), key=lambda k: -len({c[k] for c in region}))
-    ordered = sorted(region, key=lambda cell: [cell[axis] for axis in axes])
-    place = {cell: number for number, cell in enumerate(ordered)}
-    placements = [(k, [place[c] for c in spot]) for k, s in enumerate(stocks) for spot in s.spots]
-    on_cell, of_kind = [0] * len(region), [0] * len(stocks)
-    for number, (kind, cells) in enumerate(watched(placements, control)):
-        of_kind[kind] |= 1 << number
-        for cell in cells:
-            on_cell[cell] |= 1 << number
-    stack = [(0, (1 << len(placements)) - 1, (0,) * len(stocks))]
-    seen: set[tuple[int, tuple[int, ...]]] = set()
-    while stack:
-        control.check()
-        covered, possible, used = stack.pop()
-        if (covered, used) in seen:
-            continue
-        if len(seen) * (len(region) + 1_000) < _REMEMBERED_BITS:
-            seen.add((covered, used))
-        each = [over & possible for cell, over in enumerate(on_cell) if not covered >> cell & 1]
-        if not each and all(n >= stock.low for n, stock in zip(used, stocks, strict=True)):
-            return True
-        fewest = min(each, key=int.bit_count, default=0)
-        choices = fewest if fewest.bit_count() <= 1 else each[0]
-        while choices:
-            number = choices.bit_length() - 1
-            choices ^= 1 << number
-            (kind, cells), left = placements[number], possible
-            for cell in cells:
-                left &= ~on_cell[cell]
-            if used[kind] + 1 == stocks[kind].high:
-                left &= ~of_kind[kind]
-            now_used = (*used[:kind], used[kind] + 1, *used[kind + 1 :])
-            stack.append((covered + sum(1 << cell for cell in cells), left, now_used))
-    return False
+
+def _along_the_short_side(region: frozenset[Cell]) -> list[Cell]:
+    """The cells in an order that keeps the edge of a partial layout short."""
+    lengths = [len(set(coordinates)) for coordinates in zip(*region, strict=True)]
+    longest_first = sorted(range(len(lengths)), key=lambda axis: -lengths[axis])
+    return sorted(region, key=lambda cell: [cell[axis] for axis in longest_first])

@@ -9,6 +9,7 @@ from itertools import permutations
 from ubongo.base.control import Control
 from ubongo.base.wording import brief, listed, plural, printable
 from ubongo.exact.refutation.claim import Claim
+from ubongo.exact.refutation.claim import is_shading as is_shading
 from ubongo.grids.grid import Cell
 from ubongo.model.puzzle import Puzzle, unlaid
 
@@ -17,15 +18,19 @@ from .shadings import name_of
 
 NO_FIT = "the tiles have enough cells, but do not fit the region"
 
-_MOST_LISTED = 10
+_MOST_LISTED = 10  # More cells than this are left to the picture.
 
 
 def argument(proof: Claim) -> str:
+    """The proof in words."""
     if proof.kind == "area":
         return about_sizes(proof.puzzle)
-    notes = ["Lay the clues, and take what is left. "] * bool(proof.puzzle.clues)
-    notes += ["Leave out the banned places. "] * bool(proof.puzzle.banned)
-    return "".join([*notes, _argument(proof)])
+    sentences = []
+    if proof.puzzle.clues:
+        sentences.append("Lay the clues, and take what is left.")
+    if proof.puzzle.banned:
+        sentences.append("Leave out the banned places.")
+    return " ".join([*sentences, _argument(proof)])
 
 
 def _argument(proof: Claim) -> str:
@@ -37,7 +42,8 @@ def _argument(proof: Claim) -> str:
             return f"{every} must be covered, but no tile fits over {_cells(proof.cells)}."
         case "search":
             return f"A complete search shows that {NO_FIT}."
-    stocks = {n: s for n, s in stocks_of(proof.puzzle, Control()).items() if s.spots}
+    every_stock = stocks_of(proof.puzzle, Control())
+    stocks = {name: stock for name, stock in every_stock.items() if stock.spots}
     if proof.kind == "parity":
         return _by_parity(proof, stocks)
     return _by_counting(proof, stocks) if is_shading(proof) else _by_weights(proof, stocks)
@@ -45,14 +51,19 @@ def _argument(proof: Claim) -> str:
 
 def about_sizes(puzzle: Puzzle) -> str:
     """What to say of a puzzle whose sizes cannot add up."""
-    rest, start = unlaid(puzzle), "besides the clues, " * bool(puzzle.clues)
-    area, needed = len(rest.region), sum(len(tile.shape) for tile in rest.tiles)
-    least = f" at least {area - len(rest.optional):,} to cover" * bool(rest.optional)
-    if needed > area or not rest.spares:
-        size = least if least and needed < area else f" {area:,}"
-        return f"{start}the tiles have {plural(needed, 'cell')}, but the region has{size}"
-    cells = f"{area - len(rest.optional):,} to " * bool(least) + plural(area, "cell")
-    return f"{start}no choice of the tiles has the {cells} of the region"
+    start = "besides the clues, " if puzzle.clues else ""
+    rest = unlaid(puzzle)
+    area = len(rest.region)
+    least_area = area - len(rest.optional)
+    required = sum(len(tile.shape) for tile in rest.tiles)
+    if rest.spares and required <= area:
+        cells = (
+            f"{least_area:,} to {plural(area, 'cell')}" if rest.optional else plural(area, "cell")
+        )
+        return f"{start}no choice of the tiles has the {cells} of the region"
+    is_short = rest.optional and required < area
+    size = f"at least {least_area:,} to cover" if is_short else f"{area:,}"
+    return f"{start}the tiles have {plural(required, 'cell')}, but the region has {size}"
 
 
 def marked(proof: Claim) -> frozenset[Cell]:
@@ -60,45 +71,54 @@ def marked(proof: Claim) -> frozenset[Cell]:
     return proof.cells.union(cell for cell, weight in proof.weights.items() if weight)
 
 
-def is_shading(proof: Claim) -> bool:
-    """Whether the marked cells are all alike, so that they need no numbers."""
-    return len(set(proof.weights.values()) - {0}) <= 1
-
-
 def _by_parity(proof: Claim, stocks: Mapping[str, Stock]) -> str:
     ones = dict.fromkeys(proof.cells, 1)
-    odd = {name: stock for name, stock in stocks.items() if min(stock.sums(ones)) % 2}
-    copies, others = sum(stock.low for stock in odd.values()), len(stocks) - len(odd)
-    if not odd or not others:
-        each = f"each tile covers an {'odd' if odd else 'even'} number of shaded cells"
+    odd_tiles = [name for name, stock in stocks.items() if min(stock.sums(ones)) % 2]
+    if not odd_tiles:
+        each = "each tile covers an even number of shaded cells"
+    elif len(odd_tiles) == len(stocks):
+        each = "each tile covers an odd number of shaded cells"
     else:
-        each = f"{_tiles(list(odd))} covers an odd number of shaded cells, and any other tile an"
-        each += " even number"
-    number = f"{copies:,} odd numbers make" if copies > 1 else "that makes"
+        each = (
+            f"{_tiles(odd_tiles)} covers an odd number of shaded cells, and any other tile an even"
+            " number"
+        )
+    odd_copies = sum(stocks[name].low for name in odd_tiles)
+    they_make = f"{odd_copies:,} odd numbers make" if odd_copies > 1 else "that makes"
+    total = "odd" if odd_copies % 2 else "even"
     return (
-        f"{_shade(proof)} Wherever it lies, {each}. In all, {number} an"
-        f" {'odd' if copies % 2 else 'even'} number, but the region has {len(proof.cells):,}."
+        f"{_shade(proof)} Wherever it lies, {each}. In all, {they_make} an {total} number, but the"
+        f" region has {len(proof.cells):,}."
     )
 
 
 def _by_counting(proof: Claim, stocks: Mapping[str, Stock]) -> str:
-    shaded, is_too_few = marked(proof), max(proof.weights.values(), default=0) > 0
+    """A proof by equal weights, told as a count: the shaded cells are too few, or too many."""
+    shaded = marked(proof)
     ones = dict.fromkeys(shaded, 1)
-    sums = {name: stock.sums(ones) for name, stock in stocks.items()}
-    limits = {name: min(each) if is_too_few else max(each) for name, each in sums.items()}
-    copies = {name: stock.low if is_too_few else stock.high for name, stock in stocks.items()}
-    total = sum(copies[name] * limits[name] for name in stocks)
-    bound = "at least" if is_too_few else "at most"
-    exact = all(len(each) == 1 for each in sums.values())
-    each = _each(limits, "exactly" if exact else bound, "shaded cell")
+    amounts = {name: stock.sums(ones) for name, stock in stocks.items()}
+    has_too_few = max(proof.weights.values(), default=0) > 0
+    if has_too_few:
+        bound = "at least"
+        extremes = {name: min(covered) for name, covered in amounts.items()}
+        copies = {name: stock.low for name, stock in stocks.items()}
+    else:
+        bound = "at most"
+        extremes = {name: max(covered) for name, covered in amounts.items()}
+        copies = {name: stock.high for name, stock in stocks.items()}
+
+    is_exact = all(len(covered) == 1 for covered in amounts.values())
+    each = _each(extremes, "exactly" if is_exact else bound, "shaded cell")
     sizes = {len(stock.spots[0]) for stock in stocks.values()}
-    if exact and len(sizes) == len(set(limits.values())) == 1:
-        each += f" and {plural(min(sizes) - min(limits.values()), 'other')}"
+    if is_exact and len(sizes) == len(set(extremes.values())) == 1:
+        each += f" and {plural(min(sizes) - min(extremes.values()), 'other')}"
+
+    total = sum(copies[name] * extremes[name] for name in stocks)
+    would_cover = f"{total:,}" if is_exact and not proof.puzzle.spares else f"{bound} {total:,}"
+    region_has = f"only {len(shaded):,}" if has_too_few else f"{len(shaded):,}"
     return (
-        f"{_shade(proof)} Wherever it lies, {each}. So the"
-        f" {plural(sum(copies.values()), 'tile')} would cover"
-        f" {'' if exact and not proof.puzzle.spares else bound + ' '}{total:,},"
-        f" but the region has {'only ' * is_too_few}{len(shaded):,}."
+        f"{_shade(proof)} Wherever it lies, {each}. So the {plural(sum(copies.values()), 'tile')}"
+        f" would cover {would_cover}, but the region has {region_has}."
     )
 
 
@@ -112,20 +132,26 @@ def _by_weights(proof: Claim, stocks: Mapping[str, Stock]) -> str:
 
 
 def _weigh(proof: Claim) -> str:
-    region, cells_of = unlaid(proof.puzzle).region, defaultdict(list)
+    """The sentence that tells the reader what each cell weighs."""
+    region = unlaid(proof.puzzle).region
+    cells_of = defaultdict(list)  # By weight.
     for cell in region:
         cells_of[proof.weights.get(cell, 0)].append(cell)
-    for dark, light in permutations(cells_of) if len(cells_of) == 2 else ():
-        if name := name_of(frozenset(cells_of[dark]), region):
-            return f"Shade {name}, and let a shaded cell weigh {dark} and any other {light}."
+    if len(cells_of) == 2:
+        for dark, light in permutations(cells_of):
+            if name := name_of(frozenset(cells_of[dark]), region):
+                return f"Shade {name}, and let a shaded cell weigh {dark} and any other {light}."
     if len(marked(proof)) > _MOST_LISTED:
         return "Give the cells the weights in the picture."
-    given = (f"{w} to {_cells(cells_of[w])}" for w in sorted(cells_of, reverse=True) if w)
-    return f"Give the weight {'; '.join(given)}; and 0 to any other cell."
+    weights = sorted(cells_of.keys() - {0}, reverse=True)
+    given = "; ".join(f"{weight} to {_cells(cells_of[weight])}" for weight in weights)
+    return f"Give the weight {given}; and 0 to any other cell."
 
 
 def _shade(proof: Claim) -> str:
-    shaded, region = marked(proof), unlaid(proof.puzzle).region
+    """The sentence that tells the reader which cells to shade."""
+    shaded = marked(proof)
+    region = unlaid(proof.puzzle).region
     if name := name_of(shaded, region):
         return f"Shade {name}: {len(shaded):,} of the {plural(len(region), 'cell')}."
     if len(shaded) > _MOST_LISTED:
@@ -134,14 +160,16 @@ def _shade(proof: Claim) -> str:
 
 
 def _each(amounts: Mapping[str, int], bound: str, noun: str = "") -> str:
-    """For example "each of A and B covers at most 2 shaded cells, and C at most 1"."""
+    """For example "each of A and B covers at most 2 shaded cells; tile C at most 1"."""
     names_of: dict[int, list[str]] = defaultdict(list)
     for name, amount in amounts.items():
         names_of[amount].append(name)
-    (first, names), *others = sorted(names_of.items(), reverse=True) or [(0, [])]
-    start = f"{_tiles(names) if others else 'each tile'} covers {bound}"
-    rest = [f"{_tiles(names)} {bound.removeprefix('a weight of ')} {n:,}" for n, names in others]
-    return "; ".join([f"{start} {plural(first, noun) if noun else first}", *rest])
+    largest, *smaller = sorted(names_of, reverse=True) or [0]
+    subject = _tiles(names_of[largest]) if smaller else "each tile"
+    clauses = [f"{subject} covers {bound} {plural(largest, noun) if noun else largest}"]
+    short_bound = bound.removeprefix("a weight of ")
+    clauses += [f"{_tiles(names_of[amount])} {short_bound} {amount:,}" for amount in smaller]
+    return "; ".join(clauses)
 
 
 def _tiles(names: Sequence[str]) -> str:

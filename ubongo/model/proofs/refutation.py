@@ -11,12 +11,14 @@ from ubongo.base.control import Cancel, Control, OnProgress
 from ubongo.base.errors import InvalidType
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief
+from ubongo.exact.problem.exact_cover import ExactCover
+from ubongo.exact.refutation import checking as about_items
 from ubongo.exact.refutation.claim import Claim, RefutationKind
 from ubongo.model.cells import as_cell, as_cells
 from ubongo.model.puzzle import Puzzle
 from ubongo.model.shape import Drawable
 
-from . import checking, explaining, items
+from . import checking, explaining
 
 
 class Weights(Mapping[Any, int]):
@@ -51,13 +53,14 @@ class Refutation(Drawable, Claim):
     - "area": the sizes cannot add up.
     - "no-room": the tile named `tile` must be used, and fits nowhere.
     - "dead-cell": no tile can cover any of `cells`.
-    - "parity": wherever it lies, each tile covers an odd number of the shaded `cells`, or each time
-      an even number, as it must if its copies may vary. The total has the wrong parity.
-    - "weights": by `weights`, the region weighs less than the least that the tiles can cover: each
-      at its lightest placement, times the allowed number of copies that makes this least.
+    - "parity": wherever it lies, a tile always covers an odd number of the shaded `cells`, or
+    always
+      an even number. A tile with spares is of the even sort. The total has the wrong parity.
+    - "weights": by `weights`, the region weighs less than the least that the tiles can cover. For
+      that least, each copy lies at its lightest placement, and only spares that lower it are used.
     - "search": a complete search found none.
 
-    It speaks of the cells, tiles and placements that clues and bans leave. An optional cell is
+    A proof speaks of the cells, tiles and placements that clues and bans leave. An optional cell is
     never among `cells`, and never weighs less than nothing.
 
     If the `puzzle` is an `ExactCover`, then `cells` and `weights` name items, and the kinds are:
@@ -76,7 +79,7 @@ class Refutation(Drawable, Claim):
     weights: Mapping[Any, int] = _NO_WEIGHTS
 
     def __post_init__(self) -> None:
-        if not isinstance(self.puzzle, Puzzle | items.Problem):
+        if not isinstance(self.puzzle, Puzzle | ExactCover):
             raise InvalidType(f"expected a Puzzle or an ExactCover, not {brief(self.puzzle)}")
         if checks.instance(self.kind, str, "a refutation's kind") not in get_args(RefutationKind):
             raise unknown("kind of refutation", self.kind, get_args(RefutationKind))
@@ -84,15 +87,18 @@ class Refutation(Drawable, Claim):
             checks.instance(self.tile, str, "a tile's name")
         if not isinstance(self.weights, Mapping):
             raise InvalidType(f"the weights must map cells to numbers, not {brief(self.weights)}")
-        entries = [(key, checks.integer(w, "a weight")) for key, w in self.weights.items()]
+        weights = [
+            (key, checks.integer(weight, "a weight")) for key, weight in self.weights.items()
+        ]
         if isinstance(self.puzzle, Puzzle):
-            cells, entries = as_cells(self.cells), sorted((as_cell(c), w) for c, w in entries)
+            cells = as_cells(self.cells)
+            weights = sorted((as_cell(cell), weight) for cell, weight in weights)
         else:
             try:
                 cells = frozenset(checks.listed(self.cells, limits.ENTRIES, "items"))
             except TypeError:
                 raise InvalidType(f"expected a set of items, not {brief(self.cells)}") from None
-        vars(self).update(cells=cells, weights=Weights(entries))
+        vars(self).update(cells=cells, weights=Weights(weights))
 
     def check(
         self,
@@ -106,14 +112,17 @@ class Refutation(Drawable, Claim):
         For "search" that is a plain search of its own, which may take long on a large puzzle.
         """
         control = Control(timeout=timeout, cancel=cancel, progress=progress)
-        return (checking.holds if isinstance(self.puzzle, Puzzle) else items.holds)(self, control)
+        if isinstance(self.puzzle, Puzzle):
+            return checking.holds(self, control)
+        return about_items.holds(self, control)
 
     def __reduce__(self) -> tuple[type[Refutation], tuple[object, ...]]:
         return Refutation, (self.puzzle, self.kind, self.tile, self.cells, dict(self.weights))
 
     def __str__(self) -> str:
-        argument = explaining.argument if isinstance(self.puzzle, Puzzle) else items.argument
-        return argument(self)
+        if isinstance(self.puzzle, Puzzle):
+            return explaining.argument(self)
+        return about_items.argument(self)
 
     def __repr__(self) -> str:
         return f"<Refutation: {self.kind}>"

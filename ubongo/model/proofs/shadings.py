@@ -17,33 +17,49 @@ _EVERY = {2: "other", 3: "third", 4: "fourth", 5: "fifth", 6: "sixth", 7: "seven
 
 
 def named_shadings(cells: Sequence[Cell], grid: Grid) -> Iterator[tuple[str, Flags]]:
-    """Each as the words that follow "Shade", and whether it has each of the cells."""
+    """Each shading, as the words that follow "Shade" and a flag for each of the cells.
+
+    A pattern comes once for each place where it may start, under the same words.
+    """
     points = points_of(cells, grid)
     points -= points.min(axis=0)
-    axes = list(zip(_AXES[-points.shape[1] :], points.T, strict=True))
-
-    def repeating(words: str, places: Ints, period: int) -> Iterator[tuple[str, Flags]]:
-        return ((words, places % period == first) for first in range(period))
-
-    yield from repeating(grid.chequered, points.sum(axis=1), 2)
+    dimension = points.shape[1]
+    yield from _stripes(grid.chequered, points.sum(axis=1), 2)
     for period, every in _EVERY.items():
-        for name, places in axes:
-            yield from repeating(f"every {every} {name}", places, period)
-        for signs in product((1, -1), repeat=len(axes) - 1) if period > 2 else ():
-            yield from repeating(f"every {every} diagonal", points @ np.array([*signs, 1]), period)
-        if period == 2 and not grid.is_staggered:
-            dots = "every other cell of every other row" + " of every other layer" * (len(axes) > 2)
-            blocks = f"the region like a chessboard of {'x'.join('2' * len(axes))} blocks"
-            for shift in product((0, 1), repeat=len(axes)):
-                yield dots, ((points + shift) % 2 == 0).all(axis=1)
-            for shift in product((0, 1), repeat=len(axes)):
-                yield from repeating(blocks, ((points + shift) // 2).sum(axis=1), 2)
+        for axis, places in zip(_AXES[-dimension:], points.T, strict=True):
+            yield from _stripes(f"every {every} {axis}", places, period)
+        if period > 2:  # Every other diagonal is the chessboard.
+            for signs in product((1, -1), repeat=dimension - 1):
+                diagonals = points @ np.array([*signs, 1])
+                yield from _stripes(f"every {every} diagonal", diagonals, period)
+        elif not grid.is_staggered:
+            yield from _dots_and_blocks(points)
+
+
+def _stripes(words: str, places: Ints, period: int) -> Iterator[tuple[str, Flags]]:
+    for first in range(period):
+        yield words, places % period == first
+
+
+def _dots_and_blocks(points: Ints) -> Iterator[tuple[str, Flags]]:
+    """Two more patterns of squares and cubes: lone cells, and a chessboard of blocks."""
+    dimension = points.shape[1]
+    dots = "every other cell of every other row"
+    if dimension > 2:
+        dots += " of every other layer"
+    blocks = f"the region like a chessboard of {'x'.join(['2'] * dimension)} blocks"
+    shifts = list(product((0, 1), repeat=dimension))
+    for shift in shifts:
+        yield dots, ((points + shift) % 2 == 0).all(axis=1)
+    for shift in shifts:
+        yield from _stripes(blocks, ((points + shift) // 2).sum(axis=1), 2)
 
 
 def name_of(shaded: frozenset[Cell], region: Shape) -> str | None:
     """The name of a shading of a region, if it has one."""
-    if not (cells := list(region.cells)):
+    cells = list(region.cells)
+    if not cells:
         return None
-    own = np.array([cell in shaded for cell in cells])
+    is_shaded = np.array([cell in shaded for cell in cells])
     shadings = named_shadings(cells, grid_of(region))
-    return next((words for words, flags in shadings if (flags == own).all()), None)
+    return next((words for words, flags in shadings if (flags == is_shaded).all()), None)
