@@ -1,4 +1,4 @@
-"""Limits on input, set well above real use."""
+"""Limits on input, set well above real use. docs/files.md lists them for users."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ BURRTOOLS_BYTES = 32 * 2**20  # unpacked
 BURRTOOLS_CELLS = 1_000_000  # and copies of pieces, in all the problems of a file
 BURRTOOLS_COLOR_STEPS = 40_000_000  # in finding the places that a file's colours forbid
 CHECKPOINT_BYTES = 256 * 2**20
-NESTING = 16
+NESTING = 16  # levels of lists and tables, in a file
 NAME_LENGTH = 200
 CELLS = 100_000  # in a shape
 EXTENT = 100_000  # of a region or tile, along each axis
@@ -24,8 +24,11 @@ ROLLS = 10_000  # on a board
 OPTIONS = 1_000_000
 ENTRIES = 5_000_000  # the sizes of a problem's options, added up
 COST_DIGITS = 1_000
-ORIENTED_CELLS = 1_000_000  # the orientations of a puzzle's tiles, times its largest tile's cells
-TRIALS = 200_000_000  # the same, by at most 16 cells of a tile, times the region's cells
+# The next two bound the work of finding where tiles fit. The first is on the orientations of a
+# puzzle's tiles, times its largest tile's cells. The second takes at most 16 for those cells, and
+# multiplies by the region's cells.
+ORIENTED_CELLS = 1_000_000
+TRIALS = 200_000_000
 DIAGRAM_MOVES = 40_000_000  # that the sweep records
 DIAGRAM_BYTES = 512 * 2**20  # of the counts in its nodes
 WORKERS = 256

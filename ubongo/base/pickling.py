@@ -5,7 +5,7 @@ from typing import Any
 
 
 class Growing:
-    """A dataclass that pickles its fields in order. Those that a pickle lacks keep their defaults."""
+    """A dataclass that pickles its fields in order. Any that a pickle lacks has its default."""
 
     def __getstate__(self: Any) -> list[Any]:
         return [getattr(self, field.name) for field in dataclasses.fields(self)]

@@ -22,6 +22,9 @@ from .problem.exact_cover import ExactCover
 from .problem.reading import Colored
 from .problem.rewriting import Unsupported
 
+# The solutions of `_choices` under some bounds. Each is a sum of some of 1, 4, 6, 4 and 1.
+_BOUNDS = {(0, 0): 1, (0, 2): 11, (2, 2): 6, (1, 3): 14, (3, 99): 5, (5, 5): 0}
+
 
 def check_backend(
     backend: str | Backend,
@@ -33,8 +36,8 @@ def check_backend(
 ) -> None:
     """Try a backend, with its optional methods, on small problems whose answers are known.
 
-    Raises `BackendError` with every failure. `timeout` is for each problem. Those that need
-    more than its `problem_features` are rewritten, as in any search, or else left out.
+    Raises `BackendError` with every failure. `timeout` is for each problem. A problem that needs
+    more than the backend's `problem_features` is rewritten, as in any search, or else left out.
     """
     whole = Control(workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, Control(timeout=timeout))
@@ -47,7 +50,7 @@ def check_backend(
     for done, (name, check) in enumerate(checks.items(), 1):
         try:
             failure = check(Control(timeout=timeout, workers=workers, cancel=cancel))
-        except Unsupported:  # It has said so.
+        except Unsupported:  # The backend has declared that it takes no such problem.
             failure = None
         except Exception as error:
             failure = f"{type(error).__name__}: {error}"
@@ -60,6 +63,7 @@ def check_backend(
 
 
 def _known() -> Iterator[tuple[str, ExactCover, int]]:
+    """Small problems, each with a name and its number of solutions."""
     yield "no items", ExactCover([]), 1
     yield "one item and one option", ExactCover(["a"]), 1
     yield "the identity matrix", ExactCover(["a", "b"]), 1
@@ -82,9 +86,6 @@ def _known() -> Iterator[tuple[str, ExactCover, int]]:
     yield "dominoes on 4x4", ExactCover(across + down), 36
 
 
-_BOUNDS = {(0, 0): 1, (0, 2): 11, (2, 2): 6, (1, 3): 14, (3, 99): 5, (5, 5): 0}  # 1, 4, 6, 4, 1
-
-
 def _choices(low: int, high: int) -> ExactCover:
     """Each of four items is covered with or without x."""
     options = [option for item in "abcd" for option in (item, item + "x")]
@@ -92,6 +93,7 @@ def _choices(low: int, high: int) -> ExactCover:
 
 
 def _answers(engine: Engine, problem: ExactCover, total: int, control: Control) -> str | None:
+    """What is wrong with the backend's listing or counts of this problem, if anything."""
     with closing(engine.listed(problem, control)) as solutions:
         found = [tuple(sorted(solution)) for solution in islice(solutions, total + 1)]
     for solution in found:
@@ -101,18 +103,23 @@ def _answers(engine: Engine, problem: ExactCover, total: int, control: Control) 
         return "a solution came twice"
     if len(found) != total:
         return f"it lists {len(found)} solutions, not {total}"
-    if (counted := search.count(problem, engine, control)) != total:
+    counted = search.count(problem, engine, control)
+    if counted != total:
         return f"it counts {counted} solutions, not {total}"
-    if not min(total, 2) <= (counted := search.count(problem, engine, control, 2)) <= total:
+    counted = search.count(problem, engine, control, limit=2)
+    if not min(total, 2) <= counted <= total:
         return f"with a limit of 2 it counts {counted} of the {total} solutions"
     return None
 
 
 def _batch(engine: Engine, control: Control) -> str | None:
+    """What is wrong with the backend's answers to a batch of tasks, if anything."""
     tasks = [_choices(*bounds) for bounds in _BOUNDS]
-    low, high = np.array([task.low for task in tasks]), np.array([task.high for task in tasks])
+    low = np.array([task.low for task in tasks])
+    high = np.array([task.high for task in tasks])
     tallies = batch.tallies(tasks[0], low, high, engine, control)
-    if (totals := [total for total, _ in tallies]) != list(_BOUNDS.values()):
+    totals = [total for total, _ in tallies]
+    if totals != list(_BOUNDS.values()):
         return f"it counts {totals}, not {list(_BOUNDS.values())}"
     for task, (total, solution) in zip(tasks, tallies, strict=True):
         if total and (solution is None or not task.is_solution(solution)):
@@ -121,6 +128,7 @@ def _batch(engine: Engine, control: Control) -> str | None:
 
 
 def _cancelling(engine: Engine, _: Control) -> str | None:
+    """What is wrong with the way that the backend stops, if anything."""
     cancel = threading.Event()
     cancel.set()
     problem = ExactCover([item] for item in range(12) for _ in range(2))

@@ -1,4 +1,4 @@
-"""Run the sweep with its moves recorded, and make a diagram of them."""
+"""Runs the frontier sweep with its moves recorded, and makes a diagram of them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ from ubongo.exact.work import WORK_IN_A_SECOND
 from . import plain_sweep
 from .diagram import Diagram, Level, too_large
 
+# The listing in `_useful_options` is a gamble, so it gets only about 5 ms, and its set-up.
 _TO_LIST = WORK_IN_A_SECOND // 200
+_TO_LIST_AN_ENTRY = 20
+# A better order makes a smaller diagram, which is kept. So it is worth up to half a second.
 _TO_ORDER = WORK_IN_A_SECOND // 2
 
 
@@ -32,8 +35,8 @@ def diagram_of(
     numbers = _useful_options(problem, engine, control)
     problem = with_options(problem, numbers)
     if needs_rewriting(problem, SWEPT_FEATURES):
-        problem, own = rewritten(problem, SWEPT_FEATURES, control)
-        numbers = np.append(numbers, -1)[own]
+        problem, before = rewritten(problem, SWEPT_FEATURES, control)
+        numbers = np.append(numbers, -1)[before]  # An option that was added stays -1.
     if engine.name == "bitboard" and Handover(may_fall_back=True).successor(control).batch:
         levels, total = _recorded(problem, engine, control, room)
     else:
@@ -42,9 +45,12 @@ def diagram_of(
 
 
 def _useful_options(problem: ExactCover, engine: Engine, control: Control) -> Ints:
-    """A sudoku has few solutions and no narrow frontier. A short listing tells what it uses."""
+    """The options that the diagram needs: if a short listing ends, only those in a solution.
+
+    That rescues a problem such as a sudoku, which has few solutions and no narrow frontier.
+    """
     used = np.zeros(problem.n_options, bool)
-    engine = metered(engine, _TO_LIST + 20 * len(problem.entries))
+    engine = metered(engine, _TO_LIST + _TO_LIST_AN_ENTRY * len(problem.entries))
     with suppress(OutOfWork), portion(0, 0, control):
         for found in search.listing(problem, engine, control):
             used[found.rows] = True
@@ -55,22 +61,25 @@ def _useful_options(problem: ExactCover, engine: Engine, control: Control) -> In
 def _recorded(
     problem: ExactCover, engine: Engine, control: Control, room: int
 ) -> tuple[list[Level], int]:
+    """The compiled sweep's levels, and the number of solutions. This imports numba."""
     from ubongo.exact.orders.order import Orders
     from ubongo.exact.portfolio.improving import improve_orders
     from ubongo.exact.strategies.frontier.sweep import Sweep
 
-    orders, tuning = Orders(problem, np.arange(problem.n_options), control), engine.tuning
+    tuning = engine.tuning
+    orders = Orders(problem, np.arange(problem.n_options), control)
     if not orders.has_global_items:
         improve_orders(orders, tuning, _TO_ORDER)
     sweep = Sweep(orders.problem, orders.for_sweep, control, room)
     while not sweep.done:
-        if sweep.remaining < np.inf:
+        if sweep.remaining < np.inf:  # It expects endless work once it has given up.
             sweep.run(int(tuning.longest_turn))
         if sweep.remaining == np.inf or sweep.ends.max() > room:
             raise too_large(room)
         control.check(sweep.fraction)
-    (_, starts, options), ends = sweep.schedule, sweep.ends.tolist()
-    groups = np.split(options, starts[1:-1])[: len(starts) - 1]
-    return [
-        Level(g, sweep.record[ends[k] : ends[k + 1]]) for k, g in enumerate(groups)
-    ], sweep.total
+    _, starts, options = sweep.schedule
+    levels = []
+    for depth in range(len(starts) - 1):
+        moves = sweep.record[sweep.ends[depth] : sweep.ends[depth + 1]]
+        levels.append(Level(options[starts[depth] : starts[depth + 1]], moves))
+    return levels, sweep.total
