@@ -41,7 +41,9 @@ class Memory:
     """As with a driver, an array takes up room until it is dropped and the queue is cleared."""
 
     def __init__(self, error):
-        self.arrays, self.peak, self._error = [], 0, error
+        self.arrays = []
+        self.peak = 0
+        self._error = error
 
     @property
     def held(self):
@@ -106,7 +108,8 @@ def check_that_memory_is_sized_to_the_job_and_given_back():
 
 
 def check_that_parked_stacks_are_shared_out():
-    launch, launches = gpu_host._Run._launch, []
+    launch = gpu_host._Run._launch
+    launches = []
 
     def noted(run, name, threads, taken, *arguments):
         launches.append((name, threads, arguments, launch(run, name, threads, taken, *arguments)))
@@ -157,7 +160,8 @@ def check_that_a_drivers_error_is_a_backend_error():
 
 
 def check_that_no_launch_has_so_few_blocks_that_numba_warns():
-    built, blocks = tables_of(dominoes(2, 4)), []
+    built = tables_of(dominoes(2, 4))
+    blocks = []
     kernel = type(cuda.jit(lambda: None))
     configure = kernel.__getitem__
 

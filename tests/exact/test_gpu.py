@@ -31,7 +31,8 @@ def machine(monkeypatch):
     """It seems to have a GPU and the extra, and has yet to try them."""
     monkeypatch.setenv("NUMBA_ENABLE_CUDASIM", "0")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    exists, has = os.path.exists, {"nvidiactl": True, "nvcuda.dll": True, "libcuda.so": False}
+    exists = os.path.exists
+    has = {"nvidiactl": True, "nvcuda.dll": True, "libcuda.so": False}
     monkeypatch.setattr(os.path, "exists", lambda p: has.get(os.path.basename(p), exists(p)))
     monkeypatch.setattr(registry, "find_spec", lambda name: name == "numba_cuda" or find_spec(name))
     monkeypatch.setattr(registry, "_loaded", {})
@@ -91,12 +92,13 @@ def test_every_kernel_compiles_for_a_real_gpu():
         from itertools import zip_longest
         from unittest import mock
         from numba import cuda
-        from ubongo.exact.jit import gpu_device, tables
+        from ubongo.exact.orders import tables
+        from ubongo.exact.strategies.gpu import device as gpu_device
 
         # numba asks the driver what to compile a device function for.
         device = mock.Mock(compute_capability=(7, 5))
         mock.patch("numba.cuda.dispatcher.get_current_device", return_value=device).start()
-        for widths in zip_longest(tables._WINDOW_BYTES, tables._SIDE_BYTES, fillvalue=8):
+        for widths in zip_longest(tables.WINDOW_BYTES, tables.SIDE_BYTES, fillvalue=8):
             for types, source in zip(gpu_device.SIGNATURES, gpu_device.sources(*widths)):
                 ptx, _ = cuda.compile_ptx(source, types, device=False, abi="numba", cc=(7, 5))
                 print(source.__name__, ".entry" in ptx and ".f64" not in ptx)

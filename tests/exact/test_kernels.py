@@ -25,7 +25,7 @@ from ubongo.exact.jit.resumable import Search
 from ubongo.exact.orders import tables
 from ubongo.exact.orders.order import Orders
 from ubongo.exact.problem.derived import allowed_options, loosened
-from ubongo.exact.strategies.frontier import sweep
+from ubongo.exact.strategies.frontier.state import IS_MERGING, LEVEL
 from ubongo.exact.strategies.frontier.sweep import Sweep
 from ubongo.exact.strategies.mrv.dense import short_tallies
 from ubongo.exact.strategies.mrv.strategy import Mrv
@@ -84,7 +84,9 @@ def orders_of(problem):
 
 def scanned(problem, *, listing, look_ahead=False, **sizes):
     """A scan's solutions, or their number, with these sizes for its memo and its bursts."""
-    orders, control, found = orders_of(problem), Control(), []
+    orders = orders_of(problem)
+    control = Control()
+    found = []
     built = tables.build(orders.problem, orders.given.schedule, control)
     scan = type("Sized", (Scan,), sizes)(built, orders.problem.n_options, Goal(listing), control)
     scan.estimate(1)
@@ -96,7 +98,7 @@ def scanned(problem, *, listing, look_ahead=False, **sizes):
 
 
 SCANS = {
-    "a memo that is full, and grows": {"memo_slots": 2},
+    "a memo that is full, and grows": {"memo_entries": 2},
     "bursts alone": {"allowance": 0},
     "bursts that overflow": {"allowance": 0, "queue_rows": 4},
     "forward checking": {"look_ahead": True},
@@ -243,7 +245,8 @@ def test_the_order_of_items_and_options_does_not_matter():
 
 
 def test_progress_is_roughly_true_where_states_merge():
-    orders, steps = orders_of(encode(dominoes(16, 16)).problem), []
+    orders = orders_of(encode(dominoes(16, 16)).problem)
+    steps = []
     sweep = Sweep(orders.problem, orders.for_sweep, Control())
     while not sweep.done:
         steps.append(sweep.run(100_000).fraction)
@@ -330,12 +333,13 @@ def test_a_sweep_that_skips_merges_counts_the_same(level_bytes, is_cramped):
     """A level that does not fit unmerged is done again, so it is seen both ways."""
     puzzle = Puzzle(box(6, 8), [Tile("L", "###/#..")] * 12)
     problem = encode(puzzle).problem
-    orders, levels = Orders(problem, np.arange(problem.n_options), Control()), [set(), set()]
+    orders = Orders(problem, np.arange(problem.n_options), Control())
+    levels = [set(), set()]
     with mock.patch.object(Sweep, "level_bytes", level_bytes):
         kernel = Sweep(orders.problem, orders.for_sweep, Control())
         while not kernel.done:
             assert kernel.run(50).remaining < math.inf
-            level, merges = kernel._state.registers[[sweep._LEVEL, sweep._MERGES]].tolist()
+            level, merges = kernel._state.registers[[LEVEL, IS_MERGING]].tolist()
             levels[merges].add(level)
     unmerged, merged = levels
     assert kernel.total == count(puzzle, backend="algox")

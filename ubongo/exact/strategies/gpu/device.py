@@ -1,4 +1,15 @@
-"""The GPU's kernels. A node is worked out by the very functions of `bitboard`'s scan."""
+"""The GPU's kernels. A node is worked out by the very functions that the scan uses.
+
+    frontier[row]              | block | window | side | candidates |     states to be searched
+    stacks[level, :, thread]   | block | window | side | candidates |     each thread's own stack
+    heights[thread]            how many states are on that stack
+    counters                   | next | found | parked | busy |           shared by all threads
+
+The thread is the last index of `stacks`, so that neighbouring threads use neighbouring words.
+
+numba's simulator runs this code as plain Python. That is why a set of candidates goes through
+`int`: numpy's integers would overflow there.
+"""
 
 from collections.abc import Callable
 from types import FunctionType
@@ -8,61 +19,101 @@ from numba import cuda, int64
 
 from ubongo.base.arrays import Ints, Rows
 from ubongo.base.control import Control, report_compile
-from ubongo.exact.orders import tables as scan
-from ubongo.exact.orders.tables import SideWord, Tables
+from ubongo.exact.orders import layout
+from ubongo.exact.orders.layout import BLOCK_SLOTS, LAST_BIT, ScanTables, SideWord
 
-STATE = 4  # The words of a state: block, window, side, and the candidates that it has yet to try.
-NEXT, FOUND, PARKED, BUSY = range(4)  # The counters.
+# These are the words of a state.
+BLOCK = 0
+WINDOW = 1
+SIDE = 2
+CANDIDATES = 3  # The options that it has yet to try, as bits.
+STATE_WORDS = 4
 
-_TABLES = (int64[::1], int64[::1], int64[::1], int64, int64, int64)
-SIGNATURES = (
-    (*_TABLES, int64[::1], int64[:, ::1], int64, int64[:, ::1]),
-    (*_TABLES, int64[::1], int64[:, ::1], int64, int64[:, :, ::1], int64[::1], int64),
-    (int64[::1], int64[:, :, ::1], int64[::1], int64[:, ::1]),
-)
+# These are the places in `counters`. The host resets them for each launch.
+NEXT = 0  # The next row of the frontier to be written or, in `search`, to be taken.
+FOUND = 1  # The solutions.
+PARKED = 2  # The states that are left on all the stacks.
+BUSY = 3  # The threads that have any of those.
+N_COUNTERS = 4
 
 
 class Kernels(NamedTuple):
+    """Something for each of the three kernels: its source, its types or its compiled form."""
+
     grow: Any
     search: Any
     gather: Any
 
 
+_INTS = int64[::1]
+_ROWS = int64[:, ::1]
+_STACKS = int64[:, :, ::1]
+_TABLES = (_INTS, _INTS, _INTS, int64, int64, int64)  # The parameters from `jumps` to `blocks`.
+SIGNATURES = Kernels(
+    grow=(*_TABLES, _INTS, _ROWS, int64, _ROWS),
+    search=(*_TABLES, _INTS, _ROWS, int64, _STACKS, _INTS, int64),
+    gather=(_INTS, _STACKS, _INTS, _ROWS),
+)
+
+
+def _on_device(function: Callable[..., Any], **replacements: object) -> Any:
+    """A function as the GPU can call it, with some of the globals that it names replaced."""
+    copy = FunctionType(function.__code__, function.__globals__ | replacements)
+    return cuda.jit(device=True)(copy)
+
+
+@_on_device
 def _ix(index: int) -> int:
     return index
 
 
+@_on_device
 def _lowest(word: int) -> int:
-    word = int(word)  # For the simulator, where numpy's integers would overflow.
+    """The index of the lowest set bit of a word that is not zero."""
+    word = int(word)
     return int(cuda.popc((word & -word) - 1))
 
 
-def _on_device(function: Callable[..., Any], **names: object) -> Any:
-    """The same code for the GPU, with these in place of the processor's own instructions."""
-    return cuda.jit(device=True)(FunctionType(function.__code__, function.__globals__ | names))
+@_on_device
+def _without_lowest(word: int, lowest_bit: int) -> int:
+    """A word without its lowest set bit. In the simulator, the sign bit would never go."""
+    return word & (word - 1) if lowest_bit < LAST_BIT else 0
 
 
-ix, lowest = _on_device(_ix), _on_device(_lowest)
-child, free_by_width, meets_lower_bounds = (
-    _on_device(function, ix=ix, lowest=lowest)
-    for function in (scan.child, scan.free_by_width, scan.meets_lower_bounds)
-)
+@_on_device
+def _park(
+    stacks: Ints, level: int, thread: int, block: int, window: int, side: int, candidates: int
+) -> None:
+    """Write a state to a level of a thread's stack."""
+    stacks[level, BLOCK, thread] = block
+    stacks[level, WINDOW, thread] = window
+    stacks[level, SIDE, thread] = side
+    stacks[level, CANDIDATES, thread] = candidates
+
+
+_child = _on_device(layout.child, ix=_ix, lowest=_lowest)
+_free_by_width = _on_device(layout.free_by_width, ix=_ix, lowest=_lowest)
+_meets_lower_bounds = _on_device(layout.meets_lower_bounds, ix=_ix, lowest=_lowest)
 
 _compiled: dict[tuple[int, int], Kernels] = {}
 
 
-def for_widths(wide: int, sides: int, control: Control) -> Kernels:
-    """The kernels for tables of these widths, compiled off the clock."""
-    if (wide, sides) not in _compiled:
+def for_widths(window_bytes: int, side_bytes: int, control: Control) -> Kernels:
+    """The compiled kernels for tables of these widths. The clock stands still for a compile."""
+    widths = (window_bytes, side_bytes)
+    if widths not in _compiled:
         with control.paused():
             report_compile(control)
-            each = zip(SIGNATURES, sources(wide, sides), strict=True)
-            _compiled[wide, sides] = Kernels(*(cuda.jit(types)(source) for types, source in each))
-    return _compiled[wide, sides]
+            pairs = zip(SIGNATURES, sources(window_bytes, side_bytes), strict=True)
+            _compiled[widths] = Kernels(*(cuda.jit(types)(source) for types, source in pairs))
+    return _compiled[widths]
 
 
-def sources(wide: int, sides: int) -> Kernels:
-    """In these the widths are constants, so the tests of them vanish."""
+def sources(window_bytes: int, side_bytes: int) -> Kernels:
+    """The kernels as plain functions. In them the widths are constants, so tests of those vanish.
+
+    `grow` and `search` take the fields of the tables one by one, and put them together again.
+    """
 
     def grow(
         jumps: Ints,
@@ -73,28 +124,36 @@ def sources(wide: int, sides: int) -> Kernels:
         blocks: int,
         counters: Ints,
         parents: Rows,
-        size: int,
+        n_parents: int,
         children: Rows,
     ) -> None:
         """Write the children that have candidates, as far as they fit; and count them all."""
-        tables = Tables(jumps, options, free, wide, sides, SideWord(0, 0, slack, needed), blocks)
-        for k in range(cuda.grid(1), size, cuda.gridsize(1)):
-            block, window, side = parents[k, 0], parents[k, 1], parents[k, 2]
-            left = int(parents[k, 3])
+        side_word = SideWord(0, 0, slack, needed)
+        tables = ScanTables(jumps, options, free, window_bytes, side_bytes, side_word, blocks)
+        for parent in range(cuda.grid(1), n_parents, cuda.gridsize(1)):
+            block = parents[parent, BLOCK]
+            window = parents[parent, WINDOW]
+            side = parents[parent, SIDE]
+            untried = int(parents[parent, CANDIDATES])
             if block == blocks - 1:
-                if left and meets_lower_bounds(tables, side):
+                if untried and _meets_lower_bounds(tables, side):
                     cuda.atomic.add(counters, FOUND, 1)
-                left = 0
-            while left:
-                place = lowest(left)
-                left = left & (left - 1) if place < 63 else 0
-                b, w, s = child(tables, 64 * block + place, window, side)
-                following = free_by_width(free, wide, sides, b, w, s)
-                if following:
-                    at = cuda.atomic.add(counters, NEXT, 1)
-                    if at < len(children):
-                        children[at, 0], children[at, 1], children[at, 2] = b, w, s
-                        children[at, 3] = following
+                continue
+            while untried:
+                bit = _lowest(untried)
+                untried = _without_lowest(untried, bit)
+                slot = BLOCK_SLOTS * block + bit
+                new_block, new_window, new_side = _child(tables, slot, window, side)
+                candidates = _free_by_width(
+                    free, window_bytes, side_bytes, new_block, new_window, new_side
+                )
+                if candidates:
+                    row = cuda.atomic.add(counters, NEXT, 1)
+                    if row < len(children):
+                        children[row, BLOCK] = new_block
+                        children[row, WINDOW] = new_window
+                        children[row, SIDE] = new_side
+                        children[row, CANDIDATES] = candidates
 
     def search(
         jumps: Ints,
@@ -105,59 +164,80 @@ def sources(wide: int, sides: int) -> Kernels:
         blocks: int,
         counters: Ints,
         frontier: Rows,
-        size: int,
+        n_states: int,
         stacks: Ints,
         heights: Ints,
         steps: int,
     ) -> None:
-        """Take so many steps. The level in hand is in registers, and the others on the stack."""
-        tables = Tables(jumps, options, free, wide, sides, SideWord(0, 0, slack, needed), blocks)
-        me = cuda.grid(1)
-        if me >= len(heights):
+        """Search depth first for so many steps, and then park the state in hand on the stack.
+
+        A thread whose stack is empty takes the frontier's next state.
+        """
+        side_word = SideWord(0, 0, slack, needed)
+        tables = ScanTables(jumps, options, free, window_bytes, side_bytes, side_word, blocks)
+        thread = cuda.grid(1)
+        if thread >= len(heights):
             return
-        height, found = heights[me], 0
-        block = window = side = left = 0
+        height = heights[thread]
+        found = 0
+        block = 0
+        window = 0
+        side = 0
+        untried = 0
         for _ in range(steps):
-            if not left and height:
+            if not untried and height:
                 height -= 1
-                block, window = stacks[height, 0, me], stacks[height, 1, me]
-                side, left = stacks[height, 2, me], int(stacks[height, 3, me])
-            elif not left:
-                at = cuda.atomic.add(counters, NEXT, 1)
-                if at >= size:
+                block = stacks[height, BLOCK, thread]
+                window = stacks[height, WINDOW, thread]
+                side = stacks[height, SIDE, thread]
+                untried = int(stacks[height, CANDIDATES, thread])
+            elif not untried:
+                row = cuda.atomic.add(counters, NEXT, 1)
+                if row >= n_states:
                     break
-                block, window, side = frontier[at, 0], frontier[at, 1], frontier[at, 2]
-                left = int(frontier[at, 3])
+                block = frontier[row, BLOCK]
+                window = frontier[row, WINDOW]
+                side = frontier[row, SIDE]
+                untried = int(frontier[row, CANDIDATES])
+
             if block == blocks - 1:
-                found, left = found + (1 if meets_lower_bounds(tables, side) else 0), 0
+                if _meets_lower_bounds(tables, side):
+                    found += 1
+                untried = 0
                 continue
-            place = lowest(left)
-            left = left & (left - 1) if place < 63 else 0
-            b, w, s = child(tables, 64 * block + place, window, side)
-            following = free_by_width(free, wide, sides, b, w, s)
-            if following:
-                if left:
-                    stacks[height, 0, me], stacks[height, 1, me] = block, window
-                    stacks[height, 2, me], stacks[height, 3, me] = side, left
+
+            bit = _lowest(untried)
+            untried = _without_lowest(untried, bit)
+            slot = BLOCK_SLOTS * block + bit
+            new_block, new_window, new_side = _child(tables, slot, window, side)
+            candidates = _free_by_width(
+                free, window_bytes, side_bytes, new_block, new_window, new_side
+            )
+            if candidates:
+                if untried:
+                    _park(stacks, height, thread, block, window, side, untried)
                     height += 1
-                block, window, side, left = b, w, s, following
-        if left:
-            stacks[height, 0, me], stacks[height, 1, me] = block, window
-            stacks[height, 2, me], stacks[height, 3, me] = side, left
+                block = new_block
+                window = new_window
+                side = new_side
+                untried = candidates
+
+        if untried:
+            _park(stacks, height, thread, block, window, side, untried)
             height += 1
-        heights[me] = height
+        heights[thread] = height
         cuda.atomic.add(counters, FOUND, found)
         cuda.atomic.add(counters, PARKED, height)
         cuda.atomic.add(counters, BUSY, 1 if height else 0)
 
     def gather(counters: Ints, stacks: Ints, heights: Ints, frontier: Rows) -> None:
         """Make a frontier of all the states that are parked."""
-        me = cuda.grid(1)
-        if me >= len(heights):
+        thread = cuda.grid(1)
+        if thread >= len(heights):
             return
-        at = cuda.atomic.add(counters, NEXT, heights[me])
-        for level in range(heights[me]):
-            for word in range(STATE):
-                frontier[at + level, word] = stacks[level, word, me]
+        first_row = cuda.atomic.add(counters, NEXT, heights[thread])
+        for level in range(heights[thread]):
+            for word in range(STATE_WORDS):
+                frontier[first_row + level, word] = stacks[level, word, thread]
 
     return Kernels(grow, search, gather)
