@@ -1,6 +1,6 @@
 """A region file as the commands read it: a plain region, or a puzzle with clues.
 
-A picture can be read in two ways. In a plain region, marks such as "#", "X" and "O" are cells to
+A picture can be read in two ways. In a plain region, marks such as "#" and "X" are cells to
 cover. In a puzzle, a tile's name is a clue: the tile is already laid there. Where a tile is named
 "X", the same picture may be either, so this module tries both.
 """

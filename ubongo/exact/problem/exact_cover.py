@@ -1,8 +1,16 @@
-"""Exact-cover problems: all that a backend ever sees."""
+"""`ExactCover`: a problem as arrays, which is all that a backend ever sees.
+
+Three words are used throughout. An *entry* is one item in one option. Its *owner* is that option.
+An option is *free* if it holds no item that must be covered exactly once.
+
+There are five checked ways to make a problem: the constructor, `from_matrix`, `from_dlx`,
+`with_items` and `dataclasses.replace`. Each works out `Items` and `Options`, and hands them to
+`_assemble`. Code that knows its arrays to be sound calls `unchecked_problem` instead.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 from functools import wraps
 from itertools import chain, pairwise
@@ -16,29 +24,52 @@ from ubongo.base.arrays import Flags, Ints, as_bits, repeated
 from ubongo.base.errors import InvalidValue
 from ubongo.base.wording import brief, plural
 
-from . import dlx, reading
-from .reading import Colored, hashing
+from . import dlx_read, dlx_write, reading
+from .parts import (
+    AT_MOST_ONCE,
+    EXACTLY_ONCE,
+    Items,
+    Options,
+    bounds_by_label,
+    items_from,
+    starts_from,
+)
+from .reading import Colored, LabelledOptions, hashing
+
+Init = TypeVar("Init", bound=Callable[..., None])
 
 _ARRAYS = ("starts", "entries", "low", "high")
-Init = TypeVar("Init", bound=Callable[..., None])
+# Options become lists so many at a time. One by one is slow, and all at once takes much memory.
+_OPTIONS_AT_A_TIME = 4096
 
 
 class Extensions(NamedTuple):
-    """Colours and multiplicities, as in Knuth's XCC and MCC. Few problems have either."""
+    """What only a problem with colours or free options has, as in Knuth's XCC and MCC.
 
-    colors: Ints | None = None  # By entry: 0, or a place in `palette` from 1.
+    `colors` and `palette` are as in `Options`. With `has_free_options`, some option may hold no
+    exactly-once item, or no item at all.
+    """
+
+    colors: Ints | None = None
     palette: tuple[Hashable, ...] = ()
-    has_free_options: bool = False  # Some option may hold no exactly-once item, or none at all.
+    has_free_options: bool = False
 
 
-def _or_from_fields(init: Init) -> Init:
-    """`dataclasses.replace` calls a class with its fields, which are not this one's arguments."""
+def _also_for_replace(init: Init) -> Init:
+    """Let `ExactCover.__init__` be called by `dataclasses.replace` too.
+
+    `replace` calls a class with its fields, such as `starts` and `entries`, and these are not our
+    constructor's arguments. Such a call is known by `_original`, and goes to `_init_as_replaced`.
+    """
 
     @wraps(init)
-    def either(self: ExactCover, *arguments: Any, **keywords: Any) -> None:
-        (_refill if "_original" in keywords else init)(self, *arguments, **keywords)
+    def init_or_replace(self: ExactCover, *arguments: Any, **keywords: Any) -> None:
+        if "_original" in keywords:
+            _init_as_replaced(self, *arguments, **keywords)
+        else:
+            init(self, *arguments, **keywords)
 
-    return cast(Init, either)
+    return cast(Init, init_or_replace)
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -68,12 +99,12 @@ class ExactCover:
     low: NDArray[np.int64]
     high: NDArray[np.int64]
     costs: tuple[int, ...] | None
-    if TYPE_CHECKING:  # Not a field of the dataclass.
+    if TYPE_CHECKING:  # This attribute is hidden from `dataclass`, so that it is no field.
         _extensions: Extensions | None
-    else:  # `replace` passes it on, with the colours.
+    else:  # `dataclasses.replace` passes this on, so the new problem can take over the colours.
         _original: InitVar = property(lambda self: self)
 
-    @_or_from_fields
+    @_also_for_replace
     def __init__(
         self,
         options: Iterable[Iterable[Hashable]],
@@ -82,26 +113,18 @@ class ExactCover:
         bounds: Mapping[Any, tuple[int, int | None]] | None = None,
         costs: Iterable[int] | None = None,
     ) -> None:
-        mentions, starts = reading.flatten(options)
         bounds = {} if bounds is None else bounds
+        labelled = LabelledOptions(options)
         with hashing():
-            colors, palette = reading.take_colors(mentions)
-            optional = reading.declared(secondary, "secondary items")
-            ranges = reading.item_bounds(mentions, items, optional, bounds)
-            if optional:
-                listed = ranges if items is not None else {*optional, *bounds}
-                reading.refuse_colors_as_text(mentions, listed, optional)
-            numbers = {item: number for number, item in enumerate(ranges)}
-            entries = np.array([numbers.get(item, -1) for item in mentions], np.int64)
-        if (entries < 0).any():
-            at = int(entries.argmin())
-            option = np.searchsorted(starts, at, "right") - 1
-            raise InvalidValue(f"option {option} has the unknown item {brief(mentions[at])}")
-        low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
-        extensions = Extensions(np.array(colors, np.int64), palette) if palette else None
-        arrays = np.array(starts), entries, low, high
-        self._fill(tuple(ranges), arrays, extensions, reading.costs(costs, len(starts) - 1))
-        self._check_options([numbers[item] for item in optional if item not in bounds])
+            secondary = reading.distinct_items(secondary, "secondary items")
+            all_bounds = reading.bounds_of_all_items(labelled.mentions, items, secondary, bounds)
+            if secondary:
+                listed = {*secondary, *bounds} if items is None else all_bounds
+                labelled.refuse_colors_as_text(listed, secondary)
+            numbered = labelled.numbered(all_bounds)
+        costs = reading.checked_costs(costs, len(numbered.starts) - 1)
+        self._assemble(items_from(all_bounds), numbered, costs)
+        self._check_options(secondary.keys() - bounds.keys(), may_be_empty=False)
 
     @classmethod
     def from_matrix(
@@ -115,23 +138,25 @@ class ExactCover:
 
         An empty row is never chosen.
         """
-        bits = as_bits(matrix, [2])
-        limits.at_most(len(bits), limits.OPTIONS, "options")
-        entries = max(bits.shape[1], int(bits.sum()))
-        limits.at_most(entries, limits.ENTRIES, "entries in the options")
-        columns, bounds = range(bits.shape[1]), {} if bounds is None else bounds
+        bounds = {} if bounds is None else bounds
+        bits = as_bits(matrix, dimensions=[2])
+        n_rows, n_columns = bits.shape
+        limits.at_most(n_rows, limits.OPTIONS, "options")
+        limits.at_most(max(n_columns, int(bits.sum())), limits.ENTRIES, "entries in the options")
+        columns = range(n_columns)
         with hashing():
-            optional = reading.declared(secondary, "secondary items")
-            ranges = reading.item_bounds(columns, None, optional, bounds)
-        if len(ranges) > len(columns):
-            stray = next(item for item in ranges if item not in columns)
+            secondary_columns = reading.distinct_items(secondary, "secondary items")
+            all_bounds = reading.bounds_of_all_items(columns, None, secondary_columns, bounds)
+        if len(all_bounds) > n_columns:
+            stray = next(item for item in all_bounds if item not in columns)
             raise InvalidValue(f"the matrix has no column {brief(stray)}")
-        low, high = np.array([ranges[column] for column in columns], np.int64).reshape(-1, 2).T
-        starts = np.concatenate([[0], bits.sum(axis=1).cumsum()])
+        _, low, high = items_from({column: all_bounds[column] for column in columns})
+        _, entries = np.nonzero(bits)
+        options = Options(starts_from(bits.sum(axis=1)), entries)
+
         problem = object.__new__(ExactCover)
-        arrays = starts, np.nonzero(bits)[1], low, high
-        problem._fill(columns, arrays, None, reading.costs(costs, len(bits)))
-        problem._check_options([k for k in columns if k in optional and k not in bounds], True)
+        problem._assemble(Items(columns, low, high), options, reading.checked_costs(costs, n_rows))
+        problem._check_options(secondary_columns.keys() - bounds.keys(), may_be_empty=True)
         return problem
 
     @classmethod
@@ -146,8 +171,8 @@ class ExactCover:
 
     def to_dlx(self) -> str:
         """The problem as DLX text, with the same solutions and costs. Labels may be renamed."""
-        options = list(self.labelled_options())
-        return dlx.write(self.labels, self.low, self.high, options, self.costs)
+        bounds = bounds_by_label(self.labels, self.low, self.high)
+        return dlx_write.write(bounds, list(self.labelled_options()), self.costs)
 
     def with_items(
         self,
@@ -166,44 +191,46 @@ class ExactCover:
         [(2, 3)]
         """
         bounds = {} if bounds is None else bounds
-        old_bounds = zip(self.low.tolist(), self.high.tolist(), strict=True)
-        old_ranges = dict(zip(self.labels, old_bounds, strict=True))
+        old_bounds = bounds_by_label(self.labels, self.low, self.high)
         with hashing():
-            optional = reading.declared(secondary, "secondary items")
-            ranges = reading.with_new_items(old_ranges, optional, bounds)
-            additions = reading.additions(more, self.n_options, ranges)
-            pairs = zip(self.labelled_options(), additions, strict=True)
-            mentions, starts = reading.flatten([*old, *new] for old, new in pairs)
-            colors, palette = reading.take_colors(mentions)
-            at_most_once = {item for item, bound in ranges.items() if bound == (0, 1)}
-            reading.refuse_colors_as_text(mentions, ranges, at_most_once)
-            for item in mentions:
-                ranges.setdefault(item, (1, 1))
-        numbers = {item: number for number, item in enumerate(ranges)}
-        entries = np.array([numbers[item] for item in mentions], np.int64)
-        low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
-        extensions = Extensions(np.array(colors, np.int64), palette) if palette else None
+            secondary = reading.distinct_items(secondary, "secondary items")
+            all_bounds = reading.bounds_with_new_items(old_bounds, secondary, bounds)
+            gains = reading.added_items(more, self.n_options, all_bounds)
+            old_and_gained = zip(self.labelled_options(), gains, strict=True)
+            labelled = LabelledOptions(old + gained for old, gained in old_and_gained)
+            at_most_once = {item for item, bound in all_bounds.items() if bound == AT_MOST_ONCE}
+            labelled.refuse_colors_as_text(all_bounds, at_most_once)
+            for item in labelled.mentions:
+                all_bounds.setdefault(item, EXACTLY_ONCE)
+
         problem = object.__new__(ExactCover)
-        problem._fill(tuple(ranges), (np.array(starts), entries, low, high), extensions, self.costs)
-        new_secondary = [item for item in optional if item not in old_ranges and item not in bounds]
-        secondary_numbers = [numbers[item] for item in new_secondary] + _colored_items(problem)
-        problem._check_options(secondary_numbers, may_be_empty=True)
+        problem._assemble(items_from(all_bounds), labelled.numbered(all_bounds), self.costs)
+        new_secondary = secondary.keys() - old_bounds.keys() - bounds.keys()
+        problem._check_options(new_secondary | _colored_items(problem), may_be_empty=True)
         return problem
 
     @classmethod
-    def _of(cls, labels: Sequence[Hashable], *parts: Any) -> ExactCover:
-        """Stored pickles call this, with the four arrays and then any extensions."""
-        starts, entries, low, high, *more = parts
-        extensions = Extensions(*more) if more else None
+    def _of(
+        cls,
+        labels: Sequence[Hashable],
+        starts: Ints,
+        entries: Ints,
+        low: Ints,
+        high: Ints,
+        *extension_fields: Any,
+    ) -> ExactCover:
+        """Rebuild a problem from what `__reduce__` gave. Stored pickles call this by its name."""
+        extensions = Extensions(*extension_fields) if extension_fields else None
         return unchecked_problem(labels, starts, entries, low, high, extensions)
 
-    def _fill(
+    def _set_fields(
         self,
         labels: Sequence[Hashable],
         arrays: Sequence[Ints],
         extensions: Extensions | None,
         costs: tuple[int, ...] | None = None,
     ) -> None:
+        """Fill in a new problem, frozen though it is. `arrays` are those that `_ARRAYS` names."""
         object.__setattr__(self, "labels", labels)
         object.__setattr__(self, "costs", costs)
         object.__setattr__(self, "_extensions", extensions)
@@ -212,36 +239,65 @@ class ExactCover:
             array.setflags(write=False)
             object.__setattr__(self, name, array)
 
-    def _check_options(self, secondary: list[int], may_be_empty: bool = False) -> None:
+    def _assemble(
+        self,
+        items: Items,
+        options: Options,
+        costs: tuple[int, ...] | None,
+        may_have_free_options: bool = True,
+    ) -> None:
+        """Fill in a new problem, with `Extensions` only if it has colours or free options.
+
+        A caller who knows that no option is free can say so, which saves looking for one.
+        """
+        arrays = (options.starts, options.entries, items.low, items.high)
+        self._set_fields(items.labels, arrays, None, costs)
+        has_free = may_have_free_options and bool(free_options(self).any())
+        if options.palette or has_free:
+            extensions = Extensions(options.colors, options.palette, has_free)
+            object.__setattr__(self, "_extensions", extensions)
+
+    def _check_options(self, secondary: Container[Hashable], may_be_empty: bool) -> None:
+        """Refuse an option that repeats an item, colours a primary item, or has no primary item.
+
+        Every item is primary unless its label is in `secondary`. With `may_be_empty`, an option
+        with no items at all is let through.
+        """
         owners = owners_of(self)
-        pairs = np.sort(owners * self.n_items + self.entries)
-        if len(repeats := pairs[1:][pairs[1:] == pairs[:-1]]):
+        # Each entry becomes one number for its option and its item, so that repeats sort together.
+        keys = np.sort(owners * self.n_items + self.entries)
+        repeats = keys[1:][keys[1:] == keys[:-1]]
+        if len(repeats):
             option, item = divmod(int(repeats[0]), self.n_items)
             raise InvalidValue(f"option {option} repeats the item {brief(self.labels[item])}")
-        if not (is_free := free_options(self)).any() and not self._extensions:
+        if self._extensions is None:  # There is no colour, and no option is free.
             return
-        is_primary = np.ones(self.n_items, bool)
-        is_primary[secondary] = False
-        if len(wrong := np.flatnonzero(is_primary[self.entries] & (self.colors > 0))):
+
+        is_primary_item = np.array([label not in secondary for label in self.labels], bool)
+        is_primary_entry = is_primary_item[self.entries]
+        wrongly_colored = np.flatnonzero(is_primary_entry & (self.colors > 0))
+        if len(wrongly_colored):
+            entry = wrongly_colored[0]
             raise InvalidValue(
-                f"option {owners[wrong[0]]} colours {brief(self.labels[self.entries[wrong[0]]])};"
+                f"option {owners[entry]} colours {brief(self.labels[self.entries[entry]])};"
                 " only an item that is listed in secondary, and not in bounds, may have a colour"
             )
-        is_sound = (np.diff(self.starts) == 0) & may_be_empty
-        is_sound[owners[is_primary[self.entries]]] = True
+
+        is_sound = np.zeros(self.n_options, bool)
+        is_sound[owners[is_primary_entry]] = True
+        if may_be_empty:
+            is_sound |= np.diff(self.starts) == 0
         if not is_sound.all():
             raise InvalidValue(
                 f"option {is_sound.argmin()} has no exactly-once item, nor one with bounds; every"
                 " option needs one, because solvers disagree on what it means otherwise"
             )
-        own = self._extensions or Extensions()
-        object.__setattr__(self, "_extensions", own._replace(has_free_options=bool(is_free.any())))
 
     @property
     def colors(self) -> NDArray[np.int64]:
         """For each of `entries`, its colour as a number from 1, or 0 if it has none."""
-        own = self._extensions.colors if self._extensions else None
-        colors = np.zeros(len(self.entries), np.int64) if own is None else own.view()
+        stored = self._extensions.colors if self._extensions else None
+        colors = np.zeros(len(self.entries), np.int64) if stored is None else stored.view()
         colors.setflags(write=False)
         return colors
 
@@ -257,34 +313,44 @@ class ExactCover:
 
     def numbered_options(self) -> Iterator[list[int]]:
         """Each option as a list of item numbers."""
-        for first in range(0, self.n_options, 4096):
-            starts = self.starts[first : first + 4097]
+        for first in range(0, self.n_options, _OPTIONS_AT_A_TIME):
+            starts = self.starts[first : first + _OPTIONS_AT_A_TIME + 1]
             entries = self.entries[starts[0] : starts[-1]].tolist()
-            yield from (entries[a:b] for a, b in pairwise((starts - starts[0]).tolist()))
+            for start, end in pairwise((starts - starts[0]).tolist()):
+                yield entries[start:end]
 
     def labelled_options(self) -> Iterator[list[Hashable]]:
         """Each option as a list of its items' labels, with `Colored` where it gives a colour."""
-        labels, palette = self.labels, palette_of(self)
-        colors = iter(self.colors.tolist())
+        labels = self.labels
+        palette = palette_of(self)
+        colors = iter(self.colors.tolist())  # Each option takes its own from the front.
         for items in self.numbered_options():
-            pairs = zip(items, colors, strict=False)
-            yield [Colored(labels[i], palette[c - 1]) if c else labels[i] for i, c in pairs]
+            yield [
+                Colored(labels[item], palette[color - 1]) if color else labels[item]
+                for item, color in zip(items, colors, strict=False)
+            ]
 
     def is_solution(self, options: Iterable[int]) -> bool:
         """Whether these option numbers, all different, cover every item within its bounds."""
-        chosen = checks.listed(options, limits.OPTIONS, "option numbers")
-        numbers = [checks.integer(option, "an option number") for option in chosen]
-        if len(set(numbers)) < len(numbers) or not all(0 <= k < self.n_options for k in numbers):
+        listed = checks.listed(options, limits.OPTIONS, "option numbers")
+        chosen = [checks.integer(option, "an option number") for option in listed]
+        if len(set(chosen)) < len(chosen):
             return False
-        spans = [range(self.starts.item(k), self.starts.item(k + 1)) for k in numbers]
+        if not all(0 <= option < self.n_options for option in chosen):
+            return False
+        spans = [range(self.starts.item(option), self.starts.item(option + 1)) for option in chosen]
+        if not all(spans):  # An empty option is in no solution.
+            return False
         places = np.fromiter(chain.from_iterable(spans), np.intp)
         items = self.entries[places]
         if palette := palette_of(self):  # All the entries of one item and colour count as one.
             colors = self.colors[places]
-            shared = np.unique(items[colors > 0] * (len(palette) + 1) + colors[colors > 0])
-            items = np.append(items[colors == 0], shared // (len(palette) + 1))
-        covered = np.bincount(items, minlength=self.n_items)
-        return all(spans) and bool(((self.low <= covered) & (covered <= self.high)).all())
+            is_colored = colors > 0
+            n_colors = len(palette) + 1
+            pairs = np.unique(items[is_colored] * n_colors + colors[is_colored])
+            items = np.append(items[~is_colored], pairs // n_colors)
+        times_covered = np.bincount(items, minlength=self.n_items)
+        return bool(((self.low <= times_covered) & (times_covered <= self.high)).all())
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ExactCover):
@@ -300,8 +366,10 @@ class ExactCover:
         return hash((self.n_items, self.entries.tobytes()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arrays = self.starts, self.entries, self.low, self.high
-        return ExactCover._of, (self.labels, *arrays, *(self._extensions or ())), self.costs
+        arguments: tuple[Any, ...] = (self.labels, self.starts, self.entries, self.low, self.high)
+        if self._extensions is not None:
+            arguments += tuple(self._extensions)
+        return ExactCover._of, arguments, self.costs  # Costs, if any, go to `__setstate__`.
 
     def __setstate__(self, costs: tuple[int, ...]) -> None:
         object.__setattr__(self, "costs", costs)
@@ -310,7 +378,58 @@ class ExactCover:
         return f"<ExactCover: {plural(self.n_items, 'item')}, {plural(self.n_options, 'option')}>"
 
 
-del ExactCover.__annotations__["_original"]  # It is no part of the interface.
+# `dataclass` has seen `_original` by now, and readers of the annotations should not.
+del ExactCover.__annotations__["_original"]
+
+
+def _init_as_replaced(
+    problem: ExactCover,
+    _original: ExactCover,
+    labels: Sequence[Hashable],
+    low: Ints,
+    high: Ints,
+    costs: Iterable[int] | None,
+    **fixed_fields: Any,
+) -> None:
+    """Fill in a new problem for `dataclasses.replace`. Its options are those of `_original`."""
+    costs = reading.checked_costs(costs, _original.n_options)
+    for name, value in fixed_fields.items():
+        if not np.array_equal(value, getattr(_original, name, ())):
+            raise InvalidValue("only labels, low, high and costs can be replaced; see with_items")
+    if not len(labels) == len(low) == len(high) == _original.n_items:
+        raise InvalidValue(f"labels, low and high each need {plural(_original.n_items, 'value')}")
+    with hashing():
+        given = dict(zip(labels, zip(low, high, strict=True), strict=True))
+        all_bounds = reading.bounds_of_all_items(
+            mentions=(), items=labels, secondary=(), given=given
+        )
+    palette = palette_of(_original)
+    colors = _original.colors if palette else None
+    options = Options(_original.starts, _original.entries, colors, palette)
+    problem._assemble(items_from(all_bounds), options, costs)
+    problem._check_options(_colored_items(problem), may_be_empty=True)
+
+
+def _colored_items(problem: ExactCover) -> set[Hashable]:
+    """Return the labels of the items that have a colour in some option, and a secondary's bound.
+
+    A problem does not record which items were listed as secondary, but these must have been.
+    """
+    colored = np.unique(problem.entries[problem.colors > 0]).tolist()
+    return {
+        problem.labels[item]
+        for item in colored
+        if (problem.low[item], problem.high[item]) == AT_MOST_ONCE
+    }
+
+
+def read_dlx(text: str | bytes, name: str, kind: type[ExactCover] = ExactCover) -> ExactCover:
+    """Return the problem in a DLX text, which goes by `name` in messages."""
+    found = dlx_read.read(text, name)
+    problem = object.__new__(kind)
+    # The reader has checked the options. Each has a primary item, so only bounds can make one free.
+    problem._assemble(found.items, found.options, found.costs, found.has_bounds)
+    return problem
 
 
 def unchecked_problem(
@@ -321,85 +440,41 @@ def unchecked_problem(
     high: Ints,
     extensions: Extensions | None = None,
 ) -> ExactCover:
-    """A problem from arrays that are known to be sound."""
+    """Return a problem from arrays that are known to be sound."""
     problem = object.__new__(ExactCover)
-    problem._fill(labels, (starts, entries, low, high), extensions)
-    return problem
-
-
-def _refill(problem: ExactCover, _original: ExactCover, **fields: Any) -> None:
-    labels, low, high = (fields.pop(name) for name in ("labels", "low", "high"))
-    costs = reading.costs(fields.pop("costs"), _original.n_options)
-    if not all(np.array_equal(fields[name], getattr(_original, name, ())) for name in fields):
-        raise InvalidValue("only labels, low, high and costs can be replaced; see with_items")
-    if not len(labels) == len(low) == len(high) == _original.n_items:
-        raise InvalidValue(f"labels, low and high each need {plural(_original.n_items, 'value')}")
-    with hashing():
-        bounds = dict(zip(labels, zip(low, high, strict=True), strict=True))
-        ranges = reading.item_bounds((), labels, (), bounds)
-    low, high = np.array(list(ranges.values()), np.int64).reshape(-1, 2).T
-    arrays = _original.starts, _original.entries, low, high
-    extensions = _original._extensions if palette_of(_original) else None
-    problem._fill(tuple(ranges), arrays, extensions, costs)
-    problem._check_options(_colored_items(problem), may_be_empty=True)
-
-
-def _colored_items(problem: ExactCover) -> list[int]:
-    """The items that have a colour in some option, and the bounds of a secondary item."""
-    colored = np.unique(problem.entries[problem.colors > 0]).tolist()
-    return [item for item in colored if (problem.low[item], problem.high[item]) == (0, 1)]
-
-
-def read_dlx(text: str | bytes, name: str, kind: type[ExactCover] = ExactCover) -> ExactCover:
-    """The problem in a text, which goes by `name` in messages."""
-    found, problem = dlx.read(text, name), object.__new__(kind)
-    sizes, entries, colors = found.arrays()
-    low, high = np.ones((2, len(found.items)), np.int64)
-    low[found.primary :] = 0
-    for item, bound in found.bounds.items():
-        low[item], high[item] = bound
-    palette = list(found.palette)
-    if found.dropped:  # Colours are numbered by their first use in what is left.
-        used = list(dict.fromkeys([0, *colors.tolist()]))
-        numbers = np.zeros(len(palette), np.int64)
-        numbers[used] = range(len(used))
-        colors, palette = numbers[colors], [palette[color] for color in used]
-    arrays = np.append(0, sizes.cumsum()), entries, low, high
-    problem._fill(tuple(found.items), arrays, None, found.costs)
-    is_free = bool(found.bounds and free_options(problem).any())
-    if palette[1:] or is_free:
-        more = Extensions(colors if palette[1:] else None, tuple(palette[1:]), is_free)
-        problem._fill(problem.labels, arrays, more, problem.costs)
+    problem._set_fields(labels, (starts, entries, low, high), extensions)
     return problem
 
 
 def extensions_of(problem: ExactCover) -> Extensions | None:
-    """None for a problem with no colours, and an exactly-once item in every option."""
+    """Return a problem's `Extensions`. None means that it has no colours and no free options."""
     return problem._extensions
 
 
 def palette_of(problem: ExactCover) -> tuple[Hashable, ...]:
-    """The colours that are in use."""
+    """Return a problem's colours. Number c in `problem.colors` stands for `palette[c - 1]`."""
     return problem._extensions.palette if problem._extensions else ()
 
 
 def has_free_options(problem: ExactCover) -> bool:
-    return bool(problem._extensions and problem._extensions.has_free_options)
+    """Whether some option may hold no exactly-once item. This is stored, and costs no search."""
+    return problem._extensions is not None and problem._extensions.has_free_options
 
 
 def free_options(problem: ExactCover) -> Flags:
-    """For each option, whether it holds no exactly-once item."""
+    """Return a flag for each option: whether it holds no exactly-once item."""
+    is_exactly_once_entry = exactly_once(problem)[problem.entries]
     is_free = np.ones(problem.n_options, bool)
-    is_free[owners_of(problem)[exactly_once(problem)[problem.entries]]] = False
+    is_free[owners_of(problem)[is_exactly_once_entry]] = False
     return is_free
 
 
 def exactly_once(problem: ExactCover) -> Flags:
-    """For each item, whether it must be covered exactly once."""
+    """Return a flag for each item: whether it must be covered exactly once."""
     flags: Flags = (problem.low == 1) & (problem.high == 1)
     return flags
 
 
 def owners_of(problem: ExactCover) -> Ints:
-    """For each entry, the option that it belongs to."""
+    """Return, for each entry, the number of the option that it belongs to."""
     return repeated(np.arange(problem.n_options, dtype=np.int64), np.diff(problem.starts))

@@ -1,22 +1,31 @@
-"""Options, items, bounds and costs as a caller gives them, checked."""
+"""Checking the options, items, bounds and costs that a caller gives to `ExactCover`."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from ubongo.base import checks, limits
+from ubongo.base.arrays import Ints
 from ubongo.base.errors import InvalidType, InvalidValue, LimitExceeded
 from ubongo.base.wording import brief, plural
 
-UNBOUNDED = 2**40  # More than any problem has options.
+from .parts import AT_MOST_ONCE, EXACTLY_ONCE, Bound, Options
+
+# These are bounds as a caller gives them, where a high of None is no limit.
+GivenBounds: TypeAlias = Mapping[Any, tuple[int, int | None]]
+
+UNBOUNDED = 2**40  # As a high bound this is no limit, since no problem has so many options.
+_UNKNOWN_ITEM = -1
 
 
 @dataclass(frozen=True, slots=True)
 class Colored:
-    """In an option: a secondary item with a colour, which is any hashable value.
+    """An entry of an option that gives a secondary item a colour, which is any hashable value.
 
     Options that give an item the same colour may share it.
     """
@@ -27,7 +36,7 @@ class Colored:
 
 @contextmanager
 def hashing() -> Iterator[None]:
-    """A block in which an item that cannot be hashed is named as the cause."""
+    """Report a `TypeError` in the block as what it must be: an item that cannot be hashed."""
     try:
         yield
     except InvalidType:
@@ -36,61 +45,174 @@ def hashing() -> Iterator[None]:
         raise InvalidType(f"items must be hashable: {error}") from None
 
 
-def _items(values: Iterable[Hashable], what: str) -> list[Hashable]:
-    """Items as a list. A string is welcome here: "ab" is the items "a" and "b"."""
-    if isinstance(values, set | frozenset):  # Its order, which steers a search, varies by process.
-        values = sorted(values, key=repr)
-    return checks.listed(list(values) if isinstance(values, str) else values, limits.ENTRIES, what)
+class LabelledOptions:
+    """A caller's options, whose items are still labels.
 
-
-def flatten(options: Iterable[Iterable[Hashable]]) -> tuple[list[Hashable], list[int]]:
-    """The items of all the options in one list, and where each option starts in it."""
-    mentions: list[Hashable] = []
-    starts = [0]
-    for option in checks.listed(options, limits.OPTIONS, "options"):
-        mentions += _items(option, "items of an option")
-        limits.at_most(len(mentions), limits.ENTRIES, "entries in the options")
-        starts.append(len(mentions))
-    return mentions, starts
-
-
-def take_colors(mentions: list[Hashable]) -> tuple[list[int], tuple[Hashable, ...]]:
-    """Leave only items in the list. Return their colours' numbers, and the colours, if any."""
-    if Colored not in set(map(type, mentions)):
-        return [], ()
-    numbers: dict[Hashable, int] = {}
-    colors = [0] * len(mentions)
-    for at, mention in enumerate(mentions):
-        if isinstance(mention, Colored):
-            colors[at] = numbers.setdefault(mention.color, len(numbers) + 1)
-            mentions[at] = mention.item
-    return colors, tuple(numbers)
-
-
-def refuse_colors_as_text(
-    mentions: Iterable[Hashable], listed: Collection[Hashable], secondary: Collection[Hashable]
-) -> None:
-    """Refuse the text "x:A" where x is secondary, unless the caller has `listed` it as an item.
-
-    In other solvers it is the item x with a colour. Here it would be an item of its own.
+    `mentions` has the items of all the options in one list, without their colours.
     """
-    texts = [item for item in dict.fromkeys(mentions) if isinstance(item, str) and ":" in item]
-    doubtful = [text for text in texts if text not in listed]
-    if not doubtful:
-        return
-    by_name = {str(item): item for item in secondary if isinstance(item, str | int)}
-    for text in doubtful:
-        for name, _, color in (text.partition(":"), text.rpartition(":")):
-            if name in by_name:
-                colored = f"Colored({brief(by_name[name])}, {brief(color)})"
-                raise InvalidValue(
-                    f"{brief(text)} could be a colour, or an item of its own; for a colour write"
-                    f" {colored}, and for an item name it in items or bounds"
-                )
+
+    def __init__(self, options: Iterable[Iterable[Hashable]]) -> None:
+        mentions: list[Hashable] = []
+        starts = [0]
+        for option in checks.listed(options, limits.OPTIONS, "options"):
+            mentions += _item_list(option, "items of an option")
+            limits.at_most(len(mentions), limits.ENTRIES, "entries in the options")
+            starts.append(len(mentions))
+        self.mentions = mentions
+        self._starts = np.array(starts, np.int64)
+        self._colors: Ints | None = None
+        self._palette: tuple[Hashable, ...] = ()
+        if Colored in set(map(type, mentions)):
+            with hashing():
+                self._separate_colors()
+
+    def _separate_colors(self) -> None:
+        """Replace each `Colored` in `mentions` by its item, and number the colours from 1."""
+        mentions = self.mentions
+        color_numbers: dict[Hashable, int] = {}
+        colors = [0] * len(mentions)
+        for entry, mention in enumerate(mentions):
+            if isinstance(mention, Colored):
+                colors[entry] = color_numbers.setdefault(mention.color, len(color_numbers) + 1)
+                mentions[entry] = mention.item
+        self._colors = np.array(colors, np.int64)
+        self._palette = tuple(color_numbers)
+
+    def numbered(self, labels: Iterable[Hashable]) -> Options:
+        """Return the options as arrays, with each item numbered by its place in `labels`."""
+        numbers = {label: number for number, label in enumerate(labels)}
+        entries = np.array([numbers.get(item, _UNKNOWN_ITEM) for item in self.mentions], np.int64)
+        is_unknown = entries == _UNKNOWN_ITEM
+        if is_unknown.any():
+            entry = int(is_unknown.argmax())
+            option = np.searchsorted(self._starts, entry, "right") - 1
+            item = brief(self.mentions[entry])
+            raise InvalidValue(f"option {option} has the unknown item {item}")
+        return Options(self._starts, entries, self._colors, self._palette)
+
+    def refuse_colors_as_text(
+        self, listed: Collection[Hashable], secondary: Collection[Hashable]
+    ) -> None:
+        """Refuse the text "x:A" where x is secondary, unless the caller has `listed` it as an item.
+
+        In other solvers it is the item x with a colour. Here it would be an item of its own.
+        """
+        doubtful = [
+            item
+            for item in dict.fromkeys(self.mentions)
+            if isinstance(item, str) and ":" in item and item not in listed
+        ]
+        if not doubtful:
+            return
+        by_name = {str(item): item for item in secondary if isinstance(item, str | int)}
+        for text in doubtful:
+            for name, _, color in (text.partition(":"), text.rpartition(":")):
+                if name in by_name:
+                    colored = f"Colored({brief(by_name[name])}, {brief(color)})"
+                    raise InvalidValue(
+                        f"{brief(text)} could be a colour, or an item of its own; for a colour"
+                        f" write {colored}, and for an item name it in items or bounds"
+                    )
 
 
-def costs(values: Iterable[int] | None, n_options: int) -> tuple[int, ...] | None:
-    """A whole number for each option, or None."""
+def _item_list(values: Iterable[Hashable], what: str) -> list[Hashable]:
+    """Return items as a list. A string is welcome here: "ab" is the items "a" and "b"."""
+    if isinstance(values, set | frozenset):
+        # The items' order steers a search, and a set's order varies from process to process.
+        values = sorted(values, key=repr)
+    elif isinstance(values, str):
+        values = list(values)
+    return checks.listed(values, limits.ENTRIES, what)
+
+
+def distinct_items(values: Iterable[Hashable], what: str) -> dict[Hashable, None]:
+    """Return items as the keys of a dict, which keeps their order. None may come twice."""
+    seen: dict[Hashable, None] = {}
+    for item in _item_list(values, what):
+        if item in seen:
+            raise InvalidValue(f"the {what} list {brief(item)} twice")
+        seen[item] = None
+    return seen
+
+
+def bounds_of_all_items(
+    mentions: Sequence[Hashable],
+    items: Iterable[Hashable] | None,
+    secondary: Collection[Hashable],
+    given: GivenBounds,
+) -> dict[Hashable, Bound]:
+    """Return every item with its bound, in the order in which the items will be numbered.
+
+    First come the exactly-once `items`, or for None all the `mentions` that are not secondary. Then
+    come the `secondary` ones. The `given` bounds override those, and may add a mentioned item.
+    """
+    if not isinstance(given, Mapping):
+        raise InvalidType(f"bounds must map items to (low, high), not {brief(given)}")
+    if items is None:
+        bounds = {item: EXACTLY_ONCE for item in mentions if item not in secondary}
+    else:
+        bounds = dict.fromkeys(distinct_items(items, "items"), EXACTLY_ONCE)
+    for item in secondary:
+        if item in bounds:
+            raise InvalidValue(f"the item {brief(item)} is in both items and secondary")
+        bounds[item] = AT_MOST_ONCE
+    if given:
+        mentioned = set(mentions)
+        for item, bound in given.items():
+            if item not in bounds and item not in mentioned:
+                raise InvalidValue(f"the bounds name the unknown item {brief(item)}")
+            bounds[item] = _checked_bound(bound, f"bounds of item {brief(item)}")
+    return bounds
+
+
+def _checked_bound(bound: object, what: str) -> Bound:
+    if not isinstance(bound, tuple | list) or len(bound) != 2:
+        raise InvalidValue(f"the {what} must be (low, high), not {brief(bound)}")
+    low, high = bound
+    low = checks.integer(low, f"low in the {what}", 0)
+    high = UNBOUNDED if high is None else checks.integer(high, f"high in the {what}", low)
+    return min(low, UNBOUNDED), min(high, UNBOUNDED)
+
+
+def bounds_with_new_items(
+    old_bounds: Mapping[Hashable, Bound], secondary: Collection[Hashable], given: GivenBounds
+) -> dict[Hashable, Bound]:
+    """Return the old items' bounds, and then those of the items that `with_items` is told of."""
+    bounded_items = list(given) if isinstance(given, Mapping) else []
+    named_bounds = bounds_of_all_items(bounded_items, None, secondary, given)
+    for item, bound in named_bounds.items():
+        if item in old_bounds and old_bounds[item] != bound:
+            raise InvalidValue(f"the item {brief(item)} is not new, so its bounds must stay")
+    return {**old_bounds, **named_bounds}
+
+
+def added_items(
+    more: Iterable[Iterable[Hashable]] | Mapping[int, Iterable[Hashable]],
+    n_options: int,
+    known_items: Collection[Hashable],
+) -> list[list[Hashable]]:
+    """Return, for each option, the list of items that it gains in `with_items`."""
+    gains: list[Any]
+    if isinstance(more, Mapping):
+        gains = [()] * n_options
+        for option, items in more.items():
+            gains[checks.integer(option, "an option number", 0, n_options - 1)] = items
+    else:
+        gains = checks.listed(more, limits.OPTIONS, "items to add")
+    if len(gains) != n_options:
+        raise InvalidValue(
+            f"more needs a list of items for each of {plural(n_options, 'option')},"
+            f" but it has {len(gains):,}"
+        )
+    for gain in gains:
+        # A bare name or cell would be taken apart, into its letters or its coordinates.
+        if isinstance(gain, str | tuple) and len(gain) > 1 and gain in known_items:
+            raise InvalidValue(f"an option gains a list of items, so write [{brief(gain)}]")
+    return [_item_list(gain, "items to add to an option") for gain in gains]
+
+
+def checked_costs(values: Iterable[int] | None, n_options: int) -> tuple[int, ...] | None:
+    """Return a whole number for each option, or None if no costs are given."""
     if values is None:
         return None
     if isinstance(values, Mapping | set | frozenset):
@@ -99,87 +221,7 @@ def costs(values: Iterable[int] | None, n_options: int) -> tuple[int, ...] | Non
     if len(listed) != n_options:
         given = f"{plural(len(listed), 'cost')} for {plural(n_options, 'option')}"
         raise InvalidValue(f"each option needs one cost, but there are {given}")
-    numbers = tuple([checks.integer(cost, "a cost") for cost in listed])
-    if max(map(abs, numbers), default=0) >= 10**limits.COST_DIGITS:
+    costs = tuple([checks.integer(cost, "a cost") for cost in listed])
+    if max(map(abs, costs), default=0) >= 10**limits.COST_DIGITS:
         raise LimitExceeded(f"a cost may have at most {limits.COST_DIGITS:,} digits")
-    return numbers
-
-
-def additions(
-    more: Iterable[Iterable[Hashable]] | Mapping[int, Iterable[Hashable]],
-    n_options: int,
-    known: Collection[Hashable],
-) -> list[list[Hashable]]:
-    """The items that each option gains in `with_items`. Some items are `known` already."""
-    entries: list[Any]
-    if isinstance(more, Mapping):
-        entries = [()] * n_options
-        for option, items in more.items():
-            entries[checks.integer(option, "an option number", 0, n_options - 1)] = items
-    else:
-        entries = checks.listed(more, limits.OPTIONS, "items to add")
-    if len(entries) != n_options:
-        raise InvalidValue(
-            f"more needs a list of items for each of {plural(n_options, 'option')},"
-            f" but it has {len(entries):,}"
-        )
-    for entry in entries:
-        # A bare name or cell would be taken apart, into its letters or its coordinates.
-        if isinstance(entry, str | tuple) and len(entry) > 1 and entry in known:
-            raise InvalidValue(f"an option gains a list of items, so write [{brief(entry)}]")
-    return [_items(entry, "items to add to an option") for entry in entries]
-
-
-def with_new_items(
-    old: Mapping[Hashable, tuple[int, int]],
-    optional: Collection[Hashable],
-    bounds: Mapping[Any, tuple[int, int | None]],
-) -> dict[Hashable, tuple[int, int]]:
-    """The bounds of the old items, and then of those that `with_items` is told of."""
-    named = item_bounds(list(bounds) if isinstance(bounds, Mapping) else [], None, optional, bounds)
-    for item, bound in named.items():
-        if old.get(item, bound) != bound:
-            raise InvalidValue(f"the item {brief(item)} is not new, so its bounds must stay")
-    return {**old, **named}
-
-
-def item_bounds(
-    mentions: Sequence[Hashable],
-    items: Iterable[Hashable] | None,
-    optional: Collection[Hashable],
-    bounds: Mapping[Any, tuple[int, int | None]],
-) -> dict[Hashable, tuple[int, int]]:
-    """Every item, in order, with the least and most times that it is covered."""
-    if not isinstance(bounds, Mapping):
-        raise InvalidType(f"bounds must map items to (low, high), not {brief(bounds)}")
-    if items is None:
-        ranges = {item: (1, 1) for item in mentions if item not in optional}
-    else:
-        ranges = dict.fromkeys(declared(items, "items"), (1, 1))
-    for item in optional:
-        if item in ranges:
-            raise InvalidValue(f"the item {brief(item)} is in both items and secondary")
-        ranges[item] = (0, 1)
-    mentioned = set(mentions) if bounds else set()
-    for item, bound in bounds.items():
-        what = f"bounds of item {brief(item)}"
-        if item not in ranges and item not in mentioned:
-            raise InvalidValue(f"the bounds name the unknown item {brief(item)}")
-        if not isinstance(bound, tuple | list) or len(bound) != 2:
-            raise InvalidValue(f"the {what} must be (low, high), not {brief(bound)}")
-        low, high = bound
-        low = checks.integer(low, f"low in the {what}", 0)
-        high = max(low, UNBOUNDED) if high is None else high
-        high = checks.integer(high, f"high in the {what}", low)
-        ranges[item] = (min(low, UNBOUNDED), min(high, UNBOUNDED))
-    return ranges
-
-
-def declared(values: Iterable[Hashable], what: str) -> dict[Hashable, None]:
-    """Items in order, of which none may come twice."""
-    seen: dict[Hashable, None] = {}
-    for item in _items(values, what):
-        if item in seen:
-            raise InvalidValue(f"the {what} list {brief(item)} twice")
-        seen[item] = None
-    return seen
+    return costs

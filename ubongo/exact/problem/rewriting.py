@@ -1,6 +1,13 @@
-"""A problem, rewritten for a backend that does not take all that it has.
+"""Rewriting a problem for a backend that lacks some feature which the problem uses.
 
 Each step keeps the solutions, one for one. It may drop options, and add some of its own.
+
+| Feature | A backend with it takes |
+|---|---|
+| secondary | items that are covered at most once |
+| bounds | items with any bounds, if every option also holds an exactly-once item |
+| multiplicities | with bounds, also free options, which hold no exactly-once item |
+| colors | secondary items that options give colours to |
 """
 
 from collections import Counter
@@ -16,12 +23,17 @@ from ubongo.base.errors import BackendError
 
 from .derived import allowed_options
 from .exact_cover import ExactCover, Extensions, exactly_once, extensions_of, unchecked_problem
+from .parts import AT_MOST_ONCE, EXACTLY_ONCE, Bound, items_from
 from .reading import UNBOUNDED
 
 Feature: TypeAlias = Literal["secondary", "bounds", "multiplicities", "colors"]
 USUAL_FEATURES: frozenset[Feature] = frozenset(["secondary", "bounds"])
 ALL_FEATURES: frozenset[Feature] = frozenset(get_args(Feature))
-SWEPT_FEATURES = ALL_FEATURES - {"multiplicities"}
+SWEPT_FEATURES = ALL_FEATURES - {"multiplicities"}  # These are what the frontier sweep takes.
+
+_Option: TypeAlias = dict[int, int]  # It maps each of its items to a colour, or to `_NO_COLOR`.
+_NO_COLOR = 0
+_ADDED = -1  # This stands for the original number of an option that rewriting added.
 
 
 class Unsupported(BackendError):
@@ -29,28 +41,38 @@ class Unsupported(BackendError):
 
 
 class Rewritten(NamedTuple):
+    """A rewritten problem, with each option's number in the original, or -1 if it was added."""
+
     problem: ExactCover
-    numbers: Ints  # Each option's in the original, or -1 if it was added.
+    numbers: Ints
 
     def restored(self, solutions: Rows) -> list[Rows]:
-        """Solutions as those of the original, one to an array."""
-        return [row[None, row >= 0] for row in self.numbers[solutions]]
+        """Return solutions as those of the original. Sizes may differ, so each is its own array."""
+        return [row[np.newaxis, row != _ADDED] for row in self.numbers[solutions]]
 
 
 def needs_rewriting(problem: ExactCover, features: Collection[Feature]) -> bool:
+    """Whether a backend with these features cannot take the problem as it is."""
     if extensions := extensions_of(problem):
-        has_colors = extensions.palette and "colors" not in features
-        is_free = extensions.has_free_options and "multiplicities" not in features
-        if has_colors or is_free or not np.diff(problem.starts).all():
+        if extensions.palette and "colors" not in features:
+            return True
+        if extensions.has_free_options and "multiplicities" not in features:
+            return True
+        if not np.diff(problem.starts).all():  # No backend is given an empty option.
             return True
     if "bounds" in features:
         return False
-    is_secondary = (problem.low == 0) & (problem.high == 1) & ("secondary" in features)
-    return not (exactly_once(problem) | is_secondary).all()
+    is_taken = exactly_once(problem)
+    if "secondary" in features:
+        is_taken |= (problem.low == 0) & (problem.high == 1)
+    return not is_taken.all()
 
 
 def rewritten(problem: ExactCover, features: Collection[Feature], control: Control) -> Rewritten:
-    draft = _Draft(problem, "colors" in features, control)
+    """Return the problem with only these features. If it needs bounds, raise `Unsupported`."""
+    draft = _Draft(problem, control)
+    if "colors" not in features:
+        draft.replace_colors()
     if "bounds" not in features:
         draft.drop_idle_items()
     if "multiplicities" not in features or "bounds" not in features:
@@ -61,64 +83,88 @@ def rewritten(problem: ExactCover, features: Collection[Feature], control: Contr
 
 
 class _Draft:
-    """A problem as lists. An option maps each of its items to a colour, or to 0."""
+    """A problem as lists and dicts, which the steps change. It has no unusable or empty option."""
 
-    def __init__(self, problem: ExactCover, keep_colors: bool, control: Control) -> None:
+    def __init__(self, problem: ExactCover, control: Control) -> None:
         self._control = control
         bounds = zip(problem.low.tolist(), problem.high.tolist(), strict=True)
-        self._bounds = dict(enumerate(bounds))
+        self._bounds: dict[int, Bound] = dict(enumerate(bounds))
         self._next_item = problem.n_items
+        self._options: list[_Option] = []
+        self._original_numbers: list[int] = []
         allowed = set(allowed_options(problem).tolist())
-        colors = iter(problem.colors.tolist())
-        self._options: list[dict[int, int]] = []
-        self._numbers: list[int] = []
+        colors = iter(problem.colors.tolist())  # Each option takes its own from the front.
         for number, items in enumerate(watched(problem.numbered_options(), control)):
             option = dict(zip(items, colors, strict=False))
             if option and number in allowed:
                 self._options.append(option)
-                self._numbers.append(number)
-        if not keep_colors:
-            self._replace_colors()
+                self._original_numbers.append(number)
 
-    def _add_item(self, low: int, high: int) -> int:
-        self._bounds[self._next_item] = low, high
+    def _add_item(self, bound: Bound) -> int:
+        item = self._next_item
         self._next_item += 1
-        return self._next_item - 1
+        self._bounds[item] = bound
+        return item
 
     def _add_option(self, items: Iterable[int]) -> None:
-        self._options.append(dict.fromkeys(items, 0))
-        self._numbers.append(-1)
+        self._options.append(dict.fromkeys(items, _NO_COLOR))
+        self._original_numbers.append(_ADDED)
 
-    def _replace_colors(self) -> None:
-        """Each coloured item gets options that choose one of its colours, or none.
-
-        A choice takes an item from each option of another colour. A colour has one more item, to be
-        covered by the other choices or by its options, so it is not chosen unless it is used.
-        """
-        users: dict[int, dict[int, list[dict[int, int]]]] = {}
+    def replace_colors(self) -> None:
+        """Do away with colours, by giving each coloured item options that choose its colour."""
+        users: dict[int, dict[int, list[_Option]]] = {}  # These are options, by item and colour.
         for option in watched(self._options, self._control):
             for item, color in option.items():
-                if color:
+                if color != _NO_COLOR:
                     users.setdefault(item, {}).setdefault(color, []).append(option)
-        size = sum(len(by) * (len(by) + sum(map(len, by.values()))) for by in users.values())
-        limits.at_most(size, 4 * limits.ENTRIES, "entries, in rewriting colours for this backend")
-        for item, by_color in users.items():
-            choice, items_of = self._add_item(1, 1), {}
-            for color, options in by_color.items():
-                items_of[color] = [used := self._add_item(1, UNBOUNDED)]
-                for option in watched(options, self._control):
-                    items_of[color].append(own := self._add_item(0, 1))
-                    del option[item]
-                    option |= {used: 0, own: 0}
-            for chosen in (0, *by_color):
-                self._control.check()
-                others = (one for color in by_color if color != chosen for one in items_of[color])
-                self._add_option([choice, *others, *([item] if chosen else [])])
+        n_new_entries = 0
+        for users_by_color in users.values():
+            n_colors = len(users_by_color)
+            n_users = sum(map(len, users_by_color.values()))
+            n_new_entries += n_colors * (n_colors + n_users)
+        what = "entries, in rewriting colours for this backend"
+        limits.at_most(n_new_entries, 4 * limits.ENTRIES, what)
+        for item, users_by_color in users.items():
+            self._replace_colors_of(item, users_by_color)
+
+    def _replace_colors_of(self, item: int, users_by_color: dict[int, list[_Option]]) -> None:
+        """Add an option that chooses each of an item's colours, and one that chooses none.
+
+        Exactly one of these choices is made, since they share a new item. In place of the coloured
+        item, each of its users gets a `permit` of its own. A choice takes the permits of all other
+        colours, which bars their users. Choosing a colour also takes the item itself, which bars
+        the options that hold it with no colour.
+
+        Each colour has a `witness` too, which must be covered: by a user, or by another choice. So
+        a colour is never chosen unless it is used, and no solution is found twice.
+        """
+        choice = self._add_item(EXACTLY_ONCE)
+        items_by_color = {}
+        for color, options in users_by_color.items():
+            witness = self._add_item((1, UNBOUNDED))
+            items_by_color[color] = [witness]
+            for option in watched(options, self._control):
+                permit = self._add_item(AT_MOST_ONCE)
+                items_by_color[color].append(permit)
+                del option[item]
+                option[witness] = _NO_COLOR
+                option[permit] = _NO_COLOR
+        for chosen in (_NO_COLOR, *users_by_color):
+            self._control.check()
+            taken = [choice]
+            for color, items in items_by_color.items():
+                if color != chosen:
+                    taken += items
+            if chosen != _NO_COLOR:
+                taken.append(item)
+            self._add_option(taken)
 
     def drop_idle_items(self) -> None:
         """Leave out the items whose bounds hold whatever is chosen."""
-        held = Counter(item for option in self._options for item in option)
-        idle = {i for i, (low, high) in self._bounds.items() if not low and high >= held[i]}
+        uses = Counter(item for option in self._options for item in option)
+        idle = {
+            item for item, (low, high) in self._bounds.items() if low == 0 and high >= uses[item]
+        }
         for item in idle:
             del self._bounds[item]
         for option in watched(self._options, self._control):
@@ -126,31 +172,39 @@ class _Draft:
                 del option[item]
 
     def anchor_free_options(self) -> None:
-        """An option with no exactly-once item gets one, and a second option to cover it."""
+        """Give each free option a new exactly-once item, and add an option that holds only that."""
         for option in watched(list(self._options), self._control):
-            if all(self._bounds[item] != (1, 1) for item in option):
-                option[own := self._add_item(1, 1)] = 0
-                self._add_option([own])
+            if all(self._bounds[item] != EXACTLY_ONCE for item in option):
+                anchor = self._add_item(EXACTLY_ONCE)
+                option[anchor] = _NO_COLOR
+                self._add_option([anchor])
 
     def add_slack(self) -> None:
-        """A secondary item becomes an exactly-once one, with an option that leaves it unused."""
-        colored = {item for option in self._options for item, color in option.items() if color}
+        """Make each uncoloured secondary item exactly-once, with an option that holds only it."""
+        colored = set()
+        for option in self._options:
+            colored.update([item for item, color in option.items() if color != _NO_COLOR])
         for item, bound in self._bounds.items():
-            if bound == (0, 1) and item not in colored:
-                self._bounds[item] = 1, 1
+            if bound == AT_MOST_ONCE and item not in colored:
+                self._bounds[item] = EXACTLY_ONCE
                 self._add_option([item])
 
     def finished(self, features: Collection[Feature]) -> Rewritten:
-        if "bounds" not in features and set(self._bounds.values()) - {(0, 1), (1, 1)}:
+        """Return the draft as a problem, with its items numbered afresh."""
+        needs_bounds = not set(self._bounds.values()) <= {AT_MOST_ONCE, EXACTLY_ONCE}
+        if needs_bounds and "bounds" not in features:
             raise Unsupported("it takes no bounds, and this problem needs them")
-        place = {item: number for number, item in enumerate(self._bounds)}
         options = self._options
+        numbers = {item: number for number, item in enumerate(self._bounds)}
         starts = np.cumsum([0, *map(len, options)])
-        entries = np.array([place[item] for option in options for item in option], np.int64)
+        entries = np.array([numbers[item] for option in options for item in option], np.int64)
         colors = np.array([color for option in options for color in option.values()], np.int64)
-        low, high = np.array(list(self._bounds.values()), np.int64).reshape(-1, 2).T
+        _, low, high = items_from(self._bounds)
+
         palette = tuple(range(colors.max(initial=0)))
-        extensions = Extensions(colors if palette else None, palette, "multiplicities" in features)
-        if_any = extensions if palette or extensions.has_free_options else None
-        problem = unchecked_problem(range(len(low)), starts, entries, low, high, if_any)
-        return Rewritten(problem, np.array(self._numbers, np.int64))
+        may_have_free_options = "multiplicities" in features
+        extensions = None
+        if palette or may_have_free_options:
+            extensions = Extensions(colors if palette else None, palette, may_have_free_options)
+        problem = unchecked_problem(range(len(low)), starts, entries, low, high, extensions)
+        return Rewritten(problem, np.array(self._original_numbers, np.int64))
