@@ -42,14 +42,6 @@ def executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor | Non
 
 
 @contextmanager
-def sharing(jobs: int | None, scheduler: str | None, path: str | None) -> Iterator[dict[str, Any]]:
-    """Yield the keywords for `count` that `--jobs`, `--scheduler` and `--checkpoint` ask for."""
-    with executor(jobs, scheduler) as pool:
-        asked = {"executor": pool, "checkpoint": path}
-        yield {name: value for name, value in asked.items() if value is not None}
-
-
-@contextmanager
 def _processes(count: int) -> Iterator[Executor]:
     """Yield a pool of local processes. If the block fails, they are stopped and not waited for."""
     import multiprocessing

@@ -1,4 +1,10 @@
-"""Challenges: take a cover as clues, and drop them at random while it stays the only one."""
+"""`generate_challenge`: adds clues to a puzzle until it has exactly one cover.
+
+Each attempt starts from a random cover, with all its placements as clues. It then tries to drop
+each clue, in a random order, and keeps it only if a second cover would appear without it.
+
+The puzzle is encoded once, and all the work is done on option numbers.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +31,12 @@ from .encoding.area import why_none
 from .encoding.problems import with_item
 from .subjects import Tiling
 
-_MOST_SEARCHES, _LEAST_TRIES = 10_000, 3
+# The generator gives up after this many searches. They are counted instead of seconds, so that a
+# seed has the same outcome on any machine.
+_MOST_SEARCHES = 10_000
+# An attempt makes a search for each tile, so a large puzzle could use them all up at once. It still
+# gets this many attempts.
+_LEAST_ATTEMPTS = 3
 
 
 def generate_challenge(
@@ -39,80 +50,123 @@ def generate_challenge(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> Puzzle:
-    """The puzzle with more clues, so that it has exactly one cover, with `left` tiles still to lay.
+    """Return the puzzle with clues added, so that it has exactly one cover.
 
-    Without `left`, no added clue can be dropped without a second cover appearing. The same seed
-    and `workers` give the same challenge. If 10,000 searches find none, it raises
-    `GenerationFailed`.
+    With `left`, that many tiles are still to lay. Without it, every added clue is needed: to drop
+    any one would let a second cover appear. The same seed and `workers` give the same challenge.
+    Raises `GenerationFailed` if 10,000 searches find none.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    engine, random = resolve(backend, control), random_of(seed)
-    left = None if left is None else checks.integer(left, "left", 0)
+    engine = resolve(backend, control)
+    random = random_of(seed)
+    if left is not None:
+        left = checks.integer(left, "left", 0)
     tiling = Tiling(checks.instance(puzzle, Puzzle, "the puzzle"), control)
     return Setter(tiling, engine, control).challenge(random, left)
 
 
 class Setter:
-    """Sets challenges on one puzzle."""
+    """Sets any number of challenges on one puzzle."""
 
     def __init__(self, tiling: Tiling, engine: Engine, control: Control) -> None:
-        self._tiling, self._engine, self._control = tiling, engine, control
+        self._tiling = tiling
         self._problem = tiling.problem
-        self._given, self._searches = set(tiling.options_of(tiling.whole.clues)), 0
+        self._engine = engine
+        self._control = control
+        self._given_clues = set(tiling.options_of(tiling.whole.clues))  # These are never dropped.
+        self._searches = 0  # This counts those made for the challenge in hand.
 
     def challenge(self, random: Random, left: int | None) -> Puzzle:
-        puzzle, tries, self._searches = self._tiling.whole, 0, 0
-        if (left or 0) > (most := len(puzzle.tiles) + len(puzzle.spares) - len(puzzle.clues)):
-            raise GenerationFailed(f"the puzzle has only {plural(most, 'tile')} to lay")
-        while self._searches < _MOST_SEARCHES or tries < _LEAST_TRIES:
-            tries, self._searches = tries + 1, self._searches + 1
-            with portion(0, 0, self._control):
-                cover = varied(self._tiling, random, self._engine, self._control)
-            if cover is None:
-                raise GenerationFailed(f"the puzzle has no cover: {why_none(puzzle)}")
-            if (clues := self._thinned(self._filled(cover), random, left)) is not None:
+        """Return a challenge, as `generate_challenge` does."""
+        puzzle = self._tiling.whole
+        unlaid_tiles = len(puzzle.tiles) + len(puzzle.spares) - len(puzzle.clues)
+        if left is not None and left > unlaid_tiles:
+            raise GenerationFailed(f"the puzzle has only {plural(unlaid_tiles, 'tile')} to lay")
+        # If no clue may be added, the challenge can only be the puzzle itself. Then more attempts
+        # would not help.
+        adds_no_clue = left == unlaid_tiles and not puzzle.spares
+        most_searches = 0 if adds_no_clue else _MOST_SEARCHES
+
+        self._searches = 0
+        attempts = 0
+        while attempts < _LEAST_ATTEMPTS or self._searches < most_searches:
+            attempts += 1
+            all_clues = self._clues_for(self._random_solution(random))
+            clues = self._thin_out(all_clues, random, left)
+            if clues is not None:
                 added = self._tiling.parts(sorted(clues)).values()
-                every = [*puzzle.clues, *added]
-                return with_rules(puzzle, every, puzzle.optional, bans_of(puzzle).starts)
-            if left == most and tries >= _LEAST_TRIES and not puzzle.spares:
-                break  # It could only have been the puzzle itself.
+                bans = bans_of(puzzle).starts
+                return with_rules(puzzle, [*puzzle.clues, *added], puzzle.optional, bans)
         wanted = f"one cover and {plural(left or 0, 'tile')} left to lay"
-        raise GenerationFailed(f"{plural(tries, 'attempt')} found no challenge with {wanted}")
+        raise GenerationFailed(f"{plural(attempts, 'attempt')} found no challenge with {wanted}")
 
-    def _filled(self, solution: list[int]) -> set[int]:
-        """Its placements, less the puzzle's clues. Spares join them while any fits a gap."""
-        laid = set(self._tiling.parts(solution))
-        while (gaps := sorted(set(solution) - laid)) and self._tiling.whole.spares:
-            fewer = with_item(self._problem, np.array(gaps), 0, len(gaps) - 1)
-            if (more := self._completion(fewer, laid)) is None:
+    def _random_solution(self, random: Random) -> list[int]:
+        self._searches += 1
+        with portion(0, 0, self._control):  # This search does not move the progress bar.
+            solution = varied(self._tiling, random, self._engine, self._control)
+        if solution is None:
+            raise GenerationFailed(f"the puzzle has no cover: {why_none(self._tiling.whole)}")
+        return solution
+
+    def _clues_for(self, solution: list[int]) -> set[int]:
+        """Return clues to add, made from a solution, with which the puzzle has only one cover.
+
+        A cell that stays empty cannot be a clue. If a spare fitted into such gaps, there would be a
+        second cover. So spares are added for as long as any fits.
+        """
+        laid = set(self._tiling.parts(solution))  # The options that lay a tile, and not a gap.
+        while self._tiling.whole.spares:
+            gaps = sorted(set(solution) - laid)
+            if not gaps:
                 break
-            solution = [*laid, *more]
+            with_fewer_gaps = with_item(self._problem, np.array(gaps), 0, len(gaps) - 1)
+            completion = self._completion(with_fewer_gaps, laid)
+            if completion is None:
+                break
+            solution = [*laid, *completion]
             laid = set(self._tiling.parts(solution))
-        return laid - self._given
+        return laid - self._given_clues
 
-    def _thinned(self, clues: set[int], random: Random, left: int | None) -> set[int] | None:
-        """A second cover would have to lack the clue that was dropped last."""
-        order, dropped = random.sample(sorted(clues), len(clues)), 0
-        for tried, clue in enumerate(order):
-            if left is not None and not 0 < left - dropped <= len(order) - tried:
+    def _thin_out(self, all_clues: set[int], random: Random, left: int | None) -> set[int] | None:
+        """Drop clues in a random order while the cover stays the only one, and return the rest.
+
+        With `left`, drop exactly that many, or return None if that could not be done.
+        """
+        clues = set(all_clues)
+        dropped = 0
+        for tried, clue in enumerate(random.sample(sorted(all_clues), len(all_clues))):
+            untried = len(all_clues) - tried
+            if left is not None and (dropped == left or dropped + untried < left):
                 break
-            self._control.check(tried / len(order))
-            if self._completion(self._problem, clues - {clue} | self._given, clue) is None:
+            self._control.check(tried / len(all_clues))
+            # With this clue the cover is the only one, so a second cover would have to lack it.
+            other_clues = (clues - {clue}) | self._given_clues
+            if self._completion(self._problem, other_clues, without=clue) is None:
                 clues.remove(clue)
                 dropped += 1
-        return clues if left in (None, dropped) else None
+        if left is not None and dropped != left:
+            return None
+        return clues
 
-    def _completion(self, problem: ExactCover, laid: set[int], but: int = -1) -> list[int] | None:
-        """More options, with which those that are laid are a solution."""
+    def _completion(
+        self, problem: ExactCover, laid: set[int], without: int | None = None
+    ) -> list[int] | None:
+        """Return more options that make a solution of those that are laid, or None if none do.
+
+        The option `without` may not be used.
+        """
         self._searches += 1
         is_laid = np.zeros(problem.n_options, bool)
         is_laid[list(laid)] = True
-        entries = problem.entries[is_laid[owners_of(problem)]]
-        used = np.bincount(entries, minlength=problem.n_items)
-        high = np.where(problem.high == UNBOUNDED, UNBOUNDED, problem.high - used)
+        laid_entries = problem.entries[is_laid[owners_of(problem)]]
+        times_covered = np.bincount(laid_entries, minlength=problem.n_items)  # (items,)
+        low = np.maximum(problem.low - times_covered, 0)
+        high = np.where(problem.high == UNBOUNDED, UNBOUNDED, problem.high - times_covered)
+
         options = allowed_options(problem, high)
-        options = options[options != but]
-        rest = with_options(problem, options, (np.maximum(problem.low - used, 0), high))
-        with portion(0, 0, self._control):
+        if without is not None:
+            options = options[options != without]
+        rest = with_options(problem, options, (low, high))
+        with portion(0, 0, self._control):  # This search does not move the progress bar.
             found = search.first(rest, self._engine.for_job(self._searches), self._control)
         return None if found is None else options[found].tolist()

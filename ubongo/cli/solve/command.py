@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ubongo.cli import executors, options
+from ubongo.cli import executors, options, statuses
 from ubongo.cli.tracing import verbose
 from ubongo.exact.problem.exact_cover import ExactCover
 
@@ -22,7 +22,9 @@ from .request import Request
 @options.layers
 @options.clues
 @click.option("--problem", type=int, metavar="N", help="Solve only this one of a BurrTools file.")
-@click.option("--file", "-f", "problems", metavar="FILE", help="Solve each '* A C E O' line of it.")
+@click.option(
+    "--file", "-f", "problem_file", metavar="FILE", help="Solve each '* A C E O' line of it."
+)
 @click.option("--all", "-a", "every", is_flag=True, help="Print every cover.")
 @click.option("--count", "counting", is_flag=True, help="Print only the number of covers.")
 @click.option("--seed", metavar="N", help="Print a cover that varies with the seed.")
@@ -45,7 +47,7 @@ def solve(
     backend: str,
     timeout: float | None,
     as_json: bool,
-    **arguments: Any,
+    **input_arguments: Any,  # The other parameters are the fields of `given.Arguments`.
 ) -> None:
     """Solve a deck's task, a region with the named tiles, or a DLX or BurrTools file.
 
@@ -60,26 +62,40 @@ def solve(
     ubongo solve problem.dlx --count
     ubongo solve burr.xmpuzzle --count
     """
-    if (jobs, scheduler, checkpoint) != (None, None, None) and not counting:
+    arguments = given.Arguments(**input_arguments)
+    is_shared = jobs is not None or scheduler is not None or checkpoint is not None
+    if is_shared and not counting:
         raise click.UsageError("--jobs, --scheduler and --checkpoint go with --count.")
-    if checkpoint is not None and arguments["problems"] is not None:
+    if checkpoint is not None and arguments.problem_file is not None:
         raise click.UsageError("A checkpoint is for one count, so it does not go with --file.")
-    settings: dict[str, Any] = {"backend": backend, "workers": workers, "timeout": timeout}
-    if seed is not None:
-        if every or counting:
-            raise click.UsageError("--seed chooses one cover, so not with --all or --count.")
-        settings["seed"] = seed
+    if seed is not None and (every or counting):
+        raise click.UsageError("--seed chooses one cover, so not with --all or --count.")
 
-    subject = given.read(given.Arguments(**arguments))
+    subject = given.read(arguments)
     if checkpoint is not None and isinstance(subject, given.Puzzles) and subject.titles:
         raise click.UsageError("A checkpoint is for one count, so choose it with --problem.")
-    with executors.sharing(jobs, scheduler, checkpoint) as sharing:
-        is_solved = _answer(subject, Request(every, counting, settings | sharing), as_json)
-    raise click.exceptions.Exit(0 if is_solved else 1)
+
+    with executors.executor(jobs, scheduler) as executor:
+        request = Request(
+            every=every,
+            counting=counting,
+            backend=backend,
+            workers=workers,
+            timeout=timeout,
+            seed=seed,
+            executor=executor,
+            checkpoint=checkpoint,
+        )
+        is_solved = _answer(subject, request, as_json)
+    statuses.finish(succeeded=is_solved)
 
 
 def _answer(subject: given.Puzzles | ExactCover, request: Request, as_json: bool) -> bool:
     """Print what was asked for, and return whether everything has a solution."""
     if isinstance(subject, ExactCover):
-        return (exact_covers.say_json if as_json else exact_covers.say_text)(subject, request)
-    return (puzzles.say_json if as_json else puzzles.say_text)(subject, request)
+        if as_json:
+            return exact_covers.say_json(subject, request)
+        return exact_covers.say_text(subject, request)
+    if as_json:
+        return puzzles.say_json(subject, request)
+    return puzzles.say_text(subject, request)

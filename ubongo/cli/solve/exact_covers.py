@@ -29,20 +29,23 @@ def say_text(problem: ExactCover, request: Request) -> bool:
         return total > 0
     total = 0
     with _solutions(problem, request) as solutions:
-        lines = [_line(option) for option in problem.labelled_options()]
-        for total, solution in enumerate(solutions, 1):
-            chosen = [printable(lines[option]) for option in solution] or ["| no options"]
+        option_lines = [_as_dlx_line(option) for option in problem.labelled_options()]
+        for solution in solutions:
+            lines = [printable(option_lines[option]) for option in solution]
+            if not solution:
+                lines.append("| no options")  # In DLX text, a bar begins a comment.
             if problem.costs is not None:
-                chosen.append(f"| cost {_cost(problem.costs, solution)}")
-            gap = "\n" if total > 1 else ""
-            say(gap + "\n".join(chosen))
-    if not total:
+                lines.append(f"| cost {_cost(problem.costs, solution)}")
+            blank_line = "\n" if total > 0 else ""
+            say(blank_line + "\n".join(lines))
+            total += 1
+    if total == 0:
         say("No solution.")
     return total > 0
 
 
 def say_json(problem: ExactCover, request: Request) -> bool:
-    """The same as JSON."""
+    """Print the count, or each solution's option numbers, as JSON. Return whether there is any."""
     with json_stream() as stream:
         if request.counting:
             stream.begin({})
@@ -50,36 +53,41 @@ def say_json(problem: ExactCover, request: Request) -> bool:
             stream.end(count_form(total))
             return total > 0
         stream.begin({}, growing="solutions")
-        last = None
+        last_solution = None
         with _solutions(problem, request) as solutions:
-            for last in solutions:
-                stream.append(last)
-        if last is None or problem.costs is None or request.every:
-            stream.end({})
+            for solution in solutions:
+                stream.append(solution)
+                last_solution = solution
+        if last_solution is not None and problem.costs is not None and not request.every:
+            stream.end(count_form(_cost(problem.costs, last_solution), "cost"))
         else:
-            stream.end(count_form(_cost(problem.costs, last), "cost"))
-        return last is not None
+            stream.end({})
+        return last_solution is not None
 
 
 def _solutions(problem: ExactCover, request: Request) -> AbstractContextManager[Iterable[Solution]]:
-    """Where one solution is asked of a problem with costs, it is a cheapest one."""
+    """Do as `Request.solutions` does, except that a problem with costs gives a cheapest one."""
     if problem.costs is None or request.every:
         return request.solutions(problem)
-    settings = request.settings
-    if "seed" in settings:
+    if request.seed is not None:
         raise click.UsageError("The file has costs, so they choose the solution, and not --seed.")
     with progress_bar("Searching") as progress:
-        control = Control(
-            timeout=settings["timeout"], workers=settings["workers"], progress=progress
-        )
-        engine = resolve(settings["backend"], control)
+        control = Control(timeout=request.timeout, workers=request.workers, progress=progress)
+        engine = resolve(request.backend, control)
         found = least(Subject(problem), problem.costs, engine, control)
-    return nullcontext([] if found is None else [tuple(sorted(found))])
+    solutions = [] if found is None else [tuple(sorted(found))]
+    return nullcontext(solutions)
 
 
 def _cost(costs: Sequence[int], solution: Solution) -> int:
     return sum(costs[option] for option in solution)
 
 
-def _line(option: Iterable[object]) -> str:
-    return " ".join(f"{x.item}:{x.color}" if isinstance(x, Colored) else str(x) for x in option)
+def _as_dlx_line(option: Iterable[object]) -> str:
+    words = []
+    for entry in option:
+        if isinstance(entry, Colored):
+            words.append(f"{entry.item}:{entry.color}")
+        else:
+            words.append(str(entry))
+    return " ".join(words)

@@ -20,7 +20,8 @@ from .given import Puzzles
 from .json_stream import JsonStream, json_stream
 from .request import Request
 
-_MOST_BLOCKS_TO_UNHOOK = 300  # Finding those that are hooked takes a step for each pair.
+# A cover with more blocks is not checked for hooked ones, as that takes a step for each pair.
+_MOST_BLOCKS_TO_CHECK = 300
 
 
 def say_text(given: Puzzles, request: Request) -> bool:
@@ -28,19 +29,22 @@ def say_text(given: Puzzles, request: Request) -> bool:
     solved = []
     for index, puzzle in enumerate(given.puzzles):
         if given.titles:
-            gap = "\n" if index and not request.counting else ""
-            say(gap + given.titles[index])
-        printer = _say_count if request.counting else _say_covers
-        solved.append(printer(puzzle, request, given.are_assemblies))
+            blank_line = "\n" if index > 0 and not request.counting else ""
+            say(blank_line + given.titles[index])
+        say_answer = _say_count if request.counting else _say_covers
+        solved.append(say_answer(puzzle, request, given.are_assemblies))
     return all(solved)
 
 
 def say_json(given: Puzzles, request: Request) -> bool:
-    """The same as JSON."""
+    """Print each puzzle's count or covers as JSON, and return whether all have a cover."""
+    stream_answer = _stream_count if request.counting else _stream_covers
     with json_stream(as_list=bool(given.titles)) as stream:
-        printer = _stream_count if request.counting else _stream_covers
-        solved = [printer(puzzle, request, stream) for puzzle in given.puzzles]
+        solved = [stream_answer(puzzle, request, stream) for puzzle in given.puzzles]
     return all(solved)
+
+
+# Each of the next four prints the answer for one puzzle, and returns whether it has a cover.
 
 
 def _say_count(puzzle: Puzzle, request: Request, are_assemblies: bool) -> bool:
@@ -52,21 +56,17 @@ def _say_count(puzzle: Puzzle, request: Request, are_assemblies: bool) -> bool:
 
 
 def _say_covers(puzzle: Puzzle, request: Request, are_assemblies: bool) -> bool:
-    control = Control(timeout=request.settings["timeout"])
+    control = Control(timeout=request.timeout)  # A proof gets the time that the search leaves.
     total = 0
     with request.solutions(puzzle) as covers:
-        for total, cover in enumerate(map(_verified, covers), 1):
-            if total > 1:
+        for cover in covers:
+            _check_cover(cover)
+            if total > 0:
                 say()
             say_cover(cover)
-            if are_assemblies:
-                say("; This is an assembly: the pieces fit, but may not come apart.")
-            for names in _hooked(cover):
-                say(
-                    f"; The blocks {printable(listed(names))} are hooked together, so they cannot"
-                    " be lowered one by one, and may not go together at all."
-                )
-    if not total:
+            _say_cautions(cover, are_assemblies)
+            total += 1
+    if total == 0:
         proof = _proof(puzzle, control)
         say(f"No cover: {str(proof).removesuffix('.')}.")
         say_proof(proof)
@@ -81,40 +81,59 @@ def _stream_count(puzzle: Puzzle, request: Request, stream: JsonStream) -> bool:
 
 
 def _stream_covers(puzzle: Puzzle, request: Request, stream: JsonStream) -> bool:
-    control = Control(timeout=request.settings["timeout"])
+    control = Control(timeout=request.timeout)  # A proof gets the time that the search leaves.
     stream.begin({"tiles": [tile.name for tile in puzzle.tiles]}, growing="covers")
-    last = None
+    last_cover = None
     with request.solutions(puzzle) as covers:
-        for last in map(_verified, covers):
-            stream.append(to_data(last))
-    if last is None:
+        for cover in covers:
+            _check_cover(cover)
+            stream.append(to_data(cover))
+            last_cover = cover
+    if last_cover is None:
         proof = to_data(_proof(puzzle, control))
         stream.end({"reason": proof["message"], "refutation": proof})
         return False
-    hooked = [] if request.every else _hooked(last)
-    stream.end({"reason": None, "refutation": None} | ({"hooked": hooked} if hooked else {}))
+    fields: dict[str, object] = {"reason": None, "refutation": None}
+    if not request.every and (hooked := _hooked_groups(last_cover)):
+        fields["hooked"] = hooked
+    stream.end(fields)
     return True
 
 
-def _hooked(cover: Cover) -> list[list[str]]:
-    """The names in each group of blocks that cannot be lowered into place one by one."""
-    if cover.puzzle.region.dimension < 3 or len(cover) > _MOST_BLOCKS_TO_UNHOOK:
+def _say_cautions(cover: Cover, is_an_assembly: bool) -> None:
+    """Print comments on why real blocks may not go together as the cover shows."""
+    if is_an_assembly:
+        say("; This is an assembly: the pieces fit, but may not come apart.")
+    for names in _hooked_groups(cover):
+        say(
+            f"; The blocks {printable(listed(names))} are hooked together, so they cannot"
+            " be lowered one by one, and may not go together at all."
+        )
+
+
+def _hooked_groups(cover: Cover) -> list[list[str]]:
+    """Return the names in each group of blocks that cannot be lowered into place one by one."""
+    if cover.puzzle.region.dimension < 3 or len(cover) > _MOST_BLOCKS_TO_CHECK:
         return []
     from ubongo.render.solids import from_the_table_up
 
-    return [[block.tile for block in step] for step in from_the_table_up(cover) if len(step) > 1]
+    groups = [step for step in from_the_table_up(cover) if len(step) > 1]
+    return [[block.tile for block in group] for group in groups]
 
 
 def _proof(puzzle: Puzzle, control: Control) -> Refutation:
-    """If there is no time or room for a simpler one, the search that was made is still a proof."""
+    """Return a proof for a puzzle in which a search has found no cover.
+
+    If there is no time or room to find a simpler one, that search is itself the proof.
+    """
     try:
         return explain(puzzle, control)
     except (SearchTimeout, LimitExceeded):
         return Refutation(puzzle, "search")
 
 
-def _verified(cover: Cover) -> Cover:
+def _check_cover(cover: Cover) -> None:
+    """Raise `BackendError` unless the verifier accepts the cover."""
     verdict = verify(cover.puzzle, cover)
     if not verdict:
         raise BackendError(f"the backend gave a wrong cover: {verdict}")
-    return cover
