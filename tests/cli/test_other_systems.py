@@ -58,7 +58,8 @@ def test_a_count_that_javascript_would_round_has_its_text_beside_it(run):
 
 @pytest.mark.filterwarnings("error")
 def test_numpy_scalars_are_taken_and_arrays_get_our_own_error():
-    square, array = dominoes(2, 2), np.array([True, False])
+    square = dominoes(2, 2)
+    array = np.array([True, False])
     assert ubongo.count(square, timeout=np.float32(20), distinct=np.True_, limit=np.int8(5)) == 1
     assert ubongo.count(square, timeout=10**400) == 2
     assert ubongo.GameState.start(handicap=np.True_).handicap is ubongo.Pose(0, np.True_).flipped
