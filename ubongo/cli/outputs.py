@@ -37,7 +37,7 @@ class Output:
         self.path = path
         self._may_replace = force
         if path != STANDARD_OUTPUT:
-            check_free(path, overwrite=True)
+            check_free(path, overwrite=True)  # Whether it may be replaced is left to `claim`.
             _refuse_input(path, inputs)
         self.form = _form_asked_by(path, forms)
 
