@@ -20,7 +20,7 @@ Cell = tuple[int, int]
 Option = list[Hashable]
 
 # Loaded by its path, since the version that is imported may be older than this file.
-_INPUTS = Path(__file__).parents[1] / "ubongo" / "benchmark" / "inputs.py"
+_INPUTS = Path(__file__).parents[1] / "ubongo" / "benchmark" / "work" / "inputs.py"
 inputs = SimpleNamespace(**runpy.run_path(str(_INPUTS)))
 
 

@@ -30,7 +30,7 @@ ROOT = Path(__file__).parent.parent
 KNOWN = tomllib.loads((ROOT / "data" / "known-counts.toml").read_text("utf-8"))
 TETROMINOES = ["####", "###/#..", "##/##", ".##/##.", "###/.#."]
 # Loaded by its path, since the version that is imported may be older than this file.
-inputs = SimpleNamespace(**runpy.run_path(str(ROOT / "ubongo" / "benchmark" / "inputs.py")))
+inputs = SimpleNamespace(**runpy.run_path(str(ROOT / "ubongo" / "benchmark" / "work" / "inputs.py")))
 SUDOKUS, cubic_graph, subsets = inputs.SUDOKUS, inputs.cubic_graph, inputs.subsets
 
 

@@ -18,8 +18,8 @@ from samples import Faulty, deck_of
 
 import ubongo
 from ubongo import BenchReport, BenchResult, Colored, ExactCover
-from ubongo.benchmark.checking import check
-from ubongo.benchmark.report import changes
+from ubongo.benchmark.comparison import changes
+from ubongo.benchmark.solvers.checking import check
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.registry import resolve
 from ubongo.exact.work import Report
@@ -67,7 +67,7 @@ def test_a_reference_that_runs_out_of_time_is_tried_once_and_blames_no_backend(m
             raise ubongo.SearchTimeout("too slow")
         return ubongo.audit(deck, backend=backend)
 
-    monkeypatch.setattr("ubongo.benchmark.cases.audit", audit)
+    monkeypatch.setattr("ubongo.benchmark.work.faults.audit", audit)
     deck = deck_of({"D": "##"}, A1=("##", "D"))
     report = ubongo.bench("bitboard", ["audit", "survey"], deck=deck)
     assert [(r.status, r.seconds) for r in report.results] == [("skipped", ())] * 2
@@ -82,7 +82,8 @@ def statuses(*arguments, **how):
     ("task", "status"), [("count", "wrong"), ("list", "wrong"), ("first", "ok")]
 )
 def test_expected_answers_say_who_is_wrong(task, status):
-    backends, expected = ["algox", Faulty(lambda every: every[1:])], {"three": 3, "none": 0}
+    backends = ["algox", Faulty(lambda every: every[1:])]
+    expected = {"three": 3, "none": 0}
     got = statuses(backends, cases=CASES, expected=expected, task=task)
     assert got == ["ok", status, "ok", "ok"]
 
@@ -119,8 +120,8 @@ def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
                 now[0] += 1
                 yield solution
 
-    monkeypatch.setattr("ubongo.benchmark.timing.check", slowly)
-    monkeypatch.setattr("ubongo.benchmark.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo.benchmark.solvers.stopwatch.check", slowly)
+    monkeypatch.setattr("ubongo.benchmark.solvers.stopwatch.perf_counter", lambda: now[0])
     monkeypatch.setattr("ubongo.base.control.monotonic", lambda: now[0])
     (result,) = ubongo.bench(Lists(), cases={"x": THREE}, repeats=1, timeout=10).results
     assert result.seconds == result.search_seconds == (3,)
@@ -128,13 +129,14 @@ def test_our_checking_is_not_on_a_backends_clock(monkeypatch):
 
 
 def test_a_lazy_batch_is_on_the_backends_clock(monkeypatch):
-    now, ours = [0.0], resolve("bitboard", ubongo.Control())
+    now = [0.0]
+    ours = resolve("bitboard", ubongo.Control())
 
     def lazily(*arguments):
         now[0] += 1
         yield from ours.batch(*arguments)
 
-    monkeypatch.setattr("ubongo.benchmark.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo.benchmark.solvers.stopwatch.perf_counter", lambda: now[0])
     (result,) = ubongo.bench(replace(ours, batch=lazily), "audit", repeats=1).results
     assert result.seconds == result.search_seconds != (0,)
 
@@ -194,7 +196,8 @@ def test_shuffles_are_the_same_problem_in_the_same_other_orders():
             return super().solutions(problem, control)
 
     options = [[item, Colored("x", color)] for item in "abc" for color in "AB"]
-    seen, how = [], {"cases": {"x": ExactCover(options, secondary="x")}, "expected": {"x": 2}}
+    seen = []
+    how = {"cases": {"x": ExactCover(options, secondary="x")}, "expected": {"x": 2}}
     for _ in range(2):
         (result,) = ubongo.bench(Notes(list), repeats=2, shuffles=3, **how).results
         assert len(result.seconds) == 6
@@ -239,8 +242,8 @@ def test_solutions_are_checked_however_long_that_takes(monkeypatch):
         now[0] += 100
         check(*arguments)
 
-    monkeypatch.setattr("ubongo.benchmark.timing.check", slowly)
-    monkeypatch.setattr("ubongo.benchmark.timing.perf_counter", lambda: now[0])
+    monkeypatch.setattr("ubongo.benchmark.solvers.stopwatch.check", slowly)
+    monkeypatch.setattr("ubongo.benchmark.solvers.stopwatch.perf_counter", lambda: now[0])
     assert statuses(Faulty(lambda every: [*every[:-1], [1]]), cases={"x": THREE}) == ["wrong"]
 
 
@@ -280,7 +283,8 @@ def test_a_cancelled_run_goes_on_from_its_log(tmp_path):
 
 @pytest.mark.parametrize("end", [1, 9, 100, -1])
 def test_a_log_may_be_cut_anywhere_in_its_last_line(end, tmp_path):
-    first = ubongo.bench("algox", cases=CASES, log=(log := tmp_path / "log"))
+    log = tmp_path / "log"
+    first = ubongo.bench("algox", cases=CASES, log=log)
     one, two = log.read_text().splitlines()
     log.write_text(f"{one}\n{two[:end]}")
     again = ubongo.bench("algox", cases=CASES, log=log)
@@ -289,7 +293,9 @@ def test_a_log_may_be_cut_anywhere_in_its_last_line(end, tmp_path):
 
 
 def test_a_log_that_names_no_code_is_kept_whole_and_not_trusted(tmp_path):
-    (log := tmp_path / "log").write_text(text := (HERE / "log-1.jsonl").read_text())
+    text = (HERE / "log-1.jsonl").read_text()
+    log = tmp_path / "log"
+    log.write_text(text)
     deck = deck_of({"D": "##"}, A1=("##", "D"))
     cases = {"three": THREE, "task": deck.puzzle("A1", 1)}
     report = ubongo.bench("algox", "audit", cases=cases, expected={"three": 3}, deck=deck, log=log)
@@ -305,7 +311,8 @@ def test_a_log_that_names_no_code_is_kept_whole_and_not_trusted(tmp_path):
     "text", ["notes", "{}", "{my notes", '{\n"results": []\n}', '{"format": 2}\n', "[1]"]
 )
 def test_a_file_that_is_no_log_or_report_is_refused_and_left_alone(text, tmp_path):
-    (log := tmp_path / "log").write_text(text)
+    log = tmp_path / "log"
+    log.write_text(text)
     with pytest.raises(ubongo.InvalidFile, match="upgrade" if "2" in text else "line 1"):
         ubongo.bench("algox", cases=CASES, log=log)
     assert log.read_text() == text

@@ -14,8 +14,8 @@ from processes import COMMAND, environment
 
 import ubongo
 from ubongo import ExactCover
-from ubongo.benchmark.programs import Program
-from ubongo.benchmark.timing import Failure
+from ubongo.benchmark.solvers.outcomes import Failure
+from ubongo.benchmark.solvers.programs import Program
 
 CASES = {"four": ExactCover(["a"] * 4), "two": ExactCover(["a"] * 2)}
 

@@ -14,7 +14,7 @@ from samples import Faulty
 
 import ubongo
 from ubongo import ExactCover
-from ubongo.benchmark import identity
+from ubongo.benchmark.identity.code import code_of_backend, code_of_program
 
 TWO = {"cases": {"two": ExactCover(["a", "a"])}, "expected": {"two": 2}}
 BACKEND = """
@@ -79,14 +79,14 @@ def assert_is_other_code(files, code):
 
 def test_another_backend_in_the_folder_is_no_part_of_the_code():
     save("mine.py", "import json")
-    first = identity.of_backend("mine:Mine", (), None, Path("log"))
+    first = code_of_backend("mine:Mine", (), None, Path("log"))
     save("other.py", "")
-    assert identity.of_backend("mine:Mine", (), None, Path("log")) == first is not None
+    assert code_of_backend("mine:Mine", (), None, Path("log")) == first is not None
 
 
 def test_a_module_that_only_a_changed_path_would_find_is_not_vouched_for():
     save("mine.py", "import sys\ndef f(): sys.path.append(there()); import part")
-    assert identity.of_backend("mine:Mine", (), None, Path("log")) is None
+    assert code_of_backend("mine:Mine", (), None, Path("log")) is None
 
 
 BACKENDS = {
@@ -101,7 +101,7 @@ BACKENDS = {
 
 @pytest.mark.parametrize("files", BACKENDS.values(), ids=list(BACKENDS))
 def test_a_backends_code_is_all_that_it_names(files):
-    assert_is_other_code(files, lambda: identity.of_backend("mine:Mine", (), None, Path("log")))
+    assert_is_other_code(files, lambda: code_of_backend("mine:Mine", (), None, Path("log")))
 
 
 @pytest.mark.slow
@@ -145,14 +145,14 @@ PROGRAMS = {
 @pytest.mark.parametrize("command", PROGRAMS, ids=lambda command: command.removeprefix(PYTHON))
 def test_a_programs_code_is_all_that_it_names(command):
     words = shlex.split(command)
-    assert_is_other_code(PROGRAMS[command], lambda: identity.of_program(words, Path("log")))
+    assert_is_other_code(PROGRAMS[command], lambda: code_of_program(words, Path("log")))
 
 
 @pytest.mark.parametrize(
     "command", ["cargo run", f"{PYTHON} -m nowhere", f"{PYTHON} -c 'import no'"]
 )
 def test_a_program_whose_code_cannot_be_found_has_none(command):
-    assert identity.of_program(shlex.split(command), Path("log")) is None
+    assert code_of_program(shlex.split(command), Path("log")) is None
 
 
 @pytest.mark.slow
@@ -162,7 +162,7 @@ def test_a_program_that_is_broken_is_run_again():
 
 
 def test_other_arguments_and_another_class_of_one_name_are_other_code():
-    one, two = (identity.of_program(["echo", word], Path("log")) for word in "12")
+    one, two = (code_of_program(["echo", word], Path("log")) for word in "12")
     assert one.digest != two.digest
     save("mine.py", BACKEND.format("", "total = self.n") + "    n = 2\nclass Bad(Mine): n = 1")
     got = [raced(name).status for name in ("mine:Mine", "mine:Bad")]
@@ -207,7 +207,8 @@ def test_an_environment_variable_that_the_code_names_counts(monkeypatch):
 
 @pytest.mark.slow
 def test_a_result_of_code_that_was_changed_during_the_run_is_not_trusted():
-    save("count.sh", script := "echo 2; echo 'echo 2' > count.sh")
+    script = "echo 2; echo 'echo 2' > count.sh"
+    save("count.sh", script)
     first = raced(programs={"p": "sh count.sh"})
     save("count.sh", script)
     assert first.status == "ok"

@@ -11,8 +11,8 @@ from hypothesis import given
 import ubongo
 from ubongo import Colored, ExactCover, Puzzle, Shape, Tile
 from ubongo.benchmark.cases import all_cases
-from ubongo.benchmark.plain_dlx import plain_dlx
-from ubongo.benchmark.programs import _split
+from ubongo.benchmark.solvers.plain_dlx import plain_dlx
+from ubongo.benchmark.solvers.programs import _split
 
 
 def assert_knuth_takes(text):
@@ -41,7 +41,8 @@ def test_knuths_programs_take_the_built_in_cases(suite):
 @given(problems())
 def test_the_text_has_as_many_solutions(drawn):
     problem = build(*drawn)
-    assert_knuth_takes(text := plain_dlx(problem))
+    text = plain_dlx(problem)
+    assert_knuth_takes(text)
     again = ExactCover.from_dlx(text)
     assert ubongo.count(again, backend="algox") == ubongo.count(problem, backend="algox")
 
@@ -49,7 +50,8 @@ def test_the_text_has_as_many_solutions(drawn):
 def test_a_puzzle_that_needs_no_item_keeps_its_count():
     strip = Shape.box(1, 3)
     puzzle = Puzzle(strip, spares=[Tile("D", Shape.box(1, 2))], optional=strip)
-    assert_knuth_takes(text := plain_dlx(ubongo.encode(puzzle).problem))
+    text = plain_dlx(ubongo.encode(puzzle).problem)
+    assert_knuth_takes(text)
     assert ubongo.count(ExactCover.from_dlx(text), backend="algox") == 3
 
 

@@ -1,4 +1,4 @@
-"""A benchmark's log. Every later release opens format 1, and keeps its lines.
+"""A benchmark's log, which keeps results so that a later run need not measure them again.
 
 Each line is a JSON object with `format`, the fields of a result, and these:
 
@@ -7,6 +7,7 @@ Each line is a JSON object with `format`, the fields of a result, and these:
 - `inputs` has a digest of each data file that the solver may have read.
 
 A result is used again only if all three are as they are now. A line with no `code` never is.
+Every later release opens format 1, and keeps its lines.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ import os
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from ubongo.base.errors import FileError, InvalidFile, InvalidValue
 from ubongo.base.files.decoding import as_text
@@ -26,89 +28,111 @@ from ubongo.model.deck import Deck
 from ubongo.model.puzzle import Puzzle
 from ubongo.solving.subjects import fingerprint
 
-from . import identity
-from .cases import Case
-from .entrants import Entrant, Settings
-from .report import FORMAT, STORED_BYTES, BenchResult, describe_machine, result_of, stored
+from .identity.code import DIGEST_LENGTH, digest_of_ubongo
+from .machine import describe_machine
+from .report import FORMAT, STORED_BYTES, BenchResult, result_of, stored_data
+from .solvers.entrants import Entrant, Settings
+from .work.tasks import Case
 
-_OPENING = f'{{"format": {FORMAT}, "suite": '  # Of every line that we write.
+_LINE_START = f'{{"format": {FORMAT}, "suite": '  # Every line that we write begins so.
+
+
+class _Entry(NamedTuple):
+    """A logged result, and the digest of each data file that its solver may have read."""
+
+    result: BenchResult
+    inputs: dict[str, str]
 
 
 class Log:
-    """A file that is no log is refused, and left alone."""
+    """A log's file, which is made if there is none. A file that is no log is refused unchanged."""
 
     def __init__(self, path: PathLike, settings: Settings) -> None:
-        self._name = shown(path)
         self.path = Path(os.path.abspath(path))
-        self._setting = [*map(float, settings), describe_machine(), identity.of_ubongo()]
-        # By key, backend and code, each result with the inputs that it had.
-        self._results = defaultdict[tuple[str, ...], list[tuple[BenchResult, dict[str, str]]]](list)
+        self._shown_path = shown(path)
+        self._conditions = [*map(float, settings), describe_machine(), digest_of_ubongo()]
+        # The entries are filed under their key, backend and code, with the oldest first.
+        self._entries: defaultdict[tuple[str, ...], list[_Entry]] = defaultdict(list)
+
         content = b""
         if os.path.isfile(path):
             with opened(path) as file:
                 content = file.read(STORED_BYTES + 1)
-        kept = self._read(content) if content.strip() else ""
-        if (
-            not content or kept.encode() != content
-        ):  # Lines will be added in UTF-8, after a whole one.
-            write_text(path, kept, overwrite=True)
+        whole_lines = self._read(content) if content.strip() else ""
+        # New lines will be added in UTF-8, so the file must be in that, and end with a whole line.
+        if not content or whole_lines.encode() != content:
+            write_text(path, whole_lines, overwrite=True)
 
     def key_of(self, case: Case, subject: object) -> str:
+        """The `key` of a case's lines, under this run's conditions."""
         content: object = None  # A built-in case with many problems is fixed by our own code.
         if isinstance(subject, Deck):
             content = [subject.fingerprint, dict(subject.tiles.copies)]
         elif isinstance(subject, Puzzle | ExactCover):
             content = fingerprint(subject)
+        # A count may have more digits than Python will write in decimal.
         expected = None if case.expected is None else hex(case.expected)
-        facts = [case.suite, case.name, case.task, expected, content, *self._setting]
-        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
+        facts = [case.suite, case.name, case.task, expected, content, *self._conditions]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:DIGEST_LENGTH]
 
     def result(
         self, key: str, entrant: Entrant, case: Case, subject: object, name: str
     ) -> BenchResult:
-        """The result that the log has for this very code; or else a new one, which it gains."""
+        """The logged result of this very code. If there is none, one is measured and logged."""
         code = entrant.code
         if code is None:
-            return self._added(entrant.measure(case, subject, name), key)
-        for result, inputs in reversed(self._results[key, name, code.digest]):
-            if inputs.items() <= code.data.items():
-                return result
-        before = code.stamps_now()
+            result = entrant.measure(case, subject, name)
+            self._append(result, key)
+            return result
+
+        for entry in reversed(self._entries[key, name, code.digest]):
+            if entry.inputs.items() <= code.data.items():
+                return entry.result
+
+        stamps_before = code.stamps_now()
         result = entrant.measure(case, subject, name)
-        read = code.inputs_since(before)
-        # A new process, after a failure, may have loaded other code.
-        if read is None or entrant.code is None or entrant.code.digest != code.digest:
-            return self._added(result, key)
-        return self._added(result, key, code.digest, read)
+        inputs = code.inputs_since(stamps_before)
+        # After a failure there is a new process, which may have loaded other code.
+        is_same_code = entrant.code is not None and entrant.code.digest == code.digest
+        if is_same_code and inputs is not None:
+            self._append(result, key, code.digest, inputs)
+        else:
+            self._append(result, key)
+        return result
 
     def _read(self, content: bytes) -> str:
-        """Take in the results, and return the text less a last line that was cut short."""
-        lines = as_text(content, self._name, STORED_BYTES).split("\n")
-        kept = []
+        """Take in the file's results, and return its text less a last line that was cut short."""
+        lines = as_text(content, self._shown_path, STORED_BYTES).split("\n")
+        whole_lines = []
         for number, line in enumerate(lines, 1):
             try:
-                with stored(line, "log") as data:
-                    entry = result_of(data), dict(data.get("inputs") or {})
-                    self._results[data["key"], data["backend"], data.get("code")].append(entry)
-                kept.append(line + "\n")
+                self._read_line(line)
             except InvalidValue as error:
-                is_cut_short = number == len(lines) and line.startswith(_OPENING[: len(line)])
+                begins_as_ours = line.startswith(_LINE_START[: len(line)])
+                is_cut_short = number == len(lines) and begins_as_ours
                 if line.strip() and not is_cut_short:
                     cause = f"line {number}: {error}; it is left as it is"
-                    raise InvalidFile(self._name, [cause]) from None
-        return "".join(kept)
+                    raise InvalidFile(self._shown_path, [cause]) from None
+            else:
+                whole_lines.append(line + "\n")
+        return "".join(whole_lines)
 
-    def _added(
+    def _read_line(self, line: str) -> None:
+        with stored_data(line, "log") as data:
+            entry = _Entry(result_of(data), dict(data.get("inputs") or {}))
+            self._entries[data["key"], data["backend"], data.get("code")].append(entry)
+
+    def _append(
         self,
         result: BenchResult,
         key: str,
         code: str | None = None,
         inputs: dict[str, str] | None = None,
-    ) -> BenchResult:
+    ) -> None:
+        """Add a result's line to the file. Without its `code`, it will never be used again."""
         line = {"format": FORMAT, **asdict(result), "key": key, "code": code, "inputs": inputs}
         try:
             with open(self.path, "a", encoding="utf-8", newline="") as file:
                 file.write(json.dumps(line) + "\n")
         except OSError as error:
-            raise FileError(f"{self._name}: cannot be written: {error.strerror}") from None
-        return result
+            raise FileError(f"{self._shown_path}: cannot be written: {error.strerror}") from None

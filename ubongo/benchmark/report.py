@@ -1,4 +1,4 @@
-"""The benchmark's results: as tables, JSON and CSV, and beside an earlier run's."""
+"""The benchmark's results, and their forms: a table, JSON, CSV and charts."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ import csv
 import io
 import json
 import math
-import os
-import platform
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from statistics import fmean, median
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ubongo.base import checks
 from ubongo.base.errors import InvalidType, InvalidValue
@@ -22,29 +19,34 @@ from ubongo.base.names import NameMap
 from ubongo.base.pickling import Growing
 from ubongo.base.wording import brief, plural, printable
 
-from . import charts
-from .charts import duration
+from .display import charts
+from .display.tables import duration, table
 
-FORMAT = 1  # Of a report and of a log. A report that names none has this.
-OWN = "own"  # The suite of a caller's cases.
-STORED_BYTES = 256 * 2**20
+FORMAT = 1  # The version of a report's JSON, and of a log's. A report that names none has this one.
+OWN_SUITE = "own"  # The suite of the cases that a caller brings.
+STORED_BYTES = 256 * 2**20  # The largest report or log that is read.
 
-_HARMLESS = "ok", "timeout", "skipped", "memory"
-_FAILED = "wrong", "error", "disagree", "crash"
-_NOISE, _SHORT_NOISE = 1.2, 2  # The factors by which times vary anyway; the second, below 10 ms.
+FAILED = ("wrong", "error", "disagree", "crash")  # These statuses fail a run.
+_HARMLESS = ("ok", "timeout", "skipped", "memory")
+
+_LARGEST_AMOUNT = 1e12  # A stored number of seconds or MiB that reaches this is taken for damage.
+_FORMULA_SIGNS = ("=", "+", "-", "@")  # A spreadsheet runs a cell that starts with one of these.
 
 
 @dataclass(frozen=True)
 class BenchResult(Growing):
-    """One case on one backend. It has times only if `status` is "ok": every answer was right.
+    """How one backend did on one case.
 
-    `seconds` has each run's whole time, and `search_seconds` the part inside the backend. The
-    rest is encoding and decoding. For a case of your own, `message` has the answer, and "disagree"
-    says that another backend's differs. For a built-in case, it says if the case has kept its own
-    task or order. "skipped" is for a case that the backend cannot take.
+    It has times only if `status` is "ok", which means that every answer was right. `seconds` has
+    each run's whole time, and `search_seconds` the part of it inside the backend. The rest is
+    encoding and decoding. The status "disagree" says that another backend gave a different answer
+    to a case of your own, and "skipped" that the backend cannot take the case.
 
-    `peak_mib` is the resident memory of an isolated backend and its children, sampled every few
-    milliseconds. A program that ends before it is seen has None.
+    `message` has the cause of a failure. Otherwise it has the answer, for a case of your own; and
+    for a built-in case, it says if the case has kept its own task or order.
+
+    `peak_mib` is the most resident memory of an isolated backend and its children, sampled every
+    few milliseconds. It is None for a program that ends before the first sample.
     """
 
     suite: str
@@ -59,16 +61,19 @@ class BenchResult(Growing):
 
     @property
     def median(self) -> float | None:
-        """The median of the whole times."""
+        """The median of `seconds`, or None if there are no times."""
         return median(self.seconds) if self.seconds else None
 
 
 @dataclass(frozen=True, repr=False)
 class BenchReport:
-    """The results, each backend's seconds of import and compile, the machine, and the time limit.
+    """The results of a benchmark, with its machine and its time limit.
 
-    It prints as a table, which ends with each backend's cases solved and its PAR-2: the mean
-    time, with twice the limit for a case that it did not solve. A notebook shows `to_svg`.
+    `warm_up` has the seconds that each backend took to be imported and compiled.
+
+    A report prints as a table, which ends with each backend's cases solved and its PAR-2. That is
+    its mean time, where a case that it did not solve counts as twice the limit. A notebook shows
+    `to_svg`.
     """
 
     results: tuple[BenchResult, ...]
@@ -86,15 +91,15 @@ class BenchReport:
         """The report that `to_json` wrote, in this release or an earlier one."""
         if not isinstance(text, str | bytes):
             raise InvalidType(f"expected JSON text, not {brief(text)}")
-        with stored(as_text(text, "the report", STORED_BYTES), "report") as data:
-            waits = [(name, _amount(seconds)) for name, seconds in data["warm_up"].items()]
-            facts = [(name, str(fact)) for name, fact in data["machine"].items()]
-            limit = None if data.get("timeout") is None else _amount(data["timeout"])
+        with stored_data(as_text(text, "the report", STORED_BYTES), "report") as data:
+            warm_up = [(name, _amount(seconds)) for name, seconds in data["warm_up"].items()]
+            machine = [(name, str(fact)) for name, fact in data["machine"].items()]
+            timeout = _amount_or_none(data.get("timeout"))
             results = tuple(map(result_of, checks.instance(data["results"], list, "the results")))
-        return cls(results, NameMap("backend", waits), NameMap("fact", facts), limit)
+        return cls(results, NameMap("backend", warm_up), NameMap("fact", machine), timeout)
 
     def to_json(self) -> str:
-        """Everything, as JSON text."""
+        """The whole report as JSON text, with a summary for each backend."""
         data = {
             "format": FORMAT,
             "machine": dict(self.machine),
@@ -102,126 +107,150 @@ class BenchReport:
             "timeout": self.timeout,
             "results": [asdict(result) | {"median": result.median} for result in self.results],
             "summary": {
-                n: {"solved": len(times), "par2": par2} for n, times, _, par2 in _scores(self)
+                score.backend: {"solved": len(score.times), "par2": score.par2}
+                for score in _scores(self)
             },
         }
         return json.dumps(data, indent=2)
 
     def to_csv(self) -> str:
         """A row for each result. Text that a spreadsheet would take for a formula gets a `'`."""
-        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-        words = ["suite", "case", "backend", "task", "status", "message"]
-        writer.writerow([*words, "median", "min", "max", "search", "peak_mib"])
-        for one in self.results:
-            cells = [printable(getattr(one, word)) for word in words]
-            cells = ["'" * cell.lstrip().startswith(tuple("=+-@")) + cell for cell in cells]
-            spread = min(one.seconds, default=None), max(one.seconds, default=None)
-            search = median(one.search_seconds) if one.search_seconds else None
-            writer.writerow([*cells, one.median, *spread, search, one.peak_mib])
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        text_fields = ["suite", "case", "backend", "task", "status", "message"]
+        writer.writerow([*text_fields, "median", "min", "max", "search", "peak_mib"])
+        for result in self.results:
+            words = [_spreadsheet_text(getattr(result, field)) for field in text_fields]
+            least = min(result.seconds, default=None)
+            most = max(result.seconds, default=None)
+            search = median(result.search_seconds) if result.search_seconds else None
+            writer.writerow([*words, result.median, least, most, search, result.peak_mib])
         return text.getvalue()
 
     def to_svg(self) -> str:
         """A bar chart of the median times, on a logarithmic scale, with a line for the spread."""
-        rows = [(one.case, one.backend, one.status, one.seconds) for one in self.results]
+        rows = [
+            charts.Bar(result.case, result.backend, result.status, result.seconds)
+            for result in self.results
+        ]
         return charts.bars(rows, self.machine.get("processor", ""))
 
     def to_cactus(self) -> str:
-        """A cactus plot in SVG: how many cases each backend solves within any time for each."""
-        lines, cases = {}, 0
-        for name, times, cases, par2 in _scores(self):
-            score = "" if par2 is None else f", PAR-2 {duration(par2)}"
-            lines[f"{name}: {len(times)} of {cases}{score}"] = times
+        """A cactus plot in SVG: how many cases each backend solves, given any time for a case."""
+        lines = {}
+        cases = 0
+        for score in _scores(self):
+            label = f"{score.backend}: {score.solved}"
+            if score.par2 is not None:
+                label += f", PAR-2 {duration(score.par2)}"
+            lines[label] = score.times
+            cases = score.cases
         return charts.cactus(lines, cases, self.timeout, self.machine.get("processor", ""))
 
     _repr_svg_ = to_svg
 
     def __str__(self) -> str:
-        has_peaks = any(result.peak_mib for result in self.results)
-        rows = [["case", "backend", "median", "spread", "encoding", "search", "memory" * has_peaks]]
-        said: dict[tuple[bool, str, str], list[str]] = {}
-        for one in self.results:
-            cells = [one.status, "", "", ""]
-            if times := one.seconds:
-                inside = one.search_seconds or times
-                outside = [whole - part for whole, part in zip(times, inside, strict=True)]
-                spread = f"{duration(min(times))} to {duration(max(times))}"
-                parts = duration(median(outside)), duration(median(inside))
-                cells = [duration(median(times)), spread, *parts]
-            peak = f"{math.ceil(one.peak_mib):,} MiB" if one.peak_mib else ""
-            rows.append([one.case, one.backend, *cells, peak])
-            if one.message:
-                about = one.status in _FAILED, one.case, one.message
-                said.setdefault(about, []).append(one.backend)
-        last = sorted(said, key=lambda about: about[0])  # Failures go where the eye falls.
-        notes = [printable(f"{key[1]} on {', '.join(said[key])}: {key[2]}") for key in last]
-        waits = ", ".join(f"{printable(name)} {duration(s)}" for name, s in self.warm_up.items())
-        summary = [["backend", "solved", "PAR-2"]]
-        for name, solved, cases, par2 in _scores(self):
-            summary.append([name, f"{len(solved)} of {cases}", duration(par2) if par2 else "-"])
-        once = f"Import and compile, once: {waits}"
-        return "\n".join([*_table(rows), "", *notes, once, "", *_table(summary)])
+        waits = [f"{printable(name)} {duration(wait)}" for name, wait in self.warm_up.items()]
+        lines = [
+            *_table_of_results(self.results),
+            "",
+            *_notes(self.results),
+            f"Import and compile, once: {', '.join(waits)}",
+            "",
+            *_table_of_scores(self),
+        ]
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<BenchReport: {plural(len(self.results), 'result')}>"
 
 
-def changes(earlier: BenchReport, report: BenchReport) -> str:
-    """What got faster, slower or wrong. Times whose spreads overlap have not changed."""
-    before = {(one.case, one.backend, one.task): one for one in earlier.results}
-    pairs = [(before.get((one.case, one.backend, one.task)), one) for one in report.results]
-    rows = [[*_change(old, new), new.case, new.backend] for old, new in pairs if old]
-    changed = sorted([what, case, backend, how] for what, how, case, backend in rows if what)
-    heading = (
-        f"Since the earlier report: {len(changed)} changed, {len(rows) - len(changed)} alike,"
-        f" {len(pairs) - len(rows)} not in it."
-    )
-    if (earlier.timeout or report.timeout, earlier.machine) != (report.timeout, report.machine):
-        heading += " Its time limit, machine or versions differ."
-    return "\n".join([heading, *_table(changed)])
+class _Score(NamedTuple):
+    """How one backend did on all its cases."""
+
+    backend: str
+    times: list[float]  # The median time of each case that it solved.
+    cases: int
+    par2: float | None  # It is None if a case is unsolved, and there was no time limit to charge.
+
+    @property
+    def solved(self) -> str:
+        return f"{len(self.times)} of {self.cases}"
 
 
-def _change(old: BenchResult, new: BenchResult) -> tuple[str, str]:
-    if not (old.median and new.median):
-        how = " -> ".join(duration(one.median) if one.median else one.status for one in (old, new))
-        if old.status == new.status:
-            return "", ""
-        if new.status in _FAILED:
-            return "now wrong" if new.status in ("wrong", "disagree") else "now fails", how
-        if new.median:
-            return "faster" if old.status == "timeout" else "mended", how
-        return "slower" if (old.status, new.status) == ("ok", "timeout") else "unsolved", how
-    if new.suite == OWN and old.message != new.message:
-        return "new answer", f"{old.message} -> {new.message}"
-    fast, slow = sorted([old, new], key=lambda one: one.median or 0)
-    factor = median(slow.seconds) / median(fast.seconds)
-    noise = _NOISE if median(slow.seconds) > 0.01 else _SHORT_NOISE
-    is_clear = factor > noise and max(fast.seconds) < min(slow.seconds)
-    how = f"{duration(old.median)} -> {duration(new.median)}, by a factor of {factor:,.1f}"
-    return ("faster" if fast is new else "slower") * is_clear, how
+def _scores(report: BenchReport) -> Iterator[_Score]:
+    penalty = math.inf if report.timeout is None else 2 * report.timeout
+    for backend in dict.fromkeys(result.backend for result in report.results):
+        medians = [result.median for result in report.results if result.backend == backend]
+        par2 = fmean(penalty if seconds is None else seconds for seconds in medians)
+        times = [seconds for seconds in medians if seconds is not None]
+        yield _Score(backend, times, len(medians), par2 if par2 < math.inf else None)
 
 
-def _scores(report: BenchReport) -> Iterator[tuple[str, list[float], int, float | None]]:
-    """Each backend, the times of the cases that it solved, the number of cases, and its PAR-2."""
-    for name in dict.fromkeys(result.backend for result in report.results):
-        every = [result.median for result in report.results if result.backend == name]
-        penalty = math.inf if report.timeout is None else 2 * report.timeout
-        par2 = fmean(penalty if seconds is None else seconds for seconds in every)
-        solved = [seconds for seconds in every if seconds is not None]
-        yield name, solved, len(every), par2 if par2 < math.inf else None
+def _table_of_scores(report: BenchReport) -> list[str]:
+    rows = [["backend", "solved", "PAR-2"]]
+    for score in _scores(report):
+        rows.append([score.backend, score.solved, duration(score.par2) if score.par2 else "-"])
+    return table(rows)
 
 
-def _table(rows: Iterable[Sequence[str]]) -> list[str]:
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+def _table_of_results(results: Sequence[BenchResult]) -> list[str]:
+    memory_title = "memory" if any(result.peak_mib for result in results) else ""
+    rows = [["case", "backend", "median", "spread", "encoding", "search", memory_title]]
+    for result in results:
+        peak = f"{math.ceil(result.peak_mib):,} MiB" if result.peak_mib else ""
+        rows.append([result.case, result.backend, *_time_cells(result), peak])
+    return table(rows)
+
+
+def _time_cells(result: BenchResult) -> list[str]:
+    """A result's median, spread, encoding and search. One with no times shows its status."""
+    times = result.seconds
+    if not times:
+        return [result.status, "", "", ""]
+    searching = result.search_seconds or times
+    encoding = [whole - part for whole, part in zip(times, searching, strict=True)]
+    return [
+        duration(median(times)),
+        f"{duration(min(times))} to {duration(max(times))}",
+        duration(median(encoding)),
+        duration(median(searching)),
+    ]
+
+
+def _notes(results: Sequence[BenchResult]) -> list[str]:
+    """A line for each message of a case, with the backends that gave it.
+
+    Failures come last, where the eye falls.
+    """
+    backends_by_note: dict[tuple[bool, str, str], list[str]] = {}
+    for result in results:
+        if result.message:
+            note = (result.status in FAILED, result.case, result.message)
+            backends_by_note.setdefault(note, []).append(result.backend)
+    harmless: list[str] = []
+    failures: list[str] = []
+    for (has_failed, case, message), backends in backends_by_note.items():
+        lines = failures if has_failed else harmless
+        lines.append(printable(f"{case} on {', '.join(backends)}: {message}"))
+    return harmless + failures
+
+
+def _spreadsheet_text(text: str) -> str:
+    cell = printable(text)
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_SIGNS) else cell
 
 
 @contextmanager
-def stored(text: str, what: str) -> Iterator[Any]:
-    """The data of a report or of a log's line. In the block, any fault is taken for damage."""
+def stored_data(text: str, what: str) -> Iterator[Any]:
+    """The JSON data of a report, or of a log's line, for a `with` block to read.
+
+    The block needs no checks of its own: a missing key or a wrong type in it is reported as damage.
+    """
     try:
         data = json.loads(text)
-        if (version := data.get("format", FORMAT)) == FORMAT:
+        version = data.get("format", FORMAT)
+        if version == FORMAT:
             yield data
             return
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
@@ -230,41 +259,28 @@ def stored(text: str, what: str) -> Iterator[Any]:
 
 
 def result_of(data: Any) -> BenchResult:
-    """A result from its JSON form."""
+    """A result from its JSON form. Call it in a block of `stored_data`, which words its errors."""
     words = {key: data[key] for key in ("suite", "case", "backend", "status", "message")}
-    words["task"], peak = data.get("task", "count"), data.get("peak_mib")
-    whole, part = (tuple(map(_amount, data[key])) for key in ("seconds", "search_seconds"))
-    is_text = all(isinstance(word, str) for word in words.values())
-    if (
-        not is_text
-        or words["status"] not in _HARMLESS + _FAILED
-        or len(part) not in (0, len(whole))
-    ):
+    words["task"] = data.get("task", "count")
+    if not all(isinstance(word, str) for word in words.values()):
         raise ValueError
-    peak = None if peak is None else _amount(peak)
-    return BenchResult(**words, seconds=whole, search_seconds=part, peak_mib=peak)
+    if words["status"] not in _HARMLESS + FAILED:
+        raise ValueError
+    seconds = tuple(map(_amount, data["seconds"]))
+    search_seconds = tuple(map(_amount, data["search_seconds"]))
+    if search_seconds and len(search_seconds) != len(seconds):
+        raise ValueError
+    peak_mib = _amount_or_none(data.get("peak_mib"))
+    return BenchResult(**words, seconds=seconds, search_seconds=search_seconds, peak_mib=peak_mib)
 
 
 def _amount(value: object) -> float:
-    if not 0 <= (number := checks.finite(value, "a time or a size")) < 1e12:
+    """A stored number of seconds or MiB."""
+    number = checks.finite(value, "a time or a size")
+    if not 0 <= number < _LARGEST_AMOUNT:
         raise ValueError
     return number
 
 
-def describe_machine() -> dict[str, str]:
-    from importlib.metadata import PackageNotFoundError, version
-
-    processor = platform.processor() or platform.machine()
-    with suppress(OSError, StopIteration):
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
-        processor = next(line for line in lines if line.startswith("model name")).partition(": ")[2]
-    facts = {
-        "processor": processor,
-        "cores": str(os.cpu_count()),
-        "system": f"{platform.system()} {platform.machine()}",
-        "python": platform.python_version(),
-    }
-    for package in ("ubongo", "numpy", "numba", "ortools"):
-        with suppress(PackageNotFoundError):
-            facts[package] = version(package)
-    return facts
+def _amount_or_none(value: object) -> float | None:
+    return None if value is None else _amount(value)

@@ -1,4 +1,4 @@
-"""`bench`: every solver on every case."""
+"""`bench`, which checks its arguments, starts each solver, and measures it on every case."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
@@ -24,26 +23,33 @@ from ubongo.formats.deck import deck_or_built_in
 from ubongo.model.deck import Deck
 from ubongo.model.puzzle import Puzzle
 
-from .cases import ON_A_DECK, SUITES, TASKS, Case, all_cases, own_cases, reference_for
-from .entrants import Entrant, Settings
+from .cases import ON_A_DECK, SUITES, all_cases, own_cases
 from .log import Log
-from .programs import Program
-from .report import BenchReport, BenchResult, describe_machine
-from .timing import Failure, Solver
+from .machine import describe_machine
+from .report import BenchReport, BenchResult
+from .solvers.backends import BackendSolver
+from .solvers.entrants import Entrant, Settings, Solver
+from .solvers.outcomes import Failure
+from .solvers.programs import Program
+from .work.faults import reference_for
+from .work.tasks import TASKS, Case, Task
 
-_REFERENCE_TIME = 30  # times the limit, since the reference backend is a slow one
+# The reference audit may take this many times the limit, since its backend is a slow one.
+_REFERENCE_PATIENCE = 30
+_LONGEST_LIMIT = 1e9  # A time limit of more seconds is the same as none.
+_MOST_SUITES = 1000
 
 
 class _Default(str):
-    """Text that the caller did not give."""
+    """A default that reads as plain text in a signature, yet can be told from the caller's."""
 
 
-_AUDIT = _Default("audit")
+_DEFAULT_SUITE = _Default("audit")
 
 
 def bench(
     backends: str | Backend | Iterable[str | Backend] = "all",
-    suites: str | Iterable[str] = _AUDIT,
+    suites: str | Iterable[str] = _DEFAULT_SUITE,
     *,
     cases: Mapping[str, Puzzle | ExactCover] | None = None,
     expected: Mapping[str, int] | None = None,
@@ -65,91 +71,92 @@ def bench(
     >>> report.ok, report.results[0].message
     (True, 'it counts 2')
 
-    The suites are "audit", "survey" and "listing", which use the deck, and "classics", "counts",
-    "awkward", "plain", "grids", "long", "first" and "colors"; one case's name will do too. Each
-    repeat starts from fresh objects, so that nothing is remembered, and has `timeout` seconds.
+    The suites "audit", "survey" and "listing" use the deck. The others are "classics", "counts",
+    "awkward", "plain", "grids", "long", "first" and "colors". One case's name will do for a suite.
+    Each repeat starts from fresh objects, so that nothing is remembered, and has `timeout` seconds.
 
     `cases` has your own puzzles and problems, by name; a suite is then run only if it is asked
-    for. Where no count is `expected` the backends check each other. Under the task "first", a
-    count only says whether there is a solution. With `shuffles`, the repeats are made in each of
-    so many seeded orders of items and options; a puzzle is encoded first, and loses its symmetry.
+    for. Where no count is `expected`, the backends check each other. Under the task "first", an
+    expected count only says whether there is a solution. `shuffles` is a number of seeded orders of
+    the items and options, and the repeats are made in each. A puzzle is encoded before it is
+    shuffled, so its symmetry is not used.
 
     With `isolate`, each backend has a process, which is killed with its children at the time limit
     or at `memory` MiB. Its start may take 30 s, or six times the limit if that is more. `programs`
     has commands by name, which read DLX text and print a count; they are always isolated.
 
-    The file `log` gains a line for each result. One that it already has is not run again, if the
-    problem, the settings, the machine, the solver's code and ours are all the same.
+    The file `log` gains a line for each result. A result that it already has is not measured again,
+    if the problem, the settings, the machine, the solver's code and ours are all the same.
     """
-    Control(timeout=timeout)
+    Control(timeout=timeout)  # This only checks the value: the limit is for each run, not for all.
     control = Control(cancel=cancel, progress=progress)
-    seconds = math.inf if timeout is None or timeout > 1e9 else float(timeout)
+    settings = _checked_settings(repeats, shuffles, timeout, isolate, memory)
+    if not isinstance(task, str) or task not in TASKS:
+        raise unknown("task", task, TASKS)
+
+    to_run: list[Case] = []
+    if cases is not None or expected:
+        to_run = own_cases(cases or {}, task, expected or {})
+    deck_in_use = deck_or_built_in(deck)
+    has_asked_for_suites = suites is not _DEFAULT_SUITE and bool(suites)
+    if has_asked_for_suites or not to_run:
+        reference = reference_for(deck_in_use, _REFERENCE_PATIENCE * settings.timeout, cancel)
+        to_run = _selected(suites, all_cases(deck_in_use, task, reference)) + to_run
+    if deck is not None and not any(case.name in ON_A_DECK for case in to_run):
+        raise InvalidValue("nothing would use the deck: add the suite audit, survey or listing")
+    remarks = [_remark(case, task, shuffles) for case in to_run]
+    if all(remarks):
+        raise InvalidValue(f"no case takes that task or order; {to_run[0].name}: {remarks[0]}")
+
+    solvers = _solvers(backends, programs or {}, settings, cancel)
+    open_log = None if log is None else Log(log, settings)
+    log_path = open_log.path.resolve() if open_log else None
+    entrants = [_entrant(solver, settings, control, log_path) for solver in solvers]
+    with ExitStack() as stack:
+        for entrant in entrants:
+            stack.callback(entrant.close)
+        started = _start(entrants, are_named=not _means_all(backends))
+        results = _race(started, to_run, remarks, open_log, control)
+    report_finished(control)
+
+    warm_up = NameMap("backend", ((name, entrant.warm_up) for name, entrant in started.items()))
+    machine = NameMap("fact", describe_machine().items())
+    limit = settings.timeout if settings.timeout < math.inf else None
+    return BenchReport(tuple(results), warm_up, machine, limit)
+
+
+def _checked_settings(
+    repeats: int, shuffles: int, timeout: float | None, isolate: bool, memory: float | None
+) -> Settings:
     settings = Settings(
-        checks.integer(repeats, "the number of repeats", 1),
-        checks.integer(shuffles, "the number of shuffles", 0),
-        seconds,
-        checks.flag(isolate, "isolate"),
-        math.inf if memory is None else checks.finite(memory, "the memory limit"),
+        repeats=checks.integer(repeats, "the number of repeats", 1),
+        shuffles=checks.integer(shuffles, "the number of shuffles", 0),
+        timeout=math.inf if timeout is None or timeout > _LONGEST_LIMIT else float(timeout),
+        isolate=checks.flag(isolate, "isolate"),
+        memory=math.inf if memory is None else checks.finite(memory, "the memory limit"),
     )
     if settings.memory <= 0:
         raise InvalidValue(f"the memory limit must be more than 0 MiB, not {brief(memory)}")
     if memory is not None and not isolate:
         raise InvalidValue("a memory limit needs isolate=True")
-    if not isinstance(task, str) or task not in TASKS:
-        raise unknown("task", task, TASKS)
-    work = [] if cases is None and not expected else own_cases(cases or {}, task, expected or {})
-    loaded = deck_or_built_in(deck)
-    if not work or (suites is not _AUDIT and suites):
-        reference = reference_for(loaded, _REFERENCE_TIME * seconds, cancel)
-        work = _select(suites, all_cases(loaded, task, reference)) + work
-    if deck is not None and not any(case.name in ON_A_DECK for case in work):
-        raise InvalidValue("nothing would use the deck: add the suite audit, survey or listing")
-    remarks = [_remark(case, task, shuffles) for case in work]
-    if all(remarks):
-        raise InvalidValue(f"no case takes that task or order; {work[0].name}: {remarks[0]}")
-
-    solvers = _solvers(backends, programs or {}, settings, cancel)
-    book = None if log is None else Log(log, settings)
-    log_path = book.path.resolve() if book else None
-    entrants = [_entrant(solver, settings, control, log_path) for solver in solvers]
-    results: list[BenchResult] = []
-    with ExitStack() as stack:
-        for entrant in entrants:
-            stack.callback(entrant.close)
-        started = _start(entrants, are_named=not isinstance(backends, str) or backends != "all")
-        for index, case in enumerate(work):
-            subject = case.make()
-            key = book.key_of(case, subject) if book else ""
-            timed = []
-            for turn, (name, entrant) in enumerate(started.items()):
-                control.check((index + turn / len(started)) / len(work))
-                if book:
-                    result = book.result(key, entrant, case, subject, name)
-                else:
-                    result = entrant.measure(case, subject, name)
-                timed.append(replace(result, message=result.message or remarks[index]))
-            results += _compared(timed)
-    report_finished(control)
-    waits = NameMap("backend", ((name, entrant.warm_up) for name, entrant in started.items()))
-    machine = NameMap("fact", describe_machine().items())
-    return BenchReport(tuple(results), waits, machine, seconds if seconds < math.inf else None)
+    return settings
 
 
-def _select(suites: str | Iterable[str], every: Iterable[Case]) -> list[Case]:
-    """The cases of these suites, or of these names."""
-    names = [suites] if isinstance(suites, str) else checks.listed(suites, 1000, "suites")
+def _selected(suites: str | Iterable[str], built_in: Iterable[Case]) -> list[Case]:
+    """The built-in cases that are in these suites, or that have these names."""
+    names = [suites] if isinstance(suites, str) else checks.listed(suites, _MOST_SUITES, "suites")
     if not names:
         raise InvalidValue("the benchmark needs at least one suite")
-    cases = list(every)
-    known = list(dict.fromkeys([*SUITES, *(case.name for case in cases)]))
+    cases = list(built_in)
+    known_names = list(dict.fromkeys([*SUITES, *(case.name for case in cases)]))
     for name in names:
-        if name not in known:
-            raise unknown("suite", name, known)
+        if name not in known_names:
+            raise unknown("suite", name, known_names)
     return [case for case in cases if case.suite in names or case.name in names]
 
 
-def _remark(case: Case, task: str, shuffles: int) -> str:
-    """What a case does otherwise than it was asked to, for the report; or nothing."""
+def _remark(case: Case, task: Task, shuffles: int) -> str:
+    """A note for the report if a case ignores the task or the shuffles; otherwise no text."""
     if task not in ("count", case.task):
         return f"its task is always {case.task!r}, not {task!r}"
     if shuffles and not case.is_single:
@@ -157,33 +164,40 @@ def _remark(case: Case, task: str, shuffles: int) -> str:
     return ""
 
 
+def _means_all(backends: object) -> bool:
+    return isinstance(backends, str) and backends == "all"
+
+
 def _solvers(
     backends: Any, programs: object, settings: Settings, cancel: Cancel | None
-) -> list[Solver | Program]:
-    """No backend is imported here, as that too may crash."""
+) -> list[Solver]:
+    """The backends, and then the programs. No backend is imported yet, as that too may crash."""
     if not isinstance(programs, Mapping):
         raise InvalidType(f"programs must map names to commands, not {brief(programs)}")
-    if isinstance(backends, str) and backends == "all":
+    if _means_all(backends):
         backends = available_backends()
-    solvers: list[Solver | Program] = [
-        Solver(backend, is_alone=True) if settings.isolate else Solver(backend, cancel)
-        for backend in (() if programs and not backends else chosen(backends))
-    ]
-    return solvers + [Program(name, command) for name, command in programs.items()]
+    has_only_programs = bool(programs) and not backends
+    solvers: list[Solver] = []
+    if not has_only_programs:
+        for backend in chosen(backends):
+            if settings.isolate:
+                solvers.append(BackendSolver(backend, is_isolated=True))
+            else:
+                solvers.append(BackendSolver(backend, cancel))
+    solvers += [Program(name, command) for name, command in programs.items()]
+    return solvers
 
 
-def _entrant(
-    solver: Solver | Program, settings: Settings, control: Control, log: Path | None
-) -> Entrant:
+def _entrant(solver: Solver, settings: Settings, control: Control, log: Path | None) -> Entrant:
     if settings.isolate or isinstance(solver, Program):
-        from .isolation import Isolated
+        from .solvers.isolation import Isolated  # It needs packages that a browser does not have.
 
         return Isolated(solver, settings, control, log)
     return Entrant(solver, settings, control, log)
 
 
 def _start(entrants: list[Entrant], are_named: bool) -> dict[str, Entrant]:
-    """The entrants, each under a name of its own.
+    """Start the entrants, and return each under a name that no other has.
 
     A backend that cannot be loaded is the caller's mistake if they named it, and else a failure.
     """
@@ -197,14 +211,48 @@ def _start(entrants: list[Entrant], are_named: bool) -> dict[str, Entrant]:
                 raise
             entrant.give_up(Failure("error", str(error)))
         entrant.warm_up = perf_counter() - before
-        names = (entrant.name if k == 1 else f"{entrant.name} ({k})" for k in count(1))
-        started[next(name for name in names if name not in started)] = entrant
+
+        name = entrant.name
+        namesakes = 1
+        while name in started:
+            namesakes += 1
+            name = f"{entrant.name} ({namesakes})"
+        started[name] = entrant
     return started
 
 
-def _compared(results: list[BenchResult]) -> list[BenchResult]:
-    """The results for one case. No vote is taken: each message has an answer."""
-    if len({result.message for result in results if result.status == "ok"}) <= 1:
+def _race(
+    entrants: Mapping[str, Entrant],
+    cases: list[Case],
+    remarks: list[str],
+    log: Log | None,
+    control: Control,
+) -> list[BenchResult]:
+    """Every entrant's result on every case. A result with no message gets its case's remark."""
+    results = []
+    for index, case in enumerate(cases):
+        subject = case.make()
+        key = log.key_of(case, subject) if log else ""
+        results_of_case = []
+        for turn, (name, entrant) in enumerate(entrants.items()):
+            cases_done = index + turn / len(entrants)
+            control.check(cases_done / len(cases))
+            if log:
+                result = log.result(key, entrant, case, subject, name)
+            else:
+                result = entrant.measure(case, subject, name)
+            results_of_case.append(replace(result, message=result.message or remarks[index]))
+        results += _cross_checked(results_of_case)
+    return results
+
+
+def _cross_checked(results: list[BenchResult]) -> list[BenchResult]:
+    """One case's results. If their messages give different answers, each "ok" becomes "disagree".
+
+    No vote is taken, as the majority may be wrong.
+    """
+    answers = {result.message for result in results if result.status == "ok"}
+    if len(answers) <= 1:
         return results
     untimed: dict[str, Any] = {"status": "disagree", "seconds": (), "search_seconds": ()}
     return [replace(result, **untimed) if result.status == "ok" else result for result in results]

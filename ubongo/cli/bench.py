@@ -1,36 +1,41 @@
-"""`ubongo bench`."""
+"""`ubongo bench`: works out what is to be raced, runs the benchmark, and shows its report."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
 
-from ubongo.base.errors import UbongoError
-from ubongo.base.files.text import read_text, shown
-from ubongo.base.limits import DLX_BYTES
+from ubongo.base.files.text import shown
 from ubongo.benchmark import run
-from ubongo.benchmark.cases import ON_A_DECK, SUITES, TASKS, Subject
-from ubongo.benchmark.report import changes
+from ubongo.benchmark.cases import ON_A_DECK, SUITES
+from ubongo.benchmark.comparison import changes
+from ubongo.benchmark.work.tasks import TASKS
 from ubongo.exact.backends.registry import available_backends
-from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.formats.deck import load_deck
 from ubongo.model.puzzle import Puzzle
-from ubongo.solving.problem_files import problem_or_text
 
 from . import options
-from .bench_files import NoProblem, prepare_folder, read_cases, read_report, write_report
+from .bench_files import (
+    is_deck,
+    prepare_folder,
+    read_cases,
+    read_problem,
+    read_report,
+    write_report,
+)
 from .terminal import progress_bar
 from .tracing import verbose
 
-_BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE | re.MULTILINE)
+_NAMED_COMMAND = re.compile(r"(?P<name>[^\s=]+)=(?P<command>.*)", re.DOTALL)
 
 
 @click.command()
-@click.argument("deck", nargs=-1, metavar="[DECK|FILE|FOLDER]...")
+@click.argument("paths", nargs=-1, metavar="[DECK|FILE|FOLDER]...")
 @click.option(
     "--backend",
     "backends",
@@ -73,7 +78,7 @@ _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE
 @options.as_json
 @verbose
 def bench(
-    deck: tuple[str, ...],
+    paths: tuple[str, ...],
     backends: tuple[str, ...],
     programs: tuple[str, ...],
     suites: tuple[str, ...],
@@ -92,55 +97,51 @@ def bench(
     backends check each other. The audit, survey and listing suites use the deck, and regions its
     tiles.
     """
-    decks = [path for path in deck if _is_deck(path)]
-    if len(decks) > 1:
+    deck_paths = [path for path in paths if is_deck(path)]
+    if len(deck_paths) > 1:
         raise click.UsageError("Give one deck at most.")
-    loaded = load_deck(*decks)
-    box = loaded.tiles if decks and tiles is None else options.tile_set(tiles)
+    has_deck = bool(deck_paths)
+    deck = load_deck(*deck_paths)
 
-    def read(path: str) -> Subject:
-        if isinstance(content := problem_or_text(path, box), ExactCover):
-            return content
-        file = options.region_file(path, box, layers, text=content)
-        named = None if use is None else [box[name] for name in options.named_tiles([use], box)]
-        try:
-            return file.with_any_tiles() if named is None else file.puzzle(named)
-        except UbongoError as error:
-            if _is_prose(content):
-                raise NoProblem(str(error)) from None
-            raise
-
-    cases, expected = read_cases([path for path in deck if path not in decks], read)
+    has_decks_tiles = has_deck and tiles is None
+    tile_set = deck.tiles if has_decks_tiles else options.tile_set(tiles)
+    read = partial(read_problem, tiles=tile_set, layers=layers, use=use)
+    cases, expected = read_cases([path for path in paths if path not in deck_paths], read)
     has_region = any(isinstance(case, Puzzle) for case in cases.values())
     if not has_region and (tiles, layers, use) != (None, None, None):
         raise click.UsageError("--tiles, --layers and --use go with a region file.")
-    chosen = [suite.lower() for suite in suites] or ([] if cases and not decks else ["audit"])
-    is_for_tiles = has_region and tiles is None and ON_A_DECK.isdisjoint(chosen)
-    names = options.backend_names(backends)
-    others = [options.backend_name(name) for name in backends if ":" in name]
-    if names == "all" and others:
-        names = [*available_backends(), *others]
-    commands = _programs(programs)
+
+    suite_names = [suite.lower() for suite in suites]
+    if not suite_names and (has_deck or not cases):
+        suite_names = ["audit"]
+    # The benchmark refuses a deck that no suite would use, so one that lent its tiles is kept back.
+    only_lends_tiles = has_region and has_decks_tiles and ON_A_DECK.isdisjoint(suite_names)
+
+    # Whatever can be refused is refused now, before the long run.
+    backend_names = _backend_names(backends)
+    commands = _commands_by_name(programs)
     earlier = None if compare is None else read_report(compare)
     log = settings["log"]
     if output is not None:
-        prepare_folder(output, force, in_use=[*deck, log] if log else deck)
+        prepare_folder(output, force, in_use=[*paths, log] if log else paths)
     if log and os.path.isfile(log) and os.path.getsize(log):
         click.echo(
             f"Going on from {shown(log)}, where the code and settings are the same.", err=True
         )
+
     with progress_bar("Timing") as progress:
         report = run.bench(
-            names,
-            chosen,
+            backend_names,
+            suite_names,
             cases=cases or None,
             expected=expected,
             programs=commands,
-            deck=loaded if decks and not is_for_tiles else None,
+            deck=deck if has_deck and not only_lends_tiles else None,
             isolate=True,
             progress=progress,
             **settings,
         )
+
     click.echo(report.to_json() if as_json else str(report))
     if earlier:
         click.echo("\n" + changes(earlier, report), err=as_json)
@@ -149,24 +150,23 @@ def bench(
     raise click.exceptions.Exit(0 if report.ok else 1)
 
 
-def _is_deck(path: str) -> bool:
-    """A pipe can be read only once, so it goes by its name."""
-    if path == "-" or not os.path.isfile(path) or options.is_dlx(path) or options.is_toml(path):
-        return options.is_toml(path) and not os.path.isdir(path)
-    return bool(_BOARDS_KEY.search(read_text(path, DLX_BYTES)))
+def _backend_names(typed: Sequence[str]) -> str | list[str]:
+    """The backends to race. "all" does not include a "module:Class", so any such is added to it."""
+    names = options.backend_names(typed)
+    classes = [options.backend_name(name) for name in typed if ":" in name]
+    if names == "all" and classes:
+        return [*available_backends(), *classes]
+    return names
 
 
-def _programs(typed: Sequence[str]) -> dict[str, str]:
-    """One with no name goes by its command."""
-    parts = [re.fullmatch(r"(?s)([^\s=]+)=(.*)", one) or [one] * 3 for one in typed]
-    if len(programs := {part[1]: part[2] for part in parts}) < len(parts):
+def _commands_by_name(typed: Sequence[str]) -> dict[str, str]:
+    """The command of each `--program`. One that is given no name goes by its command."""
+    commands = {}
+    for text in typed:
+        if match := _NAMED_COMMAND.fullmatch(text):
+            commands[match["name"]] = match["command"]
+        else:
+            commands[text] = text
+    if len(commands) < len(typed):
         raise click.UsageError("Give each --program a name of its own.")
-    return programs
-
-
-def _is_prose(text: str) -> bool:
-    """Whether a text is mostly words in small letters, which no picture with a slip in it is."""
-    drawn = re.sub(r"(?m)(^| );.*", "", text)
-    words = [word for word in re.findall(r"[^\W\d_]{2,}", drawn) if not word.isupper()]
-    letters = sum(len(word) for word in words if len(set(word.lower())) > 1)
-    return 2 * letters > len("".join(drawn.split()))
+    return commands

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,15 +14,23 @@ import click
 from ubongo.base import checks
 from ubongo.base.errors import ExistingFile, FileError, InvalidFile, InvalidValue, UbongoError
 from ubongo.base.files.text import check_free, read_text, shown, write_text
+from ubongo.base.limits import DLX_BYTES
 from ubongo.base.wording import brief, printable
-from ubongo.benchmark.cases import Subject
 from ubongo.benchmark.report import STORED_BYTES, BenchReport
+from ubongo.benchmark.work.tasks import Subject
+from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.formats.json_read import at, parse
-from ubongo.solving.problem_files import SUFFIXES
+from ubongo.model.tile import TileSet
+from ubongo.solving.problem_files import SUFFIXES, problem_or_text
 
-_SUFFIXES = (*SUFFIXES, ".txt")
-_COUNTS = ("counts.json", "counts.json.txt")  # Notepad saves it under the second name.
-_FORMS: dict[str, Callable[[BenchReport], str]] = {
+from . import options
+
+# A file with the key "boards", in any of TOML's spellings, is a deck.
+_BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE | re.MULTILINE)
+
+_PROBLEM_SUFFIXES = (*SUFFIXES, ".txt")
+_COUNTS_FILES = ("counts.json", "counts.json.txt")  # Notepad saves it under the second name.
+_REPORT_FILES: dict[str, Callable[[BenchReport], str]] = {
     "bench.json": BenchReport.to_json,
     "bench.txt": str,
     "bench.csv": BenchReport.to_csv,
@@ -34,10 +43,54 @@ class NoProblem(InvalidValue):
     """A text that is neither an exact cover nor anything like a picture, such as notes."""
 
 
+def is_deck(path: str) -> bool:
+    """Whether an argument is a deck. Its name decides if it can, and otherwise its content."""
+    if os.path.isdir(path):
+        return False
+    if options.is_toml(path):
+        return True
+    can_be_read_twice = path != "-" and os.path.isfile(path)  # A pipe cannot.
+    if options.is_dlx(path) or not can_be_read_twice:
+        return False
+    return bool(_BOARDS_KEY.search(read_text(path, DLX_BYTES)))
+
+
+def read_problem(path: str, tiles: TileSet, layers: int | None, use: str | None) -> Subject:
+    """The exact cover in a file; or its region, to be covered with the tiles to `use`, or any."""
+    content = problem_or_text(path, tiles)
+    if isinstance(content, ExactCover):
+        return content
+    file = options.region_file(path, tiles, layers, text=content)
+    chosen = None
+    if use is not None:
+        chosen = [tiles[name] for name in options.named_tiles([use], tiles)]
+    try:
+        return file.with_any_tiles() if chosen is None else file.puzzle(chosen)
+    except UbongoError as error:
+        if _is_prose(content):
+            raise NoProblem(str(error)) from None
+        raise
+
+
+def _is_prose(text: str) -> bool:
+    """Whether a text is mostly words in small letters, which no picture with a slip in it is."""
+    without_comments = re.sub(r"(?m)(^| );.*", "", text)
+    letters_in_words = 0
+    for run in re.findall(r"[^\W\d_]{2,}", without_comments):
+        # A picture's runs of letters are capitals, or one letter repeated.
+        if not run.isupper() and len(set(run.lower())) > 1:
+            letters_in_words += len(run)
+    visible_characters = len("".join(without_comments.split()))
+    return 2 * letters_in_words > visible_characters
+
+
 def read_cases(
     paths: Sequence[str], read: Callable[[str], Subject]
 ) -> tuple[dict[str, Subject], dict[str, int]]:
-    """The problems and their counts. The files of a sole folder go by their bare names."""
+    """The problems in these files and folders by name, and the counts that are given for them.
+
+    A case's name is its path. If there is just one folder, its files go by their bare names.
+    """
     cases: dict[str, Subject] = {}
     totals: dict[str, int | None] = {}
     for path in paths:
@@ -58,34 +111,48 @@ def read_cases(
 def _read_folder(
     folder: str, counts: dict[str, int | None], read: Callable[[str], Subject]
 ) -> dict[str, Subject]:
-    """A folder's problems, by file. It is refused if any of them cannot be read."""
-    names = set(os.listdir(folder))
-    if names.issuperset(_FORMS):  # A report of ours was written there.
-        names.remove("bench.txt")
-    files = {name for name in names if name.lower().endswith(_SUFFIXES)}
-    files = {name for name in files if not name.startswith(".") and name.lower() not in _COUNTS}
+    """A folder's problems, by file. The folder is refused if any of them cannot be read."""
     problems = {}
     mistakes = []
-    for file in sorted(files.union(counts)):
-        place = os.path.join(folder, file)
+    for file in sorted(_problem_files(folder).union(counts)):
+        path = os.path.join(folder, file)
         try:
-            problems[file] = read(place)
+            problems[file] = read(path)
         except (UbongoError, click.UsageError) as error:
-            cause = " ".join(str(error).split("\n  ")[:2]).removeprefix(f"{shown(place)}: ")
             if isinstance(error, NoProblem) and file not in counts:
                 warnings.warn(f"{printable(file)} is left out: it has no problem", stacklevel=1)
             else:
                 listed = ", which counts.json names" if file in counts else ""
-                mistakes.append(printable(f"{file}{listed}: {cause}"))
+                mistakes.append(printable(f"{file}{listed}: {_first_cause(error, path)}"))
     if mistakes:
         raise InvalidFile(shown(folder), mistakes)
     if not problems:
-        raise InvalidValue(f"{shown(folder)} has no problems, in files {' '.join(_SUFFIXES)}")
+        suffixes = " ".join(_PROBLEM_SUFFIXES)
+        raise InvalidValue(f"{shown(folder)} has no problems, in files {suffixes}")
     return problems
 
 
+def _problem_files(folder: str) -> set[str]:
+    """The names of the files in a folder that should hold problems, going by their suffixes."""
+    names = set(os.listdir(folder))
+    if names.issuperset(_REPORT_FILES):  # A report of ours was written there.
+        names.remove("bench.txt")
+    visible = {name for name in names if not name.startswith(".")}
+    with_suffix = {name for name in visible if name.lower().endswith(_PROBLEM_SUFFIXES)}
+    return {name for name in with_suffix if name.lower() not in _COUNTS_FILES}
+
+
+def _first_cause(error: Exception, path: str) -> str:
+    """An error about a file on one line, without the path. Of a list of causes, the first stays."""
+    heading_and_first = str(error).split("\n  ")[:2]
+    return " ".join(heading_and_first).removeprefix(f"{shown(path)}: ")
+
+
 def _count_of(path: Path) -> int | None:
-    """The count that is given beside a file, under its name in any case that is no other file's."""
+    """The count that a counts.json beside a file gives for it, if any.
+
+    The name there may differ in its capitals, unless that makes it the name of another file.
+    """
     counts = _counts(path.parent)
     if path.name in counts:
         return counts[path.name]
@@ -97,10 +164,13 @@ def _count_of(path: Path) -> int | None:
 
 
 def _counts(folder: Path) -> dict[str, int | None]:
-    """A counts.json maps a file's name to its count, or to an object with a "count"."""
+    """The counts in a folder's counts.json, by file. It has none if there is no such file.
+
+    That file maps each name to a count, to an object with a "count", or to null.
+    """
     names: list[str] = []
     with suppress(OSError):  # The folder of a pipe may not be one that can be listed.
-        names = sorted(name for name in os.listdir(folder) if name.lower() in _COUNTS)
+        names = sorted(name for name in os.listdir(folder) if name.lower() in _COUNTS_FILES)
     if not names:
         return {}
     if len(names) > 1:
@@ -129,9 +199,12 @@ def read_report(path: str) -> BenchReport:
 
 
 def prepare_folder(folder: str, force: bool, in_use: Sequence[str]) -> None:
-    """Refuse a folder that the report could not go in, or would replace a file `in_use` in."""
+    """Make the report's folder, and raise an error now if the report could not be written there.
+
+    Even with `force`, the report may not replace a file that is `in_use`.
+    """
     used = {os.path.realpath(path) for path in in_use}
-    for name in _FORMS:
+    for name in _REPORT_FILES:
         path = Path(folder, name)
         if os.path.realpath(path) in used:
             raise FileError(f"{shown(path)} is in use, and the report would replace it")
@@ -141,7 +214,7 @@ def prepare_folder(folder: str, force: bool, in_use: Sequence[str]) -> None:
         raise FileError(f"{shown(folder)} cannot be a folder: {error.strerror}") from None
     if not os.access(folder or ".", os.W_OK):
         raise FileError(f"{shown(folder)} cannot be written in")
-    for name in _FORMS:
+    for name in _REPORT_FILES:
         path = Path(folder, name)
         if not force and path.is_file():
             advice = "give --force to replace the report, or choose another folder"
@@ -150,5 +223,6 @@ def prepare_folder(folder: str, force: bool, in_use: Sequence[str]) -> None:
 
 
 def write_report(report: BenchReport, folder: str, force: bool) -> None:
-    for name, form in _FORMS.items():
+    """Write each of the report's forms to its file in the folder."""
+    for name, form in _REPORT_FILES.items():
         write_text(Path(folder, name), form(report).rstrip("\n") + "\n", overwrite=force)

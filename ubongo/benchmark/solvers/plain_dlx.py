@@ -14,37 +14,48 @@ from typing import TypeAlias
 
 from ubongo.exact.problem.exact_cover import ExactCover
 
-Option: TypeAlias = list[tuple[int, int]]  # Each of its items, with a colour or 0.
+Option: TypeAlias = list[tuple[int, int]]  # An option's items, each with its colour or with 0.
+Bounds: TypeAlias = tuple[int, int]  # The least and the most times that an item may be covered.
 
-_COLORS = ascii_letters + digits + "!#%&()*+,.=?@^_{}~"  # No dialect gives these a meaning.
+_EXACTLY_ONCE = (1, 1)
+_AT_MOST_ONCE = (0, 1)
+_COLOR_LETTERS = ascii_letters + digits + "!#%&()*+,.=?@^_{}~"  # No dialect gives these a meaning.
 
 
 def plain_dlx(problem: ExactCover) -> str:
+    """The problem's text: a line of items, and then a line for each option."""
     bounds = list(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
     options = _usable_options(problem)
     secondary = _secondary_items(bounds, options)
     primary = [item for item, (_, high) in enumerate(bounds) if high and item not in secondary]
     if not primary:  # The text needs one, and an option that is always chosen changes no count.
-        primary.append(len(bounds))
-        options.append([(len(bounds), 0)])
-        bounds.append((1, 1))
+        new_item = len(bounds)
+        bounds.append(_EXACTLY_ONCE)
+        primary.append(new_item)
+        options.append([(new_item, 0)])
 
     # Bounds are part of an item's word, so the items that have them get the shortest names.
-    in_order = sorted(primary, key=lambda item: bounds[item] == (1, 1)) + sorted(secondary)
-    names = dict(zip(in_order, _words(ascii_letters), strict=False))
+    bounded_first = sorted(primary, key=lambda item: bounds[item] == _EXACTLY_ONCE)
+    names = dict(zip(bounded_first + sorted(secondary), _words(ascii_letters), strict=False))
+
     uses = Counter(item for option in options for item, _ in option)
     heading = [_prefix(*bounds[item], uses[item]) + names[item] for item in primary]
     if secondary:
-        heading += ["|", *(names[item] for item in sorted(secondary))]
+        heading.append("|")
+        heading += [names[item] for item in sorted(secondary)]
+    lines = [heading, *_spelt(options, names)]
+    return "".join(" ".join(line) + "\n" for line in lines)
 
-    unused_colors = defaultdict[int, Iterator[str]](lambda: _words(_COLORS))
+
+def _spelt(options: list[Option], names: dict[int, str]) -> Iterator[list[str]]:
+    """Each option's words. An item's colours are named in the order in which they first appear."""
+    unused_colors: defaultdict[int, Iterator[str]] = defaultdict(lambda: _words(_COLOR_LETTERS))
     words = {(item, 0): name for item, name in names.items()}
     for option in options:
         for item, color in option:
             if (item, color) not in words:
                 words[item, color] = f"{names[item]}:{next(unused_colors[item])}"
-    lines = [heading, *([words[entry] for entry in option] for option in options)]
-    return "".join(" ".join(line) + "\n" for line in lines)
+        yield [words[entry] for entry in option]
 
 
 def _usable_options(problem: ExactCover) -> list[Option]:
@@ -59,9 +70,12 @@ def _usable_options(problem: ExactCover) -> list[Option]:
     return options
 
 
-def _secondary_items(bounds: list[tuple[int, int]], options: list[Option]) -> set[int]:
-    """The items that go after the bar. Knuth drops an option that holds no other."""
-    secondary = {item for item, bound in enumerate(bounds) if bound == (0, 1)}
+def _secondary_items(bounds: list[Bounds], options: list[Option]) -> set[int]:
+    """The items that go after the bar.
+
+    Knuth's programs drop an option that has only such items, so one of its items is made primary.
+    """
+    secondary = {item for item, bound in enumerate(bounds) if bound == _AT_MOST_ONCE}
     colored = {item for option in options for item, color in option if color}
     for option in options:
         items = {item for item, _ in option}
@@ -71,7 +85,11 @@ def _secondary_items(bounds: list[tuple[int, int]], options: list[Option]) -> se
 
 
 def _prefix(low: int, high: int, uses: int) -> str:
-    """An item's bounds. Past the number of options that hold it, all bounds say the same."""
+    """The text of an item's bounds, which goes before its name.
+
+    `uses` is the number of options that hold the item. A bound past that is cut down, as it says no
+    more than a small one would.
+    """
     low = min(low, uses + 1)
     high = max(min(high, uses), low, 1)
     if low != high:

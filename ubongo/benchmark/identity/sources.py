@@ -17,21 +17,28 @@ from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeAlias
 
-_CODE = re.compile(
+Stamp: TypeAlias = tuple[int, int]  # A file's size, and the time of its last change.
+
+_CODE_SUFFIX = re.compile(
     r"\.(py[cdwx]?|so(\.\d+)*|dll|dylib|exe|bat|cmd|ps1|sh|jar|class|wasm"
     r"|[ch](pp|c)?|rs|go|java|jl|[cm]?js|ts|lua|pl|rb)$",
     re.IGNORECASE,
 )
+# A word of a script runs up to a space, a quote, or a sign that a shell gives a meaning.
 _WORD = re.compile(r"""[^\s"'`=,;|&<>(){}\[\]]+""")
 _PYTHON = re.compile(r"(python|pypy|py)[\d.]*[tw]?")
-# These find their code by rules of their own, or on another machine.
+# This finds the module in a command such as "python3 -O -m module".
+_PYTHON_MODULE = re.compile(r"\bpy[\w.]*\s(?:[^\n]*?\s)?-m\s*([\w.]+)")
+# These programs find their code by rules of their own, or on another machine.
 _LAUNCHERS = re.compile(
     r"bazel|cabal|cargo|conda|docker|dotnet|go|gradlew?|just|make|mvn|npm|npx|podman|ssh|stack|uvx?"
 )
+# These calls import a module by a name that may be computed.
 _LOADERS = re.compile(rb"\b(import_module|__import__|spec_from_file_location|run_path)\(")
-_LONGEST_SCRIPT = 2**20  # bytes
-_LONGEST_NAME = 250  # characters
+_LONGEST_SCRIPT = 2**20  # Only this many bytes of a script are searched for names.
+_LONGEST_NAME = 250  # A string of more characters is taken to name no file.
 
 
 class Untraceable(Exception):
@@ -39,13 +46,17 @@ class Untraceable(Exception):
 
 
 class Sources:
-    """The `files` found so far, and the other `facts` that tell one solver from another."""
+    """Collects a solver's `files`, and the other `facts` that tell one solver from another.
+
+    Each `add_` method takes in one thing and all that it leads to, and may raise `Untraceable`.
+    """
 
     def __init__(self, ignored: Sequence[Path] = ()) -> None:
         self._ignored = ignored
         self.files: set[Path] = set()
         self.facts: set[str] = set()
-        self._modules: set[tuple[str, tuple[Path, ...]]] = set()
+        # Each package that has been taken in, with the folders in which it was sought.
+        self._packages: set[tuple[str, tuple[Path, ...]]] = set()
 
     def add_module(self, name: str, folders: Sequence[Path] = (), is_own: bool = False) -> bool:
         """Take in a module's whole package, and say whether it was found.
@@ -53,18 +64,19 @@ class Sources:
         The `folders` are searched first. An installed package is known by the sizes and dates of
         its files, which is quick, unless it `is_own`: the one that the solver is named by.
         """
-        top = name.partition(".")[0]
-        if top in ("ubongo", "__main__"):
+        package = name.partition(".")[0]
+        if package in ("ubongo", "__main__"):
             return True
-        spec = _spec_of(top, folders)
-        if spec is None or not top:
-            return top in sys.stdlib_module_names
+        spec = _spec_of(package, folders)
+        if spec is None or not package:
+            return package in sys.stdlib_module_names  # It may be one for another system.
         places = list(spec.submodule_search_locations or [spec.origin or ""])
         if spec.origin in ("built-in", "frozen") or all(map(_is_standard, places)):
             return True
-        if (top, tuple(folders)) in self._modules:
+        if (package, tuple(folders)) in self._packages:
             return True
-        self._modules.add((top, tuple(folders)))
+        self._packages.add((package, tuple(folders)))
+
         files = [file for place in places for file in files_under(Path(place))]
         if is_own or not all(map(is_installed, places)):
             for file in files:
@@ -84,7 +96,7 @@ class Sources:
         self._add_script(" ".join(words), here)
         for word in words[1:]:
             self.add_text(word, here)
-            # A folder may be a class path, or a Python program.
+            # A folder may be a class path, or a Python program; but not if we are working in it.
             if os.path.isdir(word) and not here.is_relative_to(Path(word).resolve()):
                 for file in files_under(Path(word)):
                     self.add_file(file)
@@ -92,7 +104,8 @@ class Sources:
             for file in here.glob("*.class"):
                 self.add_file(file)
         if _PYTHON.fullmatch(program) and "-c" in words[:-1]:
-            self._add_python(words[words.index("-c") + 1].encode(), here, [here])
+            source = words[words.index("-c") + 1]
+            self._add_python(source.encode(), here, [here])
 
     def add_file(self, path: Path, folders: Sequence[Path] | None = None) -> None:
         """Take in a file, and what it names. Its imports are sought in `folders`, or beside it."""
@@ -107,7 +120,7 @@ class Sources:
         if path.suffix.lower() in (".py", ".pyw") or re.match(rb"#!.*python", content):
             nearby = [path.parent] if folders is None else folders
             self._add_python(path.read_bytes(), path.parent, nearby)
-        elif b"\0" not in content:
+        elif b"\0" not in content:  # A binary file names nothing that we could follow.
             self._add_script(content.decode(errors="replace"), path.parent)
 
     def add_text(self, text: str, folder: Path) -> None:
@@ -124,16 +137,18 @@ class Sources:
                 self.add_file(place)
 
     def _add_script(self, text: str, folder: Path) -> None:
-        words = _WORD.findall(text)
-        for word in set(words):
+        """Take in the files, variables and programs that the words of a script may name."""
+        for word in set(_WORD.findall(text)):
             self.add_text(word.removeprefix("$"), folder)
-            if word.isidentifier() and (program := shutil.which(word)):
+            program = shutil.which(word) if word.isidentifier() else None
+            if program:
                 self.facts.add(f"{program} {stamp(Path(program))}")
-        for module in re.findall(r"\bpy[\w.]*\s(?:[^\n]*?\s)?-m\s*([\w.]+)", text):
+        for module in _PYTHON_MODULE.findall(text):
             if not self.add_module(module, [Path.cwd()], is_own=True):
                 raise Untraceable
 
     def _add_python(self, source: bytes, folder: Path, folders: Sequence[Path]) -> None:
+        """Take in what Python source in `folder` names. Its imports are sought in `folders`."""
         try:
             tree = ast.parse(source)
         except (SyntaxError, ValueError):  # It cannot run, so it imports nothing.
@@ -142,14 +157,18 @@ class Sources:
         if _LOADERS.search(source) and not is_installed(str(folder)):
             for file in folder.glob("*.py"):
                 self.add_file(file, folders)
-        # An import may fail harmlessly inside a block, or in an unused module of a package.
-        needed = [] if (folder / "__init__.py").exists() else tree.body
+        # A module that we cannot find may be one that the solver does without: an import may fail
+        # harmlessly inside a block, or in an unused module of a package. But if the source changes
+        # `sys.path`, the solver may find what we cannot.
+        is_in_a_package = (folder / "__init__.py").exists()
+        sure_to_run = [] if is_in_a_package else tree.body
+        may_change_the_path = b"sys.path" in source
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self.add_text(node.value, folder)
             for name in _imported_by(node):
                 is_found = self.add_module(name, folders)
-                if not is_found and (node in needed or b"sys.path" in source):
+                if not is_found and (node in sure_to_run or may_change_the_path):
                     raise Untraceable
 
 
@@ -174,7 +193,7 @@ def files_under(place: Path) -> Iterator[Path]:
 
 def is_code(path: Path) -> bool:
     """Whether a file holds code. Any other is data, which a solver may read or write."""
-    return bool(_CODE.search(path.name)) or os.access(path, os.X_OK)
+    return bool(_CODE_SUFFIX.search(path.name)) or os.access(path, os.X_OK)
 
 
 def is_installed(place: str) -> bool:
@@ -182,7 +201,7 @@ def is_installed(place: str) -> bool:
     return _is_in_site(place) or _is_standard(place)
 
 
-def stamp(path: Path) -> tuple[int, int] | None:
+def stamp(path: Path) -> Stamp | None:
     """A file's size and the time of its last change, or None if it has gone."""
     try:
         status = path.stat()
@@ -196,15 +215,16 @@ def _is_in_site(place: str) -> bool:
 
 
 def _is_standard(place: str) -> bool:
+    """Whether a file or folder is in Python's standard library."""
     return Path(place).is_relative_to(sysconfig.get_path("stdlib")) and not _is_in_site(place)
 
 
-def _spec_of(top: str, folders: Sequence[Path]) -> ModuleSpec | None:
-    """Where a top-level module is. Nothing is imported to find out."""
-    nearby = PathFinder.find_spec(top, list(map(str, folders)))
+def _spec_of(package: str, folders: Sequence[Path]) -> ModuleSpec | None:
+    """Where a top-level module is, in `folders` or else on `sys.path`. Nothing is imported."""
+    nearby = PathFinder.find_spec(package, list(map(str, folders)))
     if nearby and nearby.origin:
         return nearby
     try:
-        return find_spec(top) or nearby
+        return find_spec(package) or nearby
     except (ImportError, ValueError):  # It was made in memory.
         return None
