@@ -35,17 +35,38 @@ def python_with(code):
 
 
 @pytest.mark.slow
-def test_a_failure_is_one_result_and_leaves_no_process():
-    cases = {str(n): ExactCover(["a"] * n) for n in (4, 5, 6, 2)}
-    report = ubongo.bench("unruly:Unruly", cases=cases, isolate=True, timeout=1, memory=120)
-    hang, crash, hoard, good = report.results
-    assert [one.status for one in report.results] == ["timeout", "crash", "memory", "ok"]
+def test_a_hang_is_one_result_and_leaves_no_process():
+    report = ubongo.bench("unruly:Unruly", cases=CASES, isolate=True, timeout=1)
+    hang, good = report.results
+    assert (hang.status, good.status) == ("timeout", "ok")
     assert hang.message.endswith("killed")
+    assert report.ok
+    assert list(map(psutil.pid_exists, children())) == [False]
+
+
+@pytest.mark.slow
+def test_a_crash_or_a_hoard_is_one_result_and_leaves_no_process(capfd):
+    cases = {str(n): ExactCover(["a"] * n) for n in (5, 6, 2)}
+    report = ubongo.bench("unruly:Unruly", cases=cases, isolate=True, timeout=60, memory=120)
+    crash, hoard, good = report.results
+    assert [one.status for one in report.results] == ["crash", "memory", "ok"]
     assert crash.message.endswith("SIGSEGV")
     assert 10 < good.peak_mib < 120 < hoard.peak_mib
     assert not report.ok
-    assert replace(report, results=(hang, hoard, good)).ok
-    assert list(map(psutil.pid_exists, children())) == [False, False]
+    assert replace(report, results=(hoard, good)).ok
+    assert list(map(psutil.pid_exists, children())) == [False]
+    out, error = capfd.readouterr()
+    assert not out
+    assert "unruly.py" in error
+    assert "This must not spoil the JSON." in error
+
+
+@pytest.mark.slow
+def test_a_peak_just_past_the_limit_is_reported_as_past_it(monkeypatch):
+    where = "ubongo.benchmark.solvers.process.SolverProcess.resident_mib"
+    monkeypatch.setattr(where, lambda *_: 120.01)
+    report = ubongo.bench("algox", cases=CASES, isolate=True, memory=120)
+    assert [(one.status, one.peak_mib) for one in report.results] == [("memory", 120.1)] * 2
 
 
 @pytest.mark.slow

@@ -49,7 +49,8 @@ class Isolated(Entrant):
 
     def measure(self, case: Case, subject: Any, name: str) -> BenchResult:
         result = super().measure(case, subject, name)
-        peak_mib = round(self._peak_mib, 1)
+        # It is rounded up, so that a peak which has passed the limit never reads as the limit.
+        peak_mib = math.ceil(10 * self._peak_mib) / 10
 
         if self._process:
             self._process.forget_census()
