@@ -9,5 +9,5 @@ them. Each run ends in a `Run` or a `Failure`, which are in `outcomes.py`.
   `program_output.py` finds the count in what it prints.
 - `isolation.py` puts either kind in a process of its own, under hard limits. `process.py` is its
   handle on that process, `serving.py` is what runs in it, and `keeper.py` stands between the two
-  and sees to it that no process is left behind.
+  and sees to it that no process is left behind. `statuses.py` says how one ended.
 """

@@ -14,9 +14,10 @@ from ubongo.benchmark.work.tasks import Case
 from ubongo.exact.portfolio.trace import LOGGER
 
 from .entrants import Entrant
-from .outcomes import Failure, Run, as_failures, describe_status, out_of_time
+from .outcomes import Failure, Run, as_failures, out_of_time
 from .process import SolverProcess
 from .programs import Program
+from .statuses import describe_status
 
 _POLL_SECONDS = 0.005  # The time between looks at the memory.
 _GRACE_SECONDS = 0.5  # After the limit, a backend has this long to stop by itself.

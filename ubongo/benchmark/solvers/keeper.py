@@ -16,7 +16,7 @@ from typing import NoReturn
 
 from ubongo.base.child import Channel, Child, ChildEnded, kill_descendants
 
-SIGNAL_STATUS = 128  # As in a shell, the status of a death by a signal is this plus its number.
+from .statuses import as_in_a_shell
 
 _PR_SET_CHILD_SUBREAPER = 36  # With this option of Linux's prctl, a process adopts orphans.
 _LAST_REPLIES_SECONDS = 1  # The longest wait for what the solver sent just before it ended.
@@ -38,7 +38,7 @@ def main(benchmark: Channel) -> NoReturn:
     assert status is not None
     kill_descendants()
     replies.join(_LAST_REPLIES_SECONDS)
-    os._exit(SIGNAL_STATUS - status if status < 0 else status)
+    os._exit(as_in_a_shell(status))
 
 
 def _forward(source: Channel | Child, target: Channel | Child) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +12,6 @@ from typing import Any, NamedTuple, TypeAlias
 from ubongo.base.errors import SearchTimeout
 from ubongo.exact.backends.engine import WrongSolution
 from ubongo.exact.problem.rewriting import Unsupported
-
-from .keeper import SIGNAL_STATUS
 
 # A solver calls this with a kind of news and its value. The kinds are its "name", the "code" that
 # it runs, the "progress" of its warm-up, and the seconds that are "left" on a run's clock.
@@ -62,11 +59,3 @@ def as_failures(timeout: float | None = None) -> Iterator[None]:
 
 def out_of_time(timeout: float) -> Failure:
     return Failure("timeout", f"no answer within the time limit of {timeout:g} s")
-
-
-def describe_status(status: int) -> str:
-    """How a process ended. A signal's number is negated by Python, and added to by a shell."""
-    for cause in signal.Signals:
-        if status in (-cause, SIGNAL_STATUS + cause):
-            return f"it died of {cause.name}"
-    return f"it ended with status {status}"

@@ -20,9 +20,10 @@ from ubongo.base.wording import brief
 from ubongo.benchmark.identity.code import code_of_program
 from ubongo.benchmark.work.tasks import Subject, problem_of
 
-from .outcomes import Failure, Run, Tell, as_failures, describe_status
+from .outcomes import Failure, Run, Tell, as_failures
 from .plain_dlx import plain_dlx
 from .program_output import Output, count_in
+from .statuses import describe_status
 
 _FINISHED = (0, 10, 20)  # A program may end with these. The last two are a SAT solver's statuses.
 _NO_SOLUTION = 1  # With a count of 0 it may also end with this, as `ubongo solve` does.
