@@ -21,11 +21,27 @@ class AxisMap(NamedTuple):
 
     @property
     def is_rotation(self) -> bool:
-        swaps = sum(a > b for a, b in combinations(self.axes, 2))
-        return (swaps + self.signs.count(-1)) % 2 == 0
+        """Whether it mirrors an even number of times: once for each swap or reversal of axes."""
+        swaps = sum(earlier > later for earlier, later in combinations(self.axes, 2))
+        reversals = self.signs.count(-1)
+        return (swaps + reversals) % 2 == 0
+
+    def sources(self) -> list[int]:
+        """For each new axis, its place in a list of the old axes and then the old axes reversed."""
+        dimension = len(self.axes)
+        return [
+            axis if sign > 0 else dimension + axis
+            for axis, sign in zip(self.axes, self.signs, strict=True)
+        ]
 
 
 class BoxGrid(Grid):
+    """A grid of squares or cubes. Symmetry k is `maps[k]`: there are 8 or 48 of them.
+
+    No symmetry needs arithmetic of its own. The cells' coordinates along each axis are listed once
+    forwards and once backwards, and an image only picks from those lists.
+    """
+
     name = "square"
 
     def __init__(self) -> None:
@@ -34,30 +50,32 @@ class BoxGrid(Grid):
             for axes in permutations(range(self.dimension))
             for signs in product((1, -1), repeat=self.dimension)
         ]
-        # By symmetry and new axis: its number among the old axes, followed by them all reversed.
-        self._sources = [
-            [axis + self.dimension * (sign < 0) for axis, sign in zip(axes, signs, strict=True)]
-            for axes, signs in self.maps
-        ]
+        self._sources = [axis_map.sources() for axis_map in self.maps]
         self.symmetries = tuple(range(len(self.maps)))
-        self.rotations = tuple(g for g in self.symmetries if self.maps[g].is_rotation)
+        self.rotations = tuple(
+            symmetry for symmetry in self.symmetries if self.maps[symmetry].is_rotation
+        )
 
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
-        forwards, backwards = [], []
-        for column in zip(*cells, strict=True):
-            low, high = min(column), max(column)
-            forwards.append([x - low for x in column])
-            backwards.append([high - x for x in column])
-        both = forwards + backwards
+        forwards = []
+        backwards = []
+        for coordinates in zip(*cells, strict=True):
+            low = min(coordinates)
+            high = max(coordinates)
+            forwards.append([x - low for x in coordinates])
+            backwards.append([high - x for x in coordinates])
+        old_axes = forwards + backwards
         for symmetry in symmetries:
-            yield tuple(zip(*map(both.__getitem__, self._sources[symmetry]), strict=True))
+            new_axes = map(old_axes.__getitem__, self._sources[symmetry])
+            yield tuple(zip(*new_axes, strict=True))
 
     def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
-        columns = np.ascontiguousarray(points.T)
-        both = np.concatenate([columns, -columns])
-        both -= both.min(axis=1, keepdims=True)
-        image: Ints = both[np.array([self._sources[g] for g in symmetries])].transpose(0, 2, 1)
-        return image
+        forwards = np.ascontiguousarray(points.T)
+        old_axes = np.concatenate([forwards, -forwards])
+        old_axes -= old_axes.min(axis=1, keepdims=True)
+        sources = np.array([self._sources[symmetry] for symmetry in symmetries])
+        images: Ints = old_axes[sources]  # By symmetry, axis and cell.
+        return images.transpose(0, 2, 1)
 
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
         for axis, x in enumerate(cell):

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .box import BoxGrid
-from .grid import Cell, FlatGrid, Moves, Symmetry
+from .grid import IDENTITY, Cell, FlatGrid, Moves, Symmetry
 from .square import SQUARE
 
 
 class Cubic(BoxGrid):
+    """The grid of cubes. Its one object is `CUBIC`."""
+
     dimension = 3
 
     @property
@@ -17,19 +19,27 @@ class Cubic(BoxGrid):
         return SQUARE
 
     def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
-        """Turning over is a rotation of space, so a solid is never mirrored."""
+        """Flipping a tile over is a rotation of space, so a solid is never mirrored.
+
+        A tile that may not be flipped only turns as it would on a table, with its top on top.
+        """
+        if moves == "flip":
+            return self.rotations
         if moves == "rotate":
-            return tuple(g for g in self.rotations if self._keeps_layers(g))
-        return self.rotations if moves == "flip" else (0,)
+            return tuple(filter(self._keeps_layers, self.rotations))
+        return (IDENTITY,)
+
+    def _keeps_layers(self, symmetry: Symmetry) -> bool:
+        """Whether the symmetry leaves each cell in its layer."""
+        axes, signs = self.maps[symmetry]
+        return axes[0] == 0 and signs[0] == 1
 
     def turned(self, cell: Cell, turns: int, axis: int) -> Cell:
         """The cell after quarter turns about an axis, clockwise as seen from that axis's start."""
-        along, *across = cell[axis:] + cell[:axis]
-        moved = (along, *SQUARE.turned(tuple(across), turns))
-        return moved[-axis:] + moved[:-axis]
-
-    def _keeps_layers(self, symmetry: Symmetry) -> bool:
-        return self.maps[symmetry].axes[0] == 0 and self.maps[symmetry].signs[0] == 1
+        # The coordinates are cycled to bring that axis first, and afterwards cycled back.
+        cycled = cell[axis:] + cell[:axis]
+        turned = cycled[:1] + SQUARE.turned(cycled[1:], turns)
+        return turned[-axis:] + turned[:-axis]
 
 
 CUBIC = Cubic()

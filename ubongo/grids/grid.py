@@ -1,4 +1,15 @@
-"""What every grid can tell about its cells."""
+"""What every grid can tell about its cells.
+
+A *cell* is `(row, col)`, or `(layer, row, col)` in a solid. Sorted cells are in *reading order*.
+
+On most grids, adding any offset to a shape's cells slides it. Triangles are the exception: they
+come in two *classes*, pointing up and pointing down, and only an offset that keeps each cell in its
+class is allowed. So a shape is never slid by subtracting one of its cells, but by subtracting that
+cell's *anchor*, which is the nearest allowed offset. On the other grids a cell is its own anchor.
+
+A *form* is a shape with its position taken away, as a value that is quick to compare and hash.
+Two sets of cells have the same form just when one can slide onto the other.
+"""
 
 from __future__ import annotations
 
@@ -14,23 +25,34 @@ from ubongo.base.errors import LimitExceeded
 Cell: TypeAlias = tuple[int, ...]
 Form: TypeAlias = tuple[Cell, ...]  # See `Grid.form`.
 Corner: TypeAlias = tuple[int, int]  # (x, y) in a grid's `units`, with y growing downwards.
-Symmetry: TypeAlias = int  # A grid numbers its rotations and reflections. The identity is 0.
+Symmetry: TypeAlias = int  # Each grid numbers its own rotations and reflections.
 Moves: TypeAlias = Literal["flip", "rotate", "slide"]
 GridName: TypeAlias = Literal["square", "hex", "triangle"]
 
+IDENTITY: Symmetry = 0
 MOVES: tuple[Moves, ...] = ("flip", "rotate", "slide")
 
 
 class Grid(ABC):
-    """A way to divide the plane or space into cells. There is one object for each grid."""
+    """A way to divide the plane or space into cells.
+
+    There is one object for each grid, so grids are compared with `is`. The methods that are not
+    abstract are right for squares and cubes, and other grids override those that they must.
+    """
 
     name: GridName
     dimension: int
-    classes = 1  # Kinds of cell, such as triangles that point up or down. A shift keeps a cell's.
-    is_staggered = False  # Its pictures have a mark at each `column`, so spaces count.
-    chequered = "the region like a chessboard"  # By the parity of the coordinates' sum.
     symmetries: tuple[Symmetry, ...]
-    rotations: tuple[Symmetry, ...]
+    rotations: tuple[Symmetry, ...]  # These are the symmetries that do not mirror.
+
+    # How many classes of cell the grid has.
+    classes = 1
+    # In a text picture of a staggered grid, each mark stands in its cell's `column`, so spaces
+    # count. In other pictures the marks of a row simply follow each other.
+    is_staggered = False
+    # A proof may shade the cells whose coordinates have an even sum. It says "Shade ..." with
+    # these words.
+    chequered = "the region like a chessboard"
 
     @property
     @abstractmethod
@@ -42,48 +64,18 @@ class Grid(ABC):
         return self.layer is not self
 
     def has_room_for(self, other: Grid) -> bool:
-        """Whether shapes of the other grid can lie on this one."""
+        """Whether shapes of the other grid can lie on this one, as flat tiles can in a solid."""
         return other is self or other is self.layer
 
+    # Sliding
+
     def class_of(self, cell: Cell) -> int:
-        """The cell's kind, from 0. The offsets that are allowed are those of kind 0."""
+        """The cell's class, counted from 0. An offset is allowed if, as a cell, it has class 0."""
         return 0
 
     def anchor(self, cell: Cell) -> Cell:
         """The allowed offset that is nearest to a cell."""
         return cell
-
-    def extent(self, cells: Collection[Cell]) -> tuple[float, ...]:
-        """How far the cells reach along each axis of space, in widths of a cell."""
-        return bounding_box(cells)[1]
-
-    def length(self, offset: Sequence[float]) -> float:
-        """How far an offset moves a cell, in widths of a cell."""
-        return math.hypot(*offset)
-
-    def column(self, cell: Cell) -> int:
-        """The cell's text column in a picture."""
-        return cell[-1]
-
-    def cell_at(self, row: int, column: int) -> Cell | None:
-        """The flat cell at a place in a picture, if there is one."""
-        return row, column
-
-    def mark(self, cell: Cell) -> str:
-        """The cell's mark in a picture."""
-        return "#"
-
-    @abstractmethod
-    def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
-        """The symmetries by which a tile with these moves may be laid, the identity first."""
-
-    @abstractmethod
-    def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
-        """The cells under each symmetry, in their order, and then `normalized`."""
-
-    @abstractmethod
-    def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
-        """The same on arrays: from cells as rows, to an array by symmetry, cell and axis."""
 
     def shifted(self, cells: Iterable[Cell], offset: Cell) -> frozenset[Cell]:
         """The cells, each with the offset added."""
@@ -91,17 +83,21 @@ class Grid(ABC):
 
     def offset_of(self, cells: Collection[Cell]) -> Cell:
         """How far the cells are from their `normalized` place."""
-        return self.anchor(bounding_box(cells)[0])
+        origin, _ = bounding_box(cells)
+        return self.anchor(origin)
 
     def normalized(self, cells: frozenset[Cell]) -> frozenset[Cell]:
         """The cells, shifted as close to the origin as they go with no negative coordinate."""
         offset = self.offset_of(cells)
-        return self.shifted(cells, tuple(map(neg, offset))) if any(offset) else cells
+        if not any(offset):
+            return cells
+        return self.shifted(cells, tuple(map(neg, offset)))
 
     def form(self, cells: Collection[Cell]) -> Form:
-        """The cells in reading order, from the first's anchor: the same wherever they slide.
+        """The cells in reading order, each less the anchor of the first.
 
-        It is empty if there are none, or if they are not cells of this grid.
+        On squares, the form of (5, 3), (6, 2) and (6, 3) is `((0, 0), (1, -1), (1, 0))`. A form is
+        empty if there are no cells, or if they are not cells of this grid.
         """
         ordered = sorted(cells)
         if not ordered or len(ordered[0]) != self.dimension:
@@ -110,37 +106,87 @@ class Grid(ABC):
         return tuple([tuple(map(sub, cell, anchor)) for cell in ordered])
 
     def laid(self, form: Form, start: Cell) -> Iterator[Cell]:
-        """The cells of a form whose first is on `start`, which must be of its class."""
+        """The cells that a form covers when its first cell lies on `start`.
+
+        The caller sees to it that those two cells are of one class.
+        """
         anchor = self.anchor(start)
         return (tuple(map(add, step, anchor)) for step in form)
+
+    # Turning and flipping
+
+    @abstractmethod
+    def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
+        """The symmetries by which a tile with these moves may be laid, the identity first."""
+
+    @abstractmethod
+    def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
+        """For each symmetry, the cells that it takes these to, shifted to their `normalized` place.
+
+        An image is not sorted: its k-th cell is the image of the k-th cell that was given.
+        """
+
+    @abstractmethod
+    def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
+        """What `images` gives, as an array by symmetry, cell and axis. Each point is a cell."""
+
+    # Neighbours and distances
 
     @abstractmethod
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
         """The cells that share a side or face with this one."""
 
     def components(self, cells: Iterable[Cell]) -> list[list[Cell]]:
-        """The connected parts, each in breadth-first order from its earliest cell."""
+        """The connected parts of the cells, each in breadth-first order from its earliest cell."""
         ordered = list(cells)
         unseen = set(ordered)
         parts = []
         for start in ordered:
-            if start in unseen:
-                unseen.remove(start)
-                part = [start]
-                for cell in part:
-                    found = [other for other in self.neighbours(cell) if other in unseen]
-                    unseen.difference_update(found)
-                    part.extend(found)
-                parts.append(part)
+            if start not in unseen:
+                continue
+            unseen.remove(start)
+            part = [start]
+            for cell in part:  # The part is also the search's queue, and grows as it is walked.
+                found = [other for other in self.neighbours(cell) if other in unseen]
+                unseen.difference_update(found)
+                part.extend(found)
+            parts.append(part)
         return parts
+
+    def extent(self, cells: Collection[Cell]) -> tuple[float, ...]:
+        """How far the cells reach along each axis of space, in widths of a cell."""
+        _, size = bounding_box(cells)
+        return size
+
+    def length(self, offset: Sequence[float]) -> float:
+        """How far an offset moves a cell, in widths of a cell."""
+        return math.hypot(*offset)
+
+    # Text pictures
+
+    def column(self, cell: Cell) -> int:
+        """The cell's text column in a picture."""
+        return cell[-1]
+
+    def cell_at(self, row: int, column: int) -> Cell | None:
+        """The flat cell at a row and text column of a picture, or None if that is between cells."""
+        return row, column
+
+    def mark(self, cell: Cell) -> str:
+        """The character that stands for the cell in a picture."""
+        return "#"
 
 
 class FlatGrid(Grid):
     """A grid in the plane, whose cells are `(row, col)` and can be drawn."""
 
     dimension = 2
-    turns: int  # How many steps make a full turn.
-    units: tuple[float, float] = (1, 1)  # Of a corner's x and y, in widths of a cell.
+    # How many steps make a full turn.
+    turns: int
+    # Corners have whole numbers as coordinates, so that two cells agree exactly on a corner that
+    # they share. These are the lengths of one unit of x and one of y, in widths of a cell.
+    units: tuple[float, float] = (1, 1)
+    # The area of a cell whose width is 1.
     cell_area: float = 1
 
     @property
@@ -148,22 +194,24 @@ class FlatGrid(Grid):
         return self
 
     def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
-        return {"flip": self.symmetries, "rotate": self.rotations, "slide": (0,)}[moves]
+        return {"flip": self.symmetries, "rotate": self.rotations, "slide": (IDENTITY,)}[moves]
 
     def point(self, corner: Corner) -> tuple[float, float]:
         """A corner's x and y, in widths of a cell."""
+        x, y = corner
+        x_unit, y_unit = self.units
         try:
-            return corner[0] * self.units[0], corner[1] * self.units[1]
+            return x * x_unit, y * y_unit
         except OverflowError:
             raise LimitExceeded("a cell lies too far out for its corners to be floats") from None
 
     @abstractmethod
     def turned(self, cell: Cell, turns: int) -> Cell:
-        """The cell after clockwise steps of a turn about the origin: a cell, or else a corner."""
+        """The cell after clockwise steps of a turn about cell (0, 0), or a triangle's top."""
 
     @abstractmethod
     def flipped(self, cell: Cell) -> Cell:
-        """The cell with left and right swapped about the origin."""
+        """The cell with left and right swapped about cell (0, 0)."""
 
     @abstractmethod
     def corners(self, cell: Cell) -> tuple[Corner, ...]:
@@ -171,10 +219,10 @@ class FlatGrid(Grid):
 
 
 def bounding_box(cells: Collection[Cell]) -> tuple[Cell, Cell]:
-    """The least coordinate on each axis, and the extent along it."""
-    if not (columns := list(zip(*cells, strict=True))):
+    """The origin and size of the box around the cells: on each axis, the least and the extent."""
+    axes = list(zip(*cells, strict=True))  # Each is the cells' coordinates along one axis.
+    if not axes:
         return (0, 0), (0, 0)
-    origin = tuple(map(min, columns))
-    return origin, tuple(
-        [max(column) - low + 1 for column, low in zip(columns, origin, strict=True)]
-    )
+    origin = tuple(map(min, axes))
+    size = tuple([max(axis) - low + 1 for axis, low in zip(axes, origin, strict=True)])
+    return origin, size

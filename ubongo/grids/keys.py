@@ -1,7 +1,8 @@
 """Cells as single numbers, so that a shift is an addition and whole arrays can be shifted at once.
 
-A key has the coordinates as its digits, so keys are in reading order. They are looked up by
-bisection, and no matrix is needed, however sparse a region is.
+A *point* is a cell as a row of an array. Its *key* is the number that has its coordinates as
+digits, in a large base. So keys sort in reading order, and the keys of neighbours in a row differ
+by 1. Keys are looked up by bisection, so no matrix is needed, however sparse a region is.
 """
 
 from __future__ import annotations
@@ -17,23 +18,32 @@ from ubongo.base.arrays import Flags, Ints, Rows
 
 from .grid import Cell, Grid
 
-_BASE = 8 * limits.EXTENT  # A tile's cells, from any cell of a region, cannot carry into a digit.
-_DIGITS = _BASE ** np.arange(3, dtype=np.int64)[::-1]
+# No region or tile is wider than EXTENT. With this base, a tile that is laid from any cell of a
+# region cannot reach so far that one coordinate carries into the next.
+_BASE = 8 * limits.EXTENT
+_PLACE_VALUES = np.array([_BASE**2, _BASE, 1], np.int64)  # Of the layer, the row and the column.
 
 
 def points_of(cells: Sequence[Cell], grid: Grid) -> Rows:
-    """The cells of a region or tile, shifted so that they are small, however far out they lie."""
-    steps = map(sub, chain.from_iterable(cells), cycle(grid.anchor(cells[0]) if cells else ()))
-    return np.fromiter(steps, np.int64, grid.dimension * len(cells)).reshape(-1, grid.dimension)
+    """The cells of a region or tile as points, each less the anchor of the first.
+
+    That shift makes them fit in 64 bits, however far out the cells lie.
+    """
+    anchor = grid.anchor(cells[0]) if cells else ()
+    coordinates = map(sub, chain.from_iterable(cells), cycle(anchor))
+    flat = np.fromiter(coordinates, np.int64, grid.dimension * len(cells))
+    return flat.reshape(-1, grid.dimension)
 
 
 def keys_of(points: Ints) -> Ints:
     """The key of each point, whose coordinates are along the last axis."""
-    keys: Ints = points @ _DIGITS[-points.shape[-1] :]
+    dimension = points.shape[-1]
+    keys: Ints = points @ _PLACE_VALUES[-dimension:]
     return keys
 
 
 def look_up(keys: Ints, wanted: Ints) -> tuple[Ints, Flags]:
-    """Where each wanted key is among sorted ones, and whether it is there at all."""
+    """For each wanted key, its place among the sorted `keys`, and whether it is there at all."""
     places = keys.searchsorted(wanted)
-    return places, keys.take(places, mode="clip") == wanted
+    is_found = keys.take(places, mode="clip") == wanted
+    return places, is_found

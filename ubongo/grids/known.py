@@ -20,14 +20,14 @@ BY_DIMENSION: dict[int, Grid] = {SQUARE.dimension: SQUARE, CUBIC.dimension: CUBI
 
 
 def grid_named(name: object) -> FlatGrid:
-    """The flat grid of a name from outside."""
+    """The flat grid that a user has named. Any other name is an error."""
     if not isinstance(name, str) or name not in BY_NAME:
         raise unknown("grid", name, BY_NAME)
     return BY_NAME[name]
 
 
 def in_layers(flat: Grid) -> Grid:
-    """The grid of solids whose layers are of this one."""
+    """The solid grid whose layers are this one. It is an error if there is none."""
     for grid in GRIDS:
         if grid.is_solid and grid.layer is flat.layer:
             return grid
@@ -35,12 +35,13 @@ def in_layers(flat: Grid) -> Grid:
 
 
 def grid_for(cells: Iterable[Cell], flat: FlatGrid = SQUARE) -> Grid:
-    """The flat grid, or for cells that have a layer, its solid one."""
-    for cell in cells:
-        return flat if len(cell) == flat.dimension else in_layers(flat)
-    return flat
+    """The grid that the cells lie on: `flat`, or its solid grid if the first cell has a layer."""
+    first = next(iter(cells), None)
+    if first is None or len(first) == flat.dimension:
+        return flat
+    return in_layers(flat)
 
 
 def grid_entry(grid: Grid) -> dict[str, str]:
-    """What a stored form says of its grid. Squares go without saying."""
+    """The entry that names a grid in stored data, such as JSON. Squares and cubes have none."""
     return {} if grid.layer is SQUARE else {"grid": grid.name}

@@ -15,27 +15,33 @@ from typing import TypeAlias
 
 from .grid import Cell, Corner, FlatGrid
 
+Side: TypeAlias = tuple[Corner, Corner]  # Its start and its end.
 Ring: TypeAlias = tuple[Corner, ...]
 Polygon: TypeAlias = tuple[Ring, ...]
 
-LEFT, RIGHT = -1, 1
+# These are the signs of a turn to each side: see `_turn`.
+LEFT = -1
+RIGHT = 1
+
+# The tiles and boards of a deck all lie near the origin, so the same cells are outlined again and
+# again. This trades memory for working out their sides and angles anew.
+_CACHE_SIZE = 2048
 
 
-@lru_cache(2048)
-def sides(cell: Cell, grid: FlatGrid) -> tuple[tuple[Corner, Corner], ...]:
-    """The two ends of each side of a cell, clockwise."""
+@lru_cache(_CACHE_SIZE)
+def sides(cell: Cell, grid: FlatGrid) -> tuple[Side, ...]:
+    """The sides of a cell, clockwise."""
     corners = grid.corners(cell)
     return tuple(pairwise((*corners, corners[0])))
 
 
 def rings(cells: Collection[Cell], grid: FlatGrid, fork: int) -> Iterator[Ring]:
-    """The closed boundaries, in reading order of their first corners.
+    """The closed boundaries of the cells, in reading order of their first corners.
 
     Where two cells touch only at a corner, a ring has two ways on. A `fork` of `RIGHT` stays with
-    its cell, and `LEFT` with its gap.
+    its cell, and `LEFT` with its gap. A ring lists only the corners at which it turns.
     """
-    every = {side for cell in cells for side in sides(cell, grid)}
-    unwalked = {(start, end) for start, end in every if (end, start) not in every}
+    unwalked = _boundary(cells, grid)
     ways_on = defaultdict(list)
     for start, end in unwalked:
         ways_on[start].append(end)
@@ -43,29 +49,43 @@ def rings(cells: Collection[Cell], grid: FlatGrid, fork: int) -> Iterator[Ring]:
         corners = []
         while (start, end) in unwalked:
             unwalked.remove((start, end))
-            turn, after = max([(fork * _turn(start, end, way), way) for way in ways_on[end]])
-            if turn:
+            choices = [(fork * _turn(start, end, way), way) for way in ways_on[end]]
+            angle, next_end = max(choices)
+            if angle != 0:
                 corners.append(end)
-            start, end = end, after
+            start, end = end, next_end
         if corners:
+            # The walk came to the corner that it began from last, but the ring lists it first.
             yield (corners[-1], *corners[:-1])
 
 
 def polygons(cells: Collection[Cell], grid: FlatGrid) -> tuple[Polygon, ...]:
     """For each connected part, its outer ring and then its holes. No ring touches itself."""
-    return tuple(tuple(rings(part, grid, LEFT)) for part in grid.components(sorted(cells)))
+    parts = grid.components(sorted(cells))
+    return tuple(tuple(rings(part, grid, LEFT)) for part in parts)
 
 
-@lru_cache(2048)
-def _reading_order(side: tuple[Corner, Corner]) -> tuple[int, int, float]:
-    """By the start, and then by the heading, clockwise from east."""
-    (x, y), (next_x, next_y) = side
-    return y, x, math.atan2(next_y - y, next_x - x) % math.tau
+def _boundary(cells: Collection[Cell], grid: FlatGrid) -> set[Side]:
+    """The sides that only one cell has. Two cells that share a side run along it opposite ways."""
+    all_sides = {side for cell in cells for side in sides(cell, grid)}
+    return {(start, end) for start, end in all_sides if (end, start) not in all_sides}
 
 
-@lru_cache(2048)
+@lru_cache(_CACHE_SIZE)
+def _reading_order(side: Side) -> tuple[int, int, float]:
+    """A key that sorts sides by their starts, and then by their headings, clockwise from east."""
+    (x, y), (end_x, end_y) = side
+    heading = math.atan2(end_y - y, end_x - x) % math.tau
+    return y, x, heading
+
+
+@lru_cache(_CACHE_SIZE)
 def _turn(before: Corner, corner: Corner, after: Corner) -> float:
-    """The angle by which a path turns to the right at a corner."""
-    (x0, y0), (x1, y1), (x2, y2) = before, corner, after
-    cross = (x1 - x0) * (y2 - y1) - (y1 - y0) * (x2 - x1)
-    return math.atan2(cross, (x1 - x0) * (x2 - x1) + (y1 - y0) * (y2 - y1))
+    """The angle by which a path turns to the right at a corner. A left turn is negative."""
+    in_x = corner[0] - before[0]
+    in_y = corner[1] - before[1]
+    out_x = after[0] - corner[0]
+    out_y = after[1] - corner[1]
+    cross_product = in_x * out_y - in_y * out_x
+    dot_product = in_x * out_x + in_y * out_y
+    return math.atan2(cross_product, dot_product)

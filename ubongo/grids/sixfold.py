@@ -13,17 +13,20 @@ from ubongo.base.arrays import Ints, Rows
 
 from .grid import Cell, FlatGrid, Form, Symmetry
 
+# On both grids, this is the distance from one row to the next, in widths of a cell.
 ROW_HEIGHT = math.sqrt(3) / 2
 
 
 class SixfoldGrid(FlatGrid):
-    """Symmetry g is g turns, after a flip if it is 6 or more.
+    """A grid with 12 symmetries: 0 to 5 are that many turns, and 6 to 11 flip and then turn.
 
-    `turned_once`, `flipped` and `anchor` are plain arithmetic, so they serve arrays of cells too.
+    A subclass writes `turned_once`, `flipped` and `anchor` as plain arithmetic, with no `if`. Then
+    they also work on a "cell" whose row and column are arrays, as `images_of_points` needs.
     """
 
     turns = 6
-    symmetries, rotations = tuple(range(12)), tuple(range(6))
+    rotations = tuple(range(turns))
+    symmetries = tuple(range(2 * turns))
     is_staggered = True
 
     @abstractmethod
@@ -36,25 +39,36 @@ class SixfoldGrid(FlatGrid):
         return cell
 
     def _image(self, cell: Any, symmetry: Symmetry) -> Any:
-        return self.turned(self.flipped(cell) if symmetry >= self.turns else cell, symmetry)
+        """The cell that a symmetry takes this one to. The coordinates may be arrays."""
+        if symmetry >= self.turns:
+            cell = self.flipped(cell)
+        return self.turned(cell, symmetry)
 
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
-        image, last = list[Cell](), None
+        image: list[Cell] = []
+        previous = None
         for symmetry in symmetries:
-            if symmetry % self.turns and last == symmetry - 1:
+            # Symmetries usually come in order, so that most images are the last one, turned once.
+            is_one_turn_on = previous == symmetry - 1 and symmetry != self.turns
+            if is_one_turn_on:
                 image = list(map(self.turned_once, image))
             else:
                 image = [self._image(cell, symmetry) for cell in cells]
-            (top, left), last = self.offset_of(image), symmetry
+            previous = symmetry
+            top, left = self.offset_of(image)
             yield tuple([(row - top, col - left) for row, col in image])
 
     def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
-        images = np.array([self._image(tuple(points.T), g) for g in symmetries], np.int64)
-        offsets = np.array(self.anchor(tuple(images.min(axis=2).T)))
-        normalized: Ints = images.transpose(0, 2, 1) - offsets.T[:, None]
+        rows_and_cols = tuple(points.T)
+        turned = [self._image(rows_and_cols, symmetry) for symmetry in symmetries]
+        images = np.array(turned, np.int64)  # By symmetry, axis and cell.
+        origins = images.min(axis=2).T  # By axis and symmetry.
+        offsets = np.array(self.anchor(tuple(origins))).T  # By symmetry and axis.
+        normalized: Ints = images.transpose(0, 2, 1) - offsets[:, None]
         return normalized
 
     def extent(self, cells: Collection[Cell]) -> tuple[float, ...]:
-        xs, ys = zip(*(corner for cell in cells for corner in self.corners(cell)), strict=True)
+        corners = [corner for cell in cells for corner in self.corners(cell)]
+        xs, ys = zip(*corners, strict=True)
         width, height = self.point((max(xs) - min(xs), max(ys) - min(ys)))
         return height, width

@@ -9,21 +9,25 @@ from .grid import Cell, Corner, FlatGrid, Form
 
 
 class Square(BoxGrid, FlatGrid):
+    """The grid of squares. Its one object is `SQUARE`."""
+
     turns = 4
 
     def form(self, cells: Collection[Cell]) -> Form:
-        """Twice as fast as the general way, and every verification passes through here."""
+        """What `Grid.form` gives, but twice as fast, since every verification passes here."""
         ordered = sorted(cells)
         if not ordered or len(ordered[0]) != self.dimension:
             return ()
-        (top, left), steps = ordered[0], []
+        first_row, first_col = ordered[0]
+        steps = []
         for row, col in ordered:  # A comprehension is a third slower on Python 3.11.
-            steps.append((row - top, col - left))
+            steps.append((row - first_row, col - first_col))
         return tuple(steps)
 
     def turned(self, cell: Cell, turns: int) -> Cell:
         row, col = cell
-        return ((row, col), (col, -row), (-row, -col), (-col, row))[turns % self.turns]
+        by_turns = ((row, col), (col, -row), (-row, -col), (-col, row))
+        return by_turns[turns % self.turns]
 
     def flipped(self, cell: Cell) -> Cell:
         row, col = cell
