@@ -11,6 +11,7 @@ from strips import FIXTURES
 
 import ubongo
 from ubongo import InvalidValue, LimitExceeded, Placement, Puzzle, Shape, Tile, UbongoError, to_data
+from ubongo.model.notation import bits
 from ubongo.model.notation import code as codes
 
 DECK = ubongo.load_deck()
@@ -60,7 +61,7 @@ def test_codes_of_format_1_are_read():
 
 
 @settings(max_examples=300)
-@given(st.integers(0, len(CODE) - 1), st.integers(0, 3), st.text(codes._DIGITS + "é=", max_size=2))
+@given(st.integers(0, len(CODE) - 1), st.integers(0, 3), st.text(bits.ALPHABET + "é=", max_size=2))
 def test_a_damaged_code_is_refused(at, cut, put):
     if (damaged := CODE[:at] + put + CODE[at + cut :]) != CODE:
         with pytest.raises(InvalidValue, match="damaged"):
@@ -68,11 +69,11 @@ def test_a_damaged_code_is_refused(at, cut, put):
 
 
 def sealed(body):
-    return body + codes._check(body)
+    return body + codes.checksum(body)
 
 
 @settings(max_examples=500)
-@given(st.integers(1, len(CODE)), st.integers(0, 99), st.text(codes._DIGITS, max_size=9))
+@given(st.integers(1, len(CODE)), st.integers(0, 99), st.text(bits.ALPHABET, max_size=9))
 def test_a_forged_code_is_refused_or_is_a_puzzle(at, cut, put):
     try:
         puzzle = Puzzle.from_code(sealed(CODE[:-6][:at] + put + CODE[:-6][at + cut :]))
@@ -87,12 +88,12 @@ def test_a_forged_code_is_refused_or_is_a_puzzle(at, cut, put):
         ("1" * 200_000, LimitExceeded, "characters"),
         (sealed("1" + "A" * 9_000), LimitExceeded, "bits in a number"),
         (
-            sealed("1" + codes._characters(codes._numbers(0, 0, 99_999, 0, 99_999, 1, 0, 10**9))),
+            sealed("1" + bits.as_characters(bits.of_numbers(0, 0, 99_999, 0, 99_999, 1, 0, 10**9))),
             LimitExceeded,
             "too many cells",
         ),
         (sealed("3" + CODE[1:-6]), InvalidValue, "format 3.*upgrade"),
-        (sealed("1" + codes._characters(codes._numbers(9))), InvalidValue, "grid; upgrade"),
+        (sealed("1" + bits.as_characters(bits.of_numbers(9))), InvalidValue, "grid; upgrade"),
         ("", InvalidValue, "not a puzzle's code"),
         (CODE.encode(), InvalidValue, "must be of type str"),
     ],

@@ -1,4 +1,4 @@
-"""Cells from outside, checked."""
+"""Checks the cells that a user gives, and makes plain tuples of them."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ from ubongo.base.wording import brief
 from ubongo.grids.grid import Cell
 from ubongo.grids.known import BY_DIMENSION
 
-_COORDINATE_BITS = 1024  # Keeps every coordinate printable.
+# Python refuses to print an integer with very many digits. This keeps every coordinate printable.
+_COORDINATE_BITS = 1024
 
 
 def as_cell(value: Any) -> Cell:
+    """A user's cell, which may be a tuple, a list or a row of a numpy array, as a tuple of ints."""
     if not isinstance(value, tuple | list) and getattr(value, "ndim", None) != 1:
         raise InvalidType(f"a cell is (row, col) or (layer, row, col), not {brief(value)}")
     if len(value) not in BY_DIMENSION:
@@ -26,28 +28,34 @@ def as_cell(value: Any) -> Cell:
 
 
 def as_flat_cell(value: Sequence[int], what: str) -> Cell:
-    """A `(row, col)` from outside, checked."""
+    """A user's `(row, col)`, checked. An error calls it `what`."""
     cell = as_cell(value)
     if len(cell) != 2:
         raise InvalidValue(f"{what} must be (row, col), not {brief(cell)}")
     return cell
 
 
-def _are_plain(cells: list[Any]) -> bool:
-    """Whether these are sound cells as they stand: the usual case, tested in bulk."""
-    if set(map(type, cells)) != {tuple} or not set(map(len, cells)) <= set(BY_DIMENSION):
-        return False
-    numbers = list(chain.from_iterable(cells))
-    return (
-        set(map(type, numbers)) == {int} and max(map(int.bit_length, numbers)) <= _COORDINATE_BITS
-    )
-
-
 def as_cells(cells: Iterable[Sequence[int]], limit: int = limits.CELLS) -> frozenset[Cell]:
-    """Cells from outside, checked: whole numbers, and all of one dimension."""
+    """A user's cells, checked: at most `limit` of them, and all flat or all solid."""
     listed: list[Any] = checks.listed(cells, limit, "cells")
-    result = frozenset(listed if _are_plain(listed) else map(as_cell, listed))
-    if len(set(map(len, result))) > 1:
-        flat, solid = (min(cell for cell in result if len(cell) == n) for n in BY_DIMENSION)
+    checked = frozenset(listed if _are_plain(listed) else map(as_cell, listed))
+    if len(set(map(len, checked))) > 1:
+        flat = min(cell for cell in checked if len(cell) == 2)
+        solid = min(cell for cell in checked if len(cell) == 3)
         raise InvalidValue(f"the cells differ in dimension: {flat} is flat and {solid} is solid")
-    return result
+    return checked
+
+
+def _are_plain(cells: list[Any]) -> bool:
+    """Whether `as_cell` would leave all of these as they are.
+
+    That is the usual case, and testing it in bulk saves a Python call for each cell.
+    """
+    if set(map(type, cells)) != {tuple}:
+        return False
+    if not set(map(len, cells)).issubset(BY_DIMENSION):
+        return False
+    coordinates = list(chain.from_iterable(cells))
+    if set(map(type, coordinates)) != {int}:
+        return False
+    return max(map(int.bit_length, coordinates)) <= _COORDINATE_BITS

@@ -20,6 +20,7 @@ Look: TypeAlias = tuple[float, float, float]  # A colour as the eye sees it: see
 
 
 def _table(text: str) -> dict[str, str]:
+    """The colour of each name, from words such as "red#ff0000"."""
     return dict(re.findall(r"(\w+)(#\w+)", text))
 
 
@@ -55,21 +56,37 @@ springgreen#00ff7f steelblue#4682b4 tan#d2b48c teal#008080 thistle#d8bfd8 tomato
 turquoise#40e0d0 violet#ee82ee wheat#f5deb3 white#ffffff whitesmoke#f5f5f5 yellow#ffff00
 yellowgreen#9acd32
 """)
-# These were found by a search that keeps all of them apart, also in a terminal of 256 colours, and
-# keeps farthest apart the letters that share a built-in set.
+# These are the colours of tiles that are named by a capital letter. They were found by a search
+# that keeps all of them apart, also in a terminal of 256 colours, and keeps farthest apart the
+# letters that share a built-in set.
 _LETTERS = _table("""
 A#af005f B#afaf5f C#3cf5d7 D#d7f53c E#f5afaf F#3cafd7 G#5f5f87 H#00af87 I#d85ab2 J#0087f5 K#af5f3c
 L#008700 M#f5d787 N#af0000 O#5fd7f5 P#873caf Q#f58787 R#afafaf S#9883e2 T#008787 U#f5af3c V#875f00
 W#f55f00 X#af8787 Y#87d73c Z#d7aff5
 """)
 
-# The least distances between looks. The eye notices about 0.02 in colours that are side by side.
+# Any other name gets a hue of its own. Neighbouring characters are a golden angle apart, as a
+# share of the colour wheel, and they take turns among these lightnesses.
+_GOLDEN_ANGLE = 0.381966
+_LIGHTNESSES = (0.5, 0.6, 0.7)
+_SATURATION = 0.62
+
+# These are the least distances between the looks of two tiles.
+# The eye notices about 0.02 in colours that are side by side.
 _WELL_APART = 0.11
 _APART = 0.07
 _FEW_TILES = 12  # A set of more has no room to keep its colours well apart.
 _MOST_TILES = 64  # A set of more has no room to keep them apart at all.
 _LIGHTNESS_WEIGHT = 0.7  # The faces of a solid are shaded, so lightness tells less than hue.
-_TERMINAL_LEVELS = (0x00, 0x5F, 0x87, 0xAF, 0xD7, 0xFF)  # Of red, green and blue.
+
+# A terminal of 256 colours has these levels of red, of green and of blue.
+_TERMINAL_LEVELS = (0x00, 0x5F, 0x87, 0xAF, 0xD7, 0xFF)
+
+# In Oklab, a darker colour looks like ink, a lighter one like an empty region, and one with more
+# chroma glares. No spare colour is beyond these.
+_DARKEST_SPARE = 0.45
+_LIGHTEST_SPARE = 0.88
+_MOST_CHROMA = 0.22
 
 # These two matrices define Oklab (Bjorn Ottosson, 2020).
 _TO_CONES = (
@@ -85,6 +102,7 @@ _TO_OKLAB = (
 
 
 def is_color(value: object) -> bool:
+    """Whether a tile may have this as its colour: "#rgb", "#rrggbb" or a CSS name."""
     if not isinstance(value, str) or not value.isascii():
         return False
     return bool(_HEX.fullmatch(value)) or value.lower() in _CSS_NAMES
@@ -100,21 +118,27 @@ def as_hex(color: str) -> str:
 
 
 def default_color(name: str) -> str:
-    """A colour that depends only on the name."""
+    """The colour for a tile of this name, if neither it nor its set gives it another."""
     if name in _LETTERS:
         return _LETTERS[name]
     key = ord(name) if len(name) == 1 else zlib.crc32(name.encode(errors="replace"))
-    hue = key * 0.381966 % 1  # Neighbouring characters are a golden angle apart.
-    rgb = colorsys.hls_to_rgb(hue, (0.5, 0.6, 0.7)[key % 3], 0.62)
+    hue = key * _GOLDEN_ANGLE % 1
+    lightness = _LIGHTNESSES[key % len(_LIGHTNESSES)]
+    rgb = colorsys.hls_to_rgb(hue, lightness, _SATURATION)
     return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
 
 
 @lru_cache(1024)
 def look_of(color: str) -> Look:
-    """A colour's place in Oklab, where distances are as the eye sees them, with less lightness."""
-    parts = np.array(list(bytes.fromhex(as_hex(color)[1:]))) / 255
-    linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
-    lightness, redness, yellowness = np.dot(_TO_OKLAB, np.cbrt(np.dot(_TO_CONES, linear))).tolist()
+    """A colour's place in Oklab, where distances are as the eye sees them.
+
+    The coordinates are its lightness, which is scaled down, its redness and its yellowness.
+    """
+    srgb = np.array(list(_channels(color))) / 255
+    # The sRGB standard gives this curve from stored values to amounts of light.
+    linear = np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    cones = np.cbrt(np.dot(_TO_CONES, linear))
+    lightness, redness, yellowness = np.dot(_TO_OKLAB, cones).tolist()
     return _LIGHTNESS_WEIGHT * lightness, redness, yellowness
 
 
@@ -124,47 +148,59 @@ def kept_apart(
 ) -> tuple[str, ...]:
     """A colour for each wish, unlike the others and unlike the `given` colours of the same set.
 
-    A wish is granted unless it is too near one of those. Then it gets the most distant spare.
+    A wish is the colour that a tile would get by default. It is granted unless it is too near an
+    earlier or a given one, and otherwise gets the spare colour that is farthest from all the rest.
     A part of a set is held to a lower standard than the whole, so that it keeps the set's colours.
     """
-    if len(wishes) + len(given) > _MOST_TILES:
+    n_tiles = len(wishes) + len(given)
+    if n_tiles > _MOST_TILES:
         return wishes
-    has_room = is_whole_set and len(wishes) + len(given) <= _FEW_TILES
-    least = _WELL_APART if has_room else _APART
-    granted: dict[int, str] = {}
+    has_room = is_whole_set and n_tiles <= _FEW_TILES
+    least_distance = _WELL_APART if has_room else _APART
+    chosen: dict[int, str] = {}  # By the number of the wish.
     for number, wish in enumerate(wishes):
-        if _room(wish, list(granted.values())) >= least and _room(wish, given) >= _APART:
-            granted[number] = wish
+        is_unlike_earlier = _distance_to_nearest(wish, list(chosen.values())) >= least_distance
+        if is_unlike_earlier and _distance_to_nearest(wish, given) >= _APART:
+            chosen[number] = wish
     for number in range(len(wishes)):
-        if number not in granted:
-            taken = [*given, *granted.values()]
-            granted[number] = max(_spares(), key=partial(_room, others=taken))
-    return tuple(granted[number] for number in range(len(wishes)))
+        if number not in chosen:
+            taken = [*given, *chosen.values()]
+            chosen[number] = max(_spares(), key=partial(_distance_to_nearest, others=taken))
+    return tuple(chosen[number] for number in range(len(wishes)))
 
 
-def _room(color: str, others: Sequence[str]) -> float:
+def _distance_to_nearest(color: str, others: Sequence[str]) -> float:
     """The distance from a colour to the nearest of the others, in full colour or in a terminal."""
     pairs = [(color, other) for other in others]
     pairs += [(_in_a_terminal(color), _in_a_terminal(other)) for other in others]
-    return min((math.dist(look_of(a), look_of(b)) for a, b in pairs), default=math.inf)
+    distances = [math.dist(look_of(first), look_of(second)) for first, second in pairs]
+    return min(distances, default=math.inf)
+
+
+def _channels(color: str) -> bytes:
+    """A colour's red, green and blue, each from 0 to 255."""
+    return bytes.fromhex(as_hex(color).removeprefix("#"))
 
 
 @lru_cache(1024)
 def _in_a_terminal(color: str) -> str:
     """What a terminal of 256 colours makes of a colour."""
-    parts = bytes.fromhex(as_hex(color)[1:])
-    rounded = (min(_TERMINAL_LEVELS, key=lambda level: abs(level - part)) for part in parts)
-    return "#" + bytes(rounded).hex()
+    return "#" + bytes(map(_nearest_terminal_level, _channels(color))).hex()
+
+
+def _nearest_terminal_level(channel: int) -> int:
+    return min(_TERMINAL_LEVELS, key=lambda level: abs(level - channel))
 
 
 @cache
 def _spares() -> list[str]:
-    """The colours of such a terminal that do not glare, or look like ink or an empty region."""
-    colors = ("#" + bytes(parts).hex() for parts in product(_TERMINAL_LEVELS, repeat=3))
+    """The colours for a tile whose wish is refused: the moderate ones that a terminal can show."""
+    colors = ["#" + bytes(channels).hex() for channels in product(_TERMINAL_LEVELS, repeat=3)]
     return list(filter(_is_moderate, colors))
 
 
 def _is_moderate(color: str) -> bool:
-    lightness, redness, yellowness = look_of(color)
-    is_glaring = math.hypot(redness, yellowness) > 0.22
-    return 0.45 < lightness / _LIGHTNESS_WEIGHT < 0.88 and not is_glaring
+    scaled_lightness, redness, yellowness = look_of(color)
+    lightness = scaled_lightness / _LIGHTNESS_WEIGHT
+    chroma = math.hypot(redness, yellowness)
+    return _DARKEST_SPARE < lightness < _LIGHTEST_SPARE and chroma <= _MOST_CHROMA

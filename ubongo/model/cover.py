@@ -1,4 +1,4 @@
-"""Covers, and their lettered pictures."""
+"""Covers: the solutions of puzzles."""
 
 from __future__ import annotations
 
@@ -64,6 +64,7 @@ class Cover(Drawable, Sequence[Placement]):
         return f"<Cover: {plural(len(self), 'tile')} on {plural(len(self.puzzle.region), 'cell')}>"
 
 
+# A frozen class refuses assignment. These write into its slots, faster than `object.__setattr__`.
 _set_puzzle, _set_placements = slot_setters(Cover, "puzzle", "placements")
 
 
@@ -76,15 +77,19 @@ def unchecked_cover(puzzle: Puzzle, placements: Iterable[Placement]) -> Cover:
 
 
 def unchecked_covers(puzzle: Puzzle, layouts: list[tuple[Placement, ...]]) -> list[Cover]:
-    """Many at once. `map` does it in a third of the time of a loop."""
+    """An `unchecked_cover` for each layout, in a third of the time of a loop.
+
+    `map` does the looping in C. A deque with no room runs it to its end, and keeps nothing.
+    """
     covers = list(map(object.__new__, repeat(Cover, len(layouts))))
-    deque(map(_set_puzzle, covers, repeat(puzzle)), 0)
-    deque(map(_set_placements, covers, layouts), 0)
+    deque(map(_set_puzzle, covers, repeat(puzzle)), maxlen=0)
+    deque(map(_set_placements, covers, layouts), maxlen=0)
     return covers
 
 
 def labels_of(cover: Cover) -> dict[Cell, str]:
-    """Each cell's label in the cover's picture."""
+    """The label on each cell of the cover's picture: a tile's, or "?" if the cell is empty."""
     puzzle = cover.puzzle
-    laid = labels.lettering(with_clues(puzzle, cover), grid_of(puzzle.region), supplies_of(puzzle))
-    return dict.fromkeys(puzzle.optional, labels.OPTIONAL) | laid
+    placements = with_clues(puzzle, cover)
+    covered = labels.lettering(placements, grid_of(puzzle.region), taken=supplies_of(puzzle))
+    return dict.fromkeys(puzzle.optional, labels.OPTIONAL) | covered

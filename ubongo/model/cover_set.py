@@ -1,4 +1,8 @@
-"""All the covers of a puzzle, as a value. The diagram behind it is in `solving/`."""
+"""All the covers of a puzzle, as a value.
+
+This is only the interface, which is here so that the renderer can draw a set without importing the
+solver. The subclass that holds a decision diagram is in `solving/`.
+"""
 
 from __future__ import annotations
 
@@ -17,8 +21,8 @@ from ubongo.base.wording import brief
 from .puzzle import Puzzle
 from .shape import Drawable
 
-W = TypeVar("W")
-P = TypeVar("P")
+W = TypeVar("W")  # A whole answer: a `Cover`, or a solution of an `ExactCover`.
+P = TypeVar("P")  # A part of one: a `Placement`, or the number of an option.
 
 
 class IndexOutOfRange(InvalidValue, IndexError):
@@ -28,18 +32,22 @@ class IndexOutOfRange(InvalidValue, IndexError):
 class CoverSet(Drawable, ABC, Generic[W, P]):
     """Every cover of its `puzzle`, each once. Get one from `cover_set`. It draws as a heat map.
 
-    `count` is exact, however large. `every[k]` is a cover for each k in `range(every.count)`, in a
-    repeatable order. Sets are equal if their puzzles are, and the placements that were `given`.
-    For an `ExactCover`, read solutions for covers, and option numbers for placements.
+    `count` is exact, however large. If `every` is a set, then `every[k]` is a cover for each k in
+    `range(every.count)`, in a repeatable order. Two sets are equal if their puzzles are, and the
+    same placements were `given` to both.
+
+    The set of an `ExactCover` has solutions in place of covers, and option numbers in place of
+    placements.
     """
 
     if TYPE_CHECKING:  # A subclass sets them.
         puzzle: Any
         count: int
-        _held: frozenset[P]
+        _held: frozenset[P]  # The placements that were `given`, which every cover holds.
 
     @abstractmethod
-    def _at(self, index: int) -> W: ...
+    def _at(self, index: int) -> W:
+        """The cover with a number that is known to be in `range(self.count)`."""
 
     @abstractmethod
     def tally(
@@ -70,7 +78,8 @@ class CoverSet(Drawable, ABC, Generic[W, P]):
         return self._at(random.randrange(self.count))
 
     def __getitem__(self, index: int) -> W:
-        if not -self.count <= (number := checks.integer(index, "the index")) < self.count:
+        number = checks.integer(index, "the index")
+        if not -self.count <= number < self.count:
             raise IndexOutOfRange(f"there is no cover {brief(number)} among {brief(self.count)}")
         return self._at(number % self.count)
 
@@ -91,13 +100,16 @@ class CoverSet(Drawable, ABC, Generic[W, P]):
     def __hash__(self) -> int:
         return hash((self.puzzle, self._held))
 
-    def __setattr__(self, name: str, _: object = None) -> NoReturn:
+    def __setattr__(self, name: str, value: object) -> NoReturn:
         raise FrozenInstanceError(f"cannot change {name!r}")
 
-    __delattr__ = __setattr__
+    def __delattr__(self, name: str) -> NoReturn:
+        raise FrozenInstanceError(f"cannot change {name!r}")
 
     def __repr__(self) -> str:
-        return f"<CoverSet: {brief(self.count)} cover{'s' * (self.count != 1)}>"
+        noun = "cover" if self.count == 1 else "covers"
+        return f"<CoverSet: {brief(self.count)} {noun}>"
 
     def _repr_svg_(self) -> Any:
+        """The heat map, or for an `ExactCover` None, which has a notebook show the repr."""
         return super()._repr_svg_() if isinstance(self.puzzle, Puzzle) else None

@@ -1,4 +1,8 @@
-"""Boards and decks."""
+"""Boards and decks: the puzzles of a game.
+
+A player has a board and rolls a die. The board's table says which tiles to take for that roll, and
+covering its region with them is the player's *task*.
+"""
 
 from __future__ import annotations
 
@@ -40,32 +44,46 @@ class Board(Drawable):
     ) -> None:
         what = f"board {valid_name(name, 'board')!r}"
         box = as_tile_set(tiles)
-        table = tuple(
-            tuple(checks.listed(names, limits.TILE_COPIES, f"tiles of a roll of {what}"))
-            for names in checks.listed(rolls, limits.ROLLS, f"rolls of {what}")
-        )
-        if not table:
-            raise InvalidValue(f"{what} has no rolls")
-        used: dict[str, Tile] = {}
-        for roll, names in enumerate(table, 1):
-            try:
-                used |= {tile: box[tile] for tile in names}
-            except UnknownName as error:
-                raise UnknownName(f"{what}, roll {roll}: {error}") from None
-        check_region(region, used.values())
+        table = _as_table(rolls, what)
+        check_region(region, _tiles_used(table, box, what))
         if not region:
             raise InvalidValue(f"the region of {what} is empty")
+        # A frozen class refuses assignment, so the fields go straight into its dictionary.
         vars(self).update(name=name, region=region, rolls=table, tiles=box)
 
     def puzzle(self, roll: int) -> Puzzle:
         """The task for a roll, counted from 1."""
         what = f"the roll for board {printable(self.name)}"
         roll = checks.integer(roll, what, 1, len(self.rolls))
-        return unchecked_puzzle(self.region, [self.tiles[name] for name in self.rolls[roll - 1]])
+        tiles = [self.tiles[name] for name in self.rolls[roll - 1]]
+        return unchecked_puzzle(self.region, tiles)
 
     def __repr__(self) -> str:
-        cells, rolls = plural(len(self.region), "cell"), plural(len(self.rolls), "roll")
+        cells = plural(len(self.region), "cell")
+        rolls = plural(len(self.rolls), "roll")
         return f"<Board {printable(self.name)}: {cells}, {rolls}>"
+
+
+def _as_table(rolls: Iterable[Iterable[str]], what: str) -> tuple[tuple[str, ...], ...]:
+    """A user's table of rolls, checked for its size. An error calls the board `what`."""
+    table = tuple(
+        tuple(checks.listed(names, limits.TILE_COPIES, f"tiles of a roll of {what}"))
+        for names in checks.listed(rolls, limits.ROLLS, f"rolls of {what}")
+    )
+    if not table:
+        raise InvalidValue(f"{what} has no rolls")
+    return table
+
+
+def _tiles_used(table: Iterable[Iterable[str]], box: TileSet, what: str) -> Iterable[Tile]:
+    """Each tile that the table names, once. A name that the box lacks is an error."""
+    used: dict[str, Tile] = {}
+    for roll, names in enumerate(table, 1):
+        try:
+            used |= {name: box[name] for name in names}
+        except UnknownName as error:
+            raise UnknownName(f"{what}, roll {roll}: {error}") from None
+    return used.values()
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -86,15 +104,17 @@ class Deck(Drawable):
         named: dict[str, Board] = {}
         values = boards.values() if isinstance(boards, Mapping) else boards
         for board in checks.listed(values, limits.BOARDS, "boards"):
-            if checks.instance(board, Board, "a board").name in named:
+            checks.instance(board, Board, "a board")
+            if board.name in named:
                 raise InvalidValue(f"two boards are named {board.name!r}")
+            # Boards usually share the very same set, and comparing two sets is slow.
             if board.tiles is not box and board.tiles != box:
                 raise InvalidValue(f"board {board.name!r} has another tile set than its deck")
             named[board.name] = board
         if not named:
             raise InvalidValue("a deck needs at least one board")
-        title = checks.instance(name, str, "a deck's name")
-        vars(self).update(tiles=box, boards=NameMap("board", named.items()), name=title)
+        checks.instance(name, str, "a deck's name")
+        vars(self).update(tiles=box, boards=NameMap("board", named.items()), name=name)
 
     def puzzle(self, board: str, roll: int) -> Puzzle:
         """The task for a board's name and a roll, counted from 1."""
@@ -112,19 +132,22 @@ class Deck(Drawable):
 
         Saved games hold it, so the recipe is fixed for good.
         """
-        tiles = {
-            name: [tile.moves, min(sorted(shape.cells) for shape in tile.orientations)]
-            for name, tile in self.tiles.items()
-        }
-        boards = {
-            name: [sorted(board.region.cells), [sorted(names) for names in board.rolls]]
-            for name, board in self.boards.items()
-        }
-        content = [tiles, boards, *grid_entry(grid_of_tiles(self.tiles)).values()]
+        tiles = {}
+        for name, tile in self.tiles.items():
+            # The least orientation is the same whichever way round the tile was drawn.
+            least_orientation = min(sorted(shape.cells) for shape in tile.orientations)
+            tiles[name] = [tile.moves, least_orientation]
+        boards = {}
+        for name, board in self.boards.items():
+            rolls = [sorted(names) for names in board.rolls]
+            boards[name] = [sorted(board.region.cells), rolls]
+        grid_name_if_any = grid_entry(grid_of_tiles(self.tiles)).values()  # Squares have none.
+        content = [tiles, boards, *grid_name_if_any]
         text = json.dumps(content, sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).hexdigest()
 
     def __repr__(self) -> str:
         name = f" {brief(self.name)}" if self.name else ""
-        boards, tiles = plural(len(self.boards), "board"), plural(len(self.tiles), "tile")
+        boards = plural(len(self.boards), "board")
+        tiles = plural(len(self.tiles), "tile")
         return f"<Deck{name}: {boards}, {tiles}>"

@@ -1,4 +1,8 @@
-"""What is wrong with a layout, by the geometry alone: so a wrong encoder or backend is caught."""
+"""Finds what is wrong with a layout.
+
+It goes by the geometry alone, and shares nothing with the encoder but a tile's orientations. So it
+also catches an encoder or a backend that is wrong.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +38,12 @@ _SENTENCES: dict[FaultKind, str] = {
     "unused-tile": "tile {tile} is not used",
     "banned": "tile {tile} may not lie on {cells}",
 }
+
+# These faults say only that more tiles must be laid. Any other makes a layout illegal.
 _UNFINISHED = ("uncovered", "unused-tile")
+
+_MOST_CELLS_SHOWN = 8
+_MOST_FAULTS_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -46,9 +55,9 @@ class Fault:
     cells: frozenset[Cell]
 
     def __str__(self) -> str:
-        cells = ", ".join(map(str, sorted(self.cells)[:8])) or "no cells"
-        if len(self.cells) > 8:
-            cells += f" and {len(self.cells) - 8} more"
+        cells = ", ".join(map(str, sorted(self.cells)[:_MOST_CELLS_SHOWN])) or "no cells"
+        if len(self.cells) > _MOST_CELLS_SHOWN:
+            cells += f" and {len(self.cells) - _MOST_CELLS_SHOWN} more"
         return _SENTENCES[self.kind].format(tile=printable(self.tile or ""), cells=cells)
 
     def __repr__(self) -> str:
@@ -75,36 +84,52 @@ class Verdict:
         return not self.faults
 
     def __str__(self) -> str:
-        more = f"; and {len(self.faults) - 10} more" if len(self.faults) > 10 else ""
-        return "; ".join(map(str, self.faults[:10])) + more or "an exact cover"
+        if not self.faults:
+            return "an exact cover"
+        text = "; ".join(map(str, self.faults[:_MOST_FAULTS_SHOWN]))
+        if len(self.faults) > _MOST_FAULTS_SHOWN:
+            text += f"; and {len(self.faults) - _MOST_FAULTS_SHOWN} more"
+        return text
 
     def __repr__(self) -> str:
-        return f"<Verdict: {plural(len(self.faults), 'fault') if self.faults else 'ok'}>"
+        summary = plural(len(self.faults), "fault") if self.faults else "ok"
+        return f"<Verdict: {summary}>"
 
 
-_OK = Verdict(())
+_OK = Verdict(())  # Most verdicts are this one, so it is made only once.
 
 
 def judge(
-    shape: Shape,
+    region: Shape,
     supplies: Mapping[str, Supply],
     laid: Sequence[Placement],
     optional: frozenset[Cell],
     banned: Container[Placement],
 ) -> Verdict:
-    """The faults of a layout, finished or not, that lists any clues."""
-    region, grid = shape.cells, grid_of(shape)
-    spots = [placement.cells for placement in laid]
-    uncovered = region.difference(*spots)
-    # Cells that are laid twice, or outside, are those that the covered ones do not account for.
-    any_astray = sum(map(len, spots)) > len(region) - len(uncovered)
-    faults, used = [], dict.fromkeys(supplies, 0)
+    """The verdict on a layout, finished or not. The layout must list the puzzle's clues too.
+
+    The faults of each placement come in the layout's order, and then what is still missing. Every
+    cover that a search returns passes through here, so a sound one is given as little work as can
+    be: this is one function, and it looks for overlaps only once it knows that there are some.
+    """
+    grid = grid_of(region)
+    cell_sets = [placement.cells for placement in laid]
+    uncovered = region.cells.difference(*cell_sets)
+    # If the tiles have more cells than they cover, some cell is laid twice or outside the region.
+    area_laid = sum(map(len, cell_sets))
+    area_covered = len(region.cells) - len(uncovered)
+    has_stray_cells = area_laid > area_covered
+
+    faults = []
+    times_used = dict.fromkeys(supplies, 0)
     covered: set[Cell] = set()
     for placement in laid:
-        name, cells = placement.tile, placement.cells
+        name = placement.tile
+        cells = placement.cells
         if name in supplies:
-            supply, used[name] = supplies[name], used[name] + 1
-            if used[name] > supply.high:
+            supply = supplies[name]
+            times_used[name] += 1
+            if times_used[name] > supply.high:
                 faults.append(Fault("extra-tile", name, cells))
             if not lies_on(supply.tile, cells, grid):
                 faults.append(Fault("wrong-shape", name, cells))
@@ -112,20 +137,22 @@ def judge(
                 faults.append(Fault("banned", name, cells))
         else:
             faults.append(Fault("unknown-tile", name, cells))
-        if any_astray:
-            if overhang := cells - region:
+        if has_stray_cells:
+            if overhang := cells - region.cells:
                 faults.append(Fault("overhang", name, overhang))
             if overlap := cells & covered:
                 faults.append(Fault("overlap", name, overlap))
             covered |= cells
-    if uncovered and (uncovered := uncovered - optional):
-        faults.append(Fault("uncovered", None, uncovered))
+
+    if not uncovered <= optional:
+        faults.append(Fault("uncovered", None, uncovered - optional))
     for name, supply in supplies.items():
-        if used[name] < supply.low:
-            faults += [Fault("unused-tile", name, frozenset())] * (supply.low - used[name])
+        if times_used[name] < supply.low:
+            copies_unused = supply.low - times_used[name]
+            faults += [Fault("unused-tile", name, frozenset())] * copies_unused
     return Verdict(tuple(faults)) if faults else _OK
 
 
 def illegalities(verdict: Verdict) -> tuple[Fault, ...]:
-    """What is wrong with a layout, apart from being unfinished."""
+    """The verdict's faults, without those that say only that the layout is unfinished."""
     return tuple(fault for fault in verdict.faults if fault.kind not in _UNFINISHED)

@@ -19,10 +19,15 @@ from .cells import as_cells
 from .shape import Shape, unchecked_shape
 from .tile import Tile
 
+_MOST_CELLS_SHOWN = 8
+
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
 class Placement:
-    """One tile, by name, on particular cells, which are read on its puzzle's grid."""
+    """One tile, by name, on particular cells.
+
+    A placement has no grid of its own: its cells are read on the grid of its puzzle.
+    """
 
     tile: str
     cells: frozenset[Cell]
@@ -60,13 +65,17 @@ class Placement:
         return unchecked_placement(self.tile, self._on(grid).flipped(about=about).cells)
 
     def _on(self, grid: GridName) -> Shape:
+        """The cells as a shape on the grid that a user has named."""
         return unchecked_shape(self.cells, grid_for(self.cells, grid_named(grid)))
 
     def __repr__(self) -> str:
-        shown = ", ".join(map(str, sorted(self.cells)[:8]))
-        return f"Placement({self.tile!r}, [{shown}{', ...' if len(self.cells) > 8 else ''}])"
+        shown = ", ".join(map(str, sorted(self.cells)[:_MOST_CELLS_SHOWN]))
+        if len(self.cells) > _MOST_CELLS_SHOWN:
+            shown += ", ..."
+        return f"Placement({self.tile!r}, [{shown}])"
 
 
+# A frozen class refuses assignment. These write into its slots, faster than `object.__setattr__`.
 _set_tile, _set_cells = slot_setters(Placement, "tile", "cells")
 
 
@@ -79,21 +88,26 @@ def unchecked_placement(tile: str, cells: Iterable[Cell]) -> Placement:
 
 
 def unchecked_placements(tiles: Iterable[str], cells: Sequence[Iterable[Cell]]) -> list[Placement]:
-    """Many at once. `map` does it in half the time of a loop."""
+    """An `unchecked_placement` for each tile's name and its cells, in half the time of a loop.
+
+    `map` does the looping in C. A deque with no room runs it to its end, and keeps nothing.
+    """
     placements = list(map(object.__new__, repeat(Placement, len(cells))))
-    deque(map(_set_tile, placements, tiles), 0)
-    deque(map(_set_cells, placements, map(frozenset, cells)), 0)
+    deque(map(_set_tile, placements, tiles), maxlen=0)
+    deque(map(_set_cells, placements, map(frozenset, cells)), maxlen=0)
     return placements
 
 
 def as_placements(placements: Iterable[Placement]) -> tuple[Placement, ...]:
-    """A layout from outside, checked for its types and size but not for its geometry."""
-    result = tuple(checks.listed(placements, limits.TILE_COPIES, "placements"))
-    for placement in result:
+    """A user's layout, checked for its types and size but not for its geometry."""
+    layout = tuple(checks.listed(placements, limits.TILE_COPIES, "placements"))
+    for placement in layout:
         if not isinstance(placement, Placement):
             raise InvalidType(
                 f"a layout holds Placement objects, not {brief(placement)};"
                 " from_data(list[Placement], data) reads their JSON form"
             )
-    limits.at_most(sum([len(p.cells) for p in result]), 2 * limits.CELLS, "cells in a layout")
-    return result
+    # A faulty layout may have more cells than any region, and should still get its verdict.
+    area = sum([len(placement.cells) for placement in layout])
+    limits.at_most(area, 2 * limits.CELLS, "cells in a layout")
+    return layout

@@ -1,18 +1,17 @@
-"""Every shape of some number of cells."""
+"""Lists every connected shape of some number of cells, such as the twelve pentominoes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import chain, product
+from collections.abc import Collection, Iterator
+from itertools import count, product
 from string import ascii_lowercase
 
 from ubongo.base import checks, limits
-from ubongo.base.names import unknown
-from ubongo.grids.grid import MOVES, Cell, GridName, Moves
+from ubongo.grids.grid import Cell, Form, Grid, GridName, Moves
 from ubongo.grids.known import grid_named, in_layers
 
 from .shape import unchecked_shape
-from .tile import Tile, TileSet
+from .tile import Tile, TileSet, check_moves
 
 
 def polyforms(
@@ -22,21 +21,41 @@ def polyforms(
 
     Two shapes are the same if these `moves` take one to the other. A set holds up to 1,000.
     """
-    size, flat = checks.integer(n, "the number of cells", 1, limits.TILE_CELLS), grid_named(grid)
-    own = flat if checks.integer(dimension, "the dimension", 2, 3) == 2 else in_layers(flat)
-    if not isinstance(moves, str) or moves not in MOVES:
-        raise unknown("moves", moves, MOVES)
-
-    def least_image(cells: Iterable[Cell]) -> tuple[Cell, ...]:
-        return min(tuple(sorted(one)) for one in own.images(list(cells), own.allowed_by(moves)))
-
-    found = {least_image([(0,) * (own.dimension - 1) + (kind,)]) for kind in range(own.classes)}
-    for _ in range(size - 1):
-        rims = ((one, set(chain(*map(own.neighbours, one))).difference(one)) for one in found)
-        found = {least_image([*one, cell]) for one, rim in rims for cell in rim}
-        limits.at_most(len(found), limits.TILE_KINDS, "different tiles")
-    letters = chain.from_iterable(product(ascii_lowercase, repeat=length) for length in (1, 2, 3))
+    size = checks.integer(n, "the number of cells", 1, limits.TILE_CELLS)
+    flat_grid = grid_named(grid)
+    is_flat = checks.integer(dimension, "the dimension", 2, 3) == 2
+    tile_grid = flat_grid if is_flat else in_layers(flat_grid)
+    check_moves(moves)
+    shapes = sorted(_grown(size, tile_grid, moves))
     return TileSet(
-        Tile(f"{size}{''.join(name)}", unchecked_shape(cells, own), moves)
-        for cells, name in zip(sorted(found), letters, strict=False)
+        Tile(f"{size}{suffix}", unchecked_shape(cells, tile_grid), moves)
+        for cells, suffix in zip(shapes, _suffixes(), strict=False)
     )
+
+
+def _grown(size: int, grid: Grid, moves: Moves) -> set[Form]:
+    """The shapes of a size, found by adding a cell in every way to each that is one smaller."""
+    symmetries = grid.allowed_by(moves)
+
+    def representative(cells: Collection[Cell]) -> Form:
+        """The least of the shape's images, which is the same for all shapes that count as one."""
+        return min(tuple(sorted(image)) for image in grid.images(cells, symmetries))
+
+    # The first row has a cell of each class. Triangles that cannot turn need both.
+    first_row = (0,) * (grid.dimension - 1)
+    shapes = {representative([(*first_row, col)]) for col in range(grid.classes)}
+    for _ in range(size - 1):
+        shapes = {representative([*shape, cell]) for shape in shapes for cell in _rim(shape, grid)}
+        limits.at_most(len(shapes), limits.TILE_KINDS, "different tiles")
+    return shapes
+
+
+def _rim(cells: Form, grid: Grid) -> set[Cell]:
+    """The other cells that share a side with one of these."""
+    return {other for cell in cells for other in grid.neighbours(cell)}.difference(cells)
+
+
+def _suffixes() -> Iterator[str]:
+    """The letters a to z, then aa, ab and so on."""
+    for length in count(1):
+        yield from map("".join, product(ascii_lowercase, repeat=length))

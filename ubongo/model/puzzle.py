@@ -1,12 +1,16 @@
-"""Puzzles: a region, and the tiles to cover it with."""
+"""Puzzles: a region, and the tiles to cover it with.
+
+A puzzle may also have *rules*, which are its clues, optional cells and bans. Most have none, and an
+audit builds them by the thousand. So every puzzle is first made plain, by `Puzzle._fill`, and only
+one that has rules pays for `Puzzle._set_rules` and its checks.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain
-from typing import TYPE_CHECKING, Any, SupportsIndex, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ubongo.base import checks, limits
 from ubongo.base.control import Control
@@ -27,21 +31,8 @@ from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 from .spot_sets import NO_SPOTS, Spots, Starts, as_spots, fitting
 from .tile import Supply, Tile, as_tiles, by_name, grid_of_tiles
 
-_NO_CELLS = frozenset[Cell]()
-
-
-def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
-    """Refuse a region that is not a shape, is too wide, or has no room for a tile's grid."""
-    check_extent(checks.instance(region, Shape, "the region"), "the region")
-    grid = grid_of(region)
-    for tile in tiles if region else ():
-        if (own := grid_of(tile.shape)) is not grid and not grid.has_room_for(own):
-            if own.layer is not grid.layer:
-                cause = f"is on the {own.name} grid, but the region on the {grid.name} grid"
-                raise InvalidValue(f"tile {tile.name!r} {cause}")
-            raise InvalidValue(
-                f"tile {tile.name!r} is solid, but the region is flat; give the region layers"
-            )
+_NO_CELLS: frozenset[Cell] = frozenset()
+_LONGEST_LIST_OF_NAMES = 50  # characters, in a puzzle's repr
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -68,7 +59,7 @@ class Puzzle(Drawable):
     clues: tuple[Placement, ...]
     optional: frozenset[Cell]
     banned: Set[Placement]
-    if TYPE_CHECKING:  # Not a field of the dataclass.
+    if TYPE_CHECKING:  # This slot is hidden from the dataclass, so that it is not a field.
         _supplies: dict[str, Supply]
 
     def __init__(
@@ -83,9 +74,9 @@ class Puzzle(Drawable):
     ) -> None:
         self._fill(region, as_tiles(tiles), as_tiles(spares, "spares"))
         check_region(region, (supply.tile for supply in self._supplies.values()))
-        if any(type(rule) is not tuple or rule for rule in (clues, optional, banned)):
+        if _is_given(clues) or _is_given(optional) or _is_given(banned):
             bans = as_spots(banned, region, self._supplies, "banned")
-            self._rule(as_placements(clues), as_cells(optional), bans)
+            self._set_rules(as_placements(clues), as_cells(optional), bans)
 
     @classmethod
     def parse(
@@ -96,17 +87,20 @@ class Puzzle(Drawable):
     ) -> Puzzle:
         """Read a picture as `Shape.parse` does, with `?` for an optional cell and names for clues.
 
-        It is on the tiles' grid, and they include those of the clues. Long names are set in
-        columns, and copies that touch are told apart as D, d, D2, D3: just as a cover prints.
+        The picture is on the grid of the tiles, which must include those of the clues. Long names
+        are set in columns, and copies that touch are told apart as D, d, D2, D3: just as a cover
+        prints.
 
         A name that is also a mark, such as X, is a clue where its cells have that tile's shape. If
         there are only clues and dots, and tiles still to lay, then the dots are the empty cells.
         """
         text = checks.instance(picture, str, "a picture")
-        lists = as_tiles(tiles), as_tiles(spares, "spares")
+        checked_tiles = as_tiles(tiles)
+        checked_spares = as_tiles(spares, "spares")
         try:
-            return drawn(text, *lists)
+            return drawn(text, checked_tiles, checked_spares)
         except InvalidValue as error:
+            # The error itself is reworded, so that it keeps its class, such as `LimitExceeded`.
             error.args = (f"bad picture {brief(text)}: {error}",)
             raise
 
@@ -114,56 +108,85 @@ class Puzzle(Drawable):
         """The puzzle, with a ban on every placement for which `rule(placement)` is false."""
         if not callable(rule):
             raise InvalidType(f"the rule must be a function of a placement, not {brief(rule)}")
-        grid, cells, tried = grid_of(self.region), sorted(self.region.cells), 0
+        grid = grid_of(self.region)
+        cells = sorted(self.region.cells)
         banned = dict(bans_of(self).starts)
+        n_judged = 0
         for name, supply in self._supplies.items():
             for form, starts in fitting(supply.tile, cells, grid, Control()):
-                limits.at_most(tried := tried + len(starts), limits.OPTIONS, "placements to judge")
-                more = (
-                    s for s in starts if not rule(unchecked_placement(name, grid.laid(form, s)))
-                )
-                banned[name, form] = banned.get((name, form), _NO_CELLS).union(more)
+                n_judged += len(starts)
+                limits.at_most(n_judged, limits.OPTIONS, "placements to judge")
+                refused = [
+                    start
+                    for start in starts
+                    if not rule(unchecked_placement(name, grid.laid(form, start)))
+                ]
+                banned[name, form] = banned.get((name, form), _NO_CELLS).union(refused)
         return with_rules(self, self.clues, self.optional, banned)
 
     def remaining(self, placements: Iterable[Placement]) -> Puzzle:
-        """The cells and tiles that a legal layout and the clues leave. Any other is an error."""
+        """The puzzle that is left after the clues and a layout. An illegal layout is an error."""
         laid = with_clues(self, as_placements(placements))
-        self._check(laid, "the layout is")
-        used = Counter(placement.tile for placement in laid)
-        left: tuple[list[Tile], list[Tile]] = [], []
-        for kept, tiles in zip(left, (self.tiles, self.spares), strict=True):
-            for tile in tiles:
-                used[tile.name] -= 1
-                if used[tile.name] < 0:
-                    kept.append(tile)
+        self._check_legal(laid, "the layout is")
+        tiles, spares = self._unused(laid)
         cells = self.region.cells.difference(*(placement.cells for placement in laid))
-        rest = Puzzle(unchecked_shape(cells, grid_of(self.region)), *left)
-        rest._rule((), self.optional & cells, bans_of(self).inside(rest.region, rest._supplies))
+        rest = Puzzle(unchecked_shape(cells, grid_of(self.region)), tiles, spares)
+        bans = bans_of(self).inside(rest.region, rest._supplies)
+        rest._set_rules((), self.optional & cells, bans)
         return rest
 
+    def _unused(self, laid: Iterable[Placement]) -> tuple[list[Tile], list[Tile]]:
+        """The tiles and the spares that a layout leaves. It uses a spare only when it must."""
+        to_take = Counter(placement.tile for placement in laid)
+
+        def left_of(tiles: tuple[Tile, ...]) -> list[Tile]:
+            left = []
+            for tile in tiles:
+                if to_take[tile.name] > 0:
+                    to_take[tile.name] -= 1
+                else:
+                    left.append(tile)
+            return left
+
+        tiles_left = left_of(self.tiles)
+        spares_left = left_of(self.spares)
+        return tiles_left, spares_left
+
     def to_code(self) -> str:
-        """The puzzle as short text that is safe in a URL, needs no deck and is read for ever."""
+        """The puzzle as a short text that is safe in a URL.
+
+        The code needs no deck, and every later release reads it.
+        """
         tiles = [
-            codes.Entry(tile.name, _drawing(tile.shape), tile.moves, tile.color, low, high - low)
+            codes.CodedTile(tile.name, _coded(tile.shape), tile.moves, tile.color, low, high - low)
             for tile, low, high in self._supplies.values()
         ]
-        return codes.write(_drawing(self.region), tiles, numbered_rules(self))
+        return codes.write(codes.CodedPuzzle(_coded(self.region), tiles, numbered_rules(self)))
 
     @classmethod
     def from_code(cls, code: str) -> Puzzle:
-        """The puzzle that `to_code` wrote, with its tiles by name. A damaged code is refused."""
-        drawing, entries, rules = codes.read(code)
-        region, tiles, spares = Shape(drawing.cells, drawing.grid.name), [], []
-        for name, drawing, moves, color, copies, spare in entries:
-            tile = Tile(name, Shape(drawing.cells, drawing.grid.name), moves, color)
-            tiles += [tile] * copies
-            spares += [tile] * spare
-        puzzle = cls(region, tiles, spares)
-        if not rules:
-            return puzzle
-        numbers = Numbering(region, puzzle._supplies)
-        optional, (clues, banned) = numbers.cells(rules[0]), map(numbers.placements, rules[1:])
-        return cls(region, tiles, spares, clues=clues, optional=optional, banned=banned)
+        """The puzzle that `to_code` wrote, its tiles sorted by name. A damaged code is refused."""
+        coded = codes.read(code)
+        region = _decoded(coded.region)
+        tiles = []
+        spares = []
+        for entry in coded.tiles:
+            tile = Tile(entry.name, _decoded(entry.shape), entry.moves, entry.color)
+            tiles += [tile] * entry.copies
+            spares += [tile] * entry.spares
+        plain = cls(region, tiles, spares)
+        if not coded.rules:
+            return plain
+        numbering = Numbering(region, plain._supplies)
+        optional, clues, banned = coded.rules
+        return cls(
+            region,
+            tiles,
+            spares,
+            optional=numbering.cells(optional),
+            clues=numbering.placements(clues),
+            banned=numbering.placements(banned),
+        )
 
     def _fill(
         self,
@@ -172,117 +195,207 @@ class Puzzle(Drawable):
         spares: tuple[Tile, ...],
         supplies: dict[str, Supply] | None = None,
     ) -> None:
+        """Set every slot of a new puzzle, with no rules. Its `supplies` may be known already."""
         _set_region(self, region)
         _set_tiles(self, tiles)
         _set_spares(self, spares)
-        _set_supplies(self, supplies or _supplies(tiles, spares))
+        _set_supplies(self, supplies or _count_supplies(tiles, spares))
         _set_clues(self, ())
         _set_optional(self, _NO_CELLS)
         _set_banned(self, NO_SPOTS)
 
-    def _rule(self, clues: tuple[Placement, ...], optional: frozenset[Cell], banned: Spots) -> None:
+    def _set_rules(
+        self, clues: tuple[Placement, ...], optional: frozenset[Cell], banned: Spots
+    ) -> None:
+        """Give rules to a new puzzle, and check that its optional cells and clues are legal."""
         if outside := optional - self.region.cells:
             raise InvalidValue(f"the optional cell {brief(min(outside))} is outside the region")
         _set_clues(self, clues)
         _set_optional(self, optional)
         _set_banned(self, banned)
         if clues:
-            self._check(clues, "the clues are")
+            self._check_legal(clues, "the clues are")
 
-    def _check(self, laid: Sequence[Placement], subject: str) -> None:
+    def _check_legal(self, laid: Sequence[Placement], subject: str) -> None:
+        """Refuse a layout with any fault but being unfinished. The error begins with `subject`."""
         verdict = judge(self.region, self._supplies, laid, self.optional, self.banned)
         if faults := illegalities(verdict):
             raise InvalidValue(f"{subject} not legal: {Verdict(faults)}")
 
-    @classmethod
-    def _of(cls, plain: Puzzle, clues: Any, optional: frozenset[Cell], banned: Starts) -> Puzzle:
-        """Stored pickles call this. A release that has no clues lacks it, and so refuses them."""
-        return with_rules(plain, clues, optional, banned)
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        if not has_rules(self):
-            return super().__reduce_ex__(protocol)
-        plain = Puzzle(self.region, self.tiles, self.spares)
-        return Puzzle._of, (plain, self.clues, self.optional, bans_of(self).starts)
-
     def __getstate__(self) -> list[Any]:
-        return [self.region, self.tiles, self.spares]
+        bans = bans_of(self).starts
+        return [self.region, self.tiles, self.spares, self.clues, self.optional, bans]
 
     def __setstate__(self, state: list[Any]) -> None:
-        region, tiles, spares, *_ = state  # Older pickles hold the supplies too.
+        region, tiles, spares, *rules = state
         self._fill(region, tiles, spares)
+        if len(rules) < 3:  # Before 0.2.0 the state had no rules, and at most the supplies more.
+            return
+        clues, optional, bans = rules
+        self._set_rules(clues, optional, Spots(grid_of(region), bans))
+
+    @classmethod
+    def _of(cls, plain: Puzzle, clues: Any, optional: frozenset[Cell], banned: Starts) -> Puzzle:
+        """Only pickles from before 0.2.0 call this: it is how they stored a puzzle with rules."""
+        return with_rules(plain, clues, optional, banned)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Puzzle):
             return NotImplemented
-        ours, theirs = (
-            (one.region, one._supplies, set(one.clues), one.optional, one.banned)
-            for one in (self, other)
-        )
-        return ours == theirs
+        return self._essence() == other._essence()
+
+    def _essence(self) -> tuple[object, ...]:
+        """What equality compares: everything but the order of the tiles and the clues."""
+        return self.region, self._supplies, set(self.clues), self.optional, self.banned
 
     def __hash__(self) -> int:
+        # The bans are left out, since hashing them would build a placement for each.
         return hash((self.region, *self._supplies.values(), frozenset(self.clues), self.optional))
 
     def __str__(self) -> str:
         return picture_of(self) if self.clues or self.optional else repr(self)
 
     def __repr__(self) -> str:
-        parts = [plural(len(self.region), "cell"), f"tiles {_names(self.tiles)}"]
-        parts += [f"spares {_names(self.spares)}"] * bool(self.spares)
-        amounts = {"clue": self.clues, "optional cell": self.optional, "ban": self.banned}
-        parts += [plural(len(some), noun) for noun, some in amounts.items() if some]
+        parts = [plural(len(self.region), "cell"), f"tiles {_list_of_names(self.tiles)}"]
+        if self.spares:
+            parts.append(f"spares {_list_of_names(self.spares)}")
+        if self.clues:
+            parts.append(plural(len(self.clues), "clue"))
+        if self.optional:
+            parts.append(plural(len(self.optional), "optional cell"))
+        if self.banned:
+            parts.append(plural(len(self.banned), "ban"))
         return f"<Puzzle: {'; '.join(parts)}>"
 
 
-_set_region, _set_tiles, _set_spares, _set_supplies = slot_setters(
-    Puzzle, "region", "tiles", "spares", "_supplies"
-)
-_set_clues, _set_optional, _set_banned = slot_setters(Puzzle, "clues", "optional", "banned")
+# A frozen class refuses assignment. These write into its slots, faster than `object.__setattr__`.
+_set_region, _set_tiles, _set_spares = slot_setters(Puzzle, "region", "tiles", "spares")
+_set_supplies, _set_clues = slot_setters(Puzzle, "_supplies", "clues")
+_set_optional, _set_banned = slot_setters(Puzzle, "optional", "banned")
 
 
-def picture_of(puzzle: Puzzle) -> str:
-    """The text that `Puzzle.parse` reads."""
-    grid = grid_of(puzzle.region)
-    clues = labels.lettering(puzzle.clues, grid, chain(puzzle._supplies, labels.marks_on(grid)))
-    marks = lettered.marks_of(puzzle.region.cells, grid)
-    optional = dict.fromkeys(puzzle.optional, labels.OPTIONAL)
-    return labels.write(marks | optional | clues, puzzle._supplies, grid)
+# What other modules need of a puzzle
 
 
-def has_rules(puzzle: Puzzle) -> bool:
-    """Whether it has clues, optional cells or bans."""
-    return bool(puzzle.clues or puzzle.optional or puzzle.banned)
+def supplies_of(puzzle: Puzzle) -> Mapping[str, Supply]:
+    """The supply of each of the puzzle's different tiles, in the order of their names."""
+    return puzzle._supplies
 
 
 def bans_of(puzzle: Puzzle) -> Spots:
+    """The puzzle's `banned` placements, as the `Spots` that they always are."""
     return cast(Spots, puzzle.banned)
+
+
+def with_clues(puzzle: Puzzle, laid: Sequence[Placement]) -> Sequence[Placement]:
+    """The puzzle's clues and then the rest of a layout, which may or may not list the clues.
+
+    A clue that the layout lists twice stays in it twice, so that the verifier sees the overlap.
+    """
+    if not puzzle.clues:
+        return laid
+    whole = list(puzzle.clues)
+    unlisted_clues = set(puzzle.clues)
+    for placement in laid:
+        if placement in unlisted_clues:
+            unlisted_clues.remove(placement)
+        else:
+            whole.append(placement)
+    return whole
+
+
+def unlaid(puzzle: Puzzle) -> Puzzle:
+    """The puzzle that is left once the clues, their cells and their tiles are taken away."""
+    return puzzle.remaining(()) if puzzle.clues else puzzle
+
+
+# Other ways to make one
 
 
 def with_rules(
     puzzle: Puzzle, clues: Iterable[Placement], optional: frozenset[Cell], banned: Starts
 ) -> Puzzle:
-    """Its region and tiles with other rules. The bans must be places where their tiles fit."""
+    """A puzzle with the same region and tiles, and these rules in place of its own.
+
+    The bans are not checked, and must be places where their tiles fit.
+    """
     ruled = object.__new__(Puzzle)
     ruled._fill(puzzle.region, puzzle.tiles, puzzle.spares, puzzle._supplies)
-    ruled._rule(tuple(clues), optional, Spots(grid_of(puzzle.region), banned))
+    ruled._set_rules(tuple(clues), optional, Spots(grid_of(puzzle.region), banned))
     return ruled
 
 
-def with_clues(puzzle: Puzzle, laid: Sequence[Placement]) -> Sequence[Placement]:
-    """The clues, and then the rest of a layout, whether it lists them or not."""
-    if not puzzle.clues:
-        return laid
-    unseen, whole = set(puzzle.clues), list(puzzle.clues)
-    for placement in laid:
-        whole += [placement] * (placement not in unseen)
-        unseen.discard(placement)
-    return whole
+def unchecked_puzzle(region: Shape, tiles: Iterable[Tile]) -> Puzzle:
+    """A puzzle without spares or rules, from parts that are known to be sound."""
+    puzzle = object.__new__(Puzzle)
+    puzzle._fill(region, tuple(tiles), ())
+    return puzzle
 
 
-def unlaid(puzzle: Puzzle) -> Puzzle:
-    """What the clues leave."""
-    return puzzle.remaining(()) if puzzle.clues else puzzle
+def unchecked_puzzles(
+    tiles: Mapping[str, Tile], tasks: Iterable[tuple[Shape, Sequence[str]]]
+) -> Iterator[Puzzle]:
+    """An `unchecked_puzzle` for each task, which is a region and the names of its tiles.
+
+    Most tasks have no tile twice. Those share one `Supply` for each tile, and skip the counting.
+    """
+    single_supplies = {name: Supply(tile, 1, 1) for name, tile in tiles.items()}
+    for region, names in tasks:
+        chosen = tuple([tiles[name] for name in names])
+        supplies = {name: single_supplies[name] for name in sorted(names)}
+        has_copies = len(supplies) < len(names)
+        puzzle = object.__new__(Puzzle)
+        puzzle._fill(region, chosen, (), None if has_copies else supplies)
+        yield puzzle
+
+
+def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
+    """Refuse a region that is not a shape, is too wide, or is on another grid than a tile needs."""
+    checks.instance(region, Shape, "the region")
+    check_extent(region, "the region")
+    if not region:
+        return  # An empty shape is always flat, but it may be what is left of a solid.
+    grid = grid_of(region)
+    for tile in tiles:
+        tile_grid = grid_of(tile.shape)
+        if tile_grid is grid or grid.has_room_for(tile_grid):  # The first test saves a call.
+            continue
+        if tile_grid.layer is grid.layer:
+            cause = "is solid, but the region is flat; give the region layers"
+        else:
+            cause = f"is on the {tile_grid.name} grid, but the region on the {grid.name} grid"
+        raise InvalidValue(f"tile {tile.name!r} {cause}")
+
+
+def _is_given(argument: object) -> bool:
+    """Whether an argument is other than its default of `()`. It may be an array or an iterator."""
+    return type(argument) is not tuple or len(argument) > 0
+
+
+def _count_supplies(tiles: tuple[Tile, ...], spares: tuple[Tile, ...]) -> dict[str, Supply]:
+    """The supply of each different tile, in the order of their names."""
+    kinds = by_name(tiles + spares)
+    # Plain loops over a few tiles are quicker than making a `Counter`.
+    low = dict.fromkeys(kinds, 0)
+    for tile in tiles:
+        low[tile.name] += 1
+    high = low.copy()
+    for tile in spares:
+        high[tile.name] += 1
+    return {name: Supply(kinds[name], low[name], high[name]) for name in sorted(kinds)}
+
+
+# A puzzle as text
+
+
+def picture_of(puzzle: Puzzle) -> str:
+    """The puzzle's region, optional cells and clues, as a picture that `Puzzle.parse` reads."""
+    grid = grid_of(puzzle.region)
+    taken = [*puzzle._supplies, *labels.marks_on(grid)]
+    by_cell = lettered.marks_of(puzzle.region.cells, grid)
+    by_cell |= dict.fromkeys(puzzle.optional, labels.OPTIONAL)
+    by_cell |= labels.lettering(puzzle.clues, grid, taken)
+    return labels.write(by_cell, puzzle._supplies, grid)
 
 
 def drawn(
@@ -294,72 +407,49 @@ def drawn(
     layers: int | None = None,
     names_are_clues: bool = False,
 ) -> Puzzle:
-    """The puzzle in a picture. A flat one may be given `layers`.
+    """The puzzle that a picture shows. A flat picture is repeated on `layers`, if that is given.
 
-    Of the `lent` tiles, it gains those that its clues need. With `names_are_clues`, no tile's name
-    is ever taken for a mark.
+    The `lent` tiles, such as the rest of a box, join the puzzle only if its clues need them. With
+    `names_are_clues`, no tile's name is ever taken for a mark.
     """
     grid = grid_of_tiles(by_name(tiles + spares + lent))
-    lendable = _supplies((), lent)
-    picture = Picture(text, grid, _supplies(tiles, spares), lendable, layers)
+    lendable = _count_supplies((), lent)
+    picture = Picture(text, grid, _count_supplies(tiles, spares), lendable, layers)
     cells, optional, clues = picture.with_every_name_a_clue() if names_are_clues else picture.read()
     if lent:
-        laid = Counter(lendable[clue.tile].tile for clue in clues if clue.tile in lendable)
-        borrowed = (laid & Counter(lent)) - Counter(tiles + spares)
+        needed = Counter(lendable[clue.tile].tile for clue in clues if clue.tile in lendable)
+        available = needed & Counter(lent)
+        borrowed = available - Counter(tiles + spares)
         tiles += tuple(borrowed.elements())
     return Puzzle(Shape(cells, grid.name), tiles, spares, clues=clues, optional=optional)
 
 
 def numbered_rules(puzzle: Puzzle) -> list[list[int]]:
-    """The optional cells, the clues and the bans, as a code numbers them; or nothing."""
-    if not has_rules(puzzle):
+    """The numbers of the optional cells, the clues and the bans; or no lists, if there are none."""
+    if not (puzzle.clues or puzzle.optional or puzzle.banned):
         return []
-    numbers = Numbering(puzzle.region, puzzle._supplies)
+    numbering = Numbering(puzzle.region, puzzle._supplies)
     clues = as_spots(puzzle.clues, puzzle.region, puzzle._supplies, "clue")
-    return [numbers.of_cells(puzzle.optional), *map(numbers.of_spots, (clues, bans_of(puzzle)))]
+    return [
+        numbering.of_cells(puzzle.optional),
+        numbering.of_spots(clues),
+        numbering.of_spots(bans_of(puzzle)),
+    ]
 
 
-def unchecked_puzzle(region: Shape, tiles: Iterable[Tile]) -> Puzzle:
-    """A puzzle without spares, from parts that are known to be sound."""
-    puzzle = object.__new__(Puzzle)
-    puzzle._fill(region, tuple(tiles), ())
-    return puzzle
+def _coded(shape: Shape) -> codes.CodedShape:
+    return codes.CodedShape(grid_of(shape), shape.origin, shape.size, cells=shape)
 
 
-def unchecked_puzzles(
-    tiles: Mapping[str, Tile], tasks: Iterable[tuple[Shape, Sequence[str]]]
-) -> Iterator[Puzzle]:
-    """The same for each region and selection of tiles by name. They share what they can."""
-    single = {name: Supply(tile, 1, 1) for name, tile in tiles.items()}
-    for region, names in tasks:
-        puzzle, supplies = object.__new__(Puzzle), {name: single[name] for name in sorted(names)}
-        all_single = len(supplies) == len(names)
-        puzzle._fill(
-            region, tuple([tiles[name] for name in names]), (), supplies if all_single else None
-        )
-        yield puzzle
+def _decoded(coded: codes.CodedShape) -> Shape:
+    return Shape(coded.cells, coded.grid.name)
 
 
-def _drawing(shape: Shape) -> codes.Drawing:
-    return codes.Drawing(grid_of(shape), shape.origin, shape.size, shape)
-
-
-def _supplies(tiles: tuple[Tile, ...], spares: tuple[Tile, ...]) -> dict[str, Supply]:
-    kinds = by_name(tiles + spares)
-    low, high = dict.fromkeys(kinds, 0), dict.fromkeys(kinds, 0)
-    for tile in tiles:
-        low[tile.name] += 1
-    for tile in tiles + spares:
-        high[tile.name] += 1
-    return {name: Supply(kinds[name], low[name], high[name]) for name in sorted(kinds)}
-
-
-def supplies_of(puzzle: Puzzle) -> Mapping[str, Supply]:
-    """The puzzle's different tiles, in the order of their names."""
-    return puzzle._supplies
-
-
-def _names(tiles: Iterable[Tile]) -> str:
+def _list_of_names(tiles: Iterable[Tile]) -> str:
+    """The tiles' names for a repr, such as "A D*2"."""
     copies = Counter(tile.name for tile in tiles)
-    text = " ".join(name if n == 1 else f"{name}*{n}" for name, n in copies.items()) or "none"
-    return printable(text if len(text) <= 50 else text[:47] + "...")
+    words = [name if number == 1 else f"{name}*{number}" for name, number in copies.items()]
+    text = " ".join(words) or "none"
+    if len(text) > _LONGEST_LIST_OF_NAMES:
+        text = text[: _LONGEST_LIST_OF_NAMES - len("...")] + "..."
+    return printable(text)

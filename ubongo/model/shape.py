@@ -1,4 +1,8 @@
-"""Shapes: immutable sets of cells."""
+"""Shapes: immutable sets of cells.
+
+A shape carries its grid, and asks it about turns, neighbours and allowed shifts. The constructor
+checks every cell. Methods that make one shape from another skip that, through `unchecked_shape`.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +30,9 @@ from ubongo.grids.known import BY_DIMENSION, grid_entry, grid_for, grid_named, i
 from .cells import as_cell, as_cells
 from .notation import lettered, picture
 
+_MOST_MISTAKES_SHOWN = 5
+_LARGEST_BOX_DRAWN = 64  # A repr draws the shape only if its bounding box has at most this area.
+
 
 class Drawable:
     """A value that a notebook shows as a picture."""
@@ -33,6 +40,7 @@ class Drawable:
     __slots__ = ()
 
     def _repr_svg_(self: Any) -> str:
+        # The renderer imports the values, so it can only be imported once it is needed.
         from ubongo.render.values import for_a_notebook
 
         return for_a_notebook(self)
@@ -54,16 +62,18 @@ class Shape(Drawable):
 
     cells: frozenset[Cell]
     grid: GridName
-    if TYPE_CHECKING:  # Not a field of the dataclass.
+    if TYPE_CHECKING:  # This slot is hidden from the dataclass, so that it is not a field.
         _grid: Grid
 
     def __init__(self, cells: Iterable[Sequence[int]], grid: GridName = "square") -> None:
-        _fill(self, checked := as_cells(cells), grid_for(checked, grid_named(grid)))
+        checked = as_cells(cells)
+        _fill(self, checked, grid_for(checked, grid_named(grid)))
 
     @classmethod
     def _of(cls, cells: Iterable[Cell], grid: GridName = "square") -> Shape:
-        """Stored pickles call this."""
-        return unchecked_shape(frozen := frozenset(cells), grid_for(frozen, grid_named(grid)))
+        """A shape from sound cells and a grid's name. Stored pickles call this by its name."""
+        frozen = frozenset(cells)
+        return unchecked_shape(frozen, grid_for(frozen, grid_named(grid)))
 
     @classmethod
     def parse(cls, text: str, grid: GridName = "square") -> Shape:
@@ -74,7 +84,7 @@ class Shape(Drawable):
         checks.instance(text, str, "a picture")
         cells, mistakes = picture.read(text, grid_named(grid), after_quotes=True)
         if mistakes:
-            causes = "; ".join(mistake.cause for mistake in mistakes[:5])
+            causes = "; ".join(mistake.cause for mistake in mistakes[:_MOST_MISTAKES_SHOWN])
             raise InvalidValue(f"bad picture {brief(text)}: {causes}")
         return Shape._of(cells, grid)
 
@@ -84,6 +94,7 @@ class Shape(Drawable):
         if len(sides) not in BY_DIMENSION:
             raise InvalidValue(f"a box has 2 or 3 sides, not {brief(sides)}")
         lengths = [checks.integer(side, "a side of a box", 0) for side in sides]
+        # Each side is checked too, because a side of 0 would hide a huge one from the product.
         limits.at_most(max(math.prod(lengths), *lengths), limits.CELLS, "cells")
         return Shape._of(product(*map(range, lengths)))
 
@@ -95,8 +106,9 @@ class Shape(Drawable):
         return Shape._of(map(tuple, np.argwhere(bits).tolist()), grid)
 
     def to_matrix(self) -> NDArray[np.int8]:
-        """Zeros and ones for the cells of `normalized()`."""
-        origin, size = bounding_box(cells := self.normalized().cells)
+        """An array with a one for each cell of the `normalized()` shape, and zeros elsewhere."""
+        cells = self.normalized().cells
+        origin, size = bounding_box(cells)  # Triangles may begin in column 1.
         limits.at_most(math.prod(size), limits.GRID_CELLS, "cells in a matrix")
         matrix = np.zeros(tuple(map(add, origin, size)), np.int8)
         for cell in cells:
@@ -120,8 +132,10 @@ class Shape(Drawable):
         A cell is 1 wide. The corners of squares are `int`, and those of other grids `float`.
         """
         grid = flat_grid_of(self, "has an outline")
-        polygons = outline.polygons(self.cells, grid)
-        return tuple(tuple(tuple(map(grid.point, ring)) for ring in rings) for rings in polygons)
+        polygons = []
+        for rings in outline.polygons(self.cells, grid):
+            polygons.append(tuple(tuple(map(grid.point, ring)) for ring in rings))
+        return tuple(polygons)
 
     @property
     def dimension(self) -> int:
@@ -155,9 +169,11 @@ class Shape(Drawable):
     ) -> Shape:
         """The shape after clockwise quarter turns, or on hexagons and triangles sixths of a turn.
 
-        The cell `about` stays where it is, or a triangle's top or top left corner. Without one,
-        `origin` does, as nearly as it can. A solid needs an `axis`: 0, 1 or 2 keeps each cell's
-        layer, row or column, and is seen from the first of those.
+        The turn is about the cell `about`, or on triangles about that cell's top or top left
+        corner. Without `about`, the shape keeps its `origin`, as nearly as it can.
+
+        A solid needs an `axis`. A turn about axis 0, 1 or 2 keeps each cell's layer, row or column,
+        and is clockwise as seen from the first layer, row or column.
         """
         steps = checks.integer(turns, "the turns")
         pivot = None if about is None else self._grid.anchor(self._pivot(about))
@@ -166,32 +182,40 @@ class Shape(Drawable):
             return self._mapped(lambda cell: grid.turned(cell, steps), pivot)
         if not self._grid.is_solid:
             raise InvalidValue("only a solid turns about an axis; stacked(1) makes one of this")
-        kept = checks.integer(axis, "the axis", 0, 2)
-        return self._mapped(lambda cell: CUBIC.turned(cell, steps, kept), pivot)
+        checked_axis = checks.integer(axis, "the axis", 0, 2)
+        return self._mapped(lambda cell: CUBIC.turned(cell, steps, checked_axis), pivot)
 
     def flipped(self, *, about: Sequence[int] | None = None) -> Shape:
         """A flat shape with left and right swapped.
 
-        The cell `about` stays where it is. Without one, `origin` does.
+        The cell `about` stays where it is. Without one, the shape keeps its `origin`.
         """
-        flip = flat_grid_of(self, "can be flipped in place").flipped
-        return self._mapped(flip, None if about is None else self._pivot(about))
+        grid = flat_grid_of(self, "can be flipped in place")
+        pivot = None if about is None else self._pivot(about)
+        return self._mapped(grid.flipped, pivot)
 
     def _pivot(self, about: Sequence[int]) -> Cell:
-        if len(pivot := as_cell(about)) != self.dimension:
+        """The cell that a user gave to turn or flip about, checked."""
+        pivot = as_cell(about)
+        if len(pivot) != self.dimension:
             form = "(layer, row, col)" if self._grid.is_solid else "(row, col)"
             raise InvalidValue(f"the cell to turn or flip about must be {form}, not {brief(pivot)}")
         return pivot
 
     def _mapped(self, move: Callable[[Cell], Cell], pivot: Cell | None) -> Shape:
+        """The shape after a turn or flip, which `move` makes about the grid's origin.
+
+        The result lies as if the move had been about the `pivot`, or else where the shape was.
+        """
         grid = self._grid
         if pivot is None:
             image = grid.normalized(frozenset(map(move, self.cells)))
             return self._with(grid.shifted(image, grid.offset_of(self.cells)))
-        image = frozenset(map(move, grid.shifted(self.cells, tuple(map(neg, pivot)))))
-        return self._with(grid.shifted(image, pivot))
+        around_origin = grid.shifted(self.cells, tuple(map(neg, pivot)))
+        return self._with(grid.shifted(map(move, around_origin), pivot))
 
     def _with(self, cells: Iterable[Cell]) -> Shape:
+        """A shape of other cells, which are known to be sound, on the same grid."""
         return unchecked_shape(cells, self._grid)
 
     def normalized(self) -> Shape:
@@ -202,7 +226,8 @@ class Shape(Drawable):
         """One fixed representative of the shape's moved, turned and mirrored forms."""
         if not self.cells:
             return self
-        return self._with(min(map(sorted, self._grid.images(self.cells, self._grid.symmetries))))
+        images = self._grid.images(self.cells, self._grid.symmetries)
+        return self._with(min(map(sorted, images)))
 
     def stacked(self, layers: int) -> Shape:
         """A solid with this flat shape as its footprint."""
@@ -222,14 +247,20 @@ class Shape(Drawable):
     def __sub__(self, other: Shape) -> Shape:
         return self._combined(other, frozenset.difference)
 
-    def _combined(self, other: object, how: Callable[..., frozenset[Cell]]) -> Shape:
+    def _combined(self, other: object, operation: Callable[..., frozenset[Cell]]) -> Shape:
+        """The result of a set operation. An empty shape combines with a shape of any grid."""
         if not isinstance(other, Shape):
             return cast(Shape, NotImplemented)
         if self.cells and other.cells and self._grid is not other._grid:
-            grids = (f"{one.dimension}D {one.grid} grid" for one in (self, other))
-            raise InvalidValue(f"shapes on the {' and the '.join(grids)} cannot be combined")
-        limits.at_most(len(cells := how(self.cells, other.cells)), limits.CELLS, "cells")
-        return (other if other.cells and not self.cells else self)._with(cells)
+            raise InvalidValue(
+                f"shapes on the {self.dimension}D {self.grid} grid and the"
+                f" {other.dimension}D {other.grid} grid cannot be combined"
+            )
+        cells = operation(self.cells, other.cells)
+        limits.at_most(len(cells), limits.CELLS, "cells")
+        if other.cells and not self.cells:
+            return other._with(cells)
+        return self._with(cells)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Shape):
@@ -237,10 +268,11 @@ class Shape(Drawable):
         return self._grid is other._grid and self.cells == other.cells
 
     def __hash__(self) -> int:
+        # A frozenset remembers its hash, so this is quick however large the shape is.
         return hash((self.cells,))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shape._of, (self.cells, *grid_entry(self._grid).values())
+        return Shape._of, (self.cells, *grid_entry(self._grid).values())  # Squares name no grid.
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(sorted(self.cells))
@@ -255,16 +287,24 @@ class Shape(Drawable):
         return lettered.write(lettered.marks_of(self.cells, self._grid), self._grid)
 
     def __repr__(self) -> str:
-        size, grid = self.size, grid_entry(self._grid).get("grid")
-        if not self.cells or math.prod(size) > 64:
-            cells = plural(len(self), f"{grid} cell" if grid else "cell")
-            return f"<Shape: {cells} in {'x'.join(map(str, size))}>"
-        drawn, _ = picture.read(text := one_line(self), self._grid.layer)
-        offset = tuple(map(sub, min(self.cells), min(drawn)))
-        parsed = f"Shape.parse({text!r}{f', grid={grid!r}' if grid else ''})"
-        return parsed + (f".moved({offset})" if any(offset) else "")
+        """The Python that builds a small shape, or a summary of a large or empty one."""
+        grid_name = grid_entry(self._grid).get("grid")  # Squares go without saying.
+        size = self.size
+        if not self.cells or math.prod(size) > _LARGEST_BOX_DRAWN:
+            noun = f"{grid_name} cell" if grid_name else "cell"
+            return f"<Shape: {plural(len(self), noun)} in {'x'.join(map(str, size))}>"
+        text = one_line(self)
+        grid_argument = f", grid={grid_name!r}" if grid_name else ""
+        source = f"Shape.parse({text!r}{grid_argument})"
+        # A picture does not say where the shape lies, so it is read back to see how far off it is.
+        parsed_cells, _ = picture.read(text, self._grid.layer)
+        offset = tuple(map(sub, min(self.cells), min(parsed_cells)))
+        if any(offset):
+            source += f".moved({offset})"
+        return source
 
 
+# A frozen class refuses assignment. These write into its slots, faster than `object.__setattr__`.
 _set_cells, _set_grid, _set_grid_name = slot_setters(Shape, "cells", "_grid", "grid")
 
 
@@ -275,9 +315,14 @@ def _fill(shape: Shape, cells: frozenset[Cell], grid: Grid) -> None:
 
 
 def unchecked_shape(cells: Iterable[Cell], grid: Grid | None = None) -> Shape:
-    """A shape from cells that are known to be sound. An empty one is always flat."""
-    shape, frozen = object.__new__(Shape), frozenset(cells)
-    _fill(shape, frozen, (grid if frozen else grid.layer) if grid else grid_for(frozen))
+    """A shape from cells that are known to be sound. With no `grid`, they are squares or cubes."""
+    frozen = frozenset(cells)
+    if grid is None:
+        grid = grid_for(frozen)
+    elif not frozen:
+        grid = grid.layer  # An empty shape is always flat, so that it equals `Shape([])`.
+    shape = object.__new__(Shape)
+    _fill(shape, frozen, grid)
     return shape
 
 
@@ -287,8 +332,8 @@ def grid_of(shape: Shape) -> Grid:
 
 
 def allowed_offset(offset: Cell, grid: Grid) -> Cell:
-    """The offset, if it takes every cell of the grid to one of its own kind."""
-    if grid.class_of(offset):
+    """Return the offset, or refuse it if it would make triangles point the other way."""
+    if grid.class_of(offset) != 0:
         raise InvalidValue(
             f"on the {grid.name} grid the offset {brief(offset)} would make cells point the other"
             f" way; the nearest that does not is {brief(grid.anchor(offset))}"
@@ -297,18 +342,19 @@ def allowed_offset(offset: Cell, grid: Grid) -> Cell:
 
 
 def flat_grid_of(shape: Shape, ability: str) -> FlatGrid:
-    """The shape's grid, for something that only a flat shape can do."""
+    """The grid of a flat shape. A solid is refused, as "only a flat shape" has the `ability`."""
     if shape._grid.is_solid:
         raise InvalidValue(f"only a flat shape {ability}, and this one has layers")
     return shape._grid.layer
 
 
 def footprint_of(shape: Shape) -> Shape | None:
-    """The flat shape that a solid is stacked from, if its layers are all the same."""
+    """The flat shape that a solid is stacked from, or None unless its layers are all the same."""
     if not shape._grid.is_solid:
         return None
     flat = unchecked_shape(cell[1:] for cell in shape.cells)
-    return flat if len(flat) * shape.size[0] == len(shape) else None
+    n_layers = shape.size[0]
+    return flat if len(flat) * n_layers == len(shape) else None
 
 
 def check_extent(shape: Shape, what: str) -> None:

@@ -1,4 +1,12 @@
-"""Tiles and sets of tiles."""
+"""Tiles and sets of tiles.
+
+A tile's *orientations* are the distinct ways in which it can lie. They are needed in three guises,
+always in the same order: `orientations_on` gives shapes, for users; `forms_on` gives forms, to test
+a placement quickly; and `steps_on` gives an array, to find all placements at once. Each takes a
+grid, since a flat tile has more orientations in a solid region than in a flat one.
+
+One tile serves thousands of puzzles, so it remembers its forms and steps once they are worked out.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +15,7 @@ from collections.abc import Iterable, KeysView, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +34,13 @@ from ubongo.grids.square import SQUARE
 from .colors import default_color, is_color, kept_apart
 from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 
-_KNOWN_CELLS = 1_000  # in the spots that a tile remembers
-_FILL = "_fill"  # The attribute for a colour that a tile got from its set. Equality ignores it.
+# A tile remembers placements that it was verified on, until they have this many cells in all. That
+# trades a little memory for each tile against working out their forms again: see `lies_on`.
+_MOST_CELLS_REMEMBERED = 1_000
+
+# A tile with no colour may get one from its set, in an attribute of this name: see `told_apart`.
+# It is no field of the dataclass, so equality ignores it. Stored pickles hold the name.
+_FILL = "_fill"
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -49,17 +62,19 @@ class Tile(Drawable):
     def __init__(
         self, name: str, shape: Shape | str, moves: Moves = "flip", color: str | None = None
     ) -> None:
-        shape = Shape.parse(shape) if isinstance(shape, str) else shape
+        if isinstance(shape, str):
+            shape = Shape.parse(shape)
         what = f"tile {valid_name(name, 'tile')!r}"
-        if not checks.instance(shape, Shape, f"the shape of {what}"):
+        checks.instance(shape, Shape, f"the shape of {what}")
+        if not shape:
             raise InvalidValue(f"{what} is empty: it needs at least one cell")
         limits.at_most(len(shape), limits.TILE_CELLS, f"cells in {what}")
         check_extent(shape, what)
-        if not isinstance(moves, str) or moves not in MOVES:
-            raise unknown("moves", moves, MOVES)
+        check_moves(moves)
         if color is not None and not is_color(color):
             cause = f"must be like '#2c6dab' or 'teal', not {brief(color)}"
             raise InvalidValue(f"the colour of {what} {cause}")
+        # A frozen class refuses assignment, so the fields go straight into its dictionary.
         vars(self).update(name=name, shape=shape.normalized(), moves=moves, color=color)
 
     @cached_property
@@ -69,27 +84,32 @@ class Tile(Drawable):
 
     def orientations_in(self, dimension: int) -> tuple[Shape, ...]:
         """The distinct ways the tile can lie in the plane (2) or in space (3)."""
-        own = self.shape.dimension
-        wanted = checks.integer(dimension, f"the dimension for tile {self.name!r}", own, 3)
-        if wanted == own:
+        what = f"the dimension for tile {self.name!r}"
+        wanted = checks.integer(dimension, what, self.shape.dimension, 3)
+        if wanted == self.shape.dimension:
             return self.orientations
         return orientations_on(self, in_layers(grid_of(self.shape)))
 
     @cached_property
     def _forms(self) -> dict[Grid, KeysView[Form]]:
+        """What `forms_on` has worked out so far."""
         return {}
 
     @cached_property
     def _steps(self) -> dict[Grid, Rows]:
+        """What `steps_on` has worked out so far."""
         return {}
 
     @cached_property
-    def _known_spots(self) -> dict[frozenset[Cell], Grid]:
+    def _verified(self) -> dict[frozenset[Cell], Grid]:
+        """The cells that `lies_on` has found to be right for this tile, and the grid of each."""
         return {}
 
     def __reduce__(self) -> tuple[type[Tile], tuple[object, ...], dict[str, str] | None]:
-        arguments = (self.name, self.shape, self.moves, self.color)  # Leave the caches behind.
-        return Tile, arguments, {_FILL: fill_of(self)} if _FILL in vars(self) else None
+        """A pickle or a copy keeps the colour that a set gave the tile, but not the caches."""
+        arguments = (self.name, self.shape, self.moves, self.color)
+        state = {_FILL: fill_of(self)} if _FILL in vars(self) else None
+        return Tile, arguments, state
 
     def __repr__(self) -> str:
         moves = "" if self.moves == "flip" else f", moves={self.moves!r}"
@@ -104,6 +124,15 @@ class Supply(NamedTuple):
     high: int
 
 
+def check_moves(moves: object) -> None:
+    """Refuse anything but "flip", "rotate" or "slide"."""
+    if not isinstance(moves, str) or moves not in MOVES:
+        raise unknown("moves", moves, MOVES)
+
+
+# Orientations
+
+
 def orientations_on(tile: Tile, grid: Grid) -> tuple[Shape, ...]:
     """The distinct ways the tile can lie on a grid: none, if it is solid and the grid flat."""
     distinct = dict.fromkeys(map(frozenset, _images(tile, grid)))
@@ -111,57 +140,85 @@ def orientations_on(tile: Tile, grid: Grid) -> tuple[Shape, ...]:
 
 
 def forms_on(tile: Tile, grid: Grid) -> KeysView[Form]:
-    """The same orientations, in the same order, as a set of what `Grid.form` gives."""
-    if (forms := tile._forms.get(grid)) is None:
-        forms = tile._forms[grid] = dict.fromkeys(map(grid.form, _images(tile, grid))).keys()
+    """The form of each of the tile's orientations. A dictionary's keys serve as an ordered set."""
+    forms = tile._forms.get(grid)
+    if forms is None:
+        forms = dict.fromkeys(map(grid.form, _images(tile, grid))).keys()
+        tile._forms[grid] = forms
     return forms
 
 
 def steps_on(tile: Tile, grid: Grid) -> Rows:
-    """The same forms as the rows of an array, with a key for each step from the first cell."""
-    if (steps := tile._steps.get(grid)) is None:
-        numbers = chain.from_iterable(chain.from_iterable(forms_on(tile, grid)))
-        points = np.fromiter(numbers, np.int64).reshape(-1, len(tile.shape), grid.dimension)
-        steps = tile._steps[grid] = keys_of(points - points[:, :1] if grid.classes > 1 else points)
+    """An array with a row for each of the tile's forms, and a *step* for each of its cells.
+
+    A step is what must be added to the key of the form's first cell to get the key of that cell.
+    `grids/keys.py` explains keys.
+    """
+    steps = tile._steps.get(grid)
+    if steps is None:
+        cells = chain.from_iterable(forms_on(tile, grid))
+        coordinates = np.fromiter(chain.from_iterable(cells), np.int64)
+        points = coordinates.reshape(-1, len(tile.shape), grid.dimension)  # By form, cell and axis.
+        if grid.classes > 1:  # On other grids every form begins at the origin already.
+            points = points - points[:, :1]
+        steps = keys_of(points)
+        tile._steps[grid] = steps
     return steps
 
 
 def lies_on(tile: Tile, cells: frozenset[Cell], grid: Grid) -> bool:
-    """Whether the tile, moved as it is allowed, can lie on just these cells of a grid."""
-    known = tile._known_spots  # Covers of one region have the same placements again and again.
-    if known.get(cells) is grid:
+    """Whether the tile, moved as it is allowed, can lie on just these cells of a grid.
+
+    The verifier asks this for every placement of every cover. The covers of one region have the
+    same placements again and again, so the tile remembers those that were right.
+    """
+    verified = tile._verified
+    if verified.get(cells) is grid:
         return True
-    if grid.form(cells) not in (tile._forms.get(grid) or forms_on(tile, grid)):
+    forms = tile._forms.get(grid) or forms_on(tile, grid)  # Looking first saves a call.
+    if grid.form(cells) not in forms:
         return False
-    if len(known) * len(cells) < _KNOWN_CELLS:
-        known[cells] = grid
+    if len(verified) * len(cells) < _MOST_CELLS_REMEMBERED:
+        verified[cells] = grid
     return True
 
 
 def _images(tile: Tile, grid: Grid) -> Iterable[Form]:
-    own = grid_of(tile.shape)
-    if not grid.has_room_for(own):
+    """The tile's cells under each symmetry that its moves allow. A symmetric tile has repeats."""
+    tile_grid = grid_of(tile.shape)
+    if not grid.has_room_for(tile_grid):
         return ()
-    cells = tile.shape.cells if own is grid else lifted(tile.shape.cells)
+    cells = tile.shape.cells if tile_grid is grid else lifted(tile.shape.cells)
     return grid.images(cells, grid.allowed_by(tile.moves))
 
 
+# Colours
+
+
 def fill_of(tile: Tile) -> str:
-    """The colour that the tile is shown in."""
+    """The colour that the tile is shown in: its own, or else its set's choice, or its name's."""
     return tile.color or vars(tile).get(_FILL) or default_color(tile.name)
 
 
 def told_apart(tiles: Mapping[str, Tile], *, is_whole_set: bool) -> dict[str, Tile]:
-    """Equal tiles, of which those with no colour of their own are shown unlike any other."""
-    plain = [tile for tile in tiles.values() if tile.color is None]
+    """The tiles, such that none without a colour of its own is shown too like another.
+
+    A tile that needs another colour is replaced by a copy, which has it and is equal to the tile.
+    """
+    uncolored = [tile for tile in tiles.values() if tile.color is None]
+    wishes = tuple(map(fill_of, uncolored))
     given = tuple(tile.color for tile in tiles.values() if tile.color is not None)
-    fills = kept_apart(tuple(map(fill_of, plain)), given, is_whole_set)
+    fills = kept_apart(wishes, given, is_whole_set)
     result = dict(tiles)
-    for tile, fill in zip(plain, fills, strict=True):
-        if fill != fill_of(tile):
-            result[tile.name] = copy(tile)
-            vars(result[tile.name])[_FILL] = fill
+    for tile, wish, fill in zip(uncolored, wishes, fills, strict=True):
+        if fill != wish:
+            recolored = copy(tile)
+            vars(recolored)[_FILL] = fill
+            result[tile.name] = recolored
     return result
+
+
+# Several tiles
 
 
 def any_solid(tiles: Mapping[str, Tile]) -> bool:
@@ -170,35 +227,37 @@ def any_solid(tiles: Mapping[str, Tile]) -> bool:
 
 
 def grid_of_tiles(tiles: Mapping[str, Tile]) -> FlatGrid:
-    """The grid that they share, or that of their layers."""
-    return next((grid_of(tile.shape).layer for tile in tiles.values()), SQUARE)
+    """The flat grid that the tiles, or their layers, share. With no tiles it is that of squares."""
+    first = next(iter(tiles.values()), None)
+    return SQUARE if first is None else grid_of(first.shape).layer
 
 
 def as_tiles(tiles: Iterable[Tile] | Mapping[str, Tile], what: str = "tiles") -> tuple[Tile, ...]:
-    """Tiles from outside, checked. A tile set gives each of its copies."""
+    """A user's tiles, checked. A tile set gives each of its copies. An error calls them `what`."""
     if isinstance(tiles, TileSet):
         return tiles.pieces
     values = tiles.values() if isinstance(tiles, Mapping) else tiles
-    result = tuple(checks.listed(values, limits.TILE_COPIES, what))
-    for tile in result:
+    listed = tuple(checks.listed(values, limits.TILE_COPIES, what))
+    for tile in listed:
         if not isinstance(tile, Tile):
             raise InvalidType(f"the {what} must be Tile objects, not {brief(tile)}")
-    return result
+    return listed
 
 
 def by_name(tiles: Iterable[Tile]) -> dict[str, Tile]:
-    """One tile for each name. Tiles that share a name must be copies of each other."""
+    """The first tile of each name. Those that share a name must be copies, and all share a grid."""
     kinds: dict[str, Tile] = {}
     for tile in tiles:
         first = kinds.setdefault(tile.name, tile)
-        if first is not tile and (
-            first.moves != tile.moves or tile.shape not in first.orientations
-        ):
+        if tile is first:
+            continue
+        if tile.moves != first.moves or tile.shape not in first.orientations:
             raise InvalidValue(f"two different tiles are named {tile.name!r}: {first}, {tile}")
     limits.at_most(len(kinds), limits.TILE_KINDS, "different tiles")
-    if len(by_grid := {tile.shape.grid: name for name, tile in kinds.items()}) > 1:
-        each = (f"tile {name!r} is on the {grid} grid" for grid, name in by_grid.items())
-        raise InvalidValue(f"tiles must share a grid, but {' and '.join(each)}")
+    name_by_grid = {tile.shape.grid: name for name, tile in kinds.items()}
+    if len(name_by_grid) > 1:
+        examples = [f"tile {name!r} is on the {grid} grid" for grid, name in name_by_grid.items()]
+        raise InvalidValue(f"tiles must share a grid, but {' and '.join(examples)}")
     return kinds
 
 
@@ -211,8 +270,10 @@ class TileSet(Drawable, NameMap[Tile]):
 
     def __init__(self, tiles: Iterable[Tile] | Mapping[str, Tile]) -> None:
         pieces = as_tiles(tiles)
-        super().__init__("tile", told_apart(by_name(pieces), is_whole_set=True).items())
-        self._copies = NameMap("tile", Counter(tile.name for tile in pieces).items())
+        kinds = told_apart(by_name(pieces), is_whole_set=True)
+        super().__init__("tile", kinds.items())
+        copies = Counter(tile.name for tile in pieces)
+        self._copies = NameMap("tile", copies.items())
 
     @property
     def copies(self) -> Mapping[str, int]:
@@ -222,15 +283,19 @@ class TileSet(Drawable, NameMap[Tile]):
     @property
     def pieces(self) -> tuple[Tile, ...]:
         """Every tile, repeated for each of its copies."""
-        return tuple(chain.from_iterable(map(repeat, self.values(), self._copies.values())))
+        pieces: list[Tile] = []
+        for tile, copies in zip(self.values(), self._copies.values(), strict=True):
+            pieces += [tile] * copies
+        return tuple(pieces)
 
     def __eq__(self, other: object) -> bool:
-        same_copies = not isinstance(other, TileSet) or self.copies == other.copies
-        return same_copies and super().__eq__(other)
+        if isinstance(other, TileSet) and self.copies != other.copies:
+            return False
+        return super().__eq__(other)
 
-    __hash__ = NameMap.__hash__
+    __hash__ = NameMap.__hash__  # A class that defines `__eq__` does not inherit this.
 
 
 def as_tile_set(tiles: Iterable[Tile] | Mapping[str, Tile]) -> TileSet:
-    """Tiles from outside as a set. One that is a set already is not built again."""
+    """A user's tiles as a `TileSet`. One that is a `TileSet` already is not built again."""
     return tiles if isinstance(tiles, TileSet) else TileSet(tiles)

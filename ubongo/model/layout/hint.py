@@ -9,7 +9,7 @@ from ubongo.model.placement import Placement
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """The fewest placements to take back, and one that then leads to a cover.
+    """The fewest placements to `remove` from a layout, and one to `place` that leads to a cover.
 
     `place` is None when what is left is a cover already.
     """

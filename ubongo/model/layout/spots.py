@@ -20,13 +20,17 @@ from ubongo.model.shape import grid_of
 from ubongo.model.spot_sets import fitting
 from ubongo.model.tile import Tile, lies_on
 
-_FAR = 2**500  # A longer step counts as this long, so that its length fits in a float.
+# A coordinate may be too large for a float. A longer step counts as this long, so that it fits.
+_LONGEST_STEP = 2**500
 
 
 def tile_at(placements: Iterable[Placement], cell: Sequence[int]) -> Placement | None:
     """The placement that covers a cell, or None. Of several, it is the last: the one on top."""
     wanted = as_cell(cell)
-    return next((p for p in reversed(as_placements(placements)) if wanted in p.cells), None)
+    for placement in reversed(as_placements(placements)):
+        if wanted in placement.cells:
+            return placement
+    return None
 
 
 def legal_spots(
@@ -41,17 +45,16 @@ def legal_spots(
     """Every way to add the tile to a layout, by orientation and then in reading order.
 
     There is none once all its copies are laid. A legal spot need not lead to a cover: that is the
-    question of `can_finish`. The rest is as for `solve`.
+    question of `can_finish`. The other arguments are those of `solve`.
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     name = tile.name if isinstance(tile, Tile) else valid_name(tile, "tile")
-    kind, free = _room_for(puzzle, placements, name)
+    puzzles_tile, free = _room_for(puzzle, placements, name)
     grid = grid_of(puzzle.region)
     spots: list[Placement] = []
-    for form, starts in fitting(kind, free, grid, control):
-        limits.at_most(
-            (len(spots) + len(starts)) * len(form), limits.ENTRIES, "cells in a tile's spots"
-        )
+    for form, starts in fitting(puzzles_tile, free, grid, control):
+        total_area = (len(spots) + len(starts)) * len(form)
+        limits.at_most(total_area, limits.ENTRIES, "cells in a tile's spots")
         banned = bans_of(puzzle).starts.get((name, form), ())
         for start in watched(starts, control):
             if start not in banned:
@@ -75,7 +78,8 @@ def snap(
     The tile hovers over the cells of `held` plus `offset`, which may be fractional, such as
     `(0.4, -1.25)`. `placements` are the other tiles; if they hold every copy of this one, then
     `held` is the copy that is being moved. A spot more than `within` cells away is ignored, and of
-    two that are equally near the first in reading order wins. The rest is as for `solve`.
+    two that are equally near the first in reading order wins. The other arguments are those of
+    `solve`.
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     cells = checks.instance(held, Placement, "the held tile").cells
@@ -86,18 +90,17 @@ def snap(
         tile, free = _room_for(puzzle, others, held.tile)
     grid = grid_of(puzzle.region)
     drift = [0.0] * grid.dimension if offset is None else _as_offset(offset, grid.dimension)
-    reach = math.inf if within is None else checks.finite(within, "within")
-    if reach < 0:
-        raise InvalidValue(f"within must not be negative, and it is {reach}")
+    reach = _as_reach(within)
     if not lies_on(tile, cells, grid):
         raise InvalidValue(f"{held} does not have the shape of tile {tile.name!r} in this puzzle")
-    first = min(cells)
+    held_start = min(cells)
 
     def distance(start: Cell) -> float:
-        steps = (min(max(step, -_FAR), _FAR) for step in map(sub, start, first))
+        """How far the hovering tile must move for its first cell to lie on `start`."""
+        steps = map(_clamped, map(sub, start, held_start))
         return grid.length(list(map(sub, steps, drift)))
 
-    ((form, starts),) = fitting(tile, free, grid, control, grid.form(cells))
+    form, starts = next(fitting(tile, free, grid, control, only=grid.form(cells)))
     banned = bans_of(puzzle).starts.get((tile.name, form), ())
     allowed = (start for start in watched(starts, control) if start not in banned)
     nearest = min(allowed, key=distance, default=None)
@@ -106,7 +109,22 @@ def snap(
     return unchecked_placement(held.tile, grid.laid(form, nearest))
 
 
+def _clamped(step: int) -> int:
+    return min(max(step, -_LONGEST_STEP), _LONGEST_STEP)
+
+
+def _as_reach(within: float | None) -> float:
+    """A user's `within`, checked. None is no limit."""
+    if within is None:
+        return math.inf
+    reach = checks.finite(within, "within")
+    if reach < 0:
+        raise InvalidValue(f"within must not be negative, and it is {reach}")
+    return reach
+
+
 def _as_offset(offset: Sequence[float], dimension: int) -> list[float]:
+    """A user's offset, checked. Unlike a cell, it may be fractional."""
     parts = checks.listed(offset, max(BY_DIMENSION), "coordinates of the offset")
     if len(parts) != dimension:
         raise InvalidValue(f"the offset {brief(offset)} must have {dimension} coordinates")
@@ -122,6 +140,8 @@ def _room_for(
         raise unknown("tile", name, supplies)
     laid = with_clues(puzzle, as_placements(placements))
     tile = supplies[name].tile
-    if sum(placement.tile == name for placement in laid) >= supplies[name].high:
+    copies_laid = sum(placement.tile == name for placement in laid)
+    if copies_laid >= supplies[name].high:
         return tile, []
-    return tile, sorted(puzzle.region.cells.difference(*(p.cells for p in laid)))
+    free = puzzle.region.cells.difference(*(placement.cells for placement in laid))
+    return tile, sorted(free)

@@ -1,4 +1,4 @@
-"""The verifier."""
+"""The public face of the verifier. `model/faults.py` does the work."""
 
 from __future__ import annotations
 
@@ -19,5 +19,6 @@ def verify(puzzle: Puzzle, placements: Iterable[Placement]) -> Verdict:
     tile D sticks out of the region at (0, 2); nothing covers (0, 0)
     """
     supplies = supplies_of(checks.instance(puzzle, Puzzle, "the puzzle"))
+    # A cover's placements had their types checked when it was made, and programs verify many.
     laid = placements.placements if type(placements) is Cover else as_placements(placements)
     return judge(puzzle.region, supplies, with_clues(puzzle, laid), puzzle.optional, puzzle.banned)

@@ -1,209 +1,158 @@
-"""Placements as the labels of a text picture, and back."""
+"""The labels that stand for tiles in a picture, chosen so that the picture reads back as it is.
+
+A tile's label is its name. Two things that names alone would leave open are spelled out.
+
+Copies that touch. In "DD/DD" the dominoes could lie either way, so one copy gets a *variant* of the
+name, as in "DD/dd". The variants of D are d, D2, D3 and so on.
+
+Which way a triangle points. A letter does not show it, and "RR" could be "^v" or "v^". If the tiles
+fit both ways, the picture gets a *heading*: a line "first triangle: ^" or "first triangle: v".
+"""
 
 from __future__ import annotations
 
 import re
-import textwrap
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, count, islice
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import count, islice
 
 from ubongo.base.errors import InvalidValue
-from ubongo.base.wording import brief, printable
+from ubongo.base.wording import printable
 from ubongo.grids.grid import Cell, FlatGrid, Grid
-from ubongo.grids.known import grid_for
-from ubongo.model.notation import lettered, picture, sheet
-from ubongo.model.placement import Placement, unchecked_placement
-from ubongo.model.tile import Supply, Tile, forms_on
+from ubongo.model.notation import lettered, sheet
+from ubongo.model.placement import Placement
+from ubongo.model.tile import Supply, Tile
+
+from .clues import clues_in
 
 OPTIONAL = "?"
-FIRST_TRIANGLE = "first triangle:"  # With ^ or v, this line says what the letters below leave open.
+FIRST_TRIANGLE = "first triangle:"
 
+# A heading may be indented, follow a byte order mark, have capitals, and end with "/" as a row may.
 _HEADING = re.compile(rf"(?im)^[ \t\ufeff]*{FIRST_TRIANGLE}[ \t]*([v^])[ \t]*(?:/|\r?$)")
+
+# A "#" or "^" outside a comment shows that a picture has plain cells, and is not a whole cover.
+_PLAIN_MARK = re.compile("(?m)^[^;\n]*[#^]")
+
+# A picture is searched for this many variants of each name. A copy needs a new variant only when
+# it touches copies with all the earlier ones, or when its tile is in several pieces.
 _MOST_VARIANTS = 100
-_MOST_TRIES = 100_000  # cells laid in vain, in telling copies apart
-_STAND_INS = 0xF0000  # Characters for private use, which take the place of long labels.
 
 
 def marks_on(grid: Grid) -> frozenset[str]:
-    """What a picture may have for a cell to cover."""
+    """The marks that stand for a plain cell in a picture on this grid."""
     return frozenset("^vV" if grid.classes > 1 else sheet.FILLED)
 
 
-def _variants(name: str) -> Iterator[str]:
-    return chain([name.swapcase()] * (name != name.swapcase()), (f"{name}{n}" for n in count(2)))
-
-
-def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str]) -> dict[Cell, str]:
-    """Each cell's label: its tile's name. Copies that touch are told apart as D, d, D2, D3..."""
-    ordered = sorted(placements, key=lambda p: sorted(p.cells))
-    names, labels = {*map(printable, [*taken, *(p.tile for p in ordered)])}, dict[Cell, str]()
-    for placement in ordered:
-        name = printable(placement.tile)
-        near = {labels.get(other) for cell in placement.cells for other in grid.neighbours(cell)}
-        if len(grid.components(placement.cells)) > 1:  # Only a label of its own holds it together.
-            near.update(labels.values())
-        choices = chain([name], (variant for variant in _variants(name) if variant not in names))
-        labels |= dict.fromkeys(placement.cells, next(c for c in choices if c not in near))
-    return labels
-
-
 def write(labels: Mapping[Cell, str], supplies: Mapping[str, Supply], grid: Grid) -> str:
-    """A picture of labelled cells that reads back as it is."""
+    """A picture of labelled cells, with a heading if it needs one."""
     return heading(labels, supplies, grid) + lettered.write(labels, grid)
 
 
+# Names and their variants
+
+
+def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str]) -> dict[Cell, str]:
+    """The label on each cell of the placements, such that no two that touch have the same.
+
+    No variant is used that is a placed tile's name, or that is among the `taken` labels.
+    """
+    ordered = sorted(placements, key=lambda placement: sorted(placement.cells))
+    reserved = set(map(printable, taken))
+    reserved.update(printable(placement.tile) for placement in ordered)
+    labels: dict[Cell, str] = {}
+    for placement in ordered:
+        if len(grid.components(placement.cells)) > 1:
+            # Only a label that nothing else has shows that the pieces of this tile belong together.
+            in_use = set(labels.values())
+        else:
+            around = [other for cell in placement.cells for other in grid.neighbours(cell)]
+            in_use = {labels[cell] for cell in around if cell in labels}
+        label = _first_free_label(printable(placement.tile), in_use, reserved)
+        labels |= dict.fromkeys(placement.cells, label)
+    return labels
+
+
+def _first_free_label(name: str, in_use: Container[str], reserved: Container[str]) -> str:
+    if name not in in_use:
+        return name
+    return next(label for label in _variants(name) if label not in in_use and label not in reserved)
+
+
+def _variants(name: str) -> Iterator[str]:
+    """The labels for further copies of a tile, without end: for D they are d, D2, D3 and so on."""
+    if name.swapcase() != name:
+        yield name.swapcase()
+    for number in count(2):
+        yield f"{name}{number}"
+
+
+def tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dict[str, Tile]:
+    """The tile for each name or variant that occurs anywhere in a text.
+
+    Only a tile with several copies has variants, and they give way in three cases:
+
+    - A name wins over a variant. If there are tiles D and d, then "d" is the tile d.
+    - A longer name's variant wins. "D12" is a copy of D1 before it is the twelfth of D.
+    - A mark wins in a picture that has plain cells. In "^vVV" the "v" is a triangle, and not a
+      second copy of V. A cover has no plain cells, so there it is a copy.
+    """
+    tiles = {printable(name): supply.tile for name, supply in supplies.items()}
+    copied = [name for name, tile in tiles.items() if supplies[tile.name].high > 1 and name in text]
+    marks = marks_on(grid) if _PLAIN_MARK.search(text) else frozenset()
+    for name in sorted(copied, key=len, reverse=True):
+        for variant in islice(_variants(name), _MOST_VARIANTS):
+            if variant not in marks:
+                tiles.setdefault(variant, tiles[name])
+    return {label: tile for label, tile in tiles.items() if label in text}
+
+
+# Which way the first triangle points
+
+
 def heading(labels: Mapping[Cell, str], supplies: Mapping[str, Supply], grid: Grid) -> str:
-    """A line that says which way the first triangle points, if the labels would fit either way."""
+    """The heading for a picture of these labels, with its newline; or "" if none is needed."""
     if grid.classes == 1 or not labels:
         return ""
     tiles = tiles_by_label(" ".join(set(labels.values())), supplies, grid)
-    if not _shows_no_triangle(labels, tiles):
+    if _shows_a_direction(labels, tiles):
         return ""
     try:
-        clues_in(_shifted(labels), tiles, grid.layer)
+        clues_in(_pointing_the_other_way(labels), tiles, grid.layer)
     except InvalidValue:
-        return ""
+        return ""  # The tiles fit only this way, so a reader can tell.
     return f"{FIRST_TRIANGLE} {grid.mark(min(labels))}\n"
 
 
-def read(
-    text: str, tiles: Mapping[str, Tile], grid: FlatGrid, layers: int | None, gaps: str
-) -> dict[Cell, str]:
-    """Each cell's mark, or label from among `tiles`. The marks in `gaps` are read as cells too."""
-    if grid.classes > 1:
-        text = _HEADING.sub("", text, 1)
-    long = {one: chr(_STAND_INS + k) for k, one in enumerate(tiles) if len(one) > 1}
-    others = "".join([OPTIONAL, gaps, *(long.get(label, label) for label in tiles)])
-    marks, mistakes = picture.read(text, grid, after_quotes=True, others=others)
-    if (mistakes or long) and (compact := _compact(text, long, grid, others)) != text:
-        other, later = picture.read(compact, grid, after_quotes=True, others=others)
-        if not later or (long and mistakes):  # A long label wins over the marks that it is made of.
-            marks, mistakes = other, later
-    labels = {stand_in: label for label, stand_in in long.items()}
-    if mistakes:
-        causes = "; ".join(f"line {line}: {cause}" for line, cause in mistakes[:5])
-        raise InvalidValue(f"{causes}; a clue is a tile's name, and '?' an optional cell")
-    if layers is not None and not grid_for(marks, grid).is_solid:
-        marks = {(layer, *cell): mark for layer in range(layers) for cell, mark in marks.items()}
-    return {cell: labels.get(mark, mark) for cell, mark in marks.items()}
+def without_heading(text: str) -> str:
+    return _HEADING.sub("", text, 1)
 
 
 def alignments(
     text: str, labels: dict[Cell, str], tiles: Mapping[str, Tile], grid: FlatGrid
 ) -> list[dict[Cell, str]]:
-    """The ways in which the labels may lie on the grid: two, if no triangle shows its direction."""
+    """The ways in which the labels that were read from a text may lie on the grid.
+
+    There are two for triangles whose direction neither a mark nor a heading gives, and else one.
+    """
+    ways = [labels]
     if grid.classes == 1:
-        return [labels]
-    ways = [labels, _shifted(labels)] if _shows_no_triangle(labels, tiles) else [labels]
-    if said := _HEADING.search(text):
-        ways = [way for way in ways if grid.mark(min(way)) == said[1].lower()]
+        return ways
+    if not _shows_a_direction(labels, tiles):
+        ways.append(_pointing_the_other_way(labels))
+    if found := _HEADING.search(text):
+        first_mark = found[1].lower()
+        ways = [way for way in ways if grid.mark(min(way)) == first_mark]
     if not ways:
         raise InvalidValue(f"its marks disagree with its line {FIRST_TRIANGLE!r}")
     return ways
 
 
-def _shows_no_triangle(labels: Mapping[Cell, str], tiles: Mapping[str, Tile]) -> bool:
-    return all(label in tiles or label in OPTIONAL + sheet.GAPS for label in labels.values())
+def _shows_a_direction(labels: Mapping[Cell, str], tiles: Mapping[str, Tile]) -> bool:
+    """Whether some label is a plain "^" or "v": not a tile's, an optional cell's or a gap's."""
+    undirected = OPTIONAL + sheet.GAPS
+    return any(label not in tiles and label not in undirected for label in labels.values())
 
 
-def _shifted(labels: Mapping[Cell, str]) -> dict[Cell, str]:
+def _pointing_the_other_way(labels: Mapping[Cell, str]) -> dict[Cell, str]:
     """The labels one column to the right, where each triangle points the other way."""
     return {(*cell[:-1], cell[-1] + 1): label for cell, label in labels.items()}
-
-
-def tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dict[str, Tile]:
-    """Those labels that the text may hold. A copy's gives way to a name, and to a plain cell's."""
-    tiles = {printable(name): supply.tile for name, supply in supplies.items()}
-    copied = [name for name, tile in tiles.items() if supplies[tile.name].high > 1 and name in text]
-    taken = marks_on(grid) if re.search("(?m)^[^;\n]*[#^]", text) else ()
-    for name in sorted(copied, key=len, reverse=True):
-        for variant in islice(_variants(name), _MOST_VARIANTS):
-            if variant not in taken:
-                tiles.setdefault(variant, tiles[name])
-    return {label: tile for label, tile in tiles.items() if label in text}
-
-
-def _compact(text: str, long: Mapping[str, str], grid: FlatGrid, others: str) -> str:
-    """A picture that is set in columns, with one character for each cell."""
-    choices = "|".join(map(re.escape, sorted(long, key=len, reverse=True))) or "$^"
-    label = re.compile(rf"(?<![^\s/|,;\"'])(?:{choices})(?![^\s/|,;\"'])")
-    if width := max(map(len, label.findall(text)), default=0):
-        text = label.sub(lambda found: long[found[0]].ljust(len(found[0])), text)
-        if not grid.cell_at(0, 1):  # Every other column is empty, so none has a space after it.
-            lines = textwrap.dedent(text).splitlines()
-            narrow = "\n".join(line if ";" in line else line[::width] for line in lines)
-            return narrow if "".join(narrow.split()) == "".join(text.split()) else text
-        rows = re.split("\n" if "\n" in text else "/", text)
-        text = "\n".join(re.sub(" +", " ", row.strip(" ")) for row in rows)
-    if not grid.cell_at(0, 1):
-        return text
-    return sheet.as_picture_by_any(text, others + "^v" * grid.is_staggered) or text
-
-
-def clues_in(
-    labels: Mapping[Cell, str], tiles: Mapping[str, Tile], flat: FlatGrid
-) -> list[Placement]:
-    """The placements that the labels of `tiles` show. Each label must show them in just one way."""
-    grid = grid_for(labels, flat)
-    cells_of = defaultdict(list)
-    for cell, label in labels.items():
-        if label in tiles:
-            cells_of[label].append(cell)
-    clues = []
-    for label, cells in cells_of.items():
-        tile = tiles[label]
-        for part in _parts(tile, cells, grid):
-            ways, is_settled = _ways_to_fill(tile, part, grid)
-            what = f"the cells marked {brief(label)}, from {min(part)},"
-            if not is_settled:
-                how = "are copies of" if len(ways) > 1 else "could be"
-                advice = "mark copies that touch as D, d, D2, D3"
-                raise InvalidValue(
-                    f"{what} {how} tile {tile.name!r} in more than one way; {advice}"
-                )
-            if not ways:
-                raise InvalidValue(f"{what} do not have the shape of tile {tile.name!r}")
-            clues += [unchecked_placement(tile.name, spot) for spot in ways[0]]
-    return clues
-
-
-def has_a_copy(supply: Supply, cells: Collection[Cell], grid: Grid) -> bool:
-    """Whether the tile, or as many copies as there are, would fill some part of these cells."""
-    tile = supply.tile
-    for part in _parts(tile, cells, grid) if cells else ():
-        copies, rest = divmod(len(part), len(tile.shape))
-        if copies <= supply.high and not rest and _ways_to_fill(tile, part, grid)[0]:
-            return True
-    return False
-
-
-def _parts(tile: Tile, cells: Collection[Cell], grid: Grid) -> Iterable[Collection[Cell]]:
-    """The cells of one label, in groups that no copy of the tile can lie across."""
-    return grid.components(cells) if tile.shape.is_connected else [cells]
-
-
-def _ways_to_fill(
-    tile: Tile, cells: Collection[Cell], grid: Grid
-) -> tuple[list[list[frozenset[Cell]]], bool]:
-    """Up to two ways in which these cells are copies of the tile, and whether the search ended."""
-    order, free, tries = sorted(cells), set(cells), 0
-    stack, laid = [(0, iter(forms_on(tile, grid)))], list[frozenset[Cell]]()
-    ways: list[list[frozenset[Cell]]] = []
-    while stack and len(ways) < 2 and tries < _MOST_TRIES:
-        at, forms = stack[-1]
-        alike = (form for form in forms if grid.class_of(form[0]) == grid.class_of(order[at]))
-        spots = (frozenset(grid.laid(form, order[at])) for form in alike)
-        if spot := next(filter(free.issuperset, spots), None):
-            free -= spot
-            laid.append(spot)
-            if free:
-                at = next(k for k in range(at, len(order)) if order[k] in free)
-                stack.append((at, iter(forms_on(tile, grid))))
-                continue
-            ways.append(laid.copy())
-        else:
-            stack.pop()
-        free |= laid.pop() if laid else set()
-        tries += len(tile.shape)
-    return ways, not stack
