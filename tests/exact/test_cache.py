@@ -128,7 +128,9 @@ def test_a_digest_covers_just_what_is_compiled_in(tmp_path, monkeypatch, old, ne
             patch.syspath_prepend(tmp_path)
             module = importlib.import_module("one.kernel")
         functions = [module.step._function, module.deep._function]
-        found = {one.__name__: digest_of(one, _types_of(one)) for one in functions}
+        found = {
+            function.__name__: digest_of(function, _types_of(function)) for function in functions
+        }
         for name in ("far", "helpers", "one", "one.kernel"):
             del sys.modules[name]
         return found

@@ -42,7 +42,10 @@ _SETTINGS = (
 
 
 class CachedKernel(CPUDispatcher):  # type: ignore[misc]
-    """What `numba.njit` makes of a function, with our cache in place of numba's."""
+    """What `numba.njit` makes of a function, with our cache in place of numba's.
+
+    `is_cached` says whether the machine code for these types is on disk, and undamaged.
+    """
 
     def __init__(
         self, function: Callable[..., Any], types: tuple[Any, ...], options: Mapping[str, object]
@@ -55,46 +58,52 @@ class CachedKernel(CPUDispatcher):  # type: ignore[misc]
 
 
 class _SealedCache(FunctionCache):  # type: ignore[misc]
-    """The cache of one of numba's dispatchers, for one signature."""
+    """The cache of one kernel, for one signature. numba calls its `load_` and `save_overload`."""
 
     def __init__(self, kernel: Any, types: tuple[Any, ...]) -> None:
         function = kernel.py_func
         super().__init__(function)
         content = digest_of(function, types, kernel.targetoptions)
-        self._family = f"{function.__module__}.{function.__name__}-{_target(kernel)[:8]}"
-        self._stem = f"{self._family}-{content[:16]}"
+        target = _digest_of_target(kernel)
+        # Every version of a kernel for this target has the prefix. Only this version has the stem.
+        self._prefix = f"{function.__module__}.{function.__name__}-{target[:8]}"
+        self._stem = f"{self._prefix}-{content[:16]}"
         self._folder = Path(self.cache_path)
         self._seal = self._folder / f"{self._stem}.seal"
-        # numba's own stamp is of the kernel's whole source file.
+        # The content's digest replaces numba's stamp, which any edit of the source file changes.
         self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, content)
 
     def is_sealed(self) -> bool:
+        """Return whether the files exist, and match their seal."""
         try:
             return self._seal.read_bytes() == self._digest_of_files()
         except OSError:
             return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Return the compiled kernel, or None to have numba compile it."""
         if self.is_sealed():
             with suppress(Exception):  # Another process may just be replacing the files.
                 return super().load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Write and seal the compiled kernel, in place of any older version."""
         with suppress(OSError):  # The disk may be full.
-            for outdated in self._folder.glob(f"{self._family}-*"):
+            for outdated in self._folder.glob(f"{self._prefix}-*"):
                 outdated.unlink(missing_ok=True)
             super().save_overload(signature, compiled)
             self._seal.write_bytes(self._digest_of_files())
 
     def _digest_of_files(self) -> bytes:
         digest = hashlib.sha256()
-        for ending in ("nbi", "1.nbc"):
+        for ending in ("nbi", "1.nbc"):  # These are numba's index, and the machine code.
             digest.update((self._folder / f"{self._stem}.{ending}").read_bytes())
         return digest.hexdigest().encode()
 
 
-def _target(kernel: Any) -> str:
+def _digest_of_target(kernel: Any) -> str:
+    """Return a digest of what the code is compiled for: the processor, Python and settings."""
     processor = kernel.targetctx.codegen().magic_tuple()
     python = sys.implementation.cache_tag, sysconfig.get_config_var("EXT_SUFFIX")
     settings = [getattr(numba.config, name, None) for name in _SETTINGS]

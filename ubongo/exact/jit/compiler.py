@@ -1,4 +1,18 @@
-"""Compiles kernels on first use, or loads them from the cache on disk."""
+"""Compiles kernels on first use, or loads them from the cache on disk.
+
+A kernel is declared and called like this, in a module whose annotations are left as text:
+
+    from __future__ import annotations
+
+    @Kernel
+    def add_up(numbers: Ints, sums: IntsOut) -> None: ...
+
+    add_up.load(control)(numbers, sums)
+
+It is compiled for just the types in its annotations: the names in `_NUMBA_TYPES`, and named tuples
+of them. Its arrays must be contiguous, and it checks no bounds. It can allocate nothing, so it
+writes its results into arrays that it is given. Its helpers are `@inlined` or `@shared`.
+"""
 
 from __future__ import annotations
 
@@ -22,12 +36,12 @@ P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
-# A kernel is compiled for the types in its annotations: these, or named tuples of them.
-IntsOut: TypeAlias = Ints  # Unlike `Ints` and `Rows`, these three may be written to.
+# A kernel may write to an array of these types. It may only read `Ints` and `Rows`.
+IntsOut: TypeAlias = Ints
 RowsOut: TypeAlias = Ints
 FloatsOut: TypeAlias = NDArray[np.float64]
 
-_TYPES = {
+_NUMBA_TYPES = {
     "int": numba.int64,
     "Ints": numba.types.Array(numba.int64, 1, "C", readonly=True),
     "Rows": numba.types.Array(numba.int64, 2, "C", readonly=True),
@@ -36,9 +50,15 @@ _TYPES = {
     "FloatsOut": numba.types.Array(numba.float64, 1, "C"),
 }
 
-# No kernel allocates, so none needs numba's reference counts, which would double a node's cost.
-_HELPER_OPTIONS = {"error_model": "numpy", "_nrt": False}
-_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, **_HELPER_OPTIONS}
+_STEP_OPTIONS = {
+    "error_model": "numpy",  # A division does not test for zero.
+    "_nrt": False,  # No kernel allocates, and numba's reference counts would double a node's cost.
+}
+_KERNEL_OPTIONS = {
+    "nogil": True,  # Other threads run meanwhile, which is how workers search in parallel.
+    "no_cfunc_wrapper": True,  # No C code calls a kernel, so that wrapper need not be compiled.
+    **_STEP_OPTIONS,
+}
 
 if numba.config.DISABLE_JIT:
     raise ImportError("it needs numba's compiler: unset NUMBA_DISABLE_JIT")
@@ -47,17 +67,19 @@ _kernels: list[Kernel[Any, Any]] = []
 
 
 def inlined(function: F) -> F:
-    """A step of a kernel, whose code is put in place of each call."""
-    return cast(F, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
+    """Declare a step of a kernel, whose code is put in place of each call."""
+    return cast(F, register_jitable(forceinline=True, **_STEP_OPTIONS)(function))
 
 
 def shared(function: F) -> F:
-    """A larger step, which is called. It too is cached as part of each kernel that uses it."""
-    return cast(F, register_jitable(**_HELPER_OPTIONS)(function))
+    """Declare a larger step, which may be a real call. Each kernel caches its own copy."""
+    return cast(F, register_jitable(**_STEP_OPTIONS)(function))
 
 
 class Kernel(Generic[P, R]):
-    """A decorator for a function that is to be compiled, for the types in its annotations."""
+    """A decorator for a function that is compiled, and that Python calls by way of `load`."""
+
+    _checked: CachedKernel  # This is numba's own callable, which checks the arguments' types.
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
@@ -65,57 +87,73 @@ class Kernel(Generic[P, R]):
         _kernels.append(self)
 
     def load(self, control: Control) -> Callable[P, R]:
-        """The compiled function. The clock stands still while it is compiled or read from disk.
-
-        numba's check of the arguments would cost more than a small search, so it is made only in
-        Python's development mode.
-        """
+        """Return the compiled function. The clock stands still while it is compiled or read."""
         if self._compiled is None:
             with control.paused(), global_compiler_lock:
-                if self._compiled is None:
-                    self._checked = checked = _compile(self._function, control)
-                    (plain,) = checked.overloads.values()
-                    careful = partial(_call_checked, checked, plain.signature.args)
-                    self._compiled = careful if sys.flags.dev_mode else plain.entry_point
+                if self._compiled is None:  # Another thread may have had the lock first.
+                    self._checked = _compile(self._function, control)
+                    self._compiled = _entry_point(self._checked)
         return self._compiled
 
 
-def _call_checked(kernel: Any, types: tuple[Any, ...], *arguments: Any) -> Any:
-    return kernel(*(_as_declared(*pair) for pair in zip(arguments, types, strict=True)))
+def load_all(control: Control) -> None:
+    """Load every kernel that has been imported."""
+    for kernel in _kernels:
+        kernel.load(control)
+
+
+def _compile(function: Callable[..., Any], control: Control) -> CachedKernel:
+    """Compile a function for the types in its annotations, unless the cache has it."""
+    types = _types_of(function)
+    kernel = CachedKernel(function, types, _KERNEL_OPTIONS)
+    if not kernel.is_cached:
+        report_compile(control)
+    kernel.compile(types)
+    kernel.disable_compile()
+    return kernel
+
+
+def _types_of(annotated: Any) -> tuple[Any, ...]:
+    """Return numba's types for a function's parameters, or for a named tuple's fields."""
+    module_names = vars(sys.modules[annotated.__module__])
+    types = []
+    for name, annotation in annotated.__annotations__.items():
+        if name == "return":
+            continue
+        text = annotation.__forward_arg__ if isinstance(annotation, ForwardRef) else annotation
+        if text in _NUMBA_TYPES:
+            types.append(_NUMBA_TYPES[text])
+        else:
+            named_tuple = module_names[text]
+            types.append(numba.types.BaseTuple.from_types(_types_of(named_tuple), named_tuple))
+    return tuple(types)
+
+
+def _entry_point(kernel: CachedKernel) -> Callable[..., Any]:
+    """Return what Python is to call.
+
+    numba's check of the arguments would cost more than a small search, so it is made only in
+    Python's development mode.
+    """
+    (compiled,) = kernel.overloads.values()
+    if sys.flags.dev_mode:
+        return partial(_call_checked, kernel, compiled.signature.args)
+    return cast(Callable[..., Any], compiled.entry_point)
+
+
+def _call_checked(kernel: CachedKernel, types: tuple[Any, ...], *arguments: Any) -> Any:
+    pairs = zip(arguments, types, strict=True)
+    return kernel(*(_as_declared(argument, declared) for argument, declared in pairs))
 
 
 def _as_declared(value: Any, declared: Any) -> Any:
-    """An array that may be written to will do for one that may not. In a tuple, numba denies it."""
+    """Return an argument with a read-only view in place of each array that is declared so.
+
+    A writable array will do for a read-only one, but numba denies that inside a tuple.
+    """
     if isinstance(value, tuple) and isinstance(declared, numba.types.BaseNamedTuple):
         return type(value)(*map(_as_declared, value, declared))
     if isinstance(value, np.ndarray) and not declared.mutable:
         value = value.view()
         value.flags.writeable = False
     return value
-
-
-def load_all(control: Control) -> None:
-    """Every kernel that has been imported."""
-    for kernel in _kernels:
-        kernel.load(control)
-
-
-def _types_of(annotated: Any) -> tuple[Any, ...]:
-    """numba's types for a function's parameters, or for a named tuple's fields."""
-    names, types = vars(sys.modules[annotated.__module__]), []
-    for name, annotation in annotated.__annotations__.items():
-        text = annotation.__forward_arg__ if isinstance(annotation, ForwardRef) else annotation
-        if name != "return":
-            as_tuple = numba.types.BaseTuple.from_types
-            types.append(_TYPES.get(text) or as_tuple(_types_of(names[text]), names[text]))
-    return tuple(types)
-
-
-def _compile(function: Callable[..., Any], control: Control) -> Any:
-    types = _types_of(function)
-    kernel = CachedKernel(function, types, _OPTIONS)
-    if not kernel.is_cached:
-        report_compile(control)
-    kernel.compile(types)
-    kernel.disable_compile()
-    return kernel

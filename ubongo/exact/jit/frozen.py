@@ -3,6 +3,9 @@
 numba compiles in the value of each global that a kernel names, and the code of each helper, but
 notices only a change to the kernel's own file. So we follow the names in the bytecode, wherever
 they lead. What the kernel does not reach, such as a comment or another function, is left out.
+
+The walk does not see an `overload_method`, an overload of another package's function, or an import
+inside a function. A kernel that used one of those could be stale.
 """
 
 from __future__ import annotations
@@ -24,32 +27,37 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.typing.templates import Signature, builtin_registry
 
 # The code of these packages is known by their versions, so it is not followed.
-_VERSIONED = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
+_VERSIONED_PACKAGES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 _VERSIONS = (llvmlite.__version__, numba.__version__, np.__version__)
-_PLAIN = (int, float, str, type(None))  # Most values are these, so they are tried first.
+_PLAIN_TYPES = (int, float, str, type(None))  # Most values are these, so they are tried first.
 
-# numba has no public names for these. If it renames one, kernels fail to load and are never stale.
+# These attributes of an overload decide its code. numba has no public names for them. If it renames
+# one, then kernels fail to load, which is better than that they are stale.
 _parts_of_overload = attrgetter("_overload_func", "_jit_options", "_inline.value")
 
 
 def digest_of(*values: object) -> str:
-    """The digest of these functions, types and constants, and of all that they lead to."""
-    words = _Walk().words((_VERSIONS, *values))
-    return hashlib.sha256(repr(list(words)).encode()).hexdigest()
+    """Return the digest of these functions, types and constants, and of all that they lead to."""
+    description = _Walk().describe((_VERSIONS, *values))
+    return hashlib.sha256(repr(list(description)).encode()).hexdigest()
 
 
 class _Walk:
-    """Describes values in words that are the same in every process."""
+    """Describes values by plain data that is the same in every process, so with no addresses."""
 
     def __init__(self) -> None:
+        # A function or a class is described once. After that its number here stands for it.
         self._seen: dict[object, int] = {}
+        # These are the overloads that numba compiles in place of a function, by that one's `id`.
         self._overloads: dict[int, list[Any]] = {}
         for template in builtin_registry.functions:
-            self._overloads.setdefault(id(getattr(template, "key", None)), []).append(template)
+            overloaded = getattr(template, "key", None)
+            self._overloads.setdefault(id(overloaded), []).append(template)
 
-    def words(self, value: Any) -> Iterator[object]:
+    def describe(self, value: Any) -> Iterator[object]:
+        """Yield the description of a value, and of all that it leads to."""
         yield type(value).__qualname__
-        if isinstance(value, _PLAIN):
+        if isinstance(value, _PLAIN_TYPES):
             yield repr(value)
         elif isinstance(value, np.ndarray):
             yield value.dtype.descr, value.shape, value.strides, value.tobytes()
@@ -57,33 +65,36 @@ class _Walk:
             yield sorted(map(repr, value))
         elif isinstance(value, CodeType):
             yield value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames
-            yield from self._each(_constants(value))
+            yield from self._describe_each(_constants(value))
         elif isinstance(value, FunctionType | type) and value in self._seen:
             yield self._seen[value]
         elif isinstance(value, FunctionType | type):
             self._seen[value] = len(self._seen)
             yield value.__module__, value.__qualname__
-            yield from self._each(self._definition(value))
+            yield from self._describe_each(self._definition(value))
         elif isinstance(value, ModuleType):
             yield value.__name__
-        elif (parts := _parts(value)) is not None:
-            yield from self._each(parts)
         else:
-            yield repr(value)
+            parts = _parts(value)
+            if parts is None:
+                yield repr(value)
+            else:
+                yield from self._describe_each(parts)
 
-    def _each(self, values: list[Any]) -> Iterator[object]:
+    def _describe_each(self, values: list[Any]) -> Iterator[object]:
         yield len(values)
         for value in values:
-            yield from self.words(value)
+            yield from self.describe(value)
 
     def _definition(self, defined: Any) -> list[Any]:
-        """What a function or a class is made of, with the overloads that stand in for it."""
-        if defined.__module__.partition(".")[0] in _VERSIONED:
+        """Return what a function or a class is made of, with the overloads that stand in for it."""
+        package, _, _ = defined.__module__.partition(".")
+        if package in _VERSIONED_PACKAGES:
             return []
-        if isinstance(defined, type) and hasattr(defined, "_fields"):
+        if isinstance(defined, type) and hasattr(defined, "_fields"):  # It is a named tuple.
             return [defined._fields, vars(defined).get("_field_defaults")]
         if isinstance(defined, type):
-            return [one for one in vars(defined).values() if isinstance(one, FunctionType)]
+            return [member for member in vars(defined).values() if isinstance(member, FunctionType)]
         return [
             defined.__code__,
             defined.__defaults__,
@@ -95,7 +106,7 @@ class _Walk:
 
 
 def _parts(value: Any) -> list[Any] | None:
-    """The values that a value holds, or None if its `repr` says it all."""
+    """Return the values that a value holds, or None if its `repr` says it all."""
     if isinstance(value, tuple | list):
         return [getattr(value, "_fields", None), *value]
     if isinstance(value, dict):
@@ -117,19 +128,27 @@ def _parts(value: Any) -> list[Any] | None:
 
 @cache
 def _instructions(code: CodeType) -> list[dis.Instruction]:
-    return [one for one in dis.get_instructions(code) if one.opname != "EXTENDED_ARG"]
+    """Return the code's instructions, without the prefixes that only widen an argument."""
+    instructions = dis.get_instructions(code)
+    return [instruction for instruction in instructions if instruction.opname != "EXTENDED_ARG"]
 
 
 @cache
 def _constants(code: CodeType) -> list[Any]:
-    """The constants that the code loads, which a docstring is not among."""
-    loads = (one for one in _instructions(code) if one.opcode in dis.hasconst)
-    return [code.co_consts[one.arg or 0] for one in loads]
+    """Return the constants that the code loads. Its docstring is not among them."""
+    return [
+        code.co_consts[instruction.arg or 0]
+        for instruction in _instructions(code)
+        if instruction.opcode in dis.hasconst
+    ]
 
 
 @cache
 def _global_paths(code: CodeType) -> list[tuple[str, ...]]:
-    """Each global that the code or a function in it names, with its attributes: `lanes.LANES`."""
+    """Return each global that the code or a function in it names, with the attributes after it.
+
+    For `lanes.LANES` the path is `("lanes", "LANES")`.
+    """
     paths: list[tuple[str, ...]] = []
     is_in_a_path = False
     for instruction in _instructions(code):
@@ -147,7 +166,10 @@ def _global_paths(code: CodeType) -> list[tuple[str, ...]]:
 
 
 def _looked_up(path: tuple[str, ...], names: dict[str, Any]) -> object:
-    """The value at the end of a path through modules and classes. A built-in is just its name."""
+    """Return the value at the end of a path through modules and classes.
+
+    A built-in is not among the `names`, and its path stands for it.
+    """
     first, *attributes = path
     value = names.get(first, path)
     for attribute in attributes:
