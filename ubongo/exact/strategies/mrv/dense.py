@@ -1,7 +1,15 @@
-"""Branch on the item with the fewest options, by counting bits: the kernel for small problems.
+"""The search loop of the `dense` kernel, which is for small problems.
 
-See `dense_tables` for its data. It needs next to no set-up, so it is also the kernel for a batch: a
-game's task takes a few microseconds, less than a call from Python.
+It needs next to no set-up, so it is also the kernel for a batch of tasks: a game's task takes a few
+microseconds, which is less than a call from Python.
+
+The path from the root is a stack of frames, so that a slice can end at any node:
+
+    frames[0]          | table | live | item | fan | tried | taken | work at start |     the root
+    frames[1]          | table | live | item | fan | tried | taken | work at start |     its child
+    frames[depth]      | table | live |                                 the node to visit next
+
+`dense_tables.py` has the tables and nodes that a frame points to.
 """
 
 from __future__ import annotations
@@ -12,224 +20,264 @@ import numpy as np
 
 from ubongo.base.arrays import Ints, Rows
 from ubongo.base.control import Control
-from ubongo.exact.jit.bit_sets import MOST_TABLE_WORDS, BitSetProblem, fitted
-from ubongo.exact.jit.bits import ix, mixed, shifted
-from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut, shared
+from ubongo.exact.jit.bit_sets import BitSetProblem, fitted
+from ubongo.exact.jit.bits import ix
+from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut, inlined, shared
 from ubongo.exact.jit.resumable import Search
-from ubongo.exact.jit.solutions import solution_buffer, unpack
+from ubongo.exact.jit.solutions import LENGTH, solution_buffer, unpack
 from ubongo.exact.problem.derived import with_options
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.work import ENDLESS, Goal, Report, Tally
+from ubongo.exact.work import Goal, Report, Tally
 
-from . import dense_tables as nodes
+from . import dense_nodes as nodes
+from . import dense_tables
 from .dense_problem import SHORT_TASK, setup_work
-from .dense_tables import SOLVED, Tables
+from .dense_sample import estimate_work
+from .dense_tables import ITEMS, WORDS, DenseTables
 
-# A row of `frames`: a node, the item that it branches on, and how far it is with its options.
-_TABLE, _LIVE, _ITEM, _TAKEN, _TRIED, _BEGUN, _FAN = range(7)
-_DEPTH, _WORK, _TOTAL, _FOUND = range(4)  # The registers.
+# These are the columns of a frame.
+_TABLE = 0  # The node is in the table with this number,
+_LIVE = 1  # at this place in the arena.
+_ITEM = 2  # It branches on this item,
+_FAN = 3  # which has this many options.
+_TRIED = 4  # This many of them have been taken so far,
+_TAKEN = 5  # and this one last.
+_WORK_AT_START = 6  # The search had done this much work when it reached the node.
+_FRAME_COLUMNS = 7
 
-_REPAID, _LEAST_AHEAD = 4, 500  # The work ahead of a copy: over the copy's own, and at least.
-_SHRUNK_WORDS = 8  # What a sample takes a table to have at least.
+# These are the registers, which keep the search's variables between slices.
+_DEPTH = 0  # It is negative once the search has ended.
+_WORK = 1
+_TOTAL = 2  # This many solutions have been counted,
+_RECORDED = 3  # and the last slice recorded this many.
+_REGISTERS = 4
+
+# A node is copied to a smaller table only if the work expected under it is this many times the
+# copy's own, since a copy saves only a part of that work.
+_COPY_REPAID = 4
+# With less work than this expected, a node's options are not even counted to price a copy.
+_LEAST_WORK_AHEAD = 500
+
+# Compiled code cannot be interrupted, so a batch returns to Python after this many tasks.
 _TASKS_IN_A_CALL = 100
+# The result of a task is a row: | length | a solution's options | ... | total, or _UNFINISHED |.
+_TASK_TOTAL = -1
 _UNFINISHED = -1
-_LEAST_SAMPLE, _MOST_SAMPLE = 32, 2048
-_CAUTION = 6.0  # A small sample mostly misses the largest subtrees.
 
 
 class _State(NamedTuple):
-    tables: Tables
+    tables: DenseTables
     frames: RowsOut
     registers: IntsOut
 
 
 def _new_state(problem: BitSetProblem) -> _State:
-    frames = np.empty((len(problem.low) + 2, _FAN + 1), np.int64)
-    return _State(nodes.empty_tables(problem), frames, np.zeros(_FOUND + 1, np.int64))
+    return _State(
+        tables=dense_tables.empty_tables(problem),
+        frames=np.empty((len(problem.low) + 2, _FRAME_COLUMNS), np.int64),
+        registers=np.zeros(_REGISTERS, np.int64),
+    )
 
 
 class Dense(Search):
+    """A search by the `dense` kernel. `useful` lists the options that pruning has left."""
+
     def __init__(
         self, problem: ExactCover, arrays: BitSetProblem, goal: Goal, control: Control
     ) -> None:
-        self._control, self._problem = control, problem
+        self._control = control
+        self._problem = problem
         self._state = _new_state(arrays)
         self._found = solution_buffer(problem.n_items, goal)
         kept = np.empty(problem.n_options, np.int64)
-        self.useful = kept[: start.load(control)(arrays, self._state, kept)]
+        count = start.load(control)(arrays, self._state, kept)
+        self.useful = kept[:count]
         self.setup_work = setup_work(problem)
 
     def run(self, budget: int) -> Report:
         state = self._state
         advance.load(self._control)(state, budget, self._found)
-        depth, self.work, self.total, found = state.registers.tolist()
-        self.done = depth < 0
+        registers = state.registers.tolist()
+        self.work = registers[_WORK]
+        self.total = registers[_TOTAL]
+        self.done = registers[_DEPTH] < 0
         if not self.done:
-            frames = state.frames[:depth]
-            self._locate(frames[:, _TRIED] - 1, frames[:, _FAN])
-        return self.report(unpack(self._found[:found]))
+            path = state.frames[: registers[_DEPTH]]
+            self._locate(path[:, _TRIED] - 1, path[:, _FAN])
+        return self.report(unpack(self._found[: registers[_RECORDED]]))
 
     def estimate(self, effort: float) -> int:
-        """Work out `remaining` from a sample of each depth's nodes. Return the work of that."""
-        self.effort, pruned = effort, with_options(self._problem, self.useful)
-        path = pruned.n_items * (4 + pruned.n_items * pruned.n_options // 20_000)
-        size = min(max(int(effort) // (path + 1), _LEAST_SAMPLE), _MOST_SAMPLE)
-        arrays = BitSetProblem.of(pruned)
-        generations = np.empty((2, size, nodes.node_words(arrays) + 2), np.int64)
-        sampled = sample.load(self._control)(arrays, nodes.empty_tables(arrays), *generations)
-        self.expect((1 + _CAUTION / size**0.5) * sampled)
-        return size * path
+        """Work out `remaining` from a sample of the tree, and return the work that this took."""
+        self.effort = effort
+        pruned = with_options(self._problem, self.useful)
+        expected, spent = estimate_work(pruned, effort, self._control)
+        self.expect(expected)
+        return spent
 
 
 def short_tallies(
     problem: ExactCover, low: Rows, high: Rows, control: Control, budget: int = SHORT_TASK
 ) -> list[Tally | None]:
-    """For each row of bounds, the count and the first solution; or None past the budget of work."""
-    if not (arrays := fitted(problem)):
+    """Search a problem once for each *task*, which is a row of lower bounds and one of upper.
+
+    Return each task's count and first solution, or None for one that needs more work than `budget`.
+    """
+    arrays = fitted(problem)
+    if arrays is None:
         return [None] * len(low)
-    state, tallies = _new_state(arrays), list[Tally | None]()
+    state = _new_state(arrays)
+    tallies: list[Tally | None] = []
     for first in range(0, len(low), _TASKS_IN_A_CALL):
         control.check()
-        tasks = slice(first, first + _TASKS_IN_A_CALL)
-        bounds = np.ascontiguousarray(low[tasks]), np.ascontiguousarray(high[tasks])
-        found = np.zeros((len(low[tasks]), problem.n_items + 2), np.int64)
-        tally.load(control)(arrays, *bounds, state, budget, found)
-        rows = found[:, : found[:, 0].max() + 1].tolist()
-        tallies += [
-            None if total == _UNFINISHED else (total, options[:length] if total else None)
-            for total, (length, *options) in zip(found[:, -1].tolist(), rows, strict=True)
-        ]
+        lows = np.ascontiguousarray(low[first : first + _TASKS_IN_A_CALL])
+        highs = np.ascontiguousarray(high[first : first + _TASKS_IN_A_CALL])
+        results = np.zeros((len(lows), problem.n_items + 2), np.int64)
+        tally.load(control)(arrays, lows, highs, state, budget, results)
+        tallies += _read_results(results)
     return tallies
 
 
-@shared
-def _begin(state: _State, low: Ints, high: Ints) -> None:
-    state.frames[0, _TABLE], state.frames[0, _LIVE] = 1, nodes.bounded(state.tables, low, high)
-    state.registers[_DEPTH] = state.registers[_TOTAL] = state.registers[_WORK] = 0
-
-
-@shared
-def _shrink(state: _State, frame: IntsOut, ahead: int) -> int:
-    """Go on in a smaller table, if the work ahead of this node would repay it. Return its own."""
-    arena, tables = state.tables.arena, state.tables.rows
-    work = nodes.work_to_copy(arena, tables[frame[_TABLE]], frame[_LIVE])
-    if _REPAID * work > ahead:
-        return 0
-    frame[_LIVE] = nodes.copy_live(state.tables, frame[_TABLE], frame[_LIVE])
-    frame[_TABLE], frame[_ITEM] = frame[_TABLE] + 1, state.tables.renumbered[frame[_ITEM]]
-    table, frame[_TAKEN] = tables[frame[_TABLE]], -1
-    for _ in range(frame[_TRIED]):
-        frame[_TAKEN] = nodes.next_option(arena, table, frame[_ITEM], frame[_LIVE], frame[_TAKEN])
-    return work
-
-
-@shared
-def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -> None:
-    """Run until the budget is spent. Each turn of the loop visits one node."""
-    arena, tables, frames = state.tables.arena, state.tables.rows, state.frames
-    depth, work, recorded = state.registers[_DEPTH], state.registers[_WORK], 0
-    stop = work + budget
-    while depth >= 0 and work < stop:
-        frame = frames[ix(depth)]
-        table = tables[ix(frame[_TABLE])]
-        item, fan = nodes.choose(arena, table, frame[_LIVE])
-        work += nodes.node_work(table, MOST_TABLE_WORDS)
-        if not fan:
-            depth -= 1
-        elif fan == SOLVED:
-            state.registers[_TOTAL] += 1  # One by one, so it cannot overflow.
-            if recorded < len(found):
-                found[recorded, 0] = depth
-                for level in range(depth):
-                    table, taken = tables[frames[level, _TABLE]], frames[level, _TAKEN]
-                    found[recorded, level + 1] = nodes.number_of(arena, table, taken)
-                recorded += 1
-                if recorded == len(found) and pause_when_full:
-                    stop = 0
-            depth -= 1
+def _read_results(results: Rows) -> list[Tally | None]:
+    totals = results[:, _TASK_TOTAL].tolist()
+    longest = results[:, LENGTH].max()
+    solutions = results[:, : longest + 1].tolist()
+    tallies: list[Tally | None] = []
+    for total, (length, *options) in zip(totals, solutions, strict=True):
+        if total == _UNFINISHED:
+            tallies.append(None)
         else:
-            frame[_ITEM], frame[_TAKEN], frame[_TRIED], frame[_FAN] = item, -1, 0, fan
-            frame[_BEGUN] = work
-
-        # Back up to the nearest level with an option left to try, and take that.
-        while depth >= 0:
-            frame = frames[ix(depth)]
-            if frame[_TRIED]:
-                nodes.take_back(arena, tables[ix(frame[_TABLE])], frame[_TAKEN])
-            if frame[_TRIED] < frame[_FAN]:
-                ahead = (work - frame[_BEGUN]) * (frame[_FAN] - frame[_TRIED])
-                if ahead > _LEAST_AHEAD * frame[_TRIED] and work > SHORT_TASK:  # See `opening`.
-                    work += _shrink(state, frame, ahead // frame[_TRIED])
-                table, live = tables[ix(frame[_TABLE])], frame[_LIVE]
-                option = nodes.next_option(arena, table, frame[_ITEM], live, frame[_TAKEN])
-                frame[_TAKEN], frame[_TRIED] = option, frame[_TRIED] + 1
-                depth += 1
-                frames[ix(depth), _TABLE] = frame[_TABLE]
-                frames[ix(depth), _LIVE] = nodes.take(arena, table, option, live)
-                break
-            depth -= 1
-    state.registers[_DEPTH], state.registers[_WORK], state.registers[_FOUND] = depth, work, recorded
+            tallies.append((total, options[:length] if total else None))
+    return tallies
 
 
 @Kernel
 def start(problem: BitSetProblem, state: _State, kept: IntsOut) -> int:
-    """Get ready for one search. List the options that are of use, and return how many."""
-    nodes.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
+    """Get ready for one search. List the options that survive pruning, and return how many."""
+    tables = state.tables
+    dense_tables.load_problem(tables, problem.starts, problem.entries, problem.owners)
     _begin(state, problem.low, problem.high)
-    return nodes.prune(state.tables.arena, state.tables.rows[1], state.frames[0, _LIVE], kept)
+    return nodes.prune(tables.arena, tables.rows[1], state.frames[0, _LIVE], kept)
 
 
 @Kernel
 def advance(state: _State, budget: int, found: RowsOut) -> None:
-    """Run one slice of it."""
+    """Run one slice of the search: until the budget is spent, or `found` is full."""
     _search(state, budget, found, True)
 
 
 @Kernel
 def tally(
-    problem: BitSetProblem, low: Rows, high: Rows, state: _State, work: int, out: RowsOut
+    problem: BitSetProblem, low: Rows, high: Rows, state: _State, budget: int, results: RowsOut
 ) -> None:
-    """Search once for each row of bounds. A row of `out` gets a solution, and last the total."""
-    nodes.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
-    for task in range(len(out)):
+    """Search once for each row of bounds, each time within the budget, and fill `results`."""
+    dense_tables.load_problem(state.tables, problem.starts, problem.entries, problem.owners)
+    for task in range(len(results)):
         _begin(state, low[task], high[task])
-        _search(state, work, out[task : task + 1], False)
-        out[task, -1] = state.registers[_TOTAL] if state.registers[_DEPTH] < 0 else _UNFINISHED
+        _search(state, budget, results[task : task + 1], False)
+        has_ended = state.registers[_DEPTH] < 0
+        results[task, _TASK_TOTAL] = state.registers[_TOTAL] if has_ended else _UNFINISHED
 
 
-@Kernel
-def sample(problem: BitSetProblem, tables: Tables, parents: RowsOut, children: RowsOut) -> float:
-    """The work of a whole search, judged by an even sample of the nodes at each depth.
+@shared
+def _begin(state: _State, low: Ints, high: Ints) -> None:
+    """Stand at the root of a search within these bounds."""
+    state.frames[0, _TABLE] = 1
+    state.frames[0, _LIVE] = dense_tables.apply_bounds(state.tables, low, high)
+    state.registers[_DEPTH] = 0
+    state.registers[_WORK] = 0
+    state.registers[_TOTAL] = 0
 
-    A node's row ends with the item that it branches on, and that item's number of options.
-    """
-    nodes.load_problem(tables, problem.starts, problem.entries, problem.owners)
-    live = nodes.bounded(tables, problem.low, problem.high)
-    arena, table = tables.arena, tables.rows[1]
-    nodes.copy_node(arena, table, live, parents[0], back=False)
-    size, weight, work, luck = 1, 1.0, 0.0, 0
-    while size and work < ENDLESS:
-        born = 0
-        for node in parents[:size]:
-            nodes.copy_node(arena, table, live, node, back=True)
-            item, fan = nodes.choose(arena, table, live)
-            node[-2], node[-1] = item, 0 if fan == SOLVED else fan
-            born += node[-1]
-            after_copying = max(nodes.count_live(arena, table, live) // 40, _SHRUNK_WORDS)
-            work += weight * nodes.node_work(table, after_copying)
-        luck = mixed(luck, born + 1)
-        wanted, chosen = min(born, len(children)), 0
-        credit = (shifted(luck, 32) * born) >> 32  # Each child adds `wanted`, and costs `born`.
-        for node in parents[:size]:
-            nodes.copy_node(arena, table, live, node, back=True)
-            option = -1
-            for _ in range(node[-1]):
-                option = nodes.next_option(arena, table, node[-2], live, option)
-                credit += wanted
-                if credit >= born:
-                    child = nodes.take(arena, table, option, live)
-                    nodes.copy_node(arena, table, child, children[chosen], back=False)
-                    nodes.take_back(arena, table, option)
-                    credit, chosen = credit - born, chosen + 1
-        parents, children, size, weight = children, parents, wanted, weight * born / max(wanted, 1)
-    return min(work, ENDLESS)
+
+@shared
+def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -> None:
+    """Visit nodes until the budget is spent. Record as many solutions as `found` has rows."""
+    arena = state.tables.arena
+    tables = state.tables.rows
+    frames = state.frames
+    depth = state.registers[_DEPTH]
+    work = state.registers[_WORK]
+    stop = work + budget
+    recorded = 0
+    while depth >= 0 and work < stop:
+        frame = frames[ix(depth)]
+        table = tables[ix(frame[_TABLE])]
+        item, fan = nodes.choose(arena, table, frame[_LIVE])
+        work += nodes.node_work(table, table[WORDS])
+        if fan == nodes.DEAD_END:
+            depth -= 1
+        elif fan == nodes.SOLVED:
+            state.registers[_TOTAL] += 1  # It grows by ones, so it cannot overflow.
+            if recorded < len(found):
+                _record(state, depth, found[recorded])
+                recorded += 1
+                if recorded == len(found) and pause_when_full:
+                    stop = 0
+            depth -= 1
+        else:
+            frame[_ITEM] = item
+            frame[_FAN] = fan
+            frame[_TRIED] = 0
+            frame[_TAKEN] = nodes.BEFORE_FIRST
+            frame[_WORK_AT_START] = work
+
+        # Back up to the nearest node with an option left to try.
+        while depth >= 0:
+            frame = frames[ix(depth)]
+            if frame[_TRIED]:
+                nodes.take_back(arena, tables[ix(frame[_TABLE])], frame[_TAKEN])
+            if frame[_TRIED] < frame[_FAN]:
+                break
+            depth -= 1
+        if depth < 0:
+            break
+
+        # The work ahead of that node is judged by its finished branches. To spare a division at
+        # every node, this is that work times their number.
+        scaled_ahead = (work - frame[_WORK_AT_START]) * (frame[_FAN] - frame[_TRIED])
+        if scaled_ahead > _LEAST_WORK_AHEAD * frame[_TRIED] and work > SHORT_TASK:
+            work += _shrink(state, frame, scaled_ahead // frame[_TRIED])
+
+        # Take its next option, and go down to the child.
+        table = tables[ix(frame[_TABLE])]
+        live = frame[_LIVE]
+        option = nodes.next_option(arena, table, frame[_ITEM], live, frame[_TAKEN])
+        frame[_TAKEN] = option
+        frame[_TRIED] += 1
+        depth += 1
+        frames[ix(depth), _TABLE] = frame[_TABLE]
+        frames[ix(depth), _LIVE] = nodes.take(arena, table, option, live)
+    state.registers[_DEPTH] = depth
+    state.registers[_WORK] = work
+    state.registers[_RECORDED] = recorded
+
+
+@inlined
+def _record(state: _State, depth: int, solution: IntsOut) -> None:
+    """Write the options that are taken on the path into a row of a solution buffer."""
+    solution[LENGTH] = depth
+    for level in range(depth):
+        table = state.tables.rows[state.frames[level, _TABLE]]
+        option = state.frames[level, _TAKEN]
+        solution[1 + level] = nodes.number_of(state.tables.arena, table, option)
+
+
+@shared
+def _shrink(state: _State, frame: IntsOut, work_ahead: int) -> int:
+    """Move a node to a smaller table, if the work ahead would repay it. Return the copy's work."""
+    tables = state.tables
+    old = tables.rows[frame[_TABLE]]
+    options = dense_tables.count_live(tables.arena, old, frame[_LIVE])
+    halves_the_words = 0 < options <= 64 * (old[WORDS] // 2)  # The arena's size relies on this.
+    work = 50 + options + old[ITEMS]
+    if not halves_the_words or _COPY_REPAID * work > work_ahead:
+        return 0
+    frame[_LIVE] = dense_tables.copy_live(tables, frame[_TABLE], frame[_LIVE])
+    frame[_TABLE] += 1
+    frame[_ITEM] = tables.renumbered[frame[_ITEM]]
+    # Options keep their order in a copy, so the last one taken is found again by counting.
+    new = tables.rows[frame[_TABLE]]
+    option = nodes.BEFORE_FIRST
+    for _ in range(frame[_TRIED]):
+        option = nodes.next_option(tables.arena, new, frame[_ITEM], frame[_LIVE], option)
+    frame[_TAKEN] = option
+    return int(work)
