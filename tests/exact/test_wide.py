@@ -15,7 +15,7 @@ from ubongo import Control, ExactCover, count, covers
 from ubongo.exact.problem.derived import allowed_options
 from ubongo.exact.strategies.wide import tables as wide_tables
 from ubongo.exact.strategies.wide.batch import BATCH, MOST_PILES
-from ubongo.exact.strategies.wide.kernel import Wide
+from ubongo.exact.strategies.wide.kernel import _HEIGHT, Wide
 from ubongo.exact.work import Goal
 
 BROODS = pytest.mark.parametrize("brood", [1, 20, Wide.brood])
@@ -27,16 +27,19 @@ def tables_of(problem):
 
 def check(problem, expected, brood=Wide.brood):
     """Count and list with the kernel alone. Return the most nodes that its stack held."""
-    most, sized = 0, type("Sized", (Wide,), {"brood": brood})
+    most_nodes = 0
+    sized = type("Sized", (Wide,), {"brood": brood})
     for listing in (False, True):
-        kernel, found = sized(tables_of(problem), Goal(listing), Control()), []
+        kernel = sized(tables_of(problem), Goal(listing), Control())
+        found = []
         kernel.estimate(0)
         while not kernel.done:
             found += [row for rows in kernel.run(1).solutions for row in rows.tolist()]
-            most = max(most, kernel._state.registers[0])
+            most_nodes = max(most_nodes, kernel._state.registers[_HEIGHT])
         assert kernel.total == len(expected)
-        assert sorted(tuple(sorted(row)) for row in found) == sorted(expected) * listing
-    return most
+        listed = sorted(tuple(sorted(row)) for row in found)
+        assert listed == (sorted(expected) if listing else [])
+    return most_nodes
 
 
 def test_colours_and_bounds_give_the_solutions_of_brute_force():
@@ -59,10 +62,10 @@ def test_it_is_right_whatever_room_it_has(brood):
 
 @pytest.mark.parametrize(("colors", "bounds"), list(product([False, True], repeat=2)))
 def test_full_batches_give_the_solutions_of_algorithm_x(colors, bounds):
-    problems = [
-        tangled(seed, 20, 130 + 50 * colors, colors=colors, bounds=bounds) for seed in (0, 1)
-    ]
-    assert max(check(one, list(covers(one, backend="algox"))) for one in problems) > 2 * BATCH
+    options = 180 if colors else 130
+    problems = [tangled(seed, 20, options, colors=colors, bounds=bounds) for seed in (0, 1)]
+    heights = [check(problem, list(covers(problem, backend="algox"))) for problem in problems]
+    assert max(heights) > 2 * BATCH
 
 
 @BROODS
@@ -71,7 +74,8 @@ def test_a_node_may_have_any_number_of_words(before, brood):
     """Items with one option each come first, and push the others across the ends of words."""
     core = tangled(before, 12, 50, colors=True)
     forced = [[("forced", k)] for k in range(before)]
-    labels, first = list(core.labels), [label for (label,) in forced]
+    labels = list(core.labels)
+    first = [label for (label,) in forced]
     problem = ExactCover([*core.labelled_options(), *forced], first + labels[:12], labels[12:])
     check(problem, list(covers(problem, backend="algox")), brood)
 
@@ -85,7 +89,7 @@ def test_an_item_may_have_more_options_than_a_count_a_batch_or_a_brood_holds(ali
 
 @pytest.mark.parametrize(("counters", "fits"), [(25, True), (26, False)])
 def test_a_problem_with_too_many_counters_is_left_to_the_others(counters, fits):
-    """Each takes two bits."""
+    """Each counter takes two bits of the first word."""
     cells = list(product(range(counters), range(3)))
     options = [[cell, cell[0]] for cell in cells] + [[cell] for cell in cells if cell[0] < 2]
     options += [[(k, 0)] for k in range(2, counters)]

@@ -1,8 +1,15 @@
-"""Branch on the item with the fewest options, in batches: the kernel for bushy trees.
+"""The search loop of the `wide` kernel, which branches at a whole batch of nodes at once.
 
-The nodes on top of the stack are a batch, for `wide_batch`, and give way to their children. Those
-keep their parents' order. So the stack stays sorted by depth, with one brood of each at most; and a
-batch shares its first choices, which rule out many options for all of it.
+The nodes that are yet to be visited lie on a stack. Those on top are the next batch, and give way
+to their children, which are its *brood*:
+
+    before    | depth 1 | depth 2 ... | depth 3 ... [ the batch ]
+    after     | depth 1 | depth 2 ... | depth 3 ... [ its brood, at depth 4 ........ ]
+
+Children keep their parents' order. So the stack stays sorted by depth, with one brood of each at
+most; and a batch shares its first choices, which rule out many options for all of it.
+
+`tables.py` draws a node, and `batch.py` works out a batch's children.
 """
 
 from __future__ import annotations
@@ -12,170 +19,256 @@ from typing import NamedTuple
 import numpy as np
 
 from ubongo.base.control import Control
+from ubongo.exact.jit.bit_sets import LANES
 from ubongo.exact.jit.bits import ix, lowest, without_lowest
 from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut, shared
-from ubongo.exact.jit.lanes import LANES
-from ubongo.exact.jit.resumable import Search
-from ubongo.exact.jit.solutions import unpack
+from ubongo.exact.jit.resumable import LEAST_SHARE_LEFT, Search
+from ubongo.exact.jit.solutions import LENGTH, unpack
 from ubongo.exact.work import ENDLESS, Goal, Report
 
-from . import batch as wide_batch
-from .batch import BATCH, MOST_PILES, Batch
-from .tables import MOST_DEPTH, Tables
+from . import batch as steps
+from .batch import BATCH, MOST_PILES, NODE_MASK, OPTION_SHIFT, PILES_AT_A_TIME, TOO_MANY, Batch
+from .tables import DEPTH_MASK, WideTables
 
-MOST_WORDS = 2**24  # in the stack
+# The stack may have this many words, which is 128 MiB.
+MOST_WORDS = 2**24
 
-_TOP, _WORK, _TOTAL, _FOUND, _TAKEN = range(5)  # The registers. The last is a batch's size.
-_SCATTERED = np.arange(1, BATCH + 1) * 0x9E3779B9 % 2**32  # Any run of these is evenly spread.
-_UNSHARED = 1.5  # What a sample's batch costs over the search's, as it shares no choices.
+_SIDE = 0  # This word of a node has its depth and its counters.
+
+# These are the registers, which keep the search's variables between slices.
+_HEIGHT = 0  # The stack has this many nodes. It is empty once the search has ended.
+_WORK = 1
+_TOTAL = 2  # This many solutions have been counted,
+_RECORDED = 3  # and the last slice recorded this many.
+_LAST_BATCH = 4  # The last batch had this many nodes.
+_REGISTERS = 5
+
+# These are multiples of the golden ratio, as fractions of 2**32. Any run of them is evenly spread.
+_SCATTERED = np.arange(1, BATCH + 1) * 0x9E3779B9 % 2**32
+# A sample's batch costs this many times the search's, since its nodes share no choices.
+_UNSHARED = 1.5
+# This work is charged for what Python does at each depth of a sample.
+_SAMPLING_WORK = 2_000
 
 
 class _State(NamedTuple):
     stack: RowsOut
     batch: Batch
-    parents: RowsOut
-    starts: IntsOut  # By parent: where its next child goes.
-    piles: IntsOut  # By depth: how many its nodes need.
+    parents: RowsOut  # This is a copy of the batch's nodes, which their children overwrite.
+    starts: IntsOut  # While children are sorted, this says where each parent's next one goes.
+    sorted_children: IntsOut
+    piles: IntsOut  # The nodes of each depth need this many piles.
     found: RowsOut
     registers: IntsOut
 
 
 class Wide(Search):
-    """Call `estimate` before `run`."""
+    """A search by the `wide` kernel. Call `estimate` before `run`."""
 
-    brood = 4096  # A batch with more children is halved, unless it may be a single node.
+    # A batch with more children than this is halved, and tried again. The room is larger only if a
+    # single node might need it.
+    brood = 4096
 
-    def __init__(self, tables: Tables, goal: Goal, control: Control) -> None:
-        self._tables, self._control = tables, control
+    def __init__(self, tables: WideTables, goal: Goal, control: Control) -> None:
+        self._tables = tables
+        self._control = control
+        depths = tables.depth + 1
         rows, width = self.stack_shape(tables, goal)
+        brood = rows // depths
+        most_found = 2 * BATCH if goal.listing else 0
         self._state = _State(
             stack=np.empty((rows, width), np.int64),
-            batch=Batch.empty(tables, rows // (tables.depth + 1)),
+            batch=Batch.empty(tables, brood),
             parents=np.empty((BATCH, width), np.int64),
             starts=np.empty(BATCH, np.int64),
-            piles=np.full(tables.depth + 1, MOST_PILES, np.int64),
-            found=np.empty((2 * BATCH * goal.listing, tables.depth + 1), np.int64),
-            registers=np.zeros(_TAKEN + 1, np.int64),
+            sorted_children=np.empty(brood, np.int64),
+            piles=np.full(depths, MOST_PILES, np.int64),
+            found=np.empty((most_found, depths), np.int64),
+            registers=np.zeros(_REGISTERS, np.int64),
         )
+        self._work_under = np.zeros(depths + 1)  # A node of each depth has this work ahead of it.
 
     @classmethod
-    def stack_shape(cls, tables: Tables, goal: Goal) -> tuple[int, int]:
-        most = int(np.bincount(tables.needs.ravel()).max())
-        words = tables.effects.shape[1] - 1
-        return (tables.depth + 1) * max(cls.brood, most), words + tables.depth * goal.listing
+    def stack_shape(cls, tables: WideTables, goal: Goal) -> tuple[int, int]:
+        """Return the most nodes that the stack must hold, and the words of each."""
+        most_options_of_an_item = int(np.bincount(tables.needs.ravel()).max())
+        brood = max(cls.brood, most_options_of_an_item)
+        bit_words = tables.effects.shape[1] - 1
+        path_words = tables.depth if goal.listing else 0
+        return (tables.depth + 1) * brood, bit_words + path_words
 
     def estimate(self, effort: float) -> int:
-        """Work out `remaining` from one batch at each depth. Return the work of that."""
-        state, levels, spent = self._state, list[tuple[float, float]](), 0
+        """Work out `remaining` from one batch at each depth, and return the work that this took.
+
+        The effort makes no difference. The search then stands at its root.
+        """
+        state = self._state
         root = np.zeros((1, state.stack.shape[1]), np.int64)
-        root[0, 0], nodes = self._tables.side.start, root
+        root[0, _SIDE] = self._tables.side.start
+        levels: list[tuple[float, float]] = []  # For each depth: a node's work, and its children.
+        spent = 0
+        nodes = root
         while len(nodes):
             self._restart(nodes)
             self._control.check()
-            advance.load(self._control)(self._tables, state, 1)
-            top, work, _, _, taken = state.registers.tolist()
-            children, spent = state.stack[len(nodes) - taken : top], spent + work + 2_000
-            levels.append((work / BATCH / _UNSHARED, len(children) / taken))
-            spots = _SCATTERED[: len(children)]
-            nodes = children[
-                spots.argsort() if len(children) <= BATCH else spots * len(children) >> 32
-            ]
-        self._below = np.zeros(self._tables.depth + 2)  # By depth: the work under a node.
-        for depth, (each, fan) in reversed(list(enumerate(levels))):
-            self._below[depth] = min(each + fan * self._below[depth + 1], ENDLESS)
+            advance.load(self._control)(self._tables, state, 1)  # Any budget allows one batch.
+            registers = state.registers.tolist()
+            parents = registers[_LAST_BATCH]
+            children = state.stack[len(nodes) - parents : registers[_HEIGHT]]
+            levels.append((registers[_WORK] / BATCH / _UNSHARED, len(children) / parents))
+            spent += registers[_WORK] + _SAMPLING_WORK
+            nodes = _scattered_batch(children)
+        for depth, (node_work, fan) in reversed(list(enumerate(levels))):
+            self._work_under[depth] = min(node_work + fan * self._work_under[depth + 1], ENDLESS)
         self._restart(root)
         self.effort = ENDLESS
-        self.expect(float(self._below[0]) + spent)
+        self.expect(float(self._work_under[0]) + spent)
         return spent
 
     def run(self, budget: int) -> Report:
         state = self._state
         advance.load(self._control)(self._tables, state, budget)
-        top, self.work, self.total, found, _ = state.registers.tolist()
-        self.done = not top
-        ahead = float(self._below[state.stack[:top, 0] & MOST_DEPTH].sum())
-        self.fraction = self.work / (self.work + ahead)
-        self.remaining = min(max(ahead, self.work / 16), ENDLESS)
-        return self.report(unpack(state.found[:found]))
+        registers = state.registers.tolist()
+        self.work = registers[_WORK]
+        self.total = registers[_TOTAL]
+        self.done = registers[_HEIGHT] == 0
+        depths = state.stack[: registers[_HEIGHT], _SIDE] & DEPTH_MASK
+        work_ahead = float(self._work_under[depths].sum())
+        self.fraction = self.work / (self.work + work_ahead)
+        self.remaining = min(max(work_ahead, LEAST_SHARE_LEFT * self.work), ENDLESS)
+        return self.report(unpack(state.found[: registers[_RECORDED]]))
 
     def _restart(self, nodes: RowsOut) -> None:
+        """Begin again, with just these nodes on the stack."""
         self._state.stack[: len(nodes)] = nodes
-        self._state.registers[:] = len(nodes), 0, 0, 0, 0
+        self._state.registers[:] = 0
+        self._state.registers[_HEIGHT] = len(nodes)
 
 
-@shared
-def _tally(tables: Tables, state: _State, size: int) -> None:
-    """Count and record the batch's solutions."""
-    side, registers, words = tables.side, state.registers, tables.effects.shape[1] - 1
-    for lane in range(LANES):
-        bits = state.batch.solved[lane]
-        while bits and LANES * lowest(bits) + lane < size:
-            node, bits = state.parents[LANES * lowest(bits) + lane], without_lowest(bits)
-            if (node[0] + side.slack) & side.needed == side.needed:
-                registers[_TOTAL] += 1  # One by one, so it cannot overflow.
-                if len(state.found):
-                    solution = state.found[registers[_FOUND]]
-                    solution[0], registers[_FOUND] = node[0] & MOST_DEPTH, registers[_FOUND] + 1
-                    for level in range(solution[0]):
-                        solution[1 + level] = node[words + level]
+def _scattered_batch(nodes: RowsOut) -> RowsOut:
+    """Return an even sample of at most a batch of these nodes.
 
-
-@shared
-def _push(tables: Tables, state: _State, new: RowsOut) -> None:
-    """Fill these rows with the children, sorted by parent."""
-    starts, parents, effects = state.starts, state.parents, tables.effects
-    children, ranked, words = state.batch.children, state.batch.options, effects.shape[1] - 1
-    for node in range(BATCH):
-        starts[node] = 0
-    for k in range(len(new)):
-        starts[ix(children[k] & BATCH - 1)] += 1
-    before = 0
-    for node in range(BATCH):
-        starts[node], before = before, before + starts[node]
-    for k in range(len(new)):
-        node = ix(children[k] & BATCH - 1)
-        ranked[ix(starts[node])], starts[node] = children[k], starts[node] + 1
-    for word in range(words):
-        for k in range(len(new)):
-            option, node = ix(ranked[k] // BATCH), ix(ranked[k] & BATCH - 1)
-            added = parents[node, word] + (0 if word else effects[option, ix(words)])
-            new[k, word] = added | effects[option, word]
-    for k in range(len(new) if len(state.found) else 0):
-        parent = parents[ix(ranked[k] & BATCH - 1)]
-        end = words + (parent[0] & MOST_DEPTH)
-        for word in range(words, end):
-            new[k, ix(word)] = parent[ix(word)]
-        new[k, ix(end)] = tables.numbers[ix(ranked[k] // BATCH)]
+    It is shuffled, so that it is still an even sample if the batch has to be halved.
+    """
+    spots = _SCATTERED[: len(nodes)]
+    rows = spots.argsort() if len(nodes) <= BATCH else (spots * len(nodes)) >> 32
+    return nodes[rows]
 
 
 @Kernel
-def advance(tables: Tables, state: _State, budget: int) -> None:
-    """Run until the budget is spent, or `found` may not hold another batch."""
-    stack, batch, registers, most = state.stack, state.batch, state.registers, BATCH
-    stop, registers[_FOUND] = registers[_WORK] + budget, 0
-    needs, width = tables.needs.shape[1], stack.shape[1]
-    while registers[_TOP] and (
-        most < BATCH or (registers[_WORK] < stop and registers[_FOUND] <= BATCH)
-    ):
-        size = min(registers[_TOP], most)
-        first = registers[_TOP] - size
-        depth = stack[first, 0] & MOST_DEPTH
-        wide_batch.transpose(batch, stack[first : first + size])
-        likely = wide_batch.list_likely(tables, batch)
-        piles = min(state.piles[depth], (4 + likely * needs // tables.branches) & -4)
-        wide_batch.deal(tables, batch, likely, piles)
-        wide_batch.choose(tables, batch, piles)
-        children = wide_batch.list_children(tables, batch, likely)
+def advance(tables: WideTables, state: _State, budget: int) -> None:
+    """Run batches until the budget is spent, or `found` might not hold another's solutions."""
+    stack = state.stack
+    batch = state.batch
+    registers = state.registers
+    needs = tables.needs.shape[1]
+    width = stack.shape[1]
+    stop = registers[_WORK] + budget
+    registers[_RECORDED] = 0
+    most_nodes = BATCH
+    while registers[_HEIGHT]:
+        is_retrying = most_nodes < BATCH  # A slice never ends between the tries of one batch.
+        if not is_retrying and (registers[_WORK] >= stop or registers[_RECORDED] > BATCH):
+            break
+        size = min(registers[_HEIGHT], most_nodes)
+        first = registers[_HEIGHT] - size
+        depth = stack[first, _SIDE] & DEPTH_MASK
+
+        steps.transpose(batch, stack[first : first + size])
+        likely = steps.list_likely(tables, batch)
+        # More piles than an item has options would mostly be empty.
+        options_per_item = likely * needs // tables.branches
+        piles = min(state.piles[depth], (options_per_item + PILES_AT_A_TIME) & -PILES_AT_A_TIME)
+        steps.deal(tables, batch, likely, piles)
+        steps.choose(tables, batch, piles)
+        children = steps.list_children(tables, batch, likely)
+        # The work is charged for each option, for the transposition, and for each item's piles.
         registers[_WORK] += likely * (3 * needs + tables.others.shape[1] + 3) // 11
-        registers[_WORK] += 80 + len(batch.slices) // 8 + tables.branches * (piles + 6) // 8
-        if children < 0:
-            most = size // 2
+        registers[_WORK] += 80 + len(batch.slices) // 8
+        registers[_WORK] += tables.branches * (piles + 6) // 8
+        if children == TOO_MANY:
+            most_nodes = size // 2
             continue
+
         for word in range(width):
             for node in range(size):
                 state.parents[node, word] = stack[ix(first + node), word]
-        _tally(tables, state, size)
-        _push(tables, state, stack[first : first + children])
-        state.piles[depth] = min(4 * (3 + 3 * children // size), MOST_PILES)
+        _count_solutions(tables, state, size)
+        _sort_children(state, children)
+        _make_children(tables, state, stack[first : first + children])
+        # A count needs to be good only where it is least. So the next batch of this depth gets
+        # piles in proportion to this one's children for each node, with some to spare.
+        state.piles[depth] = min(PILES_AT_A_TIME * (3 + 3 * children // size), MOST_PILES)
         registers[_WORK] += children * (8 + width) // 9
-        registers[_TOP], registers[_TAKEN], most = first + children, size, BATCH
+        registers[_HEIGHT] = first + children
+        registers[_LAST_BATCH] = size
+        most_nodes = BATCH
+
+
+@shared
+def _count_solutions(tables: WideTables, state: _State, size: int) -> None:
+    """Count and record the batch's nodes that have no open item and meet every lower bound."""
+    side = tables.side
+    registers = state.registers
+    path = tables.effects.shape[1] - 1  # A node's path begins at this word.
+    for lane in range(LANES):
+        bits = state.batch.solved[lane]
+        while bits:
+            number = LANES * lowest(bits) + lane
+            if number >= size:  # The rest are missing nodes, which look solved.
+                break
+            bits = without_lowest(bits)
+            node = state.parents[number]
+            if ((node[_SIDE] + side.slack) & side.needed) != side.needed:
+                continue
+            registers[_TOTAL] += 1  # It grows by ones, so it cannot overflow.
+            if len(state.found):
+                solution = state.found[registers[_RECORDED]]
+                registers[_RECORDED] += 1
+                solution[LENGTH] = node[_SIDE] & DEPTH_MASK
+                for level in range(solution[LENGTH]):
+                    solution[1 + level] = node[path + level]
+
+
+@shared
+def _sort_children(state: _State, count: int) -> None:
+    """Fill `sorted_children` with the batch's children in their parents' order, by counting."""
+    starts = state.starts
+    children = state.batch.children
+    for node in range(BATCH):
+        starts[node] = 0
+    for k in range(count):
+        starts[ix(children[k] & NODE_MASK)] += 1
+    earlier_children = 0
+    for node in range(BATCH):
+        children_of_node = starts[node]
+        starts[node] = earlier_children
+        earlier_children += children_of_node
+    for k in range(count):
+        child = children[k]
+        parent = ix(child & NODE_MASK)
+        place = starts[parent]
+        state.sorted_children[ix(place)] = child
+        starts[parent] = place + 1
+
+
+@shared
+def _make_children(tables: WideTables, state: _State, rows: RowsOut) -> None:
+    """Fill each row with a sorted child: its parent, with the effect of its option."""
+    parents = state.parents
+    children = state.sorted_children
+    effects = tables.effects
+    words = effects.shape[1] - 1
+    for word in range(words):  # A node has few words, so the long loop is the inner one.
+        for k in range(len(rows)):
+            option = ix(children[k] >> OPTION_SHIFT)
+            parent = ix(children[k] & NODE_MASK)
+            increment = effects[option, ix(words)] if word == _SIDE else 0
+            rows[k, word] = (parents[parent, word] + increment) | effects[option, word]
+    if len(state.found):  # A search that lists solutions keeps each node's path.
+        for k in range(len(rows)):
+            parent_row = parents[ix(children[k] & NODE_MASK)]
+            end_of_path = words + (parent_row[_SIDE] & DEPTH_MASK)
+            for word in range(words, end_of_path):
+                rows[k, ix(word)] = parent_row[ix(word)]
+            rows[k, ix(end_of_path)] = tables.numbers[ix(children[k] >> OPTION_SHIFT)]

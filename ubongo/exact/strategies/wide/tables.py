@@ -1,10 +1,14 @@
-"""The `wide` kernel's view of a problem. A node is a row of words, from the lowest bit up:
+"""The `wide` kernel's view of a problem. A node is a row of words. From its lowest bit up it has:
 
-    | depth | counters | exactly-once items | other items, and colours | if listing, the path |
+    | depth | counters | exactly-once items | other items | colours |  if listing, the path  |
+    |<-- `side` ------>|<-- `branches` ---->|                          a word for each option
 
 A bit is set once the options that hold its item, or its colour, can no longer be taken. An item
-with other bounds has a counter, as in the scan, and its bit is the counter's top one. So to take an
-option is an addition in the first word, and an OR in each.
+that may be covered more than once has a counter, which starts so that its top bit is set when the
+item has no more room. That top bit is the item's bit. The depth and the counters all lie in the
+first word. So to take an option is an addition in the first word, and an OR in each.
+
+The *place* of a bit is its number times `LANES`. That is where `batch.py` keeps the bit's vector.
 """
 
 from __future__ import annotations
@@ -22,97 +26,153 @@ from ubongo.exact.orders.tables import SideWord
 from ubongo.exact.problem.derived import loosened, with_options
 from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 
-MOST_DEPTH = 2**12 - 1
+_DEPTH_BITS = 12
+DEPTH_MASK = (1 << _DEPTH_BITS) - 1  # This is also the greatest depth that a node can hold.
+
+_NO_BIT = -1  # An item whose bounds can never be broken has no bit.
 
 
-class Tables(NamedTuple):
-    """A bit's *place* is its number times `LANES`. A short option repeats its first."""
+class WideTables(NamedTuple):
+    """What the kernel knows of the options.
 
-    needs: RowsOut  # By option: the places of its exactly-once items...
-    others: RowsOut  # ...and of the rest.
-    effects: RowsOut  # By option: the words that it ORs, and then what it adds.
-    holders: RowsOut  # By bit: the set of its options.
-    numbers: IntsOut  # By option: its number in the problem.
-    side: SideWord  # The bits of the exactly-once items begin where this ends.
-    branches: int  # How many those are.
-    depth: int  # The most options in a solution.
+    An option with too few items for its row of `needs` or `others` fills it with its first need,
+    which does no harm in an OR.
+    """
+
+    needs: RowsOut  # An option's row has the places of its exactly-once items.
+    others: RowsOut  # An option's row has the places of its other items and its colours.
+    effects: RowsOut  # An option's row has the words that it ORs into a node, then what it adds.
+    holders: RowsOut  # A bit's row is the set of the options that it rules out.
+    numbers: IntsOut  # An option's number is the one that it has in the problem.
+    side: SideWord  # This describes the depth and the counters. The other bits follow them.
+    branches: int  # There are this many exactly-once items.
+    depth: int  # No solution has more options than this.
 
 
 def work_of(problem: ExactCover) -> int:
-    """About the work of building the tables, and of a batch at each depth."""
-    needed, entries = int(np.count_nonzero(problem.low)), len(problem.entries)
-    return 60_000 + 8 * entries + needed * (problem.n_options + 1_000) // 2
+    """Return about the work of building the tables, and of one batch at each depth."""
+    needed = int(np.count_nonzero(problem.low))
+    return 60_000 + 8 * len(problem.entries) + needed * (problem.n_options + 1_000) // 2
 
 
-def build(whole: ExactCover, numbers: Ints, control: Control) -> Tables | None:
-    """The tables for these options, none of them forbidden; or None if they do not fit.
+def build(whole: ExactCover, numbers: Ints, control: Control) -> WideTables | None:
+    """Return the tables for the options with these numbers, or None if they do not fit.
 
-    They are shuffled, for neighbours tend to be live together, and would be counted as one.
+    None of those options may be forbidden, and each must hold an exactly-once item.
     """
+    if not len(numbers):
+        return None
+    # Neighbouring options tend to be live together, and in one pile they would be counted as one.
     numbers = numbers[scrambled(len(numbers)).argsort(kind="stable")]
     problem = loosened(with_options(whole, numbers))
-    if not len(numbers) or not (arrays := fitted(problem)):
+    arrays = fitted(problem)
+    if arrays is None:
         return None
-    bits, adds = np.full(len(arrays.owners), -1, np.int64), np.zeros(len(arrays.owners), np.int64)
-    side, once, owners = (
-        _place_counters(problem, bits, adds),
-        exactly_once(problem),
-        owners_of(problem),
+
+    bit_of = np.full(len(arrays.owners), _NO_BIT, np.int64)
+    increments = np.zeros(len(arrays.owners), np.int64)
+    side = _place_counters(problem, bit_of, increments)
+    if side is None:
+        return None
+    is_exactly_once = exactly_once(problem)
+    at_most_once = np.flatnonzero((problem.high == 1) & ~is_exactly_once)
+    colors = np.arange(problem.n_items, len(arrays.owners))
+    single_bit_items = np.concatenate([np.flatnonzero(is_exactly_once), at_most_once, colors])
+    bit_of[single_bit_items] = side.bits + np.arange(len(single_bit_items))
+    bits = side.bits + len(single_bit_items)
+    words = (bits + 63) // 64
+
+    option_of_entry = owners_of(problem)
+    need_counts = np.bincount(option_of_entry[is_exactly_once[problem.entries]])
+    other_counts = np.bincount(option_of_entry[bit_of[arrays.entries] != _NO_BIT]) - need_counts
+    branches = int(is_exactly_once.sum())
+    depth = branches // int(need_counts.min())
+    if depth > DEPTH_MASK:
+        return None
+
+    options = len(numbers)
+    tables = WideTables(
+        needs=np.zeros((options, need_counts.max()), np.int64),
+        others=np.zeros((options, other_counts.max()), np.int64),
+        effects=np.zeros((options, words + 1), np.int64),
+        holders=np.zeros((bits, (options + 63) // 64), np.int64),
+        numbers=numbers,
+        side=side,
+        branches=branches,
+        depth=depth,
     )
-    needs, branches = np.bincount(owners[once[problem.entries]]), int(once.sum())
-    if not side or (depth := branches // int(needs.min())) > MOST_DEPTH:
-        return None
-    kinds = once, (problem.high == 1) & ~once, np.arange(len(bits)) >= problem.n_items
-    plain = np.concatenate([np.flatnonzero(kind) for kind in kinds])
-    bits[plain] = side.bits + np.arange(len(plain))
-    others = np.bincount(owners[bits[arrays.entries] >= 0]) - needs
-    words = (side.bits + len(plain) + 63) // 64
-    rows = (np.zeros((len(numbers), n), np.int64) for n in (needs.max(), others.max(), words + 1))
-    holders = np.zeros((side.bits + len(plain), (len(numbers) + 63) // 64), np.int64)
-    tables = Tables._make([*rows, holders, numbers, side, branches, depth])
-    fill.load(control)(arrays, bits, adds, np.zeros((len(bits), words), np.int64), tables)
+    families = np.zeros((len(bit_of), words), np.int64)
+    fill.load(control)(arrays, bit_of, increments, families, tables)
     return tables
 
 
-def _place_counters(problem: ExactCover, bits: IntsOut, adds: IntsOut) -> SideWord | None:
-    """Give one to each item whose bounds matter, and take more than a bit. None if too many."""
-    sizes = np.bincount(problem.entries, minlength=problem.n_items)
-    at, start, slack, needed = MOST_DEPTH.bit_length(), 0, 0, 0
-    for item in np.flatnonzero((problem.high > 1) & ((problem.low > 0) | (problem.high < sizes))):
+def _place_counters(problem: ExactCover, bit_of: IntsOut, increments: IntsOut) -> SideWord | None:
+    """Give a counter to each item that may be covered more than once, if its bounds matter.
+
+    Set such an item's bit, and its increment: what covering it adds to the first word. Return how
+    that word is laid out, or None if the counters do not fit in it.
+    """
+    option_counts = np.bincount(problem.entries, minlength=problem.n_items)
+    bounds_matter = (problem.low > 0) | (problem.high < option_counts)
+    bottom = _DEPTH_BITS
+    start = 0
+    slack = 0
+    needed = 0
+    for item in np.flatnonzero((problem.high > 1) & bounds_matter):
         low = int(problem.low[item])
-        most = max(int(min(problem.high[item], sizes[item])), low)
-        if (top := at + max(most - 1, 0).bit_length()) >= WORD_BITS:
+        most = max(int(min(problem.high[item], option_counts[item])), low)
+        top = bottom + max(most - 1, 0).bit_length()
+        if top >= WORD_BITS:
             return None
-        bits[item], adds[item], start = top, 1 << at, start + (1 << top) - (most << at)
+        bit_of[item] = top
+        increments[item] = 1 << bottom
+        start += (1 << top) - (most << bottom)
         if low:
-            slack, needed = slack + (most - low << at), needed + (1 << top)
-        at = top + 1
-    return SideWord(at, start, slack, needed)
+            slack += (most - low) << bottom
+            needed += 1 << top
+        bottom = top + 1
+    return SideWord(bottom, start, slack, needed)
 
 
 @Kernel
-def fill(problem: BitSetProblem, bits: Ints, adds: Ints, families: RowsOut, tables: Tables) -> None:
-    """An item's family is its own bit and its colours'. An option sets all but its colour's."""
-    for item in range(len(bits)):
-        if bits[item] >= 0 and not adds[item]:
-            families[problem.owners[item], bits[item] >> 6] |= 1 << (bits[item] & 63)
+def fill(
+    problem: BitSetProblem, bit_of: Ints, increments: Ints, families: RowsOut, tables: WideTables
+) -> None:
+    """Fill the tables' rows. `families` is zeroed room for a node's words for each item.
+
+    An item's *family* is its own bit and those of its colours. An option sets the whole family of
+    each of its items, but for the colour that it gives.
+    """
+    for item in range(len(bit_of)):
+        bit = bit_of[item]
+        if bit != _NO_BIT and not increments[item]:  # A counter's bit is set by adding.
+            families[problem.owners[item], bit >> 6] |= 1 << (bit & 63)
+    words = families.shape[1]
     for option in range(len(tables.effects)):
-        needs, others, effect = tables.needs[option], tables.others[option], tables.effects[option]
-        own, other, effect[-1] = 0, 0, 1
+        needs = tables.needs[option]
+        others = tables.others[option]
+        effect = tables.effects[option]
+        need_count = 0
+        other_count = 0
+        increment = 1  # Every option adds one to the depth.
         for item in problem.entries[problem.starts[option] : problem.starts[option + 1]]:
-            bit, owner = bits[item], problem.owners[item]
-            if 0 <= bit - tables.side.bits < tables.branches:
-                needs[own], own = LANES * bit, own + 1
-            elif bit >= 0:
-                others[other], other = LANES * bit, other + 1
-            if bit >= 0:
+            bit = bit_of[item]
+            owner = problem.owners[item]
+            if bit != _NO_BIT:
                 tables.holders[bit, option >> 6] |= 1 << (option & 63)
-            for word in range(families.shape[1]):
+                if tables.side.bits <= bit < tables.side.bits + tables.branches:
+                    needs[need_count] = LANES * bit
+                    need_count += 1
+                else:
+                    others[other_count] = LANES * bit
+                    other_count += 1
+            for word in range(words):
                 effect[word] |= families[owner, word]
-            if owner != item:
+            if owner != item:  # The item is a colour, which stays open to other options.
                 effect[bit >> 6] ^= 1 << (bit & 63)
-            effect[-1] += adds[item]
-        for column in range(own, len(needs)):
+            increment += increments[item]
+        effect[words] = increment
+        for column in range(need_count, len(needs)):
             needs[column] = needs[0]
-        for column in range(other, len(others)):
+        for column in range(other_count, len(others)):
             others[column] = needs[0]
