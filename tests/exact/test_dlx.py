@@ -35,7 +35,8 @@ def test_multiplicities_are_read():
 
 @given(problems())
 def test_a_problem_with_plain_names_comes_back_equal_if_dlx3_has_its_bounds(drawn):
-    problem, text = build(*drawn), build(*drawn).to_dlx()
+    problem = build(*drawn)
+    text = build(*drawn).to_dlx()
     if all(high for _, high in drawn[1].values()):
         assert ExactCover.from_dlx(text) == problem
     assert sorted(covers(ExactCover.from_dlx(text))) == sorted(covers(problem))
@@ -137,7 +138,8 @@ def test_too_many_items_are_refused_before_they_are_numbered(monkeypatch):
 
 @pytest.mark.parametrize("stem", ["", "é格", "seven77", "n" * 59, "n" * 70, "\0"])
 def test_a_large_text_gives_what_the_constructor_gives(stem):
-    random, names = Random(1), [f"{stem}{k}{'x' * (k % 3)}" for k in range(3000)]
+    random = Random(1)
+    names = [f"{stem}{k}{'x' * (k % 3)}" for k in range(3000)]
     options = [
         [random.choice(names[:99]), *(Colored(x, x[-2:]) for x in random.sample(names[99:], 4))]
         for _ in range(300_000 // (5 * len(stem) + 40))
@@ -151,8 +153,9 @@ def test_a_large_text_gives_what_the_constructor_gives(stem):
 
 def test_a_huge_wrong_text_is_not_read_to_its_end():
     tracemalloc.start()
+    text = "ab " * 2_000_000
     with pytest.raises(InvalidFile, match="100 mistakes"):
-        ExactCover.from_dlx(text := "ab " * 2_000_000)
+        ExactCover.from_dlx(text)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 8 * len(text)

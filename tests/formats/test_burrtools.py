@@ -22,7 +22,8 @@ from ubongo import (
     load_burrtools,
 )
 
-BAR, CUBE = (2, 1, 1, "##"), (2, 2, 2, "#" * 8)
+BAR = (2, 1, 1, "##")
+CUBE = (2, 2, 2, "#" * 8)
 
 
 def problem(result, *pieces, more="", pairs=()):
@@ -59,7 +60,8 @@ def test_a_file_is_read_however_it_was_saved(load, pack, encoding):
 
 
 def test_x_runs_fastest_and_a_piece_is_never_mirrored(load):
-    screw, other = (2, 2, 2, "###__#__"), (2, 2, 2, "###___#_")
+    screw = (2, 2, 2, "###__#__")
+    other = (2, 2, 2, "###___#_")
     same, mirrored = load(xml([screw, other], problem(0, (0, "")), problem(0, (1, "")), grid=""))
     assert same.region == Shape.parse("##/#.|.#/..")
     assert (count(same), count(mirrored)) == (1, 0)
@@ -90,7 +92,9 @@ marks = st.sampled_from(["#", "#0", "#1", "#2"])
     pairs=st.sets(st.tuples(st.integers(0, 1), st.integers(0, 1))),
 )
 def test_colours_ban_just_the_places_that_no_rotation_suits(tmp_path_factory, result, piece, pairs):
-    result, piece, path = ["#", *result], ["#1", *piece], tmp_path_factory.mktemp("c") / "c.xml"
+    result = ["#", *result]
+    piece = ["#1", *piece]
+    path = tmp_path_factory.mktemp("c") / "c.xml"
     shapes = [(3, 2, 2, "".join(result)), (2, 2, 1, "".join(piece))]
     path.write_text(xml(shapes, problem(0, (1, ""), pairs=pairs)), "utf-8")
     (puzzle,) = load_burrtools(path)
@@ -99,7 +103,9 @@ def test_colours_ban_just_the_places_that_no_rotation_suits(tmp_path_factory, re
         cells = zip(product(*map(range, sides)), signs, strict=True)
         return {cell: int(sign[1:] or 0) for cell, sign in cells if sign != "_"}
 
-    under, own, allowed = painted(result, 2, 2, 3), painted(piece, 1, 2, 2), set()
+    under = painted(result, 2, 2, 3)
+    own = painted(piece, 1, 2, 2)
+    allowed = set()
     for image, shift in product(
         oracle.closure(own, [oracle.turn, oracle.tip]), product(range(3), repeat=3)
     ):
@@ -147,7 +153,8 @@ def test_the_limits_are_on_the_whole_file(run, load, monkeypatch):
         load(slab)
     assert run("solve mine.xmpuzzle --problem 100 --count")[:2] == (1, "0\n")
     monkeypatch.setattr("ubongo.base.limits.BURRTOOLS_COLOR_STEPS", 100_000)
-    shapes, colored = [(2, 1, 1, "#1#2"), (2, 1, 1, "#1#1")], problem(0, (1, ""))
+    shapes = [(2, 1, 1, "#1#2"), (2, 1, 1, "#1#1")]
+    colored = problem(0, (1, ""))
     assert count(*load(xml(shapes, colored))) == 0
     with pytest.raises(LimitExceeded, match="applying its colours"):
         load(xml(shapes, *[colored] * 100))
@@ -157,7 +164,8 @@ def test_a_cover_is_called_an_assembly_and_hooked_blocks_are_named(run):
     shapes = [(3, 3, 3, "#" * 27), (3, 3, 3, "#" * 13 + "_" + "#" * 13), (1, 1, 1, "#")]
     Path("sealed.xmpuzzle").write_text(xml(shapes, problem(0, (1, ""), (2, ""))), "utf-8")
     Path("loose.xmpuzzle").write_text(xml([BAR, shapes[2]], problem(0, (1, "count='2'"))), "utf-8")
-    sealed, loose = run("solve sealed.xmpuzzle")[1], run("solve loose.xmpuzzle")[1]
+    sealed = run("solve sealed.xmpuzzle")[1]
+    loose = run("solve loose.xmpuzzle")[1]
     assert ("assembly" in sealed, "S2 and S3 are hooked" in sealed) == (True, True)
     assert ("assembly" in loose, "hooked" in loose) == (True, False)
     assert json.loads(run("solve sealed.xmpuzzle --json")[1])["hooked"] == [["S2", "S3"]]

@@ -107,10 +107,8 @@ def test_every_way_of_typing_gives_the_same(read, old, new):
 def test_what_the_files_mean(read):
     assert read(DECK).puzzle("A1", 1).region == Shape.parse(PICTURE)
     assert read(DECK).boards["A1"].rolls == (("A", "C", "E", "O"),)
-    corner, domino = (
-        Tile("L", Shape.parse("#./##"), "rotate"),
-        Tile("D", box(1, 2), "rotate", "#123"),
-    )
+    corner = Tile("L", Shape.parse("#./##"), "rotate")
+    domino = Tile("D", box(1, 2), "rotate", "#123")
     assert read(TILES, load_tiles).pieces == (corner, domino, domino)
     assert read(PROBLEMS, READERS[PROBLEMS]) == [("A", "C", "E", "O"), ("B", "C")]
     assert list(read(DECK.replace("A1", "B2") + DECK.split("\n\n")[1]).boards) == ["A1", "B2"]
@@ -276,7 +274,8 @@ def too_much(folder):
         "[tiles]\n" + "".join(f't{n} = "#"\n' for n in range(2000)),
     ]
     for number, text in enumerate(texts):
-        (path := folder / f"{number}.toml").write_text(text)
+        path = folder / f"{number}.toml"
+        path.write_text(text)
         yield lambda path=path: load_deck(path)
     yield lambda: load_region("/dev/zero")
     yield from (far.to_matrix, far.__str__, lambda: ubongo.Puzzle(far, [DOMINO]))

@@ -29,7 +29,8 @@ def sheets(draw):
     cells |= {(0, 0), (1, 1)}
     height, width = (1 + max(axis) + draw(st.integers(0, 1)) for axis in zip(*cells, strict=True))
     separator = draw(st.sampled_from([";", ",", "\t", " ", "|", ":", ", ", " ; "]))
-    filled, gap = draw(st.sampled_from("#Xx1")), draw(st.sampled_from(["", *".0-_"]))
+    filled = draw(st.sampled_from("#Xx1"))
+    gap = draw(st.sampled_from(["", *".0-_"]))
     quote = draw(st.sampled_from(["", '"', "'"]))
     rows = [[filled if (r, c) in cells else gap for c in range(width)] for r in range(height)]
     always = draw(st.booleans())

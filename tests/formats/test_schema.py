@@ -26,9 +26,11 @@ def validator(name):
 
 def states(game):
     start = json.loads(game.to_json()) | {"history": []}
-    yield (state := type(game).from_json(json.dumps(start), game.deck))
+    state = type(game).from_json(json.dumps(start), game.deck)
+    yield state
     for event in game.history:
-        yield (state := state.apply(event))
+        state = state.apply(event)
+        yield state
 
 
 def values():

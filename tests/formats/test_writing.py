@@ -26,7 +26,8 @@ def test_a_checkpoint_waits_for_a_program_that_holds_it(tmp_path):
 
 
 def test_a_file_that_is_never_let_go_stays_as_it_was(tmp_path):
-    (path := tmp_path / "kept").write_text("old")
+    path = tmp_path / "kept"
+    path.write_text("old")
     with held_for(99), mock.patch("time.sleep"), pytest.raises(ubongo.FileError, match="denied"):
         write_whole(path, "new")
     assert (os.listdir(tmp_path), path.read_text()) == (["kept"], "old")
@@ -42,8 +43,10 @@ def test_the_file_is_synced_and_then_its_folder(tmp_path):
 
 @posix
 def test_a_link_and_a_mode_are_kept(tmp_path):
-    (real := tmp_path / "real").touch(0o600)
-    (link := tmp_path / "link").symlink_to(real)
+    real = tmp_path / "real"
+    real.touch(0o600)
+    link = tmp_path / "link"
+    link.symlink_to(real)
     write_whole(link, "new")
     assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (
         True,
@@ -54,7 +57,8 @@ def test_a_link_and_a_mode_are_kept(tmp_path):
 
 @posix
 def test_a_stream_that_the_shell_made_a_file_is_added_to(tmp_path):
-    with open(log := tmp_path / "log", "a") as stream:
+    log = tmp_path / "log"
+    with open(log, "a") as stream:
         print("first", file=stream, flush=True)
         write_whole(f"/dev/fd/{stream.fileno()}", "second\n")
         print("third", file=stream)

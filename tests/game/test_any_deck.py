@@ -50,9 +50,11 @@ def test_the_die_has_a_face_for_each_roll(kind):
 
 @pytest.mark.parametrize(("points", "leads"), [(1, []), (2, [1]), (3, [1, 2]), (7, [5, 6])])
 def test_the_handicap_falls_on_a_leader_one_or_two_points_from_winning(points, leads):
-    game, seen = GameState.start(deck_of(13), handicap=True, points=points), []
+    game = GameState.start(deck_of(13), handicap=True, points=points)
+    seen = []
     while game.phase != "over":
-        seen += [game.scores[1]] * (game.handicapped == 1)
+        if game.handicapped == 1:
+            seen.append(game.scores[1])
         while game.phase == "roll":
             game = game.roll(1)
         while game.phase == "race":
@@ -61,7 +63,8 @@ def test_the_handicap_falls_on_a_leader_one_or_two_points_from_winning(points, l
 
 
 def test_solo_goes_round_all_the_boards():
-    game, boards = SoloState.start(deck_of(11)), []
+    game = SoloState.start(deck_of(11))
+    boards = []
     for second in range(13):
         boards.append(int(game.board.name[1:]))
         game = game.roll(1).claim(answer(game.board.puzzle(1)), at=second)

@@ -241,8 +241,11 @@ class AgainstAModel(RuleBasedStateMachine):
     @initialize(side=st.sampled_from("AB"), handicap=st.booleans())
     def start(self, side, handicap):
         self.game = GameState.start(DECK, side, handicap)
-        self.side, self.handicap = side, handicap
-        self.points, self.number, self.tokens = [0, 0], 1, {}
+        self.side = side
+        self.handicap = handicap
+        self.points = [0, 0]
+        self.number = 1
+        self.tokens = {}
         self.new_round()
 
     def new_round(self):
@@ -279,7 +282,8 @@ class AgainstAModel(RuleBasedStateMachine):
         self.refused(self.game.claim, player, cover[1:], error=InvalidClaim)
         token = self.game.task(player)
         assert self.tokens.setdefault((player, token), self.game) is self.game
-        before, self.game = self.game, self.game.claim(player, cover, task=token)
+        before = self.game
+        self.game = self.game.claim(player, cover, task=token)
         assert self.game.undo() == before
         self.queues[player].pop(0)
         if not self.queues[player]:

@@ -33,7 +33,8 @@ def reason(move, *arguments, **keywords):
 
 def test_a_claim_sent_twice_is_stale_even_with_equal_handicap_rolls():
     game = after("000", handicap=True).roll(7).roll(7)
-    cover, tokens = answer(game.puzzle(0)), [game.task(0), game.task(1)]
+    cover = answer(game.puzzle(0))
+    tokens = [game.task(0), game.task(1)]
     game = game.claim(0, cover, task=tokens[0])
     assert reason(game.claim, 0, cover, task=tokens[0]) == "stale"
     assert game.claim(0, cover, task=game.task(0)).scores == (4, 0)
@@ -42,7 +43,8 @@ def test_a_claim_sent_twice_is_stale_even_with_equal_handicap_rolls():
 
 def test_a_late_move_is_stale_whatever_has_happened_since():
     race = after("0000").roll(3)
-    cover, token = answer(race.puzzle(0)), race.task(0)
+    cover = answer(race.puzzle(0))
+    token = race.task(0)
     for game in (finish(race, 0), finish(race, 1), race.give_up().roll(3), race.undo().roll(4)):
         assert reason(game.claim, 0, cover, task=token) == "stale"
         assert reason(game.tie, cover, cover, task=token) == "stale"
@@ -68,7 +70,8 @@ def test_solo_moves_are_guarded_too():
 
 
 def test_each_refusal_has_its_reason():
-    race, solo = after("000", handicap=True).roll(1).roll(2), SoloState.start(DECK).roll(1, at=9)
+    race = after("000", handicap=True).roll(1).roll(2)
+    solo = SoloState.start(DECK).roll(1, at=9)
     assert reason(race.roll, 1) == reason(SOLO.time_up) == "wrong-phase"
     assert reason(race.tie, [], []) == "first-task"
     assert reason(race.claim, 0, []) == "not-a-cover"

@@ -79,7 +79,8 @@ def test_any_game_is_written_in_format_3_with_all_its_settings(kind, name, deck,
 
 
 def test_a_solo_game_of_format_1_went_round_nine_boards_of_a_longer_side():
-    deck, game = deck_of(12), SoloState.start(DECK)
+    deck = deck_of(12)
+    game = SoloState.start(DECK)
     for second in range(9):
         game = game.roll(1).claim(answer(game.board.puzzle(1)), at=second)
     saved = json.loads(game.to_json()) | {"format": 1, "deck": deck.fingerprint}

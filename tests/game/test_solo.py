@@ -23,7 +23,8 @@ def test_a_game_lasts_fifteen_minutes_unless_told_otherwise():
 
 
 def test_boards_go_from_1_to_9_and_then_to_1_again():
-    game, boards = SoloState.start(DECK, "B"), []
+    game = SoloState.start(DECK, "B")
+    boards = []
     for second in range(11):
         boards.append(game.board.name)
         game = solved(game, second)

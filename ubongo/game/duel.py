@@ -44,7 +44,7 @@ class GameState(Growing):
     scores: tuple[int, int] = (0, 0)
     rolls: tuple[int, ...] = ()
     history: tuple[Event, ...] = history_field()
-    _caught_up: bool = False  # The handicapped player has finished the first task.
+    _caught_up: bool = False  # Whether the handicapped player has finished the first task.
     points: int = field(default=POINTS_TO_WIN, kw_only=True)
 
     @classmethod
