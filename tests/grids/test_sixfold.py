@@ -96,7 +96,8 @@ def test_a_value_keeps_its_grid_in_every_form(puzzle):
 
 @given(puzzles())
 def test_turns_are_clockwise_sixths(puzzle):
-    shape, grid = puzzle.region.normalized(), puzzle.region.grid
+    shape = puzzle.region.normalized()
+    grid = puzzle.region.grid
     about = min(shape.cells)
     pivot = centre(about, grid)
     if grid == "triangle":  # Its top, or top left, corner.
@@ -117,7 +118,8 @@ def test_pictures_stand_at_any_offset():
     assert Shape.parse("v", "triangle").normalized().cells == {(0, 1)}
 
 
-HEX, TRIANGLE = Shape.parse("# #", "hex"), Shape.parse("^v", "triangle")
+HEX = Shape.parse("# #", "hex")
+TRIANGLE = Shape.parse("^v", "triangle")
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,8 @@ def test_a_symmetric_tile_gets_its_simplest_pose():
 
 
 def test_poses_honour_a_tiles_moves():
-    turning, sliding = Tile("L", ELL.shape, "rotate"), Tile("L", ELL.shape, "slide")
+    turning = Tile("L", ELL.shape, "rotate")
+    sliding = Tile("L", ELL.shape, "slide")
     with pytest.raises(InvalidValue, match="may not be flipped"):
         Pose(flipped=True).place(turning)
     with pytest.raises(InvalidValue, match="may not be turned"):
@@ -123,17 +124,21 @@ def test_an_outline_winds_once_around_each_cell_and_no_other(cells):
 
 
 def test_the_tile_on_a_cell_is_the_one_on_top():
-    under, over = Placement("A", [(0, 0), (0, 1)]), Placement("B", [(0, 1)])
+    under = Placement("A", [(0, 0), (0, 1)])
+    over = Placement("B", [(0, 1)])
     assert [tile_at([under, over], [0, col]) for col in range(3)] == [under, over, None]
 
 
 @seeded
 @given(blots, st.sampled_from(["flip", "rotate", "slide"]), st.floats(-3, 3), st.floats(-3, 3))
 def test_spots_and_snapping_agree_with_trying_every_set_of_cells(cells, moves, down, across):
-    corner, dot = Tile("C", picture("#./##"), moves), Tile("o", picture("#"))
-    puzzle, laid = Puzzle(Shape(cells), [corner, dot]), [Placement("o", [min(cells)])]
+    corner = Tile("C", picture("#./##"), moves)
+    dot = Tile("o", picture("#"))
+    puzzle = Puzzle(Shape(cells), [corner, dot])
+    laid = [Placement("o", [min(cells)])]
     near = (c for c in itertools.combinations(cells, 3) if math.dist(min(c), max(c)) < 2)
-    legal = [p for c in near if verify(puzzle, [*laid, p := Placement("C", c)]).legal]
+    candidates = [Placement("C", trio) for trio in near]
+    legal = [spot for spot in candidates if verify(puzzle, [*laid, spot]).legal]
     spots = legal_spots(puzzle, laid, corner)
     assert (len(spots), set(spots)) == (len(legal), set(legal))
 
@@ -167,14 +172,16 @@ def test_a_tile_has_no_spot_once_its_copies_are_laid():
 
 
 def test_snapping_reaches_only_as_far_as_asked():
-    puzzle, spot = Puzzle(picture("##"), [DOMINO]), Placement("D", [(0, 0), (0, 1)])
+    puzzle = Puzzle(picture("##"), [DOMINO])
+    spot = Placement("D", [(0, 0), (0, 1)])
     assert snap(puzzle, [], spot, (0, 0.75), within=0.75) == spot
     assert snap(puzzle, [], spot, (0, 0.76), within=0.75) is None
     assert snap(puzzle, [], spot.moved((2**1023, -(2**1023)))) == spot
 
 
 def test_bad_questions_are_refused():
-    puzzle, held = Puzzle(picture("##"), [DOMINO]), Placement("D", [(0, 0), (0, 1)])
+    puzzle = Puzzle(picture("##"), [DOMINO])
+    held = Placement("D", [(0, 0), (0, 1)])
     with pytest.raises(UnknownName, match="unknown tile 'd'"):
         legal_spots(puzzle, [], "d")
     with pytest.raises(InvalidValue, match="does not have the shape"):
@@ -191,7 +198,8 @@ def test_spots_for_a_huge_tile_are_found_or_time_out():
     tile = Tile("B", Shape([*itertools.product(range(31), repeat=2), (31, 0)]))
     holes = set(itertools.product(range(31, 200, 32), repeat=2))
     region = Shape(set(itertools.product(range(200), repeat=2)) - holes)
-    puzzle, held = Puzzle(region, [], [tile]), Placement(tile, tile.shape.cells)
+    puzzle = Puzzle(region, [], [tile])
+    held = Placement(tile, tile.shape.cells)
     assert snap(puzzle, [], held, (0.2, 0.2)) == held
     for ask in (legal_spots, snap):
         with pytest.raises(TimeoutError):

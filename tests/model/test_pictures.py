@@ -92,7 +92,8 @@ def test_a_region_of_just_a_tiles_shape_is_refused_if_other_tiles_could_fill_it(
 
 
 def test_the_option_for_clues_takes_every_name_for_one(run):
-    tiles, command = dominoes(*"XA"), "solve region.txt --count"
+    tiles = dominoes(*"XA")
+    command = "solve region.txt --count"
     assert on_the_command_line(run, "X###", tiles, command)[:2] == (0, "2\n")
     assert "shape of tile 'X'" in on_the_command_line(run, "X###", tiles, f"{command} --clues")[2]
 

@@ -13,7 +13,8 @@ from ubongo import Board, Colored, Deck, ExactCover, Pose, Puzzle, Shape, Tile
 def test_every_value_keeps_its_grid_and_its_rules(grid):
     pair, row = (Shape([(0, n) for n in range(size)], grid) for size in (2, 6))
     tile = Tile("D", pair, "rotate", "teal")
-    cover = ubongo.solve(plain := Puzzle(row, [tile] * 3))
+    plain = Puzzle(row, [tile] * 3)
+    cover = ubongo.solve(plain)
     ruled = Puzzle(row, [tile], [tile], clues=cover[:1], optional=cover[1].cells, banned=cover[1:2])
     deck = Deck([tile], [Board("A1", row, [["D"] * 3, ["D"]], [tile])], "name")
     report = ubongo.audit(deck, difficulty=True)
@@ -42,7 +43,8 @@ def test_every_value_keeps_its_grid_and_its_rules(grid):
     ],
 )
 def test_an_exact_cover_keeps_its_solutions(problem):
-    assert (copy := dataclasses.replace(problem)) == problem
+    copy = dataclasses.replace(problem)
+    assert copy == problem
     assert sorted(ubongo.covers(copy)) == sorted(ubongo.covers(problem))
 
 

@@ -45,7 +45,9 @@ def every_spot(puzzle):
 @settings(max_examples=150)
 @given(small, st.data())
 def test_a_front_ends_helpers_agree_with_brute_force(puzzle, data):
-    expected, spots, clues = oracle.covers(puzzle), every_spot(puzzle), oracle.plain(puzzle.clues)
+    expected = oracle.covers(puzzle)
+    spots = every_spot(puzzle)
+    clues = oracle.plain(puzzle.clues)
     assume(spots)
     laid = data.draw(st.lists(st.sampled_from(spots), max_size=3, unique=True))
     whole = oracle.plain(laid) | clues
@@ -71,7 +73,9 @@ def test_a_front_ends_helpers_agree_with_brute_force(puzzle, data):
     assert len(step.remove) == min(len(whole - cover) for cover in expected)
     while step.remove or step.place:
         assert not {*step.remove, step.place} & set(puzzle.clues)
-        laid = [p for p in laid if p not in step.remove] + [step.place] * (step.place is not None)
+        laid = [p for p in laid if p not in step.remove]
+        if step.place is not None:
+            laid.append(step.place)
         step = hint(puzzle, laid)
     assert oracle.plain(laid) | clues in expected
 
@@ -79,7 +83,8 @@ def test_a_front_ends_helpers_agree_with_brute_force(puzzle, data):
 @settings(max_examples=200)
 @given(small, st.data())
 def test_just_the_impossible_are_refuted_and_no_false_proof_passes(puzzle, data):
-    proof, is_solvable = ubongo.refute(puzzle), bool(oracle.covers(puzzle))
+    proof = ubongo.refute(puzzle)
+    is_solvable = bool(oracle.covers(puzzle))
     assert (proof is None) == is_solvable
     assert Refutation(puzzle, "search").check() != is_solvable
     if proof:
@@ -244,7 +249,8 @@ def test_where_adds_to_the_bans():
 
 
 def test_long_counts_honour_the_rules(tmp_path):
-    tiles, path = load_tiles("pentominoes"), tmp_path / "run.json"
+    tiles = load_tiles("pentominoes")
+    path = tmp_path / "run.json"
     holes = [(3, 3), (3, 4), (4, 3), (4, 4), (0, 0), (0, 7), (7, 0), (7, 7)]
     puzzle = Puzzle(box(8, 8), tiles, optional=holes).where(
         lambda placement: placement.tile != "I" or placement.cells <= box(1, 6).cells

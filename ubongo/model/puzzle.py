@@ -229,7 +229,7 @@ class Puzzle(Drawable):
     def __setstate__(self, state: list[Any]) -> None:
         region, tiles, spares, *rules = state
         self._fill(region, tiles, spares)
-        if len(rules) < 3:  # Before 0.2.0 the state had no rules, and at most the supplies more.
+        if len(rules) < 3:  # A state from before 0.2.0 has no rules, though it may have supplies.
             return
         clues, optional, bans = rules
         self._set_rules(clues, optional, Spots(grid_of(region), bans))

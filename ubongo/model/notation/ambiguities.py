@@ -107,7 +107,7 @@ def _could_be_fields(row: str, comment: str) -> bool:
         # ";x;x" begins with an empty field, but "; x" is a comment on a line of its own.
         return not comment.startswith(" ") and sheet.looks_drawn(comment)
     if row[-1].isspace():
-        # "1 ; 1 ; 1" is a sheet with spaces, but "# ; 1" is a row with its number.
+        # "1 ; 1 ; 1" is a sheet with spaces, but "# ; 1" above "# ; 2" is a numbered row.
         return ";" in comment and sheet.looks_drawn(comment)
     # "1;2;2" is a sheet with marks that we do not know, but "#; one" is a comment.
     return bool(comment.strip("; ")) and not _WORD.search(comment)

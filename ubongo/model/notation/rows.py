@@ -59,7 +59,7 @@ def before_comment(line: str) -> str:
 def layers_of(text: str) -> Iterator[Layer]:
     """The layers of a picture of squares. A flat picture has one."""
     rows: list[Row] = []
-    number = 1  # A text with no lines ends on line 1.
+    number = 1  # A text with nothing drawn ends on line 1.
     for number, line in _drawn_lines(text):
         if re.fullmatch("=+", line.strip()):
             line = "|"  # A line of "=" ends a layer just as "|" does.
@@ -76,13 +76,11 @@ def layers_of(text: str) -> Iterator[Layer]:
 
 def staggered_rows_of(text: str) -> list[Row]:
     """The rows of a picture of hexagons or triangles. Spaces count there, so none is an indent."""
-    rows = _trimmed(
-        [
-            Row(number, "", row.rstrip())
-            for number, line in _drawn_lines(text)
-            for row in _without_last_slash(line).split("/")
-        ]
-    )
+    rows = []
+    for number, line in _drawn_lines(text):
+        for row in _without_last_slash(line).split("/"):
+            rows.append(Row(number, "", row.rstrip()))
+    rows = _trimmed(rows)
     limits.at_most(len(rows), _MOST_ROWS, "rows in a picture")
     return rows
 

@@ -91,12 +91,14 @@ class Picture:
         has_other_marks = not other_labels.isdisjoint(marks_on(self._grid))
         as_clues = self._plausible_drawing(with_doubtful)
         if as_clues is None:
+            # Only the marks make sense. But beside other marks, as in "00#/###", the label may
+            # still be meant as a clue, of a puzzle that was given the wrong tiles.
             if has_other_marks:
-                raise self._ambiguous(doubtful[0])  # This is likelier a clue that went wrong.
+                raise self._ambiguous(doubtful[0])
             return as_marks
 
         # Both readings make sense. Clues win if the picture has other marks for its cells, or other
-        # clues, or if nothing else could be meant by solving it.
+        # clues, or if solving it with marks could only give those clues back.
         if has_other_marks or as_marks.clues or self._is_the_only_cover(as_clues):
             return as_clues
         raise self._ambiguous(doubtful[0])
