@@ -178,11 +178,15 @@ class Stencils:
             found_kinds.append(self.kinds.take(stencils))
             found_spots.append(spots)
 
-        if not found_kinds:
-            return np.empty(0, np.int64), np.empty((0, self.width), np.int64)
         if len(found_kinds) == 1:
             return found_kinds[0], found_spots[0]
-        return np.concatenate(found_kinds), np.concatenate(found_spots)
+        # Each batch's spots are stored by column. A large problem is assembled faster from rows.
+        all_kinds = np.empty(total, np.int64)
+        all_spots = np.empty((total, self.width), np.int64)
+        if found_kinds:
+            np.concatenate(found_kinds, out=all_kinds)
+            np.concatenate(found_spots, out=all_spots)
+        return all_kinds, all_spots
 
     def _choose_probes(self) -> tuple[Ints, Rows]:
         """Pick `_PROBES` cells of each stencil, evenly spread from its first cell to its last.
@@ -204,8 +208,8 @@ class Stencils:
         """
         step_numbers = self.step_numbers.T.take(stencils, axis=0)  # (candidates, width)
         is_cell = step_numbers < len(self.steps)
-        wanted_keys = self.steps.take(step_numbers, mode="clip") + start_keys[:, None]
-        indices, is_inside = look_up(keys, wanted_keys[is_cell])
+        cell_keys = (self.steps.take(step_numbers, mode="clip") + start_keys[:, None])[is_cell]
+        indices, is_inside = look_up(keys, cell_keys)
         spots = np.full(step_numbers.shape, PADDING, np.int64)
         spots[is_cell] = np.where(is_inside, numbers.take(indices, mode="clip"), _OUTSIDE)
         fits = (spots != _OUTSIDE).all(axis=1)
