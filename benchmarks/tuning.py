@@ -1,53 +1,63 @@
 """What each number of `Tuning` is worth: the time of its own row without it, over that with it.
 
-    python benchmarks/tuning.py [PATTERN ...]
+    python benchmarks/tuning.py [--tiny] [PATTERN ...]
 
-"Without" is the value below. A number whose row does not suffer should be deleted.
+The patterns choose numbers by name. `WITHOUT` has the value that does without each. A number whose
+row does not suffer should be deleted.
 """
 
 from __future__ import annotations
 
-import sys
 from dataclasses import fields, replace
 from math import inf
 from statistics import median
 from typing import get_args
 from unittest import mock
 
-from measuring import finish, matching, report, timed
+from measuring import Timing, command_line, finish, matching, report, require, sized, timed
 from workloads import SHARED, WORK
 
 import ubongo
 from ubongo.exact.backends import registry
 from ubongo.exact.portfolio.tuning import Tuning
 
-NONE, NEVER = 1e-9, 1e20
+# A row is timed both ways up to so many times, or until it has taken so many seconds.
+MOST_PAIRS = sized(9, tiny=1)
+MOST_SECONDS = 3
+CUT_SECONDS = sized(4, tiny=0.05)  # A call is stopped after this long.
+LEAST_GAIN = 1.1  # A smaller ratio cannot be told from noise.
+
+# Every number must be positive, so these stand for zero and infinity.
+NONE = 1e-9
+NEVER = 1e20
+
 WITHOUT = {
     "shortest_turn": 2e6,
     "longest_turn": NEVER,
     "growth": 1000,
     "trailing_share": 1,
-    "hunting_share": 1 / 64,
+    "lucky_share": 1 / 64,
     "trust": 1,
-    "hunting_trust": 1000,
+    "first_solution_trust": 1000,
     "setup_markup": NONE,
     "order_share": NONE,
     "order_patience": NEVER,
-    "order_doubt": inf,
+    "spread_margin": inf,
     "switch_margin": NEVER,
     "other_order_price": NEVER,
-    "doubt": NONE,
+    "mrv_handicap": NONE,
     "first_sample": 1,
     "sample_price": NEVER,
     "sample_share": NONE,
     "wide_gain": NONE,
     "blind_sweep_price": NEVER,
     "second_sweep_after": NEVER,
+    "second_sweep_handicap": NONE,
     "rewrite_share": 1 / 64,
-    "learning_price": NONE,
+    "cdcl_price": NONE,
     "restart_unit": 1e9,
-    "learning_share": 1 / 5,
-    "scan_share": 0.9,
+    "cdcl_share": 1 / 5,
+    "cdcl_share_beside_scan": 0.9,
     "hopeless": NONE,
     "parity_price": NEVER,
     "lp_price": NEVER,
@@ -61,24 +71,40 @@ WITHOUT = {
 }
 
 
-def seconds(row: str, tuning: Tuning) -> float:
+def time_row(row: str, tuning: Tuning) -> Timing:
+    """Time a row of workloads.py, with the default backend tuned in this way."""
     engine = replace(registry.resolve("auto", ubongo.Control()), tuning=tuning)
+    call = (WORK | SHARED)[row]()
     with mock.patch.dict(registry._loaded, auto=engine):
-        return timed((WORK | SHARED)[row]()).seconds
+        return timed(call, CUT_SECONDS)
 
 
-def main(patterns: list[str]) -> None:
+def worth(name: str, row: str) -> float:
+    """How many times as long the row takes without the number of this name, as a median."""
+    ratios: list[float] = []
+    seconds = 0.0
+    while len(ratios) < MOST_PAIRS and seconds < MOST_SECONDS:
+        usual = time_row(row, Tuning())
+        without = time_row(row, Tuning(**{name: WITHOUT[name]}))
+        if usual.answer and without.answer:
+            require(usual.answer == without.answer, f"{row} has another answer without {name}")
+        ratios.append(without.seconds / usual.seconds)
+        seconds += usual.seconds + without.seconds
+    return median(ratios)
+
+
+def main() -> None:
+    parser = command_line(__doc__)
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN")
+    patterns = parser.parse_args().patterns
     for backend in ("auto", "cpsat"):
         ubongo.warm_up(backend)
-    numbers = {number.name: number for number in fields(Tuning)}
-    for name in matching(numbers, patterns):
-        row, ratios, spent = get_args(numbers[name].type)[2], [], 0.0
-        while len(ratios) < 9 and spent < 3:
-            usual, without = seconds(row, Tuning()), seconds(row, Tuning(**{name: WITHOUT[name]}))
-            ratios, spent = [*ratios, without / usual], spent + usual + without
-        report(f"{name}, on {row}", median(ratios), low=1.1)
+    annotations = {number.name: number.type for number in fields(Tuning)}
+    for name in matching(annotations, patterns):
+        _, _, row = get_args(annotations[name])
+        report(f"{name}, on {row}", worth(name, row), low=LEAST_GAIN)
     finish()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ubongo.exact.backends.bitboard import OPENING_STEPS, Handover
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -11,8 +13,27 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=["algox", "bitboard", "cpsat"])
+def pytest_runtest_setup():
+    """Every test runs `bitboard`'s kernels, unless it asks for `plain_opening`.
+
+    Otherwise that would depend on how much plain Python the tests before it had used up.
+    """
+    Handover.steps_left = 0
+
+
+@pytest.fixture
+def plain_opening(monkeypatch):
+    """`bitboard` and `auto` begin in plain Python, and hand over, as they do in a new process."""
+    monkeypatch.setattr(Handover, "steps_left", OPENING_STEPS)
+    monkeypatch.setattr(Handover, "compiled", None)
+
+
+@pytest.fixture(params=["algox", "bitboard", "opening", "cpsat"])
 def backend(request):
+    """The name of each built-in backend that needs no GPU. `bitboard` comes in both its forms."""
+    if request.param == "opening":
+        request.getfixturevalue("plain_opening")
+        return "bitboard"
     return request.param
 
 
@@ -32,8 +53,10 @@ def run(capsys, tmp_path, monkeypatch):
 
 
 def pytest_collection_modifyitems(items):
+    """Mark the tests that need a browser, and mark property tests as slow."""
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
-        if getattr(getattr(item, "obj", None), "is_hypothesis_test", False):
+        function = getattr(item, "obj", None)
+        if getattr(function, "is_hypothesis_test", False):
             item.add_marker(pytest.mark.slow)

@@ -18,13 +18,13 @@ from samples import box, dominoes, filled, pentominoes, puzzles
 
 import ubongo
 from ubongo import BackendError, Control, count
-from ubongo.exact.backends.cuda import Gpu
 from ubongo.exact.orders import tables
 from ubongo.exact.orders.order import Orders
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.problem.derived import allowed_options
 from ubongo.exact.strategies.gpu import host as gpu_host
 from ubongo.exact.strategies.gpu.device import BUSY, NEXT, PARKED
+from ubongo.exact.strategies.gpu.strategy import Gpu
 
 
 def tables_of(puzzle):

@@ -132,7 +132,7 @@ def test_a_plain_search_that_is_stuck_neither_starves_it_nor_has_it_begun_again(
     puzzle = filled(box(25, 25), "####/#...")
     with traced() as heard:
         assert verify(puzzle, solve(puzzle, backend="bitboard")).ok
-    assert (heard.times("learning finishes"), heard.times("split into")) == (1, 0)
+    assert (heard.times("cdcl finishes"), heard.times("split into")) == (1, 0)
 
 
 def matched(seed):

@@ -173,7 +173,7 @@ def test_nor_does_the_search_that_learns():
     def random(drawn):
         check(drawn, **how)
 
-    with taking("learning") as how:
+    with taking("cdcl") as how:
         random()
 
 

@@ -21,6 +21,7 @@ REGIONS = [board.region for board in DECK.boards.values()][:9]
 
 
 def jobs(executor):
+    """The results of every kind of batch that can go to an executor."""
     return (
         audit(executor=executor),
         audit(
@@ -41,7 +42,8 @@ def test_threads_give_the_serial_result():
 
 
 def test_only_so_many_chunks_are_in_flight_and_the_rest_are_withdrawn():
-    read, go = [], threading.Event()
+    read = []
+    go = threading.Event()
 
     def endless():
         for region in cycle(REGIONS):
@@ -97,7 +99,8 @@ def test_a_dask_cluster_gives_the_serial_result_even_if_a_worker_dies(tmp_path, 
 
 @pytest.mark.slow
 def test_a_plug_in_works_everywhere_and_a_broken_one_breaks_only_itself(tmp_path):
-    source, site = SUPPORT / "plug_in", tmp_path / "site"
+    source = SUPPORT / "plug_in"
+    site = tmp_path / "site"
     install = ["install", "--quiet", "--no-index", "--no-build-isolation", "--target", site, source]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     code = """

@@ -281,7 +281,7 @@ def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
         ubongo.count(samples.dominoes(10, 10), limit=10**11), ubongo.audit()
         ubongo.count(samples.pentominoes(6, 10)), ubongo.solve(samples.dominoes(40, 40))
         colored = samples.tangled(0, 12, 50, colors=True, bounds=True)
-        for strategy in (paths.Mrv, paths.AlwaysSparse, paths.Hunting):
+        for strategy in (paths.Mrv, paths.AlwaysSparse, paths.Cdcl):
             for problem in (samples.pigeons(3), colored):
                 ubongo.solve(problem, backend=paths.tuned([strategy]))
         ubongo.count(samples.pigeons(9))

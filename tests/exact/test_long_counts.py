@@ -32,6 +32,8 @@ BOX = pentominoes(3, 4, 5)
 
 
 class Watched(ThreadPoolExecutor):
+    """An executor that counts the jobs it is given."""
+
     jobs = 0
 
     def submit(self, *arguments):
@@ -40,7 +42,9 @@ class Watched(ThreadPoolExecutor):
 
 
 def pending(path):
-    return sum(len(one["pending"]) for one in json.loads(path.read_text())["accounts"].values())
+    """The number of jobs that a checkpoint has yet to do."""
+    accounts = json.loads(path.read_text())["accounts"]
+    return sum(len(account["pending"]) for account in accounts.values())
 
 
 @pytest.mark.slow
@@ -71,11 +75,11 @@ def test_a_count_that_is_stopped_again_and_again_is_exact(tmp_path, distinct):
         pytest.fail("it never ends")
 
     def has_begun_several_since(line):
-        return sum("begins" in one for one in heard.lines[line:]) > 4
+        return sum("begins" in later for later in heard.lines[line:]) > 4
 
     with taking("jobs that come back in parts") as eager, traced() as heard:
         subjects = enumerate(ROOMY if distinct else SUBJECTS)
-        assert sum(stops_on_the_way(one, tmp_path / str(k)) for k, one in subjects) > 20
+        assert sum(stops_on_the_way(subject, tmp_path / str(k)) for k, subject in subjects) > 20
 
 
 def test_a_finished_count_answers_at_once_and_no_other_takes_its_file(tmp_path):
@@ -132,10 +136,11 @@ def test_threads_do_not_split_a_count_before_its_memo_has_had_a_chance(sides, pi
 def test_jobs_go_to_threads_only_once_the_count_is_worth_it():
     def places(worth, expected):
         """Whether each job of 4x15, in turn, was done on the caller's thread."""
-        problem, control = ubongo.encode(pentominoes(4, 15)).problem, ubongo.Control()
-        parts = [replace(one, expected=expected) for one in jobs.parts_of(Job.of(problem, 1, 0), 6)]
+        problem = ubongo.encode(pentominoes(4, 15)).problem
+        parts = jobs.parts_of(Job.of(problem, 1, 0), 6)
+        parts = [replace(part, expected=expected) for part in parts]
         so_far = counting.PartialCount(0, parts, 6 * expected)
-        how = tuned(thread_price=worth), 2, counting.Sharing(), control
+        how = tuned(thread_price=worth), 2, counting.Sharing(), ubongo.Control()
         with traced() as heard:
             assert counting.add_up(problem, so_far, None, *how) == 4 * 368
         return ["on a thread" not in line for line in heard.lines if "begins" in line]
@@ -146,6 +151,7 @@ def test_jobs_go_to_threads_only_once_the_count_is_worth_it():
 
 
 def kill_under_way(command, checkpoint):
+    """Kill the command once its checkpoint has both a part of the count and jobs to do."""
     text = ""
     while '"total": "0"' in text or "weight" not in text:
         assert command.poll() is None

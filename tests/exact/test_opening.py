@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from paths import AlwaysSparse, tuned
 from processes import python
-from samples import problems, tangled
+from samples import dominoes, problems, tangled
 
 import ubongo
 from ubongo import Control, ExactCover, covers
@@ -41,13 +41,16 @@ def figures(report):
 
 
 def first_turn(problem, goal, budget):
-    """How it ends, which is the same in both."""
-    ours, theirs = in_python(problem, goal, budget), compiled(problem, goal, budget)
-    if not (theirs.done or goal.is_met_by(theirs.total)):
-        assert ours is None
+    """Assert that a first turn is the same in plain Python and compiled, and say how it ends."""
+    plain = in_python(problem, goal, budget)
+    by_kernel = compiled(problem, goal, budget)
+    if not (by_kernel.done or goal.is_met_by(by_kernel.total)):
+        assert plain is None
         return "goes on"
-    assert figures(ours) == figures(theirs)
-    return "enough" if not theirs.done else "all" if theirs.total else "none"
+    assert figures(plain) == figures(by_kernel)
+    if not by_kernel.done:
+        return "enough"
+    return "all" if by_kernel.total else "none"
 
 
 def test_the_first_turn_is_the_same_on_small_problems():
@@ -77,16 +80,30 @@ def test_the_first_turn_is_the_same_on_larger_ones(colors, bounds):
     assert set(ends) == {"goes on", "enough", "all", "none"}
 
 
-def test_so_is_each_task_of_a_batch():
-    random, control, ends = Random(0), Control(), Counter()
-    for seed, size in enumerate(SIZES * 2):
-        problem = tangled(seed, *size, colors=seed % 2, bounds=True)
-        low, high = np.tile(problem.low, (3, 1)), np.tile(problem.high, (3, 1))
-        for task, item in product((1, 2), range(size[0] + 4)):
-            others = [(0, 0), (0, 1), (1, 1), (1, 3), (2, 2)] if item >= size[0] else [(0, 0)]
-            if item >= size[0] or random.random() < 0.15:
-                low[task, item], high[task, item] = random.choice(others)
-        tallies, tasks = short_tallies(problem, low, high, control), zip(low, high, strict=True)
+def three_tasks(problem, cells, random):
+    """Rows of lower and upper bounds: the problem's own, and two with some changed at random."""
+    low = np.tile(problem.low, (3, 1))
+    high = np.tile(problem.high, (3, 1))
+    for task, item in product((1, 2), range(cells + 4)):
+        if item >= cells:
+            bounds = [(0, 0), (0, 1), (1, 1), (1, 3), (2, 2)]
+        elif random.random() < 0.15:
+            bounds = [(0, 0)]
+        else:
+            continue
+        low[task, item], high[task, item] = random.choice(bounds)
+    return low, high
+
+
+def test_each_task_of_a_batch_is_the_same():
+    random = Random(0)
+    control = Control()
+    ends = Counter()
+    for seed, (cells, options) in enumerate(SIZES * 2):
+        problem = tangled(seed, cells, options, colors=seed % 2, bounds=True)
+        low, high = three_tasks(problem, cells, random)
+        tallies = short_tallies(problem, low, high, control)
+        tasks = zip(low, high, strict=True)
         assert [Opening(problem, *task, control).tally() for task in tasks] == tallies
         ends.update(tally and min(tally[0], 2) for tally in tallies)
     assert {None, 0, 2} <= set(ends)
@@ -99,7 +116,8 @@ def test_colours_survive_a_copy_to_a_smaller_table(bounds):
         problem = tangled(seed, 36 if bounds else 42, 200, colors=True, bounds=bounds)
         expected = sorted(covers(problem, backend=tuned([AlwaysSparse])))
         assert sorted(covers(problem, backend=tuned([Mrv]))) == expected
-        plain, copying = (run(problem, Goal(False), 10**9) for run in (in_python, compiled))
+        plain = in_python(problem, Goal(False), 10**9)
+        copying = compiled(problem, Goal(False), 10**9)
         assert plain.total == copying.total == len(expected) > 0
         assert SHORT_TASK < copying.work != plain.work
 
@@ -112,7 +130,8 @@ def test_a_game_never_loads_numba_and_its_answers_are_the_same_afterwards():
 
         def answers():
             game = ubongo.GameState.start().roll(1)
-            task, square = game.puzzle(0), ubongo.Puzzle.parse("####/" * 3 + "####", dominoes)
+            task = game.puzzle(0)
+            square = ubongo.Puzzle.parse("####/" * 3 + "####", dominoes)
             yield ubongo.solve(task), ubongo.count(task), ubongo.hint(task, [])
             yield list(ubongo.covers(task)), list(ubongo.covers(square, backend="bitboard"))
             yield ubongo.audit().tasks
@@ -127,6 +146,22 @@ def test_a_game_never_loads_numba_and_its_answers_are_the_same_afterwards():
         print("numba" in sys.modules, list(answers()) == before)
     """
     assert python(code).split() == ["False", "True", "12988816", "True", "True"]
+
+
+def opens_in_plain_python():
+    turn = mock.patch.object(Opening, "first_turn", autospec=True, side_effect=Opening.first_turn)
+    with turn as watched:
+        assert ubongo.count(dominoes(2, 2)) == 2
+    return watched.called
+
+
+@pytest.mark.parametrize("asks", [False, True, False, True])  # noqa: PT014
+def test_a_test_opens_in_plain_python_only_if_it_asks_whatever_came_before(request, asks):
+    if asks:
+        request.getfixturevalue("plain_opening")
+    assert opens_in_plain_python() == asks
+    assert ubongo.count(dominoes(8, 8)) == 12_988_816  # This needs the kernels.
+    assert not opens_in_plain_python()
 
 
 def test_a_batch_may_be_handed_over_half_way():

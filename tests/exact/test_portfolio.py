@@ -1,28 +1,38 @@
 """The scheduler, under any tuning and with any strategy; and its trace."""
 
+import copy
 import logging
+import math
 import re
+import textwrap
 from dataclasses import fields
+from functools import cached_property, partial
+from itertools import combinations
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import oracle
 import pytest
 from exact import test_colors, test_kernels
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from paths import Slow, many_cores, traced, tuned, tunings
-from samples import dominoes, pentominoes, pigeons, problems, puzzles
+from processes import python
+from samples import box, dominoes, filled, pentominoes, pigeons, problems, puzzles
 from solving.test_properties import ROOMY, check_puzzle
 
 import ubongo
 from ubongo import ExactCover, count, covers, solve
+from ubongo.exact.portfolio import roster
+from ubongo.exact.portfolio import strategy as strategy_module
 from ubongo.exact.portfolio.strategy import Setup, Strategy
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.strategies.mrv.strategy import Mrv
 from ubongo.exact.work import ENDLESS, Report
 
 WORKERS = st.sampled_from([1, 1, 3])
+DEGREES_2_OR_3 = ExactCover(combinations(range(9), 2), bounds=dict.fromkeys(range(9), (2, 3)))
 
 
 @pytest.mark.slow
@@ -39,7 +49,7 @@ def test_any_tuning_gives_the_solutions_of_brute_force():
 
     with traced() as heard, many_cores():
         check()
-    finishers = ["mrv", "scan", "sweep", "learning", "wide"]
+    finishers = ["mrv", "scan", "sweep", "cdcl", "wide"]
     signs = [*(f"{name} finishes" for name in finishers), "alone", "split into", "on a thread"]
     assert [sign for sign in signs if not heard.times(sign)] == []
 
@@ -57,19 +67,27 @@ def test_any_tuning_gives_the_covers_and_orbits_of_brute_force():
     assert heard.times("symmetries used: [2-9]")
 
 
-def test_every_number_has_its_unit_and_a_row_of_the_benchmarks():
-    source = (Path(__file__).parents[2] / "benchmarks" / "tuning.py").read_text()
-    for number in fields(Tuning):
-        _, unit, row = get_args(number.type)
-        assert unit
-        assert row
-        assert f'"{number.name}":' in source
+@pytest.mark.slow
+def test_every_number_has_a_row_of_the_benchmarks_and_a_value_that_does_without_it():
+    code = """
+        import tuning, workloads
+        print(*workloads.WORK, *workloads.SHARED)
+        print(*tuning.WITHOUT)
+        print("same:", *(tuning.WITHOUT.items() & vars(tuning.Tuning()).items()))
+    """
+    rows, covered, unchanged = python(code, Path(__file__).parents[2] / "benchmarks").splitlines()
+    wanted = {get_args(number.type)[2] for number in fields(Tuning)}
+    assert wanted - set(rows.split()) == set()
+    assert sorted(covered.split()) == sorted(number.name for number in fields(Tuning))
+    assert unchanged == "same:"
 
 
 class Steady(Strategy):
-    """It does just what it is given, expects what it is told to, and ends at `needs`."""
+    """A strategy that does the work it is given, always `expects` more, and ends at `needs`."""
 
-    name, expects, needs = "steady", 1e6, 5e6
+    name = "steady"
+    expects = 1e6
+    needs = 5e6
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
@@ -81,7 +99,7 @@ class Steady(Strategy):
 
 
 def shares(*strategies, limit=None):
-    """Each one's share of the work, from the trace's last record."""
+    """The name of the strategy that finishes, and each one's share of the work."""
     records = []
     with traced() as heard:
         heard.emit = records.append
@@ -93,7 +111,8 @@ def shares(*strategies, limit=None):
 @pytest.mark.parametrize(("limit", "share"), [(None, 1 / 64), (1, 1 / 5)])
 def test_the_leader_gets_the_work_and_another_its_share(limit, share):
     class Behind(Steady):
-        name, expects = "behind", 1e9
+        name = "behind"
+        expects = 1e9
 
     finisher, work = shares(Behind, Steady, limit=limit)
     assert finisher == "steady"
@@ -102,33 +121,153 @@ def test_the_leader_gets_the_work_and_another_its_share(limit, share):
 
 def test_one_that_is_wrongly_thought_slow_still_finishes():
     class Boaster(Steady):
-        name, expects, needs = "boaster", 1, ENDLESS
+        name = "boaster"
+        expects = 1
+        needs = ENDLESS
 
     class Modest(Steady):
-        name, expects, needs = "modest", ENDLESS, 100_000
+        name = "modest"
+        expects = ENDLESS
+        needs = 100_000
 
     assert shares(Boaster, Modest)[0] == "modest"
 
 
-def test_a_set_up_is_taken_once_its_price_is_at_stake_and_is_charged():
+def test_a_set_up_is_taken_once_its_price_is_within_the_budget_and_is_charged():
     taken = []
 
     class Builder(Strategy):
         name = "builder"
 
-        def setups(self, now):
+        def setups(self):
             for price in {1e6, 3e6, 1e9}.difference(taken):
-                yield Setup("a table", price, lambda price=price: taken.append(price) or 1e6)
+                yield Setup("a table", price, partial(self.build, price))
+
+        def build(self, price):
+            taken.append(price)
+            return 1e6
 
     assert shares(Steady, Builder)[1]["builder"] == pytest.approx(2 / 7, rel=0.01)
     assert taken == [1e6, 3e6]
+
+
+def asked_twice(kind):
+    """The same strategy, but each query is put to it an extra time, and must change nothing."""
+
+    class AskedTwice(kind):
+        def ask(self):
+            before = dict(vars(self)), dict(vars(self.board))
+            super().applies(), super().due(), super().is_on_trial(), list(super().setups())
+            for old, new in zip(before, (vars(self), vars(self.board)), strict=True):
+                changed = [name for name in new if new[name] is not old.get(name)]
+                assert [name for name in changed if not is_cached(kind, name)] == []
+
+        def setups(self):
+            self.ask()
+            return super().setups()
+
+        def due(self):
+            self.ask()
+            return super().due()
+
+    return AskedTwice
+
+
+def is_cached(kind, name):
+    return isinstance(getattr(kind, name, None), cached_property)
+
+
+def never_asked(kind):
+    """The same strategy, but a copy of it answers the scheduler, and is then thrown away."""
+
+    class NeverAsked(kind):
+        def double(self):
+            double = copy.copy(self)
+            double.board = copy.copy(self.board)
+            return double
+
+        def due(self):
+            return kind.due(self.double())
+
+        def is_on_trial(self):
+            return kind.is_on_trial(self.double())
+
+    return NeverAsked
+
+
+@pytest.mark.parametrize(
+    ("call", "sign"),
+    [
+        (lambda **how: count(dominoes(12, 12), **how), "sweep finishes"),
+        (lambda **how: count(pentominoes(6, 10), **how), "scan finishes"),
+        (lambda **how: count(pentominoes(3, 4, 5), **how), "wide sets up"),
+        (lambda **how: solve(filled(box(15, 15), "####/.#.."), **how) is None, "cdcl"),
+        (lambda **how: count(DEGREES_2_OR_3, **how), "rewritten finishes"),
+    ],
+)
+def test_a_search_takes_one_course_whether_queries_are_put_twice_or_not_at_all(call, sign):
+    def course(strategies):
+        """The answer, each line of the trace, and the work of each strategy in each search."""
+        records = []
+        with traced() as heard:
+            heard.emit = records.append
+            answer = call(backend=tuned(strategies))
+        works = [dict(record.trace.work) for record in records if hasattr(record, "trace")]
+        return answer, [record.getMessage() for record in records], works
+
+    usual = tuned(base="auto").strategies
+    expected = course(usual)
+    assert sign in str(expected)
+    assert course([asked_twice(kind) for kind in usual]) == expected
+    assert course([never_asked(kind) for kind in usual]) == expected
+
+
+def test_the_roster_names_each_folder_of_strategies_and_no_two_alike():
+    folders = Path(ubongo.__file__).parent.glob("exact/strategies/*/strategy.py")
+    assert {path.parent.name for path in folders} == {path.split(".")[0] for path in roster.ROSTER}
+    assert {team for teams in roster.ROSTER.values() for team in teams} == set(
+        get_args(roster.Team)
+    )
+    names = [kind.name for kind in roster.Lineup("algox", "bitboard", "with ortools")]
+    assert len(set(names)) == len(names)
+
+
+@pytest.mark.slow
+def test_a_backend_says_which_strategies_it_has_without_importing_their_kernels():
+    code = """
+        import sys, ubongo
+        from ubongo.exact.backends.registry import resolve
+        from ubongo.exact.strategies.provers.strategy import CpSat, Parity
+        for name in ("auto", "bitboard", "algox"):
+            strategies = resolve(name, ubongo.Control()).strategies
+            print(bool(strategies), Parity in strategies, CpSat in strategies)
+        print({"numba", "ortools"} & set(sys.modules))
+    """
+    expected = ["True True True", "True True False", "True True False", "set()"]
+    assert python(code).splitlines() == expected
+
+
+def test_the_example_of_a_new_strategy_works():
+    example = re.search(r"(?ms)^    class Orphans.*?(?=^\S)", strategy_module.__doc__)[0]
+    names = {"math": math, "np": np, "Report": Report, "Strategy": Strategy}
+    exec(textwrap.dedent(example), names)
+
+    class Endless(Steady):
+        needs = ENDLESS
+
+    with traced() as heard:
+        orphaned = ExactCover(["a"], ["a", "b"])
+        assert count(orphaned, backend=tuned([Endless, names["Orphans"]]), timeout=60) == 0
+        count(ExactCover(["a"]), backend=tuned([Steady, names["Orphans"]]))
+    assert heard.times("orphans finishes") == heard.times("orphans gives up") == 1
 
 
 def test_every_strategy_is_closed_when_a_search_is_stopped():
     closed = []
 
     class Holder(Strategy):
-        name, report = "holder", Report(remaining=ENDLESS)
+        name = "holder"
+        report = Report(remaining=ENDLESS)
 
         def steps(self):
             try:
@@ -168,6 +307,7 @@ def test_nothing_is_logged_above_debug():
 
 
 def table_of(error):
+    """The table of `--verbose`: by strategy, its work, its time and whether it finished."""
     rows = re.findall(
         r"(?m)^(\S.*?) +(-|[\d.]+%) +([\d.]+)% *(.*)$", error.partition("strategy ")[2]
     )

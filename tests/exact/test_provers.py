@@ -185,7 +185,7 @@ def test_a_dragging_search_is_settled_by_another_strategy_and_always_in_the_same
             cover = solve(puzzle, timeout=60)
             assert verify(puzzle, cover)
             assert solve(puzzle, timeout=60) == cover
-    assert heard.times("(learning|cp-sat) finishes")
+    assert heard.times("(cdcl|cp-sat) finishes")
 
 
 @pytest.mark.slow

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 from ubongo import Control
 from ubongo.exact.backends import compiled
-from ubongo.exact.backends.algox import AlgorithmX
 from ubongo.exact.backends.registry import resolve
 from ubongo.exact.portfolio.trace import LOGGER
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.strategies.algox.matrix import SetMatrix
-from ubongo.exact.strategies.cdcl.strategy import Hunting
+from ubongo.exact.strategies.algox.strategy import AlgorithmX
+from ubongo.exact.strategies.cdcl.strategy import Cdcl
 from ubongo.exact.strategies.frontier.strategy import Sweeping, SweepingAsGiven
 from ubongo.exact.strategies.mrv.sparse import Sparse
 from ubongo.exact.strategies.mrv.strategy import Mrv
@@ -36,49 +36,57 @@ class Heard(logging.Handler):
         self.lines = []
 
     def emit(self, record):
-        on_a_thread = " (on a thread)" * record.threadName.startswith("ThreadPool")
-        self.lines.append(record.getMessage().strip() + on_a_thread)
+        line = record.getMessage().strip()
+        if record.threadName.startswith("ThreadPool"):
+            line += " (on a thread)"
+        self.lines.append(line)
 
     def times(self, pattern):
+        """The number of lines in which this regular expression is found."""
         return sum(bool(re.search(pattern, line)) for line in self.lines)
 
 
 @contextmanager
 def traced(level=1):
-    logger, heard = logging.getLogger("ubongo"), Heard()
-    before = logger.level, logger.propagate
-    logger.addHandler(heard)
-    logger.setLevel(level)
-    logger.propagate = False
+    """A block in which the trace, from this level up, goes to a `Heard` and nowhere else."""
+    heard = Heard()
+    usual_level = LOGGER.level
+    LOGGER.addHandler(heard)
+    LOGGER.setLevel(level)
     try:
-        yield heard
+        with mock.patch.object(LOGGER, "propagate", False):
+            yield heard
     finally:
-        logger.removeHandler(heard)
-        logger.setLevel(before[0])
-        logger.propagate = before[1]
+        LOGGER.removeHandler(heard)
+        LOGGER.setLevel(usual_level)
 
 
 def many_cores():
+    """A block in which the machine seems to have eight cores."""
     return mock.patch.object(os, "sched_getaffinity", return_value=set(range(8)), create=True)
 
 
 def tuned(strategies=None, base="bitboard", **numbers):
-    """A backend with other strategies, or other numbers."""
+    """A backend with other strategies, or other numbers. It never opens in plain Python."""
     engine = resolve(base, Control())
-    if engine.name == "bitboard":
-        every = dict.fromkeys([*compiled.STRATEGIES, *engine.strategies])
-        engine = replace(compiled.ENGINE, strategies=tuple(every))
     strategies = tuple(strategies or engine.strategies)
+    if engine.name == "bitboard":
+        engine = compiled.ENGINE
     return replace(engine, strategies=strategies, tuning=Tuning(**numbers))
 
 
 def tunings():
-    """Turns are short, so that a small problem takes many. Any other number may be extreme."""
-    by_unit = {"work": [1, 1, 30, 3_000, 1e9], "share": [1e-6, 0.1, 0.5, 1]}
-    numbers = {
-        one.name: st.sampled_from([*by_unit.get(get_args(one.type)[1], [0.01, 1, 3]), one.default])
-        for one in fields(Tuning)
-    }
+    """Draws the numbers of a `Tuning`.
+
+    Turns are short and set-ups cheap, so that a small problem takes many. Any other number may be
+    extreme.
+    """
+    extremes_by_unit = {"work": [1, 1, 30, 3_000, 1e9], "share": [1e-6, 0.1, 0.5, 1]}
+    numbers = {}
+    for number in fields(Tuning):
+        _, unit, _ = get_args(number.type)
+        extremes = extremes_by_unit.get(unit, [0.01, 1, 3])
+        numbers[number.name] = st.sampled_from([*extremes, number.default])
     numbers["first_sample"] = st.sampled_from([1, 3_000])
     numbers["shortest_turn"] = st.sampled_from([1, 5, 30])
     numbers["longest_turn"] = st.sampled_from([1, 12, 300])
@@ -88,6 +96,8 @@ def tunings():
 
 
 class AlwaysSparse(Mrv):
+    """MRV with the kernel for large problems, whatever the size."""
+
     name = "sparse"
 
     @cached_property
@@ -96,39 +106,44 @@ class AlwaysSparse(Mrv):
 
 
 class WithSets(AlgorithmX):
+    """Algorithm X with the matrix for large problems, whatever the size."""
+
     matrix = SetMatrix
 
 
 class Slow(Mrv):
-    """It leaves the lead to any other."""
+    """A baseline that crawls, and leaves the lead to any other strategy."""
 
-    def setups(self, now):
+    def setups(self):
         return ()
 
     def run(self, work):
         return super().run(1)._replace(remaining=2 * ENDLESS)
 
 
-class HeardHunting(Hunting):
-    """It tells the trace how it has ended."""
+class HeardCdcl(Cdcl):
+    """CDCL that tells the trace how it has ended."""
 
     def run(self, work):
         report = super().run(work)
         if report.total or report.done:
-            LOGGER.debug("learning finds one" if report.total else "learning proves none")
+            LOGGER.debug("cdcl finds one" if report.total else "cdcl proves none")
         return report
 
 
 TINY_TURNS = {"shortest_turn": 2, "longest_turn": 12}
 FREE_SET_UP = TINY_TURNS | {"setup_markup": 1e-6, "memo_trial": 10}
 FREE_JOBS = FREE_SET_UP | {"job_price": 1e-6, "split_gain": 1e-6, "thread_price": 1e-6}
-SCAN, SWEEP = (Slow, Ordering, Scanning), (Slow, Ordering, Sweeping)
+SCAN = (Slow, Ordering, Scanning)
+SWEEP = (Slow, Ordering, Sweeping)
 TREES = (Mrv, Ordering, Scanning)
 
 
 class Path(NamedTuple):
-    strategies: tuple | None
-    numbers: dict
+    """A way through the solver, and the backend that sends a small problem down it."""
+
+    strategies: tuple | None  # None stands for the usual ones.
+    numbers: dict  # Those of its `Tuning` that are not the usual ones.
     signs: tuple  # What the trace must be heard to say.
     workers: int = 1
 
@@ -136,10 +151,10 @@ class Path(NamedTuple):
 KERNEL_PATHS = {
     "dense": Path((Mrv,), TINY_TURNS, ("mrv finishes",)),
     "sparse": Path((AlwaysSparse,), TINY_TURNS, ("sparse finishes",)),
-    "learning": Path(
-        (Slow, HeardHunting),
-        TINY_TURNS | {"learning_price": 1, "restart_unit": 0.1, "learning_share": 1e6},
-        ("learning finishes", "learning finds one", "learning proves none"),
+    "cdcl": Path(
+        (Slow, HeardCdcl),
+        TINY_TURNS | {"cdcl_price": 1, "restart_unit": 0.1, "cdcl_share": 1e6},
+        ("cdcl finishes", "cdcl finds one", "cdcl proves none"),
     ),
     "wide": Path((Slow, Widening), FREE_SET_UP, ("wide finishes",)),
     "scan": Path(SCAN, FREE_SET_UP, ("scan finishes", "forward checking")),

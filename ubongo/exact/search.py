@@ -1,4 +1,9 @@
-"""The way of every search: try the problem whole, and if that proves long, plan, run and add up."""
+"""Count a problem's solutions, list them, or find one. Every search of the library starts here.
+
+The problem is first tried whole, and most searches end there. One that proves long is given up and
+planned as jobs, which use its symmetry or keep several workers busy. The jobs are then run, and
+their counts are added up or their solutions are passed on.
+"""
 
 import math
 from collections import deque
@@ -16,13 +21,28 @@ from .parallel.counting import PartialCount, Sharing, add_up
 from .parallel.jobs import Job, at_least
 from .parallel.splitting import should_split
 from .portfolio.trace import LOGGER
+from .portfolio.tuning import Tuning
 from .problem.exact_cover import ExactCover
 from .work import Goal, Report
 
-ALONE = Sharing()
+ALONE = Sharing()  # No executor and no checkpoint.
+
+# A backend without strategies never says how long its search is. That is then taken to be
+# middling: as long as the set-ups of this many jobs.
+_MIDDLING_SEARCH = 64
+
+# Such a backend's jobs get a thread only for every so many of them. With fewer, threads would
+# stand idle, and the backend may have a better use for the workers itself.
+_JOBS_FOR_A_THREAD = 4
+
+# A listing waits for the slowest turn of each round. With this many jobs under way for each
+# thread, the other threads have work meanwhile.
+_LISTING_JOBS_PER_THREAD = 4
 
 
 class Planner(Protocol):
+    """Splits a problem by what the caller knows of it, such as a puzzle's symmetry."""
+
     def __call__(self, whole: Job, *, branching: bool) -> list[Job]:
         """Jobs that stand for a whole problem: by its symmetry, and then perhaps by branching."""
 
@@ -34,6 +54,7 @@ class Found(NamedTuple):
     images: tuple[int, ...] = (0,)
 
 
+# The listing of one job, which yields what it has found in each turn.
 _Turns = Generator[list[Found], None, None]
 
 
@@ -47,12 +68,14 @@ def count(
 ) -> int:
     """The number of solutions, or any number from `limit` up."""
     store = sharing.store
-    if not (so_far := store.find(problem) if store else None):
+    so_far = store.find(problem) if store else None
+    if not so_far:
         goal = Goal(listing=False, limit=limit)
-        (last,) = deque(_try_whole(problem, goal, engine, control, planner, sharing), maxlen=1)
+        steps = _try_whole(problem, goal, engine, control, planner, sharing)
+        last = deque(steps, maxlen=1).pop()
         if not isinstance(last, Report):
             so_far = PartialCount(0, last[::-1], sum(job.expected for job in last))
-        elif goal.is_met_by(last.total):
+        elif goal.is_met_by(last.total):  # The count was cut short, so it is not stored.
             return last.total
         else:
             so_far = PartialCount(last.total, [], 0)
@@ -62,7 +85,7 @@ def count(
         return so_far.total
     if sharing != ALONE:
         engine.warm_up(control)
-    threads = _threads_for(so_far.pending, engine, control)
+    threads = _prepare_threads(so_far.pending, engine, control)
     return add_up(problem, so_far, limit, engine, threads, sharing, control)
 
 
@@ -73,7 +96,7 @@ def listing(
     limit: int | None = None,
     planner: Planner | None = None,
 ) -> Generator[Found, None, None]:
-    """Every solution, lazily, unless the caller says that it will stop at `limit` of them."""
+    """Every solution, lazily. A caller that will stop at `limit` of them may get no more."""
     goal = Goal(listing=True, limit=limit)
     with closing(_try_whole(problem, goal, engine, control, planner, ALONE)) as steps:
         for step in steps:
@@ -88,7 +111,8 @@ def first(
 ) -> list[int] | None:
     """One solution, as sorted option numbers, or None if there is none."""
     with closing(listing(problem, engine, control, 1, planner)) as every:
-        return next((sorted(found.rows[0].tolist()) for found in every), None)
+        found = next(every, None)
+        return None if found is None else sorted(found.rows[0].tolist())
 
 
 def _try_whole(
@@ -99,79 +123,144 @@ def _try_whole(
     planner: Planner | None,
     sharing: Sharing,
 ) -> Generator[Report | list[Job], None, None]:
-    """The reports of the whole problem's search; or, in place of the rest, the jobs of a plan."""
-    is_shared, threads, tuning = sharing != ALONE, _usable_threads(control), engine.tuning
-    has_help, price = is_shared or threads > 1, tuning.job_price
-    if not engine.strategies and goal.limit != 1 and (planner or is_shared):
-        # It will never say how it is getting on, so the search is taken to be of middling length.
-        whole = Job.of(problem, 64 * price, price)
-        # Another package's backend is told of the workers, and may have a better use for them.
-        for_threads = threads > 1 and engine.trusted and not goal.listing
-        jobs = planner(whole, branching=for_threads) if planner else [whole]
-        if is_shared or jobs != [whole]:
-            yield _noted(at_least(runner.IN_FLIGHT * is_shared, 0, jobs), whole)
+    """Search the whole problem, and yield its reports.
+
+    If the search is given up, the last thing yielded is the list of the jobs that replace it. No
+    solution has been given before that.
+    """
+    tuning = engine.tuning
+    is_shared = sharing != ALONE
+    threads = _usable_threads(control)
+    has_help = is_shared or threads > 1
+
+    if not engine.strategies and goal.limit != 1:
+        jobs = _plan_unseen(problem, goal, engine, planner, threads, is_shared)
+        if jobs is not None:
+            yield jobs
             return
+
+    # Only a search that expects more work than this is split. Without a planner or help, none is.
     long = 0 if planner or has_help else math.inf
     with closing(engine.search(problem, goal, control)) as reports:
-        for latest in reports:
+        for report in reports:
+            # A shared count is split in time even if it always thinks that its end is near.
             overdue = max(long, tuning.shortest_job) if is_shared else math.inf
-            if should_split(latest, goal, tuning, long, overdue, to_share=has_help):
-                whole = Job.of(problem, max(latest.remaining, latest.work), price)
-                jobs = planner(whole, branching=True) if planner else [whole]
-                # A planned count may be far shorter than was guessed. If not, it returns in parts.
-                is_cut = has_help and (goal.listing or is_shared or jobs == [whole])
-                enough = tuning.jobs_per_worker * max(threads, 2) * is_cut
-                if (jobs := at_least(enough, tuning.thread_price, jobs)) != [whole]:
+            if should_split(report, goal, tuning, long, overdue, to_share=has_help):
+                whole = Job.of(problem, max(report.remaining, report.work), tuning.job_price)
+                jobs = _plan(whole, goal, tuning, planner, threads, is_shared)
+                if jobs != [whole]:
                     break
-                long = tuning.split_gain * whole.expected
-            if latest.solutions:  # They would come again.
+                long = tuning.split_gain * whole.expected  # Try again if it proves far longer.
+            if report.solutions:  # After a split they would come again.
                 long = math.inf
-            yield latest
+            yield report
         else:
             return
-    yield _noted(jobs, whole)
+    _log_split(whole, jobs)
+    yield jobs
 
 
-def _noted(jobs: list[Job], whole: Job) -> list[Job]:
-    facts = len(jobs), whole.expected, max((job.weight for job in jobs), default=1)
-    LOGGER.debug("split into jobs: %d; work expected: %.2g; symmetries used: %d", *facts)
+def _plan(
+    whole: Job, goal: Goal, tuning: Tuning, planner: Planner | None, threads: int, is_shared: bool
+) -> list[Job]:
+    """The jobs for a search that has proved long. They are `[whole]` if no split would pay."""
+    jobs = planner(whole, branching=True) if planner else [whole]
+    if threads <= 1 and not is_shared:
+        return jobs
+    # A planned count on threads is cut no further, as it may be far shorter than was guessed. If
+    # it is not, its jobs come back in parts.
+    if jobs != [whole] and not (goal.listing or is_shared):
+        return jobs
+    workers = max(threads, 2)  # A shared count needs several jobs even on one thread.
+    return at_least(tuning.jobs_per_worker * workers, tuning.thread_price, jobs)
+
+
+def _plan_unseen(
+    problem: ExactCover,
+    goal: Goal,
+    engine: Engine,
+    planner: Planner | None,
+    threads: int,
+    is_shared: bool,
+) -> list[Job] | None:
+    """The jobs for a backend that never reports its progress, or None to leave the search whole."""
+    if not planner and not is_shared:
+        return None
+    price = engine.tuning.job_price
+    whole = Job.of(problem, _MIDDLING_SEARCH * price, price)
+    # Another package's backend is told of the workers, and may have a better use for them.
+    for_threads = threads > 1 and engine.trusted and not goal.listing
+    jobs = planner(whole, branching=for_threads) if planner else [whole]
+    if is_shared:  # Its jobs never come back in parts, so they must fill an executor at once.
+        jobs = at_least(runner.IN_FLIGHT, 0, jobs)
+    elif jobs == [whole]:
+        return None
+    _log_split(whole, jobs)
     return jobs
 
 
+def _log_split(whole: Job, jobs: list[Job]) -> None:
+    symmetries = max((job.weight for job in jobs), default=1)
+    message = "split into jobs: %d; work expected: %.2g; symmetries used: %d"
+    LOGGER.debug(message, len(jobs), whole.expected, symmetries)
+
+
 def _usable_threads(control: Control) -> int:
-    """More threads than cores would only get in each other's way."""
+    """The caller's workers, but no more than the cores: they would only get in each other's way."""
     return min(control.workers, runner.cores()) if control.workers > 1 else 1
 
 
-def _threads_for(jobs: list[Job], engine: Engine, control: Control) -> int:
-    """Another package's backend gets the workers for itself, unless there are many jobs."""
-    most = control.workers if engine.strategies else len(jobs) // 4
-    if (threads := min(_usable_threads(control), most)) > 1:
+def _prepare_threads(jobs: list[Job], engine: Engine, control: Control) -> int:
+    """Return the number of threads for these jobs. If it is several, warm the engine up first."""
+    threads = _usable_threads(control)
+    if not engine.strategies:
+        threads = min(threads, len(jobs) // _JOBS_FOR_A_THREAD)
+    if threads > 1:
         engine.warm_up(control)  # Only this thread can announce a compile, and stop the clock.
     return threads
 
 
 def _list_jobs(jobs: list[Job], goal: Goal, engine: Engine, control: Control) -> Iterator[Found]:
-    """Jobs take turns, so that the order does not depend on the threads' timing."""
-    size = _threads_for(jobs, engine, control) if engine.strategies else 1
-    shares, done = [job.expected for job in jobs], 0
-    active: list[_Turns] = []
+    """The solutions of all the jobs.
+
+    In each round, every job that is under way has one turn, and the finds are passed on in the
+    order of the jobs. So the order of the solutions does not depend on the threads' timing.
+    """
+    n_threads = _prepare_threads(jobs, engine, control) if engine.strategies else 1
+    expected = [job.expected for job in jobs]
+    all_expected = sum(expected)
+    ended = 0
+    under_way: list[_Turns] = []
     try:
-        with runner.threads(size) as threads:
-            own = threads.control if threads else control
-            waiting = (_list_job(job, goal, engine.for_job(k), own) for k, job in enumerate(jobs))
-            while active := [*active, *islice(waiting, (4 * size if threads else 1) - len(active))]:
-                with portion(sum(shares[:done]) / sum(shares), shares[done] / sum(shares), control):
-                    steps = [*runner.run(lambda one, _: next(one, None), active, threads, control)]
-                active = [one for one, step in zip(active, steps, strict=True) if step is not None]
-                done += steps.count(None)
-                yield from (found for step in steps for found in step or ())
+        with runner.threads(n_threads) as pool:
+            job_control = pool.control if pool else control
+            at_once = _LISTING_JOBS_PER_THREAD * n_threads if pool else 1
+            waiting = (
+                _list_job(job, goal, engine.for_job(number), job_control)
+                for number, job in enumerate(jobs)
+            )
+            while ended < len(jobs):
+                under_way += islice(waiting, at_once - len(under_way))
+                fraction = sum(expected[:ended]) / all_expected
+                with portion(fraction, expected[ended] / all_expected, control):
+                    finds = list(runner.run(_take_turn, under_way, pool, control))
+                ended += finds.count(None)
+                paired = zip(under_way, finds, strict=True)
+                under_way = [turns for turns, found in paired if found is not None]
+                for found in finds:
+                    if found:
+                        yield from found
     finally:
-        for one in active:
-            one.close()
+        for turns in under_way:
+            turns.close()
+
+
+def _take_turn(turns: _Turns, _: Control) -> list[Found] | None:
+    """What a job finds in its next turn, or None if it has ended."""
+    return next(turns, None)
 
 
 def _list_job(job: Job, goal: Goal, engine: Engine, control: Control) -> _Turns:
     with closing(engine.search(job.problem(), goal, control)) as reports:
-        for latest in reports:
-            yield [Found(job.completed(rows), job.images) for rows in latest.solutions]
+        for report in reports:
+            yield [Found(job.completed(rows), job.images) for rows in report.solutions]

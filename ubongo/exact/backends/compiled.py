@@ -1,13 +1,12 @@
-"""`bitboard` at full strength: every compiled kernel. To import this is to import numba."""
+"""The `bitboard` backend with its kernels. To import this module is to import numba."""
 
 from ubongo.exact.jit.compiler import load_all
-from ubongo.exact.strategies.cdcl.strategy import Hunting
+from ubongo.exact.portfolio.roster import Lineup
 from ubongo.exact.strategies.mrv.dense import short_tallies
-from ubongo.exact.strategies.provers.strategy import Parity
-from ubongo.exact.strategies.rewritten.strategy import KERNELS, Rewritten
-from ubongo.exact.strategies.wide.strategy import Widening
 
 from .engine import Engine
 
-STRATEGIES = (*KERNELS, Rewritten, Parity, Hunting, Widening)
-ENGINE = Engine("bitboard", strategies=STRATEGIES, batch=short_tallies, prepare=load_all)
+# Making the tuple imports every strategy, which is how `load_all` comes to know their kernels.
+ENGINE = Engine(
+    "bitboard", strategies=tuple(Lineup("bitboard")), batch=short_tallies, prepare=load_all
+)

@@ -1,10 +1,15 @@
-"""The adapter through which the library uses any backend."""
+"""The adapter through which the library uses any backend.
+
+A backend searches either by a portfolio of strategies or by methods of its own. `Engine.search`
+hides the difference: it yields reports, rewrites a problem that the backend cannot take, and checks
+the solutions of another package.
+"""
 
 from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -25,7 +30,10 @@ from ubongo.exact.work import Goal, Report, Tally
 
 from .protocol import Backend
 
-_REMEMBERED_OPTIONS = 2**18  # in the solutions that are kept to notice one that comes twice
+# Solutions are kept, to notice one that comes twice, until they hold this many options in all.
+_REMEMBERED_OPTIONS = 2**18
+
+_MOST_FEATURES = 100  # A longer list of a backend's features is refused, as it may be endless.
 
 
 class WrongSolution(BackendError):
@@ -34,13 +42,16 @@ class WrongSolution(BackendError):
 
 @dataclass(frozen=True)
 class Engine:
-    """What a backend can do, and whether its solutions are taken on trust.
+    """What a backend can do, and whether its solutions are `trusted` or must be checked.
 
     `solutions`, `count`, `batch`, `prepare` and `features` are as in `Backend`; a batch may have
     None for a task that it leaves to a full search. Only built-in backends have the rest:
 
     - `first` finds one solution, or None, in a way that suits that better than listing.
-    - `strategies` take the place of all those methods but `batch`. `schedule` runs them.
+    - `strategies` take the place of `solutions`, `count` and `first`. To iterate over them may
+      import numba, but to ask whether there are any, or whether one is among them, does not.
+    - `schedule` runs the strategies, by the numbers in `tuning`. It takes the arguments of the
+      scheduler's function of that name, and may wrap it, as to limit its work or to time it.
     """
 
     name: str
@@ -50,7 +61,7 @@ class Engine:
     batch: Callable[[ExactCover, Rows, Rows, Control], Iterable[Tally | None]] | None = None
     prepare: Callable[[Control], object] | None = None
     first: Callable[[ExactCover, Control], Sequence[int] | None] | None = None
-    strategies: tuple[type[Strategy], ...] = ()
+    strategies: Collection[type[Strategy]] = ()
     schedule: Callable[..., Generator[Report, None, None]] = schedule
     tuning: Tuning = field(default_factory=Tuning)
     trace_level: int = logging.DEBUG
@@ -60,9 +71,10 @@ class Engine:
     def of(cls, backend: Backend) -> Engine:
         """The adapter for another package's backend."""
         declared = getattr(backend, "problem_features", USUAL_FEATURES)
-        features = frozenset(checks.listed(declared, 100, "problem_features of a backend"))
-        for feature in features - ALL_FEATURES:
-            raise unknown("problem feature", feature, sorted(ALL_FEATURES))
+        listed = checks.listed(declared, _MOST_FEATURES, "problem_features of a backend")
+        features = frozenset(listed)
+        if strange := features - ALL_FEATURES:
+            raise unknown("problem feature", next(iter(strange)), sorted(ALL_FEATURES))
         return cls(
             backend.name,
             backend.solutions,
@@ -80,7 +92,7 @@ class Engine:
                 self.prepare(control)
 
     def for_job(self, number: float) -> Engine:
-        """Of a long search's jobs, only the first is traced in full."""
+        """The engine for a long search's job of this number. Only job 0 is traced in full."""
         return replace(self, trace_level=DETAIL) if number else self
 
     def search(
@@ -105,21 +117,27 @@ class Engine:
                 trace.charge(self.name, 0)
 
     def listed(self, problem: ExactCover, control: Control) -> Generator[Sequence[int], None, None]:
-        """Just what `solutions` yields. Closing this closes the backend's own iterator too."""
+        """Every solution, unchecked. Closing this closes the backend's own iterator too."""
         if self.solutions and not rewriting.needs_rewriting(problem, self.features):
             yield from self.solutions(problem, control)
             return
         with closing(self.search(problem, Goal(listing=True), control)) as reports:
-            yield from (row for one in reports for rows in one.solutions for row in rows.tolist())
+            for report in reports:
+                for rows in report.solutions:
+                    yield from rows.tolist()
 
     def _by_methods(self, problem: ExactCover, goal: Goal, control: Control) -> Iterator[Report]:
-        total, seen = 0, set[frozenset[int]]()
+        """Search by the backend's `count`, `first` or `solutions`. The reports have no work."""
+        total = 0
         if self.count and not goal.listing:
             total = int(self.count(problem, control, goal.limit))
         elif self.first and goal.limit == 1:
-            if (found := self.first(problem, control)) is not None:
-                yield Report.of_one(0, total := 1, found)
+            found = self.first(problem, control)
+            if found is not None:
+                total = 1
+                yield Report.of_one(0, total, found)
         else:
+            seen: set[frozenset[int]] = set()
             with closing(self.listed(problem, control)) as solutions:
                 for total, solution in enumerate(solutions, 1):
                     if not self.trusted:
@@ -134,21 +152,26 @@ class Engine:
     def _by_rewriting(
         self, problem: ExactCover, goal: Goal, control: Control
     ) -> Generator[Report, None, None]:
+        """Search a form of the problem that the backend takes, and translate its solutions."""
         try:
             plain = rewriting.rewritten(problem, self.features, control)
         except Unsupported as error:
             raise Unsupported(f"backend {self.name!r} cannot be used: {error}") from None
-        # Another package's solutions are about to be used as indices, so they are always checked.
+        # The solutions are about to be used as indices, so another package's are checked even if
+        # the caller trusts them. Of the backends that have methods, only our own have `first`.
         is_ours = self.trusted and bool(self.first)
         engine = replace(self, trusted=is_ours, features=ALL_FEATURES)
         with closing(engine.search(plain.problem, goal, control)) as reports:
-            for latest in reports:
-                found = [one for rows in latest.solutions for one in plain.restored(rows)]
-                yield latest._replace(solutions=found)
+            for report in reports:
+                restored: list[Rows] = []
+                for rows in report.solutions:
+                    restored += plain.restored(rows)
+                yield report._replace(solutions=restored)
 
     def _check(
         self, problem: ExactCover, solution: Sequence[int], seen: set[frozenset[int]]
     ) -> None:
+        """Raise `WrongSolution` unless this is a solution that is not in `seen`, and add it."""
         if not problem.is_solution(solution):
             flaw = f"{brief(solution)}: {_flaw(problem, solution)}"
             raise WrongSolution(f"backend {self.name!r} gave a wrong solution: {flaw}")
@@ -160,13 +183,15 @@ class Engine:
 
 
 def _flaw(problem: ExactCover, solution: Sequence[int]) -> str:
-    """Why these options are no solution."""
-    numbers, labels, options = set(solution), problem.labels, list(problem.numbered_options())
+    """Why these options are no solution, in words for an error message."""
+    numbers = set(solution)
+    options = list(problem.numbered_options())
     if len(numbers) < len(list(solution)) or not numbers.issubset(range(len(options))):
         return f"its options must all differ, and be from 0 to {len(options) - 1}"
     times = Counter(item for number in numbers for item in options[number])
     colored = set(problem.entries[problem.colors > 0].tolist())
     for item, (low, high) in enumerate(zip(problem.low, problem.high, strict=True)):
         if item not in colored and not low <= times[item] <= high:
-            return f"the item {brief(labels[item])} is covered {plural(times[item], 'time')}"
+            label = brief(problem.labels[item])
+            return f"the item {label} is covered {plural(times[item], 'time')}"
     return "its colours clash" if colored else "it has an empty option"

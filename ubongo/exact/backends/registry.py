@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import resolve_name
@@ -20,24 +20,37 @@ from ubongo.base.control import Control
 from ubongo.base.errors import BackendError, InvalidType, InvalidValue
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief, printable
+from ubongo.exact.portfolio.roster import Lineup, Team
 from ubongo.exact.portfolio.trace import LOGGER
-from ubongo.exact.strategies.provers.strategy import CpSat, Farkas
 
 from .bitboard import Handover
 from .engine import Engine
 from .protocol import Backend
 
+DEFAULT = "auto"
+
+_ENTRY_POINT_GROUP = "ubongo.backends"
+_MOST_CHOSEN = 100  # A longer list of backends is refused, as it may be endless.
+_DRIVER_SECONDS = 120.0  # A GPU's driver that has not run a kernel by then is taken to hang.
+
+_loaded: dict[str, Engine] = {}  # The backends that have been asked for, by name.
+
 
 class BuiltIn(NamedTuple):
-    """The module of its name, in this package, has its `ENGINE`."""
+    """What a built-in backend needs. Its `ENGINE` is in the module of its name, in this folder."""
 
     needs: str | None  # The package without which it cannot run.
-    why_not: Callable[[], str | None] = lambda: None  # What else it lacks here.
+    why_not: Callable[[], str | None] = lambda: None  # This says what else it lacks, if anything.
+
+
+def _is_switched_on(variable: str) -> bool:
+    """Whether one of numba's environment variables is set to true."""
+    return os.environ.get(variable, "0") not in ("", "0")
 
 
 def _why_no_gpu() -> str | None:
-    """Found out without starting its driver in this process."""
-    if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):
+    """Why no GPU can be used, or None if one can. This process does not start the driver."""
+    if _is_switched_on("NUMBA_ENABLE_CUDASIM"):
         return None
     signs = ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so"]
     if sys.platform == "win32":
@@ -51,7 +64,10 @@ def _why_no_gpu() -> str | None:
 
 @cache
 def _why_no_driver() -> str | None:
-    """Another process tries it, since one that has started the driver may no longer fork."""
+    """Why the GPU's driver runs no kernel, or None if it does.
+
+    Another process tries it, since one that has started the driver may no longer fork.
+    """
     try:
         with Child(_try_the_driver) as child:
             deadline = monotonic() + _DRIVER_SECONDS
@@ -71,6 +87,7 @@ def _why_no_driver() -> str | None:
 
 
 def _try_the_driver(parent: Channel) -> None:
+    """Run an empty kernel on the GPU, and tell the parent process."""
     from numba import cuda
 
     cuda.jit(lambda: None)[128, 1]()  # numba warns of fewer blocks.
@@ -78,16 +95,12 @@ def _try_the_driver(parent: Channel) -> None:
     parent.send("it works")
 
 
-DEFAULT = "auto"
 BUILT_IN = {
     "algox": BuiltIn(None),
     "bitboard": BuiltIn("numba"),
     "cpsat": BuiltIn("ortools"),
     "cuda": BuiltIn("numba", _why_no_gpu),
 }
-
-_ENTRY_POINT_GROUP = "ubongo.backends"
-_DRIVER_SECONDS = 120.0
 
 
 def available_backends() -> tuple[str, ...]:
@@ -116,30 +129,33 @@ def resolve(backend: str | Backend, control: Control) -> Engine:
 
 
 def chosen(backends: str | Backend | Iterable[str | Backend]) -> list[str | Backend]:
-    """One backend, several, or "all": a plug-in that fails to import is then left out."""
+    """A list of the backends that a caller means by one backend, by several, or by "all".
+
+    "all" leaves out any plug-in that fails to import.
+    """
     if isinstance(backends, str) and backends == "all":
         return [name for name in available_backends() if _loads(name)]
     if isinstance(backends, str | Backend) or not isinstance(backends, Iterable):
         return [backends]
-    if several := checks.listed(backends, 100, "backends"):
+    if several := checks.listed(backends, _MOST_CHOSEN, "backends"):
         return several
     raise InvalidValue("name at least one backend")
 
 
-_loaded: dict[str, Engine] = {}
-
-
 def _is_installed(name: str) -> bool:
+    """Whether the built-in backend of this name seems able to run here. It is not imported."""
     needs, why_not = BUILT_IN[name]
-    if needs == "numba" and os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+    if needs == "numba" and _is_switched_on("NUMBA_DISABLE_JIT"):
         return False
     try:
-        return (needs is None or find_spec(needs) is not None) and not why_not()
-    except (ImportError, ValueError):  # Something on the way has hidden it.
+        has_package = needs is None or find_spec(needs) is not None
+        return has_package and not why_not()
+    except (ImportError, ValueError):  # An import hook, or an entry of sys.modules, hides it.
         return False
 
 
 def _loads(name: str) -> bool:
+    """Whether a backend can be loaded. If a built-in one cannot, that is an error."""
     try:
         resolve(name, Control())
     except BackendError as error:
@@ -151,6 +167,7 @@ def _loads(name: str) -> bool:
 
 
 def _plug_ins() -> dict[str, Callable[[], object]]:
+    """For each backend that another package has registered, the function that imports it."""
     from importlib.metadata import entry_points
 
     found = entry_points(group=_ENTRY_POINT_GROUP)
@@ -159,27 +176,51 @@ def _plug_ins() -> dict[str, Callable[[], object]]:
 
 def _load(name: str) -> Engine:
     if name == DEFAULT:
-        is_fast = _is_installed("bitboard")
-        engine = Handover(may_fall_back=True).engine() if is_fast else resolve("algox", Control())
-        by_ortools = (Farkas, CpSat) if _is_installed("cpsat") else ()
-        return replace(engine, strategies=engine.strategies + by_ortools)
-    if name not in BUILT_IN and ":" not in name and name not in _plug_ins():
-        raise unknown("backend", name, [*available_backends(), DEFAULT])
-    if name in BUILT_IN and (lack := BUILT_IN[name].why_not()):
+        return _load_default()
+    if name in BUILT_IN:
+        return _load_built_in(name)
+    return _load_plug_in(name)
+
+
+def _load_default() -> Engine:
+    """The fastest backend that is installed, with the help of OR-Tools if that is too."""
+    helpers: tuple[Team, ...] = ("with ortools",) if _is_installed("cpsat") else ()
+    if _is_installed("bitboard"):
+        return Handover(may_fall_back=True, helpers=helpers).engine()
+    return replace(resolve("algox", Control()), strategies=Lineup("algox", *helpers))
+
+
+def _load_built_in(name: str) -> Engine:
+    if lack := BUILT_IN[name].why_not():
         raise BackendError(f"backend {name!r} cannot be used: {lack}; 'auto' runs everywhere")
     try:
-        if name in BUILT_IN:
-            if BUILT_IN[name].needs == "numba" and not _is_installed(name):
-                import_module(".compiled", __package__)  # It says why.
-            built_in: Engine = import_module(f".{name}", __package__).ENGINE
-            return built_in
-        backend = _plug_ins().get(name, partial(resolve_name, name))()
-        if callable(backend) and (isinstance(backend, type) or not isinstance(backend, Backend)):
+        # `bitboard` imports numba late. If that is bound to fail, it should say why now.
+        if BUILT_IN[name].needs == "numba" and not _is_installed(name):
+            import_module(".compiled", __package__)
+        engine: Engine = import_module(f".{name}", __package__).ENGINE
+    except (Exception, SystemExit) as error:  # Another package's import can fail in any way.
+        raise BackendError(f"{_cannot_load(name, error)}; 'algox' runs everywhere") from error
+    return engine
+
+
+def _load_plug_in(name: str) -> Engine:
+    """Another package's backend, by its registered name or as `module:Class`."""
+    if ":" not in name and name not in _plug_ins():
+        raise unknown("backend", name, [*available_backends(), DEFAULT])
+    try:
+        import_it = _plug_ins().get(name)
+        backend = import_it() if import_it else resolve_name(name)
+        # The name may be that of a backend, or of a class or a function that makes one.
+        is_ready = isinstance(backend, Backend) and not isinstance(backend, type)
+        if callable(backend) and not is_ready:
             backend = backend()
     except (Exception, SystemExit) as error:  # Another package's import can fail in any way.
-        cause = printable(f"{type(error).__name__}: {error}")
-        advice = "; 'algox' runs everywhere" if name in BUILT_IN else ""
-        raise BackendError(f"backend {name!r} cannot be loaded: {cause}{advice}") from error
+        raise BackendError(_cannot_load(name, error)) from error
     if not isinstance(backend, Backend):
         raise BackendError(f"backend {name!r} needs a name and a solutions method")
     return Engine.of(backend)
+
+
+def _cannot_load(name: str, error: BaseException) -> str:
+    cause = printable(f"{type(error).__name__}: {error}")
+    return f"backend {name!r} cannot be loaded: {cause}"

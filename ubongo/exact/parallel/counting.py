@@ -4,6 +4,8 @@ So no guess has to be right: a job is split when its own search says that it is 
 memo is paying is never split, since its parts would each have to learn it all again.
 """
 
+from __future__ import annotations
+
 import math
 from concurrent.futures import Executor
 from contextlib import closing
@@ -14,36 +16,47 @@ from typing import NamedTuple, Protocol
 from ubongo.base.control import Control, portion
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.portfolio.trace import LOGGER
+from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.work import WORK_IN_A_SECOND, Goal
+from ubongo.exact.work import WORK_IN_A_SECOND, Goal, Report
 
 from . import runner
 from .jobs import Job, parts_of
 from .splitting import should_split
 
-_LONGEST_JOB = 2 * WORK_IN_A_SECOND  # So much is lost at most when a worker dies.
+# A longer job is always split if it can be, so that little is lost when a worker dies.
+_LONGEST_JOB = 2 * WORK_IN_A_SECOND
+
+# A job's guess may be too low by this factor. So a job that has run this many times too long is
+# split whatever it expects, and its parts are made this many times shorter than they need be.
+_GUESS_MARGIN = 2
+
+# An executor does not say how many workers it has. This is the fewest that make sharing worthwhile.
+_WORKERS_OF_AN_EXECUTOR = 2
 
 
 @dataclass(frozen=True)
 class PartialCount:
-    """A count so far. The answer is `total`, and the counts of the `pending` jobs."""
+    """A count so far. The answer is `total`, plus the counts of the `pending` jobs."""
 
     total: int
-    pending: list[Job]
-    expected: float  # What those of all its jobs, done or not, add up to.
+    pending: list[Job]  # A stack: the last job is the next to be run.
+    expected: float  # The work that was expected of all its jobs, done or not.
 
     @property
     def fraction(self) -> float:
+        """A guess at how much of the count is done."""
         return 1 - sum(job.expected for job in self.pending) / (self.expected or 1)
 
 
 class CountStore(Protocol):
     """Keeps partial counts from one run to the next."""
 
-    def find(self, problem: ExactCover) -> PartialCount | None: ...
+    def find(self, problem: ExactCover) -> PartialCount | None:
+        """The count of this problem as it was last noted, if it ever was."""
 
     def note(self, problem: ExactCover, so_far: PartialCount) -> None:
-        """The count has changed."""
+        """Take note of a count that has changed."""
 
 
 class Sharing(NamedTuple):
@@ -54,9 +67,11 @@ class Sharing(NamedTuple):
 
 
 class _Outcome(NamedTuple):
+    """What comes back from a job: its weighted count, or else the parts that replace it."""
+
     total: int
     work: float
-    parts: list[Job]  # What is left to do.
+    parts: list[Job]
 
 
 def add_up(
@@ -68,51 +83,92 @@ def add_up(
     sharing: Sharing,
     control: Control,
 ) -> int:
-    """The number of solutions, or any number from `limit` up."""
-    work, tuning, store = 0.0, engine.tuning, sharing.store
-    # An executor does not say how many it has. For a store, jobs are as short as for many.
-    workers = 2 if sharing.executor else math.inf if store else max(threads, 1)
+    """Run the pending jobs. Return the number of solutions, or any number from `limit` up."""
+    tuning = engine.tuning
+    workers = _workers_to_size_for(threads, sharing)
+    work = 0.0
     with (
-        runner.threads(1 if sharing.executor else threads, control.remaining) as own,
-        closing(runner.Queue[Job, _Outcome](sharing.executor or own, control)) as queue,
+        runner.threads(1 if sharing.executor else threads, control.remaining) as pool,
+        closing(runner.Queue[Job, _Outcome](sharing.executor or pool, control)) as queue,
     ):
         while so_far.pending and not (limit and so_far.total >= limit):
-            waiting = [job for job in so_far.pending if job not in queue.jobs.values()]
-            # Jobs grow with the work that is done or waiting, and stay a small share of it.
-            ahead = sum(job.expected for job in waiting) / workers
-            each = max(work / queue.size / tuning.jobs_per_worker, ahead) / tuning.jobs_per_worker
-            long = min(max(each, tuning.shortest_job), _LONGEST_JOB)
-            task = partial(_count, engine.for_job(work), limit, math.inf if workers == 1 else long)
-            # A job's set-up holds the GIL, so a brief count is not shared out.
+            waiting = [job for job in reversed(so_far.pending) if job not in queue.jobs.values()]
+            long = _long_job(waiting, work / queue.size, workers, tuning)
+            count_job = partial(_count_job, engine.for_job(work), limit, long)
+            # A job's set-up holds the GIL, so a brief count is not shared among threads.
             is_brief = engine.strategies and max(work, so_far.expected) < tuning.thread_price
             share = so_far.pending[-1].expected / (so_far.expected or 1)
             with portion(so_far.fraction, share, control):
-                if not sharing.executor and (is_brief or not own):
-                    job, outcome = waiting[-1], task(waiting[-1], control)
+                if sharing.executor or (pool and not is_brief):
+                    for job in waiting[: queue.size - len(queue.jobs)]:
+                        queue.put(count_job, job)
+                    ended, outcome = queue.take_any()
                 else:
-                    for job in waiting[::-1][: queue.size - len(queue.jobs)]:
-                        queue.put(task, job)
-                    job, outcome = queue.take()
-            if limit and outcome.total >= limit:  # It was cut short, so it is not stored.
+                    ended = waiting[0]
+                    outcome = count_job(ended, control)
+            if limit and outcome.total >= limit:  # The job was cut short, so it is not stored.
                 return outcome.total
-            pending = [*(one for one in so_far.pending if one is not job), *outcome.parts[::-1]]
-            so_far = replace(so_far, total=so_far.total + outcome.total, pending=pending)
-            work += outcome.work or 1
-            if store:
-                store.note(problem, so_far)
+            so_far = _after(so_far, ended, outcome)
+            work += outcome.work or 1  # Even if a backend reports none, this was the first job.
+            if sharing.store:
+                sharing.store.note(problem, so_far)
     return so_far.total
 
 
-def _count(engine: Engine, limit: int | None, long: float, job: Job, control: Control) -> _Outcome:
-    goal, tuning = Goal(listing=False, limit=limit and -(-limit // job.weight)), engine.tuning
+def _workers_to_size_for(threads: int, sharing: Sharing) -> float:
+    """The number of workers that the jobs should keep busy. The more, the shorter the jobs."""
+    if sharing.executor:
+        return _WORKERS_OF_AN_EXECUTOR
+    if sharing.store:  # Short jobs keep a checkpoint up to date.
+        return math.inf
+    return max(threads, 1)
+
+
+def _long_job(waiting: list[Job], done_per_place: float, workers: float, tuning: Tuning) -> float:
+    """The work from which a job counts as long, and comes back in parts.
+
+    Jobs grow with the work that is waiting, or with that done for each place in the queue, and
+    stay a small share of it. So there are few of them, and yet no worker is long left idle.
+    """
+    if workers == 1:
+        return math.inf
+    ahead = sum(job.expected for job in reversed(waiting)) / workers
+    behind = done_per_place / tuning.jobs_per_worker
+    length = max(behind, ahead) / tuning.jobs_per_worker
+    return min(max(length, tuning.shortest_job), _LONGEST_JOB)
+
+
+def _after(so_far: PartialCount, ended: Job, outcome: _Outcome) -> PartialCount:
+    """The count once this job has ended. Any parts of it are the next to be run."""
+    pending = [job for job in so_far.pending if job is not ended]
+    pending += reversed(outcome.parts)
+    return replace(so_far, total=so_far.total + outcome.total, pending=pending)
+
+
+def _count_job(
+    engine: Engine, limit: int | None, long: float, job: Job, control: Control
+) -> _Outcome:
+    """Count one job, unless it proves `long` and can be split. This may run in any process."""
+    if limit:
+        limit = (limit + job.weight - 1) // job.weight  # Each of its solutions stands for several.
+    goal = Goal(listing=False, limit=limit)
     with closing(engine.search(job.problem(), goal, control)) as reports:
-        for latest in reports:
-            if should_split(latest, goal, tuning, long, 2 * long, to_share=True):
-                left = max(latest.remaining, latest.work)
-                whole = replace(job, expected=left, price=tuning.job_price)
-                if (parts := parts_of(whole, 2 * left / long)) is not None:
+        for report in reports:
+            if should_split(report, goal, engine.tuning, long, _GUESS_MARGIN * long, to_share=True):
+                parts = _shorter_parts(job, report, long, engine.tuning)
+                if parts is not None:
                     LOGGER.log(engine.trace_level, "a long job comes back in parts: %d", len(parts))
-                    share = job.expected / (len(parts) or 1)
-                    return _Outcome(0, latest.work, [replace(one, expected=share) for one in parts])
+                    return _Outcome(0, report.work, parts)
                 long = math.inf
-    return _Outcome(job.weight * latest.total, latest.work, [])
+    return _Outcome(job.weight * report.total, report.work, [])
+
+
+def _shorter_parts(job: Job, report: Report, long: float, tuning: Tuning) -> list[Job] | None:
+    """Parts of a job that should each take less work than `long`, or None if it cannot be split."""
+    expected = max(report.remaining, report.work)
+    resized = replace(job, expected=expected, price=tuning.job_price)
+    parts = parts_of(resized, _GUESS_MARGIN * expected / long)
+    if parts is None:
+        return None
+    # The parts share what was first expected of the job, so that progress never goes back.
+    return [replace(part, expected=job.expected / len(parts)) for part in parts]

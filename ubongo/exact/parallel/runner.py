@@ -1,4 +1,8 @@
-"""The one runner of jobs: on the caller's thread, on threads or on any executor."""
+"""Runs jobs of any kind: on the caller's thread, on threads of our own, or on any executor.
+
+`run` gives the results in the order of the jobs. `Queue` is for a caller that makes new jobs out of
+the results, and takes each as it ends. Both keep to the time limit while they wait.
+"""
 
 import os
 import pickle
@@ -14,7 +18,6 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import closing, contextmanager
-from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from ubongo import __version__
@@ -26,7 +29,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 IN_FLIGHT = 64  # The most jobs that an executor has at one time.
-_POLL = 0.02  # seconds
+_JOBS_PER_THREAD = 2  # Each of our own threads has one job in hand, and one waiting.
+_POLL_SECONDS = 0.02  # How often a wait for a result looks at the time limit and for cancellation.
 
 
 class Threads(NamedTuple):
@@ -34,7 +38,7 @@ class Threads(NamedTuple):
 
     size: int
     pool: ThreadPoolExecutor
-    control: Control
+    control: Control  # What their jobs check. It cancels them when the threads' block ends.
 
 
 @contextmanager
@@ -43,7 +47,8 @@ def threads(count: int, timeout: float | None = None) -> Iterator[Threads | None
     if count <= 1 or sys.platform == "emscripten":  # A browser has none.
         yield None
         return
-    pool, stop = ThreadPoolExecutor(count), threading.Event()
+    pool = ThreadPoolExecutor(count)
+    stop = threading.Event()
     try:
         yield Threads(count, pool, Control(timeout=timeout, cancel=stop))
     finally:
@@ -70,42 +75,63 @@ def run(
     with closing(Queue[T, R](executor, control)) as queue:
         for job in jobs:
             queue.put(work, job)
-            while len(queue.jobs) == IN_FLIGHT or any(f.done() for f in islice(queue.jobs, 1)):
-                yield queue.take(1)[1]
+            while len(queue.jobs) == IN_FLIGHT or queue.is_oldest_done():
+                yield queue.take_oldest()
         while queue.jobs:
-            yield queue.take(1)[1]
+            yield queue.take_oldest()
 
 
 class Queue(Generic[T, R]):
-    """The jobs that an executor has. Closing this withdraws them."""
+    """The jobs that an executor has, oldest first. Closing the queue withdraws them.
+
+    `size` is the number of jobs that keeps the executor busy.
+    """
 
     def __init__(self, executor: Executor | Threads | None, control: Control) -> None:
-        self._executor, self._control = executor, control
-        many = 2 * executor.size if isinstance(executor, Threads) else IN_FLIGHT
-        self.size = many if executor else 1
+        self._executor = executor
+        self._control = control
         self.jobs: dict[Future[R], T] = {}
+        if isinstance(executor, Threads):
+            self.size = _JOBS_PER_THREAD * executor.size
+        elif executor:
+            self.size = IN_FLIGHT
+        else:
+            self.size = 1
 
     def put(self, work: Callable[[T, Control], R], job: T) -> None:
+        """Have the executor do this work on a job."""
         self._control.check()
-        if isinstance(executor := self._executor, Threads):
+        executor = self._executor
+        if isinstance(executor, Threads):
             future = executor.pool.submit(work, job, executor.control)
         else:
             check_executor(executor)
             assert executor
-            # As bytes: Dask would inspect every object, and its logs would keep them all alive.
+            # The job goes as bytes: Dask would inspect every object, and its logs keep them alive.
             data = pickle.dumps(job)
             future = executor.submit(_unpickled, __version__, work, data, self._control.remaining)
         self.jobs[future] = job
 
-    def take(self, among: int | None = None) -> tuple[T, R]:
-        """The first job to end, among so many of the oldest, and its result."""
-        futures = list(islice(self.jobs, among))
+    def is_oldest_done(self) -> bool:
+        return bool(self.jobs) and next(iter(self.jobs)).done()
+
+    def take_oldest(self) -> R:
+        """Wait for the oldest job to end, and return its result."""
+        _, result = self._take_any_of([next(iter(self.jobs))])
+        return result
+
+    def take_any(self) -> tuple[T, R]:
+        """Wait for any job to end, and return that job and its result."""
+        return self._take_any_of(list(self.jobs))
+
+    def _take_any_of(self, futures: list[Future[R]]) -> tuple[T, R]:
         while True:
             self._control.check()
-            # An executor may cancel a future and not tell those who wait.
-            for future in filter(lambda future: future.done(), futures):
-                return self.jobs.pop(future), future.result()
-            wait(futures, _POLL, FIRST_COMPLETED)
+            # Each is asked, because an executor may cancel a future and not tell those who wait.
+            for future in futures:
+                if future.done():
+                    return self.jobs.pop(future), future.result()
+            wait(futures, _POLL_SECONDS, FIRST_COMPLETED)
 
     def close(self) -> None:
         for future in self.jobs:
@@ -113,17 +139,21 @@ class Queue(Generic[T, R]):
 
 
 def check_executor(executor: object) -> None:
+    """Refuse a caller's `executor` argument, unless it is None or can take jobs."""
     if executor is not None and not hasattr(executor, "submit"):
         raise InvalidType(f"executor must be a futures.Executor, not {brief(executor)}")
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """The number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _unpickled(version: str, work: Callable[[T, Control], R], job: bytes, timeout: float) -> R:
-    """A worker may join at any time, so each job checks that it will be understood there."""
+    """Do the work on a pickled job, in an executor's worker.
+
+    A worker may join at any time, so each job checks that it has the caller's version of ubongo.
+    """
     if version != __version__:
         raise BrokenExecutor(f"a worker has ubongo {__version__}; install {version} there")
     return work(pickle.loads(job), Control(timeout=timeout))

@@ -1,1 +1,4 @@
-"""algox."""
+"""Knuth's Algorithm X in plain Python: the readable reference, and the one that runs anywhere.
+
+Read `strategy.py` first, which has the search. `matrix.py` has its state.
+"""

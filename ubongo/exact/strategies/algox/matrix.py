@@ -1,150 +1,228 @@
-"""The state of `algox`'s search. Sets, or bit sets, stand in for dancing links."""
+"""The state of Algorithm X: how often each item is covered, and which options are still live.
+
+Sets of options stand in for dancing links. The matrix has a row for each item, which is the set of
+the options that hold it. A problem with colours, or with options that hold no exactly-once item,
+has more rows after those: one with every option, and then one for each colour of each item.
+
+`Matrix` has the rules of the search. Its two subclasses differ only in how they store the rows.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 
 from ubongo.base.control import Control, watched
 from ubongo.exact.problem.exact_cover import ExactCover, extensions_of
 
+# Bit sets are ten times as fast as sets while they are short, but each step goes through all of
+# them. They are used while the matrix takes no more than this many words of 64 bits.
+_MOST_WORDS_FOR_BITS = 2**14
+
+# A loop over fewer options than this is too short to need a look at the time limit.
+_MANY_OPTIONS = 4096
+
 
 def matrix_of(problem: ExactCover, control: Control) -> Matrix:
-    is_small = problem.n_options * max(problem.n_items / 64, 1) <= 2**14
-    return (Matrix if is_small else SetMatrix)(problem, control)
+    """The matrix of a problem, of the kind that is faster at its size."""
+    words = problem.n_options * max(problem.n_items / 64, 1)
+    if words <= _MOST_WORDS_FOR_BITS:
+        return BitMatrix(problem, control)
+    return SetMatrix(problem, control)
 
 
-class Matrix:
-    """How often each item is covered, and which options are still possible.
-
-    It has a row of options for each item. With colours, or options that hold no exactly-once item,
-    there is then a row with `every` option, and one for each colour of each item.
-    A set of options is an integer. That is ten times as fast as a `set`, while integers are short.
-    """
+class Matrix(ABC):
+    """A partial solution. A choice is an option's number k, to take it, or ~k, to leave it out."""
 
     def __init__(self, problem: ExactCover, control: Control) -> None:
         self.control = control
-        self.low: list[int] = problem.low.tolist()
-        self.high: list[int] = problem.high.tolist()
-        self.covered = [0] * problem.n_items
-        self.once = [low == high == 1 for low, high in zip(self.low, self.high, strict=True)]
-        self.uncovered = {item for item, once in enumerate(self.once) if once}
-        self.demands = [item for item, low in enumerate(self.low) if low and not self.once[item]]
-        # By option: the items that it covers, the pairs of an item and its colour's row, and all.
-        self.items_of = list(map(tuple, watched(problem.numbered_options(), control)))
-        self.rows_of = self.items_of
-        self.colors_of: list[list[tuple[int, int]]] = [[]] * problem.n_options
-        self.rows, self.every = problem.n_items, 0
+
+        # By item: its bounds, how often it is covered, and whether it must be covered just once.
+        self._low: list[int] = problem.low.tolist()
+        self._high: list[int] = problem.high.tolist()
+        self._covered = [0] * problem.n_items
+        self._is_once = [low == high == 1 for low, high in zip(self._low, self._high, strict=True)]
+
+        # The exactly-once items that are not covered, and the other items that have a lower bound.
+        self._uncovered = {item for item, is_once in enumerate(self._is_once) if is_once}
+        self._demanding = [
+            item for item, low in enumerate(self._low) if low and not self._is_once[item]
+        ]
+
+        # By option: the items that it covers; the items that it colours, each with the row of
+        # that colour; and all the rows that it is in.
+        self._items_of = list(map(tuple, watched(problem.numbered_options(), control)))
+        self._colors_of: list[list[tuple[int, int]]] = [[]] * problem.n_options
+        self._rows_of = list(self._items_of)
+        self._n_rows = problem.n_items
+        self._row_of_all: int | None = None
         if extensions_of(problem):
             self._add_rows(iter(problem.colors.tolist()))
-        self.fill()
-        self.hide([item for item, high in enumerate(self.high) if not high], [], [])
 
-    def _add_rows(self, colors: Iterable[int]) -> None:
-        rows: dict[tuple[int, int], int] = {}
-        self.every, self.rows_of = self.rows, []
-        for option, items in enumerate(watched(self.items_of, self.control)):
-            pairs = list(zip(items, colors, strict=False))
-            shared = [(p[0], rows.setdefault(p, self.every + 1 + len(rows))) for p in pairs if p[1]]
-            self.items_of[option] = tuple(item for item, color in pairs if not color)
-            self.colors_of[option] = shared
-            self.rows_of.append((*items, self.every, *(row for _, row in shared)))
-        self.rows += 1 + len(rows)
+        self._fill_rows()
+        forbidden = [item for item, high in enumerate(self._high) if not high]
+        self._hide(forbidden, [], [])
 
-    def fewest_options(self) -> list[int] | None:
-        """The choices for the item that has fewest: none at a dead end, and None at a solution."""
-        lacking = []
-        for size, item in self.sizes(self.demands):
-            if (needed := self.low[item] - self.covered[item]) > size:
+    def _add_rows(self, colors: Iterator[int]) -> None:
+        """Add the row of all options, and those of the colours. `colors` has one for each entry."""
+        row_of_all = self._n_rows
+        color_rows: dict[tuple[int, int], int] = {}
+        for option, items in enumerate(watched(self._items_of, self.control)):
+            plain = []
+            colored = []
+            for item, color in zip(items, colors, strict=False):
+                if color:
+                    next_row = row_of_all + 1 + len(color_rows)
+                    colored.append((item, color_rows.setdefault((item, color), next_row)))
+                else:
+                    plain.append(item)
+            self._items_of[option] = tuple(plain)
+            self._colors_of[option] = colored
+            self._rows_of[option] = (*items, row_of_all, *(row for _, row in colored))
+        self._row_of_all = row_of_all
+        self._n_rows += 1 + len(color_rows)
+
+    def next_choices(self) -> list[int] | None:
+        """The choices to branch on: an empty list at a dead end, and None at a solution."""
+        lacking = []  # For each demanding item that needs more: its options to spare, and the item.
+        for size, item in self._sizes(self._demanding):
+            needed = self._low[item] - self._covered[item]
+            if needed > size:
                 return []
             if needed > 0:
                 lacking.append((size - needed, item))
-        if self.uncovered:
-            return self.options(min(self.sizes(self.uncovered))[1])
-        left = self.options(min(lacking)[1] if lacking else self.every) if self.every else []
-        return [left[0], ~left[0]] if left else None
 
-    def take(self, option: int) -> None:
-        if option < 0:
-            return self.hide([], [], [~option])
+        if self._uncovered:
+            _, item = min(self._sizes(self._uncovered))
+            return self._live_options(item)
+        if self._row_of_all is None:  # Each option holds an exactly-once item, so none is live.
+            return None
+
+        # Any live option may still be taken or left out. Those of the tightest item come first.
+        row = min(lacking)[1] if lacking else self._row_of_all
+        options = self._live_options(row)
+        return [options[0], ~options[0]] if options else None
+
+    def take(self, choice: int) -> None:
+        """Make a choice, and hide the options that it rules out."""
+        if choice < 0:
+            self._hide([], [], [~choice])
+            return
         full = []
-        for item in self.items_of[option]:
-            self.covered[item] += 1
-            if self.covered[item] == self.high[item]:
+        for item in self._items_of[choice]:
+            self._covered[item] += 1
+            if self._covered[item] == self._high[item]:
                 full.append(item)
-        self.uncovered.difference_update(full)
-        return self.hide(full, self.colors_of[option], [option])
+        self._uncovered.difference_update(full)
+        self._hide(full, self._colors_of[choice], [choice])
 
-    def take_back(self, option: int) -> None:
-        self.unhide()
-        for item in self.items_of[option] if option >= 0 else ():
-            self.covered[item] -= 1
-            if self.once[item]:
-                self.uncovered.add(item)
+    def take_back(self, choice: int) -> None:
+        """Undo the latest choice, which was this one."""
+        self._unhide()
+        if choice < 0:
+            return
+        for item in self._items_of[choice]:
+            self._covered[item] -= 1
+            if self._is_once[item]:
+                self._uncovered.add(item)
 
-    def fill(self) -> None:
-        """Begin with every option."""
-        self.live = [(1 << len(self.rows_of)) - 1]  # After each `hide`.
-        self.holders = [0] * self.rows
-        for option, rows in enumerate(watched(self.rows_of, self.control)):
+    @abstractmethod
+    def _fill_rows(self) -> None:
+        """Make the rows, with every option live."""
+
+    @abstractmethod
+    def _live_options(self, row: int) -> list[int]:
+        """The options of a row that are not hidden, in ascending order."""
+
+    @abstractmethod
+    def _sizes(self, rows: Iterable[int]) -> list[tuple[int, int]]:
+        """A pair for each of the rows: the number of its live options, and the row."""
+
+    @abstractmethod
+    def _hide(self, items: list[int], colored: list[tuple[int, int]], options: list[int]) -> None:
+        """Hide the options of `items`, those that disagree with the colours, and the `options`."""
+
+    @abstractmethod
+    def _unhide(self) -> None:
+        """Undo the latest `_hide`."""
+
+
+class BitMatrix(Matrix):
+    """A set of options is an integer. The rows never change, and one more set says what is live."""
+
+    def _fill_rows(self) -> None:
+        every_option = (1 << len(self._rows_of)) - 1
+        self._live = [every_option]  # A stack, with one more set after each `_hide`.
+        self._rows = [0] * self._n_rows
+        for option, rows in enumerate(watched(self._rows_of, self.control)):
             for row in rows:
-                self.holders[row] |= 1 << option
+                self._rows[row] |= 1 << option
 
-    def options(self, row: int) -> list[int]:
-        """A row's options that are not hidden, in order."""
-        bits, options = self.holders[row] & self.live[-1], []
+    def _live_options(self, row: int) -> list[int]:
+        bits = self._rows[row] & self._live[-1]
+        options = []
         while bits:
-            options.append(bits.bit_length() - 1)
-            bits ^= 1 << options[-1]
+            highest = bits.bit_length() - 1
+            options.append(highest)
+            bits ^= 1 << highest
         return options[::-1]
 
-    def sizes(self, rows: Iterable[int]) -> list[tuple[int, int]]:
-        """For each row: how many those are, and the row."""
-        holders, live = self.holders, self.live[-1]
+    def _sizes(self, rows: Iterable[int]) -> list[tuple[int, int]]:
+        holders = self._rows
+        live = self._live[-1]
         return [((holders[row] & live).bit_count(), row) for row in rows]
 
-    def hide(self, items: list[int], colored: list[tuple[int, int]], options: list[int]) -> None:
-        """Hide the options of these items, those that disagree with these colours, and these."""
-        holders, hidden = self.holders, sum([1 << option for option in options])
+    def _hide(self, items: list[int], colored: list[tuple[int, int]], options: list[int]) -> None:
+        holders = self._rows
+        hidden = 0
+        for option in options:
+            hidden |= 1 << option
         for item in items:
             hidden |= holders[item]
-        for item, row in colored:
-            hidden |= holders[item] ^ holders[row]
-        self.live.append(self.live[-1] & ~hidden)
+        for item, color_row in colored:
+            hidden |= holders[item] ^ holders[color_row]
+        self._live.append(self._live[-1] & ~hidden)
 
-    def unhide(self) -> None:
-        self.live.pop()
+    def _unhide(self) -> None:
+        self._live.pop()
 
 
 class SetMatrix(Matrix):
-    """Each row is a set of options, so a step costs only what it changes."""
+    """Each row is a `set` of its live options, so a step costs only what it changes."""
 
-    def fill(self) -> None:
-        self.hidden: list[list[int]] = []  # By each `hide`.
-        self.options_of: list[set[int]] = [set() for _ in watched(range(self.rows), self.control)]
-        self._show(range(len(self.rows_of)))
+    def _fill_rows(self) -> None:
+        self._hidden: list[list[int]] = []  # A stack of the options that each `_hide` removed.
+        self._rows: list[set[int]] = [set() for _ in watched(range(self._n_rows), self.control)]
+        self._show(range(len(self._rows_of)))
 
-    def options(self, row: int) -> list[int]:
-        return sorted(self.options_of[row])
+    def _live_options(self, row: int) -> list[int]:
+        return sorted(self._rows[row])
 
-    def sizes(self, rows: Iterable[int]) -> list[tuple[int, int]]:
-        return [(len(self.options_of[row]), row) for row in rows]
+    def _sizes(self, rows: Iterable[int]) -> list[tuple[int, int]]:
+        return [(len(self._rows[row]), row) for row in rows]
 
-    def hide(self, items: list[int], colored: list[tuple[int, int]], options: list[int]) -> None:
-        options_of = self.options_of
-        clashing = (options_of[item] - options_of[row] for item, row in colored)
-        self.hidden.append(list(set(options).union(*map(options_of.__getitem__, items), *clashing)))
-        for option in self._watched(self.hidden[-1]):
-            for row in self.rows_of[option]:
-                options_of[row].remove(option)
+    def _hide(self, items: list[int], colored: list[tuple[int, int]], options: list[int]) -> None:
+        holders = self._rows
+        clashing = set(options)
+        for item in items:
+            clashing |= holders[item]
+        for item, color_row in colored:
+            clashing |= holders[item] - holders[color_row]
+        hidden = list(clashing)
+        self._hidden.append(hidden)
+        for option in self._watched(hidden):
+            for row in self._rows_of[option]:
+                holders[row].remove(option)
 
-    def unhide(self) -> None:
-        self._show(self.hidden.pop())
+    def _unhide(self) -> None:
+        self._show(self._hidden.pop())
 
     def _show(self, options: Sequence[int]) -> None:
-        options_of = self.options_of
+        holders = self._rows
         for option in self._watched(options):
-            for row in self.rows_of[option]:
-                options_of[row].add(option)
+            for row in self._rows_of[option]:
+                holders[row].add(option)
 
     def _watched(self, options: Sequence[int]) -> Iterable[int]:
-        return options if len(options) < 4096 else watched(options, self.control)
+        """The options, with looks at the time limit along the way if there are many."""
+        return options if len(options) < _MANY_OPTIONS else watched(options, self.control)

@@ -1,48 +1,67 @@
-"""The hunt for one solution, by a search that learns from its dead ends and restarts."""
+"""When conflict-driven clause learning (CDCL) gets work, in a search for one solution."""
 
 import math
 from functools import cached_property
 
 import numpy as np
 
-from ubongo.exact.portfolio.strategy import Standing, Strategy
-from ubongo.exact.strategies.mrv.strategy import Mrv
+from ubongo.exact.portfolio.strategy import Strategy
 from ubongo.exact.work import Report
 
 from .kernel import CdclSearch
 
+# A deep search meets many dead ends that it can mend, and takes long to begin again. So the time
+# between restarts grows by `Tuning.restart_unit` for every so many items that must be covered.
+_ITEMS_PER_RESTART_UNIT = 1_000
 
-class Hunting(Strategy):
-    """In a large problem an early mistake may show only when it is too late to back up to it.
+# The kernel's set-up grows with the problem. So the wait for its first turn grows by
+# `Tuning.cdcl_price` for every so many entries.
+_ENTRIES_PER_PRICE = 100_000
 
-    This cannot tell how far it has to go, so it never leads. It has its larger share where the
-    leader is the plain search of the same tree, and that is hopeless.
+# A plain search that is still getting deeper may be about to succeed. So CDCL also waits for this
+# many times the work at which that last made headway.
+_HEADWAY_MARGIN = 1.2
+
+
+class Cdcl(Strategy):
+    """A search that learns a clause from each dead end, and restarts.
+
+    It helps in a large problem, where an early mistake may show only when it is too late to back
+    up to it. It cannot tell how far it has to go, so it never leads, and lives on its share.
     """
 
-    name = "learning"
+    name = "cdcl"
+    _started_at = 0.0  # When its first turn was due. Its share is of the work since then.
 
     @cached_property
     def kernel(self) -> CdclSearch:
-        # A deep search meets many dead ends that it can mend, and takes long to begin again.
-        unit = self.tuning.restart_unit * (1 + np.count_nonzero(self.problem.low) / 1000)
-        return CdclSearch(self.problem, math.ceil(unit), self.control)
+        needed_items = np.count_nonzero(self.problem.low)
+        restart_unit = self.tuning.restart_unit * (1 + needed_items / _ITEMS_PER_RESTART_UNIT)
+        return CdclSearch(self.problem, math.ceil(restart_unit), self.control)
 
     def applies(self) -> bool:
         return self.goal.limit == 1
 
-    def due(self, now: Standing) -> float:
-        tuning, mrv = self.tuning, now.find(Mrv)
-        is_hopeless = now.leader.report.remaining > tuning.hopeless * now.searched
-        share = (
-            (tuning.learning_share if now.leader is mrv else tuning.scan_share)
-            if is_hopeless
-            else now.share
-        )
-        price = tuning.learning_price * (1 + len(self.problem.entries) / 100_000)
-        if not self.report.work:  # It waits while the plain search is getting on.
-            self._start = price + (1.2 * mrv.headway if mrv else 0)
-            return self._start
-        return self._start + self.kernel.work / share
+    def due(self) -> float:
+        if not self.report.work:
+            return self._first_due()
+        return self._started_at + self.kernel.work / self._share()
 
     def run(self, work: int) -> Report:
+        if not self.report.work:
+            self._started_at = self._first_due()
         return self.kernel.run(work)
+
+    def _first_due(self) -> float:
+        price = self.tuning.cdcl_price * (1 + len(self.problem.entries) / _ENTRIES_PER_PRICE)
+        return price + _HEADWAY_MARGIN * self.board.headway
+
+    def _share(self) -> float:
+        """The share of the work that CDCL gets, which is larger while the leader is hopeless."""
+        board = self.board
+        is_hopeless = board.leader_report.remaining > self.tuning.hopeless * board.searched
+        if not is_hopeless:
+            return board.share
+        if board.baseline_leads:
+            return self.tuning.cdcl_share
+        return self.tuning.cdcl_share_beside_scan

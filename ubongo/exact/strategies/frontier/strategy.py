@@ -1,76 +1,138 @@
-"""The sweep, in the best order so far; and in time one in the caller's, who may know better."""
+"""When a sweep is set up and gets work. A sweep counts by dynamic programming over the frontier.
+
+It wins by far where states merge, and is useless where they do not. There are two: one in the best
+order so far, and in time one in the order of the caller, who may know better.
+"""
 
 import math
 from collections.abc import Iterator
 from functools import partial
 
 from ubongo.exact.orders.order import Order, Orders
-from ubongo.exact.portfolio.strategy import Setup, Standing, Strategy
-from ubongo.exact.strategies.ordering.strategy import orders_in
-from ubongo.exact.strategies.scan.strategy import Scanning
-from ubongo.exact.work import ENDLESS, Goal, Report
+from ubongo.exact.portfolio.strategy import Setup, Strategy
+from ubongo.exact.problem.exact_cover import palette_of
+from ubongo.exact.work import ENDLESS, Report
 
 from .sweep import Sweep
 
+# The work that is charged for laying out a sweep: a fixed part, and a part for each entry.
+_SETUP_WORK = 10_000
+_SETUP_WORK_PER_ENTRY = 2
 
-class Sweeping(Strategy):
-    name, lists = "sweep", False
+
+class _AnySweep(Strategy):
+    """What the two sweeps have in common. Neither has a kernel until a set-up gives it one."""
+
+    lists = False
     kernel: Sweep | None = None
-    wasted = 0.0  # The work in orders that it has left.
 
-    def setups(self, now: Standing) -> Iterator[Setup]:
-        if not (orders := orders_in(now)):
-            return
-        best, scan, tuning = orders.for_sweep, now.find(Scanning), self.tuning
-        is_narrow = best.sweep_work <= now.tree  # It would win even if it met every state allowed.
-        self.trial = tuning.memo_trial * is_narrow
-        if old := self.kernel:  # Would it end sooner in the best order, although it starts afresh?
-            share = 2 ** (best.spread - old.order.spread)
-            if share >= 1 or share * old.work >= (1 - share) * old.remaining:
-                return
-        # With colours or global items states seldom merge. A scan would notice, if one fits.
-        no_scan_fits = scan and scan.least_spread < math.inf and not scan.kernel
-        if now.merging or is_narrow or no_scan_fits or (scan and not orders.has_global_items):
-            price = 0 if now.merging or is_narrow else tuning.blind_sweep_price
-            yield Setup("the best order", price, partial(self._start, orders, best))
+    def due(self) -> float:
+        """A sweep finds no lucky solution, so it gets the usual share only once states merge.
 
-    def due(self, now: Standing) -> float:
-        """It finds no lucky solution, so it needs a hunter's share only if it may prove none.
-
-        Until states merge its guess is a wild one, so its share grows as that nears the leader's.
+        Until then its guess is a wild one. In a full count, its share therefore grows as that
+        guess nears the leader's.
         """
+        if self.report.remaining == math.inf:
+            return math.inf
         if self.report.merging:
-            return super().due(now)
-        least, is_count = now.leader.report.remaining, self.goal == Goal(listing=False)
-        near = least / (least + self.report.remaining + 1) * (is_count and least < ENDLESS)
-        return super().due(now._replace(share=max(near, self.tuning.trailing_share)))
+            return super().due()
+        share = self.tuning.trailing_share
+        leader_remaining = self.board.leader_report.remaining
+        if self.goal.is_full_count and leader_remaining < ENDLESS:
+            closeness = leader_remaining / (leader_remaining + self.report.remaining + 1)
+            share = max(share, closeness)
+        return self.due_at_share(share)
+
+    def is_on_trial(self) -> bool:
+        return self.report.remaining < math.inf and self.report.work < self.tuning.memo_trial
 
     def run(self, work: int) -> Report:
-        """The longer it has no sign that states merge, the less its guess is believed."""
+        """The longer a sweep outlasts its trial with no sign of merging, the worse its guess."""
         assert self.kernel
         report = self.kernel.run(work)
-        doubt = 1 if report.merging else max(1, report.work / self.tuning.memo_trial) ** 2
-        return report._replace(remaining=report.remaining * doubt)
+        if report.merging:
+            return report
+        overrun = max(1, report.work / self.tuning.memo_trial)
+        return report._replace(remaining=report.remaining * overrun**2)
 
     def _start(self, orders: Orders, order: Order) -> float:
-        self.wasted += self.report.work
+        """Begin afresh in this order. Return the work of that."""
         self.kernel = Sweep(orders.problem, order, self.control)
         self.report = self.kernel.report()
-        return 10_000 + 2 * len(orders.problem.entries)
+        return _SETUP_WORK + _SETUP_WORK_PER_ENTRY * len(orders.problem.entries)
 
 
-class SweepingAsGiven(Sweeping):
-    name = "second sweep"
+class Sweeping(_AnySweep):
+    """The first sweep. It is in the best order so far, and may begin again in a better one."""
 
-    def setups(self, now: Standing) -> Iterator[Setup]:
-        orders, first = orders_in(now), now.find(Sweeping)
-        if orders and first and first.kernel and not self.kernel:
-            is_long = first.wasted + first.report.work > self.tuning.second_sweep_after
-            if is_long and first.kernel.order is not orders.given:
-                self.trial = self.tuning.memo_trial
-                yield Setup("the caller's order", 0, partial(self._start, orders, orders.given))
+    name = "sweep"
+
+    def setups(self) -> Iterator[Setup]:
+        orders = self.board.orders
+        if not orders:
+            return
+        if self.kernel and not _is_worth_restarting(self.kernel, orders.for_sweep):
+            return
+        if self.board.merging or self._is_narrow():
+            price = 0.0
+        elif self._is_worth_a_blind_try(orders):
+            price = self.tuning.blind_sweep_price
+        else:
+            return
+        yield Setup("the best order", price, partial(self._start, orders, orders.for_sweep))
+
+    def is_on_trial(self) -> bool:
+        """A sweep that was set up on the off chance does not keep a search from being split."""
+        return super().is_on_trial() and self._is_narrow()
 
     def run(self, work: int) -> Report:
-        """A young sweep is still narrow. This one starts later, so it must be well ahead."""
         report = super().run(work)
-        return report._replace(remaining=self.tuning.doubt * report.remaining)
+        self.board.sweep_work += report.work - self.report.work
+        return report
+
+    def _start(self, orders: Orders, order: Order) -> float:
+        self.board.sweep_order = order
+        return super()._start(orders, order)
+
+    def _is_narrow(self) -> bool:
+        """Whether a sweep would win even if it met every state that the best order allows."""
+        orders = self.board.orders
+        return orders is not None and orders.for_sweep.sweep_work <= self.board.tree_remaining
+
+    def _is_worth_a_blind_try(self, orders: Orders) -> bool:
+        """Whether to try a sweep although there is no sign that states merge.
+
+        With colours or global items they seldom do, and a scan would notice. But if no scan fits,
+        only a sweep can find out.
+        """
+        seldom_merges = orders.has_global_items or palette_of(self.problem)
+        return self.board.no_scan_fits or not seldom_merges
+
+
+class SweepingAsGiven(_AnySweep):
+    """The second sweep. It tries the caller's order, once the first has proved long in another."""
+
+    name = "second sweep"
+
+    def setups(self) -> Iterator[Setup]:
+        board = self.board
+        if self.kernel or not board.orders:
+            return
+        is_long = board.sweep_work > self.tuning.second_sweep_after
+        if is_long and board.sweep_order is not board.orders.given:
+            start = partial(self._start, board.orders, board.orders.given)
+            yield Setup("the caller's order", 0, start)
+
+    def run(self, work: int) -> Report:
+        report = super().run(work)
+        return report._replace(remaining=self.tuning.second_sweep_handicap * report.remaining)
+
+
+def _is_worth_restarting(sweep: Sweep, order: Order) -> bool:
+    """Whether a sweep would end sooner in this order, although it would begin afresh."""
+    relative_cost: float = 2 ** (order.spread - sweep.order.spread)  # A spread is a logarithm.
+    if relative_cost >= 1:
+        return False
+    redone = relative_cost * sweep.work
+    saved = (1 - relative_cost) * sweep.remaining
+    return redone < saved

@@ -1,48 +1,61 @@
-"""Better orders of the items, for the scan and the sweep. This strategy is all set-up."""
+"""When to look for orders of the items. They are posted on the blackboard, for others to use."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from ubongo.exact.orders.order import Orders, first_work
 from ubongo.exact.portfolio.improving import improve_orders
-from ubongo.exact.portfolio.strategy import Setup, Standing, Strategy
+from ubongo.exact.portfolio.strategy import Setup, Strategy
 from ubongo.exact.problem.exact_cover import has_free_options, palette_of
-from ubongo.exact.strategies.mrv.strategy import useful_options
+
+# `first_work` is a guess at all the work of the first orders. Their trials count their own work,
+# so only one part in this many is charged on top of that, for what comes before the trials.
+_PARTS_OF_FIRST_WORK = 3
 
 
 class Ordering(Strategy):
+    """This strategy is all set-up. It never takes a turn, and never finishes a search."""
+
     name = "order"
-    orders: Orders | None = None
-    _price = 0.0
+    _next_price = 0.0  # The price of more orders.
 
     def applies(self) -> bool:
-        is_for_nobody = palette_of(self.problem) and (self.goal.listing or self.goal.limit)
-        return not (has_free_options(self.problem) or is_for_nobody)  # Only a sweep takes colours.
+        """An order is of exactly-once items, so every option must hold one."""
+        if has_free_options(self.problem):
+            return False
+        # Only a sweep takes colours, and it is of little use except in a full count.
+        return self.goal.is_full_count or not palette_of(self.problem)
 
-    def setups(self, now: Standing) -> Iterator[Setup]:
-        if self.orders and self._is_worth_more(self.orders, now):
-            yield Setup("more orders", self._price, partial(self._improve, self.orders, now))
-        elif not self.orders:
+    def setups(self) -> Iterator[Setup]:
+        orders = self.board.orders
+        if not orders:
             price = self.tuning.setup_markup * first_work(self.problem)
-            yield Setup("the first orders", price, partial(self._begin, now))
+            yield Setup("the first orders", price, self._make_first_orders)
+        elif self._is_worth_improving(orders):
+            yield Setup("more orders", self._next_price, partial(self._improve, orders))
 
-    def _begin(self, now: Standing) -> float:
-        self.orders = Orders(self.problem, useful_options(self.problem, now), self.control)
-        if self._is_worth_more(self.orders, now):
-            self._improve(self.orders, now)
-        return first_work(self.problem) // 3 + self.orders.work
+    def _make_first_orders(self) -> float:
+        """Post the first orders, improved at once if that is worth it. Return the work."""
+        orders = Orders(self.problem, self.board.useful_options(self.problem), self.control)
+        self.board.orders = orders
+        if self._is_worth_improving(orders):
+            self._improve(orders)
+        return first_work(self.problem) // _PARTS_OF_FIRST_WORK + orders.work
 
-    def _is_worth_more(self, orders: Orders, now: Standing) -> bool:
-        """Where states merge, the order decides how many do. Only a full count gains much."""
-        sweeps = now.merging or not now.leader.lists or orders.for_sweep.sweep_work <= now.tree
-        return sweeps and not (orders.has_global_items or self.goal.listing or self.goal.limit)
+    def _is_worth_improving(self, orders: Orders) -> bool:
+        """Where states merge, the order decides how many there are.
 
-    def _improve(self, orders: Orders, now: Standing) -> float:
-        tuning, before, self._price = self.tuning, orders.work, self.tuning.growth * now.stake
-        improve_orders(orders, tuning, tuning.order_share * now.stake, now.searched)
+        Only a full count gains much from that, and with global items states seldom merge.
+        """
+        if orders.has_global_items or not self.goal.is_full_count:
+            return False
+        sweep_would_win = orders.for_sweep.sweep_work <= self.board.tree_remaining
+        return sweep_would_win or not self.board.tree_size_decides
+
+    def _improve(self, orders: Orders) -> float:
+        """Try as many more orders as the set-up budget allows. Return the work."""
+        budget = self.board.setup_budget
+        self._next_price = self.tuning.growth * budget
+        before = orders.work
+        improve_orders(orders, self.tuning, self.tuning.order_share * budget, self.board.searched)
         return orders.work - before
-
-
-def orders_in(now: Standing) -> Orders | None:
-    ordering = now.find(Ordering)
-    return ordering.orders if ordering else None

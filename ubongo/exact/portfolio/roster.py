@@ -1,0 +1,73 @@
+"""The roster: every strategy, and the backends that use it. They are listed nowhere else.
+
+A line has the path of a class within `strategies/`, and its teams:
+
+- "algox", "bitboard" and "cuda" are the backends of those names. "auto" is "bitboard", or "algox"
+  where numba is missing. "algox" must run without numba, so its strategies may not import it.
+- "with ortools" is the help that "auto" adds where OR-Tools is installed.
+- "rewritten" is the inner portfolio of the strategy `Rewritten`, which counts a rewritten problem.
+
+Add a new strategy at the end, usually for "bitboard" and "cuda". `strategy.py` says how to write
+it. The order of the lines matters:
+
+- A team's first strategy is its baseline. It has the first turn, takes any problem, lists
+  solutions, and never gives up.
+- Set-ups are offered in this order, so a strategy comes after those whose findings it reads.
+- Of two strategies that are level, the earlier has the turn.
+"""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from pkgutil import resolve_name
+from typing import Literal
+
+from .strategy import Strategy
+
+Team = Literal["algox", "bitboard", "cuda", "with ortools", "rewritten"]
+
+ROSTER: dict[str, list[Team]] = {
+    "algox.strategy:AlgorithmX": ["algox"],
+    "mrv.strategy:Mrv": ["bitboard", "cuda", "rewritten"],
+    "ordering.strategy:Ordering": ["bitboard", "cuda", "rewritten"],
+    "frontier.strategy:Sweeping": ["bitboard", "cuda", "rewritten"],
+    "frontier.strategy:SweepingAsGiven": ["bitboard", "cuda", "rewritten"],
+    "scan.strategy:Scanning": ["bitboard", "cuda", "rewritten"],
+    "rewritten.strategy:Rewritten": ["bitboard", "cuda"],
+    "provers.strategy:Parity": ["algox", "bitboard", "cuda"],
+    "cdcl.strategy:Cdcl": ["bitboard", "cuda"],
+    "wide.strategy:Widening": ["bitboard", "cuda"],
+    "provers.strategy:Farkas": ["with ortools"],
+    "provers.strategy:CpSat": ["with ortools"],
+    "gpu.strategy:Gpu": ["cuda"],
+}
+
+_PACKAGE = "ubongo.exact.strategies"
+
+
+class Lineup(Collection[type[Strategy]]):
+    """The strategies that are in any of these teams, in the roster's order.
+
+    A class is imported only when iteration reaches it, since that may import numba, which is slow.
+    `len` and `in` import nothing.
+    """
+
+    def __init__(self, *teams: Team) -> None:
+        wanted = set(teams)
+        self._paths = [
+            f"{_PACKAGE}.{path}" for path, its_teams in ROSTER.items() if wanted & set(its_teams)
+        ]
+
+    def __iter__(self) -> Iterator[type[Strategy]]:
+        return map(_imported, self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __contains__(self, kind: object) -> bool:
+        return isinstance(kind, type) and f"{kind.__module__}:{kind.__name__}" in self._paths
+
+
+@cache
+def _imported(path: str) -> type[Strategy]:
+    kind: type[Strategy] = resolve_name(path)
+    return kind
