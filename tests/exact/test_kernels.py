@@ -172,11 +172,14 @@ def test_the_scans_memo_grows_while_it_pays():
 @settings(max_examples=40)
 @given(drawn=problems(), data=st.data())
 def test_a_batch_gives_each_task_its_own_answer(drawn, data):
+    """A task is the same options under other bounds. With a tiny budget, it is searched anew."""
     options, bounds = drawn
     problem = ExactCover(options, items=list(bounds), bounds=bounds)
     others = st.sampled_from([(0, 0), (1, 1), (0, 1), (1, 3), (2, 2)])
     once = st.sampled_from([(1, 1), (1, 1), (0, 0)])
-    tasks = [{i: data.draw(others if i in "xyz" else once) for i in bounds} for _ in range(3)]
+    tasks = [
+        {item: data.draw(others if item in "xyz" else once) for item in bounds} for _ in range(3)
+    ]
     low, high = np.array([list(task.values()) for task in tasks]).transpose(2, 0, 1)
     control = ubongo.Control()
     fast = resolve("bitboard", control)

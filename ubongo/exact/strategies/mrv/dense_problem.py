@@ -17,8 +17,8 @@ PRUNING_STEPS = 50
 # A task of a batch may take this much work. No search copies its table before it has done as
 # much, so `opening.py`, which never copies, counts the same work up to here.
 SHORT_TASK = 50_000
-# The choice of an item looks at this many items at a time, and stops as soon as it has seen one
-# with fewer than two options. Most nodes have such an item.
+# The choice of an item looks at this many items at a time, which is a *glance*. It stops after the
+# first glance with an item that has fewer than two options. Most nodes have such an item.
 GLANCE = 2 * GROUP
 
 

@@ -3,7 +3,7 @@
 A *node* of the search is one bit set of the options that are still possible, or *live*. A *table*
 has each item's options as a bit set too. Tables and nodes lie on one stack of words, the *arena*:
 
-    | table 0: the whole problem | node | table 1: one task | node | node | table 2 | node | ...
+    | table 0: the whole problem | node | table 1: within bounds | node | node | table 2 | ...
 
 A node is known by where it is in the arena, and that place is called `live` throughout. Its child
 lies right after it. A node costs its table's words times its items. So once most options are gone,
@@ -13,7 +13,7 @@ A table is described by a row of numbers, called `table` throughout, whose colum
 In the arena it is these arrays:
 
     | tags | room | slack | owner | spans | holders | counted | numbers | starts | entries |
-    |<------------------- by item ----------------------------->|<---- by option --------->|
+    |<----------------------- by item ----------------------->|<------- by option -------->|
 
 The bit sets are there twice, so that a vector of eight words serves both of their uses:
 

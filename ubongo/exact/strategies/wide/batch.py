@@ -83,7 +83,7 @@ class Batch(NamedTuple):
         """Return the room for a batch that may have `brood` children."""
         options = len(tables.effects)
         bits = 64 * (tables.effects.shape[1] - 1)
-        # A pile is indexed by place, so the first begins past the bits of the first word, at most.
+        # A pile is indexed by place, so room is added for the 64 bits that may come before.
         pile_vectors = 64 + tables.branches * MOST_PILES
         return cls(
             slices=lanes.aligned(LANES * bits),

@@ -22,7 +22,7 @@ from ubongo.base.control import Control
 from ubongo.exact.jit.bit_sets import LANES, BitSetProblem, fitted
 from ubongo.exact.jit.bits import WORD_BITS
 from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut
-from ubongo.exact.orders.tables import SideWord
+from ubongo.exact.orders.layout import SideWord
 from ubongo.exact.problem.derived import loosened, with_options
 from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 
