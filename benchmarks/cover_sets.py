@@ -1,56 +1,70 @@
-"""All the covers at once, against counting them, on one core.
+"""What the set of all covers costs, beside a count of them, on one core.
 
-python benchmarks/cover_sets.py
+python benchmarks/cover_sets.py [memory | speed ...]
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from measuring import finish, one_core, report, require, run, timed
+from measuring import best_seconds, chosen_parts, finish, one_core, report, require, run, sized
+from workloads import KNOWN, known
 
 import ubongo
-from ubongo import Puzzle, Shape
+from ubongo import Puzzle
 
-DOMINOES = """
+SIDE = sized(14, tiny=6)
+DOMINOES = f"""
 from ubongo import *
-every = cover_set(Puzzle(Shape.box(14, 14), [Tile("D", "##")] * 98))
-print(sum(every.tally().values()) == 98 * every.count, verify(every.puzzle, every.sample(1)).ok)
+dominoes = {SIDE**2 // 2}
+every = cover_set(Puzzle(Shape.box({SIDE}, {SIDE}), [Tile("D", "##")] * dominoes))
+tally_is_right = sum(every.tally().values()) == dominoes * every.count
+print(tally_is_right, verify(every.puzzle, every.sample(1)).ok)
 """
 
+PUZZLE = sized("kanoodle_lonpos_5x11", tiny="soma_3x3x3")
+CHALLENGES = sized(100, tiny=2)
+TURNS = sized(5, tiny=1)
 
-def best(call: Callable[[], object], turns: int = 5) -> float:
-    return min(timed(call, cut=600).seconds for _ in range(turns))
+
+def memory() -> None:
+    """A child's peak starts from its parent's size, so this part comes before the other."""
+    run("-c", DOMINOES)  # The first run compiles, and the compiler's memory is not wanted.
+    process = run("-c", DOMINOES)
+    require(process.output == "True True", "the dominoes' tally or sample")
+    what = f"Dominoes on {SIDE}x{SIDE}, with a tally and a sample, in MB"
+    report(what, process.megabytes, high=500)
 
 
-def main() -> None:
-    one_core()
-    run("-c", DOMINOES)  # Once to compile, and before this process has grown.
-    dominoes = run("-c", DOMINOES)
-    require(dominoes.output == "True True", "the dominoes' tally or sample")
-    report("Dominoes on 14x14, with a tally and a sample, in MB", dominoes.megabytes, high=500)
+def speed() -> None:
+    puzzle = known(PUZZLE)
+    every = ubongo.cover_set(puzzle)
+    require(every.count == KNOWN[PUZZLE]["count"], f"the count of {PUZZLE}")
+    counting = best_seconds(lambda: ubongo.count(puzzle), TURNS)
+    building = best_seconds(lambda: ubongo.cover_set(puzzle), TURNS)
+    report(f"The set of {PUZZLE}, over its count", building / counting, high=10)
 
-    puzzle = Puzzle(Shape.box(5, 11), ubongo.load_tiles("kanoodle"))
-    every, counting = ubongo.cover_set(puzzle), best(lambda: ubongo.count(puzzle))
-    require(every.count == 371_020, "Kanoodle's count")
-    report(
-        "Kanoodle's set, over its count", best(lambda: ubongo.cover_set(puzzle)) / counting, high=10
-    )
+    placements = ubongo.encode(puzzle).placements
+    tally_by_counts = {}
 
-    counts, placements = {}, ubongo.encode(puzzle).placements
-    each = best(
-        lambda: counts.update({p: ubongo.count(puzzle.remaining([p])) for p in placements}), 1
-    )
-    require(every.tally() == {p: n for p, n in counts.items() if n}, "the tally")
-    report("A count for each placement, over its tally", each / best(every.tally), low=200)
+    def count_each_placement() -> None:
+        for placement in placements:
+            if total := ubongo.count(puzzle.remaining([placement])):
+                tally_by_counts[placement] = total
 
-    def hundred() -> list[Puzzle]:
-        return [ubongo.generate_challenge(puzzle, seed) for seed in range(100)]
+    by_counts = best_seconds(count_each_placement, turns=1)
+    require(every.tally() == tally_by_counts, "the tally")
+    tallying = best_seconds(every.tally, TURNS)
+    report("A count for each placement, over its tally", by_counts / tallying, low=200)
 
-    require({ubongo.count(one) for one in hundred()} == {1}, "the challenges")
-    report("A hundred challenges, over its count", best(hundred, 3) / counting, high=100)
-    finish()
+    def challenges() -> list[Puzzle]:
+        return [ubongo.generate_challenge(puzzle, seed) for seed in range(CHALLENGES)]
+
+    require(all(ubongo.count(challenge) == 1 for challenge in challenges()), "the challenges")
+    generating = best_seconds(challenges, sized(3, tiny=1))
+    report(f"{CHALLENGES} challenges, over its count", generating / counting, high=100)
 
 
 if __name__ == "__main__":
-    main()
+    one_core()
+    for part in chosen_parts(__doc__, [memory, speed]):
+        part()
+    finish()

@@ -8,24 +8,29 @@ is over its budget.
 """
 
 import platform
-import statistics
-import sys
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
+from statistics import median
+from time import perf_counter
 from typing import Any, NamedTuple
 
-import ubongo
-from ubongo import Cover, GameState
+from measuring import command_line, finish, hold_to_target, print_heading, print_row, require, sized
 
-FRAME = 1 / 60
-RUNS = 9
+import ubongo
+from ubongo import Cover, GameState, Placement, Puzzle
+
+FRAME_SECONDS = 1 / 60
+RUNS = sized(9, tiny=1)
+TASKS = sized(360, tiny=25)
 
 
 class Case(NamedTuple):
+    """One call of a front end's, on one task."""
+
     name: str
-    budget: int  # The call may take a frame divided by this.
+    calls_in_a_frame: int  # Its budget: this many must fit in one frame.
     call: Callable[[], Any]
     is_right: Callable[[Any], bool]
 
@@ -35,28 +40,37 @@ def races() -> Iterator[GameState]:
     for side in "AB":
         game = GameState.start(side=side)
         for board in range(9):
-            yield from (game.roll(roll) for roll in range(1, 21))
+            for roll in range(1, 21):
+                yield game.roll(roll)
             game = game.roll(1)
             game = game.claim(board % 2, cover_of(game))
 
 
 def cover_of(game: GameState) -> Cover:
     cover = ubongo.solve(game.puzzle(0))
-    if cover is None:
-        sys.exit(f"board {game.board.name}, roll {game.rolls[0]} has no cover")
+    require(cover is not None, f"board {game.board.name}, roll {game.rolls[0]} has no cover")
     return cover
 
 
-def cases(game: GameState) -> Iterator[Case]:
-    puzzle, cover = game.puzzle(0), cover_of(game)
-    stuck: list[ubongo.Placement] = []  # Each tile in its first legal spot that is not the cover's.
+def dead_end(puzzle: Puzzle, cover: Cover) -> list[Placement]:
+    """Each tile in its first legal spot that is not the cover's, if it has one."""
+    laid: list[Placement] = []
     for tile in puzzle.tiles:
-        stuck += [spot for spot in ubongo.legal_spots(puzzle, stuck, tile) if spot not in cover][:1]
+        wrong_spots = [spot for spot in ubongo.legal_spots(puzzle, laid, tile) if spot not in cover]
+        if wrong_spots:
+            laid.append(wrong_spots[0])
+    return laid
+
+
+def cases(game: GameState) -> Iterator[Case]:
+    puzzle = game.puzzle(0)
+    cover = cover_of(game)
+    stuck = dead_end(puzzle, cover)
 
     def scored(after: GameState) -> bool:
         return after.scores[0] == game.scores[0] + 1
 
-    def helps(laid: list[ubongo.Placement], hint: ubongo.Hint) -> bool:
+    def helps(laid: list[Placement], hint: ubongo.Hint) -> bool:
         kept = [placement for placement in laid if placement not in hint.remove]
         return hint.place is not None and ubongo.can_finish(puzzle, [*kept, hint.place])
 
@@ -69,34 +83,38 @@ def cases(game: GameState) -> Iterator[Case]:
     yield Case("hint, dead end", 3, partial(ubongo.hint, puzzle, stuck), partial(helps, stuck))
 
 
-def seconds(case: Case) -> float:
-    if not case.is_right(case.call()):
-        sys.exit(f"{case.name} gave a wrong result")
+def median_seconds(case: Case) -> float:
+    require(case.is_right(case.call()), f"the result of {case.name}")
     times = []
     for _ in range(RUNS):
-        start = time.perf_counter()
+        started = perf_counter()
         case.call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        times.append(perf_counter() - started)
+    return median(times)
 
 
-def main() -> int:
+def main() -> None:
+    command_line(__doc__).parse_args()
     ubongo.warm_up()
-    times: dict[tuple[str, int], list[float]] = defaultdict(list)
-    for game in races():
+    times_by_call: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for game in islice(races(), TASKS):
         for case in cases(game):
-            times[case.name, case.budget].append(seconds(case))
+            times_by_call[case.name, case.calls_in_a_frame].append(median_seconds(case))
+
     print(f"Python {platform.python_version()} on {platform.machine()}\n")
-    print("| Call | Median task | Slowest task | Slowest, in frames | Budget |")
-    print("|---|--:|--:|--:|--:|")
-    for (name, budget), found in times.items():
-        median, worst = statistics.median(found), max(found)
-        print(
-            f"| {name} | {median * 1e3:.3f} ms | {worst * 1e3:.3f} ms"
-            f" | 1/{FRAME / worst:.0f} | 1/{budget} |"
+    print_heading("Call", "Median task", "Slowest task", "Slowest, in frames", "Budget")
+    for (name, calls_in_a_frame), times in times_by_call.items():
+        slowest = max(times)
+        print_row(
+            name,
+            f"{1000 * median(times):.3f} ms",
+            f"{1000 * slowest:.3f} ms",
+            f"1/{FRAME_SECONDS / slowest:.0f}",
+            f"1/{calls_in_a_frame}",
         )
-    return int(any(max(found) > FRAME / budget for (_, budget), found in times.items()))
+        hold_to_target(name, slowest <= FRAME_SECONDS / calls_in_a_frame)
+    finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

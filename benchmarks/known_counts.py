@@ -1,21 +1,35 @@
-"""Reproduce every count in data/known-counts.toml, the long ones too.
+"""Reproduce the counts in data/known-counts.toml, the long ones too.
 
-python benchmarks/known_counts.py
+python benchmarks/known_counts.py [PATTERN ...]
 """
 
 from time import perf_counter
 
-from measuring import require
+from measuring import command_line, matching, require, sized
 from workloads import KNOWN, known
 
 import ubongo
 
-if __name__ == "__main__":
+
+def main() -> None:
+    parser = command_line(__doc__)
+    patterns = sized([], tiny=["soma_3x3x3", "dominoes_8x8"])
+    parser.add_argument("patterns", nargs="*", default=patterns, metavar="PATTERN")
+    names = matching(KNOWN, parser.parse_args().patterns)
     ubongo.warm_up()
-    for name, facts in KNOWN.items():
-        for key in ("count", "distinct"):
-            if key in facts:
-                started = perf_counter()
-                total = ubongo.count(known(name), distinct=key == "distinct")
-                require(total == int(facts[key]), f"{name} {key} is {total}, not {facts[key]}")
-                print(f"{name} {key}: {total:,} in {perf_counter() - started:.3g} s", flush=True)
+    for name in names:
+        for kind in ("count", "distinct"):
+            if kind in KNOWN[name]:
+                reproduce(name, kind)
+
+
+def reproduce(name: str, kind: str) -> None:
+    expected = int(KNOWN[name][kind])
+    started = perf_counter()
+    total = ubongo.count(known(name), distinct=kind == "distinct")
+    require(total == expected, f"{name} {kind} is {total}, not {expected}")
+    print(f"{name} {kind}: {total:,} in {perf_counter() - started:.3g} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

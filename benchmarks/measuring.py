@@ -166,11 +166,3 @@ def print_row(*cells: str) -> None:
 def finish() -> None:
     """End the script. Its status is 1 if a full run has missed a target."""
     sys.exit(1 if _missed_targets and not TINY else 0)
-
-
-def miniexact_count(solver, most=None):
-    """Its `solve` answers 10 for each further solution."""
-    total = 0
-    while total != most and solver.solve() == 10:
-        total += 1
-    return total

@@ -1,38 +1,57 @@
-"""ubongo beside the exact-cover solvers on PyPI, in one run. It needs the `bench` extra.
+"""ubongo beside the exact-cover solvers on PyPI, on one core. It needs the `bench` extra.
 
-    python benchmarks/peers.py [CASE ...] [--json FILE]
+    python benchmarks/peers.py [plain | colors | first ...] [--case PATTERN] [--json FILE]
 
-ubongo's time runs from a fresh Puzzle or Deck to the checked result. A peer gets its best case:
-its options are built, in its own form, outside its time; it only searches and counts. Each peer
-runs in a process of its own, on one core. It is stopped after two seconds, or once it cannot be the
-fastest peer, whichever is later. Its answers must match ours.
+The part "plain" counts the cases of `ubongo bench`, "colors" counts problems with colours or
+multiplicities, and "first" looks for one solution, or for a proof that there is none.
+
+ubongo's time runs from a fresh Puzzle or Deck to the checked result. A peer gets its best case: its
+options are built, in its own form, outside its time, and it only searches. Its answers must match
+ours. rivals.py has the peers.
 """
 
 from __future__ import annotations
 
-import argparse
 import json
-import multiprocessing
-import resource
-import warnings
+import logging
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
-from statistics import median
-from time import perf_counter
+from statistics import fmean, geometric_mean, median
 from typing import Any, NamedTuple
+from unittest import mock
 
-import numpy as np
-from measuring import miniexact_count, one_core
-from workloads import COUNTED
+import families
+import rivals
+from measuring import (
+    TINY,
+    command_line,
+    finish,
+    matching,
+    one_core,
+    print_heading,
+    print_row,
+    report,
+    require,
+    sized,
+    timed,
+)
+from rivals import PLAIN_PEERS, Peer, time_peer
+from workloads import COUNTED, SEEDED
 
 import ubongo
+from ubongo import ExactCover
+from ubongo.benchmark.display.tables import duration
+from ubongo.exact.portfolio.trace import Trace
 
-QUICK, CAP = 2, 120  # seconds
-MEMORY = 12 * 2**30
-REPEAT_FOR = 1  # seconds; a longer piece of work gets one run
-CASES = """
+Row = dict[str, Any]  # A case's figures, as they go into the JSON.
+
+# A peer is first given the short cap, in seconds. Only if no peer ends do they get the long one.
+SHORT_CAP = sized(2, tiny=60)
+LONG_CAP = 120
+
+PLAIN_CASES = """
     audit survey pentominoes_4x15 pentominoes_6x10 pentominoes_10x6 dominoes_8x8
     kanoodle_lonpos_5x11 pentominoes_3x4x5 pentominoes_no_symmetry calendar pentominoes_ring
     pentominoes_thin_ring pentominoes_corridor pentominoes_late_dead_end
@@ -40,196 +59,188 @@ CASES = """
     survey_random_walks set_partitions_12 hexiamonds_6x6 polyhexes_34_hexagon
 """.split()  # noqa: SIM905
 
-Search = Callable[[], int]
-
-
-class Plain(NamedTuple):
-    """Items below `primary` are covered once; the others, up to `items`, at most once."""
-
-    options: list[list[int]]
-    primary: int
-    items: int
-
-
-TINY = Plain([[0], [1]], 2, 2)
-
-
-def plain(problem: ubongo.ExactCover) -> Plain:
-    """The problem without its other bounds, which in these cases the area implies."""
-    once = np.flatnonzero((problem.low == 1) & (problem.high == 1)).tolist()
-    optional = np.flatnonzero((problem.low == 0) & (problem.high == 1)).tolist()
-    number = {item: k for k, item in enumerate(once + optional)}
-    options = [[number[i] for i in option if i in number] for option in problem.numbered_options()]
-    return Plain(options, len(once), len(number))
-
-
-def exact_cover(problem: Plain) -> Search:
-    from exact_cover import get_solution_count
-    from exact_cover.io import DTYPE_FOR_ARRAY
-
-    slack = [[item] for item in range(problem.primary, problem.items)]  # It has no secondary items.
-    matrix = np.zeros((len(problem.options) + len(slack), problem.items), DTYPE_FOR_ARRAY)
-    for row, option in enumerate(problem.options + slack):
-        matrix[row, option] = 1
-    return lambda: int(get_solution_count(matrix))
-
-
-def miniexact(problem: Plain) -> Search:
-    from miniexact import miniexacts_x
-
-    solver = miniexacts_x()
-    items = [
-        (solver.primary if item < problem.primary else solver.secondary)(f"i{item}")
-        for item in range(problem.items)
-    ]
-    for option in problem.options:
-        solver.add([items[item] for item in option])
-    return lambda: miniexact_count(solver)
-
-
-def pyxcc(problem: Plain) -> Search:
-    import pyxcc as xcc
-
-    held = {item for option in problem.options for item in option}  # It refuses any other item.
-    if not held.issuperset(range(problem.primary)):
-        return lambda: 0
-    names = [f"i{item}" for item in range(problem.items)]
-    options = [
-        xcc.Option(
-            f"o{number}",
-            [names[item] for item in option if item < problem.primary],
-            [(names[item], "") for item in option if item >= problem.primary],
-        )
-        for number, option in enumerate(problem.options)
-    ]
-    secondary = [names[item] for item in sorted(held) if item >= problem.primary]
-    built = xcc.Problem(names[: problem.primary], secondary, options)
-    return lambda: int(xcc.solve(built, True).count())
-
-
-def xcover(problem: Plain) -> Search:
-    from xcover.dancing_cells import algorithm_c
-    from xcover.solvers import input_as_arrays
-
-    items = list(range(problem.items))
-    arrays = input_as_arrays(problem.options, items[: problem.primary], items[problem.primary :])
-    return lambda: sum(1 for _ in algorithm_c(*arrays))
-
-
-def xcover_diagram(heuristic: str, problem: Plain) -> Search:
-    """Its decision diagram, with the memo. A node's count is the sum of its two children's."""
-    from xcover.dancing_cells_zdd import algorithm_z
-    from xcover.solvers import input_as_arrays
-
-    items = list(range(problem.items))
-    arrays = input_as_arrays(problem.options, items[: problem.primary], items[problem.primary :])
-
-    def search() -> int:
-        counts = [0, 1]
-        for _, _, without, with_it in algorithm_z(*arrays, True, heuristic):
-            counts.append(counts[without] + counts[with_it])
-        return counts[-1] if len(counts) > 2 else 0
-
-    return search
-
-
-PEERS = {
-    "xcover": xcover,
-    "xcover ZDD, leftmost": partial(xcover_diagram, "leftmost"),
-    "xcover ZDD, MRV": partial(xcover_diagram, "MRV"),
-    "miniexact": miniexact,
-    "pyxcc": pyxcc,
-    "exact-cover": exact_cover,
+# Each of these has its published count, if there is one. The first two are OEIS A002564.
+COLOR_CASES: dict[str, tuple[Callable[[], ExactCover], int | None]] = {
+    "three queens dominate 5x5": (partial(families.domination, 5, 3), 186),
+    "five queens dominate 8x8": (partial(families.domination, 8, 5), 4_860),
+    "word squares, 3x3": (partial(families.distinct_word_square, 3, 400), None),
+    "word squares, 4x4": (partial(families.distinct_word_square, 4, 300), None),
+    "word squares, 5x5": (partial(families.distinct_word_square, 5, 300), None),
+    "MacMahon's squares": (families.macmahon, 106_624),
 }
 
+FIRST_FAMILIES = ["sudoku_25", "coloring_400", "kakuro_25", "latin_30"]
+FIRST_SEEDS = range(sized(10, tiny=1))
+FIRST_CUT = sized(4, tiny=0.5)  # A search for one solution is stopped after so many seconds.
+FIRST_PEERS: dict[str, Peer] = {
+    "xcover": partial(rivals.xcover_with_colors, most=1),
+    "miniexact": partial(rivals.miniexact_with_colors, most=1),
+    "CP-SAT": rivals.cpsat,
+}
 
-def serve(peer: Callable[[Any], Search], work: list[Any], tiny: Any, pipe: Connection) -> None:
-    """In the peer's process: say when each run starts, then send its time and answers."""
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    warnings.simplefilter("ignore")
-    peer(tiny)()  # Import and compile.
-    while True:
-        searches = [peer(problem) for problem in work]
-        pipe.send("started")
-        started = perf_counter()
-        answers = [search() for search in searches]
-        pipe.send((perf_counter() - started, answers))
-
-
-def time_peer(
-    peer: Callable[[Any], Search],
-    work: list[Any],
-    expected: list[int],
-    cap: float,
-    tiny: Any = TINY,
-) -> float | str:
-    """The median seconds, or why there is no time."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=serve, args=(peer, work, tiny, theirs))
-    process.start()
-    theirs.close()
-    times: list[float] = []
-    try:
-        while len(times) < 9 and sum(times) < REPEAT_FOR:
-            ours.recv()
-            if not ours.poll(cap):
-                return f"over {cap:.2g} s" if cap < 10 else f"over {cap:.0f} s"
-            seconds, answers = ours.recv()
-            if answers != expected:
-                return "wrong"
-            times.append(seconds)
-    except EOFError:
-        return "failed"
-    finally:
-        process.kill()
-        process.join()
-    return median(times)
+TINY_CASES = ["pentominoes_corridor", "three queens*", "word squares, 4x4", "sudoku_25"]
 
 
 def shown(figure: float | str) -> str:
-    if isinstance(figure, str):
-        return figure
-    return f"{figure * 1000:.3g} ms" if figure < 0.9995 else f"{figure:.3g} s"
+    """A time, or the words that stand in its place."""
+    return figure if isinstance(figure, str) else duration(figure)
 
 
-def compare(case: str) -> dict[str, Any]:
-    subjects = COUNTED[case]()
-    work = [ubongo.encode(s).problem if isinstance(s, ubongo.Puzzle) else s for s in subjects]
-    expected = [ubongo.count(problem) for problem in work]
-    plains = list(map(plain, work))
-    peers = {name: time_peer(PEERS[name], plains, expected, QUICK) for name in PEERS}
-    if not any(isinstance(seconds, float) for seconds in peers.values()):
-        cap = CAP
-        for name in PEERS:
-            peers[name] = seconds = time_peer(PEERS[name], plains, expected, cap)
-            cap = min(cap, seconds) if isinstance(seconds, float) else cap
-    (result,) = ubongo.bench("bitboard", case, repeats=9, timeout=CAP).results
-    if result.median is None:
-        raise SystemExit(f"{case}: {result.status}: {result.message}")
-    times = [seconds for seconds in peers.values() if isinstance(seconds, float)]
-    ratio = (min(times) if times else CAP) / result.median
-    figure = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
-    figure = figure if times else "no peer answered"
-    return {"case": case, "ubongo": result.median, **peers, "times faster": figure}
+def fastest(figures: dict[str, float | str]) -> float | None:
+    """The least of the peers' times, or None if no peer has one."""
+    return min((figure for figure in figures.values() if isinstance(figure, float)), default=None)
+
+
+def race_plain(cases: list[str]) -> list[Row]:
+    print_heading("case", "ubongo", *PLAIN_PEERS, "times faster")
+    rows = []
+    for case in cases:
+        peers = plain_peers_on(case)
+        (result,) = ubongo.bench("bitboard", case, repeats=9, timeout=LONG_CAP).results
+        require(result.status == "ok", f"{case}: {result.status}: {result.message}")
+        lead = "no peer answered"
+        if best := fastest(peers):
+            ratio = best / result.median
+            lead = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
+        row = {"case": case, "ubongo": result.median, **peers, "times faster": lead}
+        print_row(*map(shown, row.values()))
+        rows.append(row)
+    return rows
+
+
+def plain_peers_on(case: str) -> dict[str, float | str]:
+    """Each peer's time for a case, or why it has none."""
+    problems = [
+        subject if isinstance(subject, ExactCover) else ubongo.encode(subject).problem
+        for subject in COUNTED[case]()
+    ]
+    expected = [ubongo.count(problem) for problem in problems]
+    plains = [rivals.plain(problem) for problem in problems]
+    figures = {
+        name: time_peer(peer, plains, expected, SHORT_CAP) for name, peer in PLAIN_PEERS.items()
+    }
+    if fastest(figures) is None:
+        for name, peer in PLAIN_PEERS.items():
+            cap = fastest(figures) or LONG_CAP  # A peer is stopped once it cannot be the fastest.
+            figures[name] = time_peer(peer, plains, expected, cap)
+    if TINY:  # Some peers miscount or run out of memory on other cases, but none on the tiny one.
+        require(all(isinstance(figure, float) for figure in figures.values()), f"{case}: {figures}")
+    return figures
+
+
+def race_colors(cases: list[str]) -> list[Row]:
+    rows = []
+    for case in cases:
+        build, published = COLOR_CASES[case]
+        problem = build()
+        how = {"cases": {case: problem}, "timeout": 10 * LONG_CAP, "repeats": 1}
+        (result,) = ubongo.bench("bitboard", **how).results
+        require(result.status == "ok", f"{case}: {result.status}: {result.message}")
+        total = int(result.message.removeprefix("it counts ").replace(",", ""))
+        require(published in (None, total), f"{case}: {total}")
+
+        peers = {"xcover": rivals.xcover_with_colors, "miniexact": rivals.miniexact_with_colors}
+        if rivals.has_multiplicities(problem):
+            del peers["xcover"]
+        cap = max(10, 6 * result.median)
+        figures = {name: time_peer(peer, [problem], [total], cap) for name, peer in peers.items()}
+        times = {"ubongo": result.median, **figures}
+        in_words = ", ".join(f"{name} {shown(figure)}" for name, figure in times.items())
+        require({"wrong", "failed"}.isdisjoint(figures.values()), f"{case}: {in_words}")
+        ratio = (fastest(figures) or cap) / result.median
+        report(f"{case}, {total:,} solutions; {in_words}; times faster", ratio, low=1)
+        rows.append({"case": case, **times})
+    return rows
+
+
+class FirstSolution(NamedTuple):
+    """How ubongo's search for one solution went."""
+
+    seconds: float
+    finishers_share: float  # The part of the time that went to the strategy which finished.
+    solutions: int  # It is 1 or 0.
+
+
+def our_first_solution(problem: ExactCover) -> FirstSolution:
+    traces: list[Trace] = []  # A search that is split has several.
+    solutions = []
+
+    def search() -> None:
+        solutions.append(ubongo.solve(problem))
+
+    with mock.patch.object(Trace, "close", lambda trace: traces.append(trace)):
+        seconds = median(timed(search, FIRST_CUT).seconds for _ in range(3))
+        if not solutions:  # Every run was cut, but the peers still need an answer to be held to.
+            search()
+    finishers_seconds = sum(trace.seconds.get(trace.finisher, 0) for trace in traces)
+    all_seconds = sum(sum(trace.seconds.values()) for trace in traces)
+    return FirstSolution(seconds, finishers_seconds / all_seconds, int(solutions[0] is not None))
+
+
+def race_first(family_names: list[str]) -> list[Row]:
+    """Single seeds vary a hundredfold by luck, so a figure is a geometric mean over the seeds."""
+    logging.getLogger("ubongo").setLevel(logging.DEBUG)  # Only then does the trace keep time.
+    for backend in ("auto", "cpsat"):
+        ubongo.warm_up(backend)
+    print_heading("family", "ubongo", *FIRST_PEERS, "times faster")
+    rows = []
+    shares = []
+    for family in family_names:
+        times = defaultdict(list)
+        for seed in FIRST_SEEDS:
+            problem = SEEDED[family](seed)
+            ours = our_first_solution(problem)
+            times["ubongo"].append(ours.seconds)
+            shares.append(ours.finishers_share)
+            for name, peer in FIRST_PEERS.items():
+                figure = time_peer(peer, [problem], [ours.solutions], FIRST_CUT)
+                require(figure not in ("wrong", "failed"), f"{family}: {name}: {figure}")
+                was_cut = isinstance(figure, str)
+                times[name].append(FIRST_CUT if was_cut else figure)
+        means = {name: geometric_mean(seconds) for name, seconds in times.items()}
+        ratio = min(means[name] for name in FIRST_PEERS) / means["ubongo"]
+        print_row(family, *map(mean_with_cuts, times.values()), f"{ratio:.2g}")
+        rows.append({"case": family, **means})
+    report("the finisher's share of the time", fmean(shares), low=0.5)
+    logging.getLogger("ubongo").setLevel(logging.NOTSET)
+    return rows
+
+
+def mean_with_cuts(times: list[float]) -> str:
+    """The geometric mean, and how many runs were cut. Each of those counts as the limit."""
+    mean = duration(geometric_mean(times))
+    cuts = times.count(FIRST_CUT)
+    return f"{mean} ({cuts} cut)" if cuts else mean
+
+
+PARTS = {
+    "plain": (race_plain, PLAIN_CASES),
+    "colors": (race_colors, list(COLOR_CASES)),
+    "first": (race_first, FIRST_FAMILIES),
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("cases", nargs="*", default=CASES, metavar="CASE")
+    parser = command_line(__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--case", action="append", metavar="PATTERN", help="run only such cases")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results there")
     arguments = parser.parse_args()
+    patterns = arguments.case or sized([], TINY_CASES)
+    wanted = matching([*PLAIN_CASES, *COLOR_CASES, *FIRST_FAMILIES], patterns)
+
     one_core()
-    machine, rows = dict(ubongo.bench("bitboard", "queens_8").machine), []
-    print(", ".join(f"{key} {value}" for key, value in machine.items()), end="\n\n")
-    heads = ["case", "ubongo", *PEERS, "times faster"]
-    print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
-    for case in arguments.cases:
-        rows.append(compare(case))
-        cells = map(shown, rows[-1].values())
-        print(f"| {' | '.join(cells)} |", flush=True)
+    machine = dict(ubongo.bench("bitboard", "queens_8").machine)
+    print(", ".join(f"{fact} {value}" for fact, value in machine.items()))
+    rows = []
+    for part in matching(PARTS, arguments.parts):
+        race, its_cases = PARTS[part]
+        if cases := [case for case in its_cases if case in wanted]:
+            print()
+            rows += race(cases)
     if arguments.json:
         arguments.json.write_text(json.dumps({"machine": machine, "rows": rows}, indent=2))
+    finish()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
-"""Streaming, memory, large decks, and how soon a search stops.
+"""Memory while streaming, the audit of a large deck, and how soon a search stops.
 
-python benchmarks/scaling.py
+python benchmarks/scaling.py [memory | large_decks | stopping ...]
 """
 
 import _thread
 import gc
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,125 +13,159 @@ from itertools import product
 from time import perf_counter
 
 import families
-from measuring import finish, report, require, run
+import psutil
+from measuring import chosen_parts, finish, report, require, run, sized
+from workloads import box
 
 import ubongo
-from ubongo import Board, Deck, ExactCover, Puzzle, Shape, Tile
+from ubongo import Board, Deck, ExactCover, Puzzle, Tile
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.strategies.provers.strategy import Attempts, CpSat, Farkas, Parity
 from ubongo.exact.work import Goal
 
-STREAM = """
-import itertools, time, ubongo as u
-u.warm_up()
-puzzle = u.Puzzle(u.Shape.parse("########/" * 8), [u.Tile("D", u.Shape.parse("##"))] * 32)
-started, covers = time.perf_counter(), u.covers(puzzle)
+FEW = sized(1_000, tiny=10)
+MANY_COVERS = sized(1_000_000, tiny=100)
+MANY_PUZZLES = sized(100_000, tiny=100)
+INDEPENDENT_ITEMS = sized(20_000, tiny=100)  # Each has 45 options, so the count is a power of 45.
+
+DECK_COPIES = sized(10, tiny=2)
+WAITS = sized((0.01, 0.3, 0.8, 2), tiny=(0.05,))  # A search is stopped after each of these seconds.
+
+# Each of these programs has a process of its own, so that its peak of memory is its alone.
+STREAM_COVERS = """
+import itertools, time, ubongo
+ubongo.warm_up()
+puzzle = ubongo.Puzzle(ubongo.Shape.box(8, 8), [ubongo.Tile("D", "##")] * 32)
+started = time.perf_counter()
+covers = ubongo.covers(puzzle)
 next(covers)
-first = time.perf_counter() - started
-print(1 + sum(1 for _ in itertools.islice(covers, {} - 1)), first / (time.perf_counter() - started))
+to_the_first = time.perf_counter() - started
+total = 1 + sum(1 for _ in itertools.islice(covers, {covers} - 1))
+print(total, to_the_first / (time.perf_counter() - started))
 """
-PUZZLES = """
-import ubongo as u
-u.warm_up()
-square, domino = u.Shape.parse("##/##"), u.Shape.parse("##")
-puzzles = (u.Puzzle(square.moved((n, n)), [u.Tile(str(n), domino)] * 2) for n in range({}))
-print(sum(map(u.count, puzzles)))
+COUNT_PUZZLES = """
+import ubongo
+ubongo.warm_up()
+square = ubongo.Shape.parse("##/##")
+domino = ubongo.Shape.parse("##")
+def puzzle(number):
+    return ubongo.Puzzle(square.moved((number, number)), [ubongo.Tile(str(number), domino)] * 2)
+print(sum(ubongo.count(puzzle(number)) for number in range({puzzles})))
 """
-LONG_COUNT = """
-import ubongo as u
-print(u.count(u.ExactCover([[option // 45] for option in range(900_000)])) == 45**20_000)
+HUGE_COUNT = """
+import ubongo
+problem = ubongo.ExactCover([[option // 45] for option in range(45 * {items})])
+print(ubongo.count(problem) == 45**{items})
 """
-
-
-def box(*sides: int) -> Shape:
-    return Shape(product(*map(range, sides)))
-
-
-def seconds(work: Callable[[], bool]) -> float:
-    gc.collect()  # Or one side may pay for all of its rare full passes.
-    started = perf_counter()
-    require(work(), "a timed answer")
-    return perf_counter() - started
 
 
 def memory() -> None:
-    few, many = (run("-c", STREAM.format(n)) for n in (1_000, 1_000_000))
-    require(many.output.startswith("1000000 "), "streamed covers")
-    report("peak memory, a million covers / a thousand", many.megabytes / few.megabytes, high=1.05)
-    report("time, the first cover / a million", float(many.output.split()[1]), high=0.01)
-    few, many = (run("-c", PUZZLES.format(n)) for n in (1_000, 100_000))
-    require(many.output == "200000", "different puzzles")
-    report("peak memory, 100,000 puzzles / 1,000", many.megabytes / few.megabytes, high=1.05)
-    long_count = run("-c", LONG_COUNT)
-    require(long_count.output == "True", "a count of 33,000 digits")
-    report("peak MB, 900,000 options and a count of 33,000 digits", long_count.megabytes, high=600)
+    few = run("-c", STREAM_COVERS.format(covers=FEW))
+    many = run("-c", STREAM_COVERS.format(covers=MANY_COVERS))
+    total, share_to_the_first = many.output.split()
+    require(int(total) == MANY_COVERS, "streamed covers")
+    growth = many.megabytes / few.megabytes
+    report(f"peak memory, {MANY_COVERS:,} covers / {FEW:,}", growth, high=1.05)
+    report(f"time, the first cover / {MANY_COVERS:,}", float(share_to_the_first), high=0.01)
+
+    few = run("-c", COUNT_PUZZLES.format(puzzles=FEW))
+    many = run("-c", COUNT_PUZZLES.format(puzzles=MANY_PUZZLES))
+    require(int(many.output) == 2 * MANY_PUZZLES, "different puzzles")
+    growth = many.megabytes / few.megabytes
+    report(f"peak memory, {MANY_PUZZLES:,} puzzles / {FEW:,}", growth, high=1.05)
+
+    huge = run("-c", HUGE_COUNT.format(items=INDEPENDENT_ITEMS))
+    require(huge.output == "True", "a huge count")
+    what = f"peak MB, {45 * INDEPENDENT_ITEMS:,} options and a count of 45**{INDEPENDENT_ITEMS}"
+    report(what, huge.megabytes, high=600)
+
+
+def seconds_to_audit(decks: list[Deck]) -> float:
+    gc.collect()  # Or one side may pay for all of its rare full passes.
+    started = perf_counter()
+    reports = [ubongo.audit(deck) for deck in decks]  # All reports are kept, on both sides.
+    require(all(reports), "an audit")
+    return perf_counter() - started
 
 
 def large_decks() -> None:
     deck = ubongo.load_deck()
-    copies = product(range(10), deck.boards.values())
-    large = Deck(
-        deck.tiles, [Board(f"{b.name}.{n}", b.region, b.rolls, b.tiles) for n, b in copies]
-    )
+    boards = [
+        Board(f"{board.name}.{copy}", board.region, board.rolls, board.tiles)
+        for copy in range(DECK_COPIES)
+        for board in deck.boards.values()
+    ]
+    large_deck = Deck(deck.tiles, boards)
+    as_one = 0.0
+    apart = 0.0
+    for _ in range(sized(9, tiny=1)):
+        as_one += seconds_to_audit([large_deck])
+        apart += seconds_to_audit([deck] * DECK_COPIES)
+    what = f"audit time, a deck of {360 * DECK_COPIES:,} tasks / {DECK_COPIES} of 360"
+    report(what, as_one / apart, high=1.2)
 
-    def audits(*decks: Deck) -> bool:
-        return all(list(map(ubongo.audit, decks)))  # All reports are kept, on both sides.
 
-    pairs = [[seconds(partial(audits, *d)) for d in ([large], [deck] * 10)] for _ in range(9)]
-    whole, separate = map(sum, zip(*pairs, strict=True))
-    report("audit time, a deck of 3,600 tasks / ten of 360", whole / separate, high=1.2)
-
-
-def delay(call: Callable[..., object], wait: float, *, ctrl_c: bool) -> float:
-    """How long the call goes on after it is told to stop; or 0, if it ends before that."""
-    timer, started = threading.Timer(wait, _thread.interrupt_main), perf_counter()
+def delay(search: Callable[..., object], wait: float, *, by_ctrl_c: bool) -> float:
+    """How long a search goes on after it is told to stop; or 0, if it ends before that."""
+    threads_before = set(threading.enumerate())
+    children_before = set(psutil.Process().children())
+    ctrl_c = threading.Timer(wait, _thread.interrupt_main)
+    started = perf_counter()
     with suppress(ubongo.SearchTimeout, KeyboardInterrupt):
-        if ctrl_c:
-            timer.start()
-        call(timeout=None if ctrl_c else wait)
-        timer.cancel()
+        if by_ctrl_c:
+            ctrl_c.start()
+        search(timeout=None if by_ctrl_c else wait)
+        ctrl_c.cancel()
     late = max(perf_counter() - started - wait, 0)
-    if ctrl_c:
-        timer.join()
-    require(threading.active_count() == 1, "a thread is left at work")
-    with suppress(ChildProcessError):
-        os.waitpid(-1, os.WNOHANG)
-        require(False, "a process is left at work")
+    if by_ctrl_c:
+        ctrl_c.join()
+    require(set(threading.enumerate()) <= threads_before, "a thread is left at work")
+    require(set(psutil.Process().children()) <= children_before, "a process is left at work")
     return late
 
 
-def stopping() -> None:
-    """Searches that never end, two whose encoding is near the limits, and each prover alone."""
-    pigeons = product(range(41), range(100, 140))
-    pentominoes = ubongo.load_tiles("pentominoes").pieces
-    subjects: list[Puzzle | ExactCover] = [
-        ExactCover(pigeons, secondary=range(100, 140)),
-        Puzzle(box(300, 300), [Tile("D", box(1, 2))] * 45_000),
-        Puzzle(box(100, 100), [], pentominoes * 200),
-    ]
-    calls = {
-        name: [partial(ubongo.count, subject, backend=name) for subject in subjects]
-        for name in ("algox", "bitboard", "cpsat")
-    }
-    calls["auto, solving"] = [partial(ubongo.solve, subject) for subject in subjects]
-    problems = [ExactCover([k] for k in range(size)) for size in (7_000, 40_000, 100_000)]
-    problems += [families.partridge(8), families.kakuro(15, 0), families.kakuro(25, 0)]
-    for prover in (Parity, Farkas, CpSat):
-        calls[prover.name] = [partial(attempt, prover, problem) for problem in problems]
-    for name, each in calls.items():
-        with suppress(ubongo.SearchTimeout):
-            each[0](timeout=0.1)  # For its imports.
-        trials = product(each, (0.01, 0.3, 0.8, 2), (False, True))
-        longest = max(delay(call, wait, ctrl_c=ctrl_c) for call, wait, ctrl_c in trials)
-        report(f"{name}, longest delay of a time-out or Ctrl-C, in s", longest, high=0.25)
-
-
 def attempt(prover: type[Attempts], problem: ExactCover, timeout: float | None) -> None:
+    """One attempt of a prover's, with a budget that it will not reach."""
     prover(problem, Goal(True, 1), Tuning(), ubongo.Control(timeout=timeout)).attempt(1e10)
 
 
+def searches_to_stop() -> dict[str, list[Callable[..., object]]]:
+    """For each backend, searches that never end or are near the limits; and each prover alone."""
+    holes = range(100, 140)
+    side = sized(300, tiny=30)
+    pentominoes = ubongo.load_tiles("pentominoes").pieces
+    subjects: list[Puzzle | ExactCover] = [
+        ExactCover(product(range(41), holes), secondary=holes),  # There is one pigeon too many.
+        Puzzle(box(side, side), [Tile("D", box(1, 2))] * (side**2 // 2)),
+        Puzzle(box(side // 3, side // 3), [], pentominoes * 200),
+    ]
+    searches = {
+        backend: [partial(ubongo.count, subject, backend=backend) for subject in subjects]
+        for backend in ("algox", "bitboard", "cpsat")
+    }
+    searches["auto, solving"] = [partial(ubongo.solve, subject) for subject in subjects]
+
+    sizes = sized([7_000, 40_000, 100_000], tiny=[7_000])
+    problems = [ExactCover([item] for item in range(size)) for size in sizes]
+    problems.append(families.partridge(sized(8, tiny=4)))
+    problems += [families.kakuro(size, 0) for size in sized([15, 25], tiny=[5])]
+    for prover in (Parity, Farkas, CpSat):
+        searches[prover.name] = [partial(attempt, prover, problem) for problem in problems]
+    return searches
+
+
+def stopping() -> None:
+    for name, searches in searches_to_stop().items():
+        with suppress(ubongo.SearchTimeout):
+            searches[0](timeout=0.1)  # Its imports are not part of a delay.
+        trials = product(searches, WAITS, (False, True))
+        longest = max(delay(search, wait, by_ctrl_c=ctrl_c) for search, wait, ctrl_c in trials)
+        report(f"{name}, longest delay of a time-out or Ctrl-C, in s", longest, high=0.25)
+
+
 if __name__ == "__main__":
+    parts = chosen_parts(__doc__, [memory, large_decks, stopping])
     ubongo.warm_up()
-    for part in (memory, large_decks, stopping):
+    for part in parts:
         part()
     finish()

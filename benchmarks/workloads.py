@@ -1,13 +1,13 @@
-"""Work to time, written against the public interface, so that any version can run it.
+"""Work to time, written against the public interface, so that any release can run it.
 
-Each entry of `WORK` builds its inputs afresh, and returns the call to time. That call returns an
-answer which does not depend on the order of a search.
+The tables at the end have the rows. A row builds its inputs afresh, and returns the call to time.
+That call returns an answer which does not depend on the order of a search. A row whose name has a
+"/" is one seed of a family.
 """
 
 from __future__ import annotations
 
 import json
-import runpy
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -16,10 +16,10 @@ from itertools import combinations, islice, product
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from typing import Any
 
 import families
+from families import inputs
 
 import ubongo
 from ubongo import ExactCover, Placement, Puzzle, Shape, Tile
@@ -29,9 +29,6 @@ Call = Callable[[], object]
 ROOT = Path(__file__).parent.parent
 KNOWN = tomllib.loads((ROOT / "data" / "known-counts.toml").read_text("utf-8"))
 TETROMINOES = ["####", "###/#..", "##/##", ".##/##.", "###/.#."]
-# Loaded by its path, since the version that is imported may be older than this file.
-inputs = SimpleNamespace(**runpy.run_path(str(ROOT / "ubongo" / "benchmark" / "work" / "inputs.py")))
-SUDOKUS, cubic_graph, subsets = inputs.SUDOKUS, inputs.cubic_graph, inputs.subsets
 
 
 def box(*sides: int) -> Shape:
@@ -39,13 +36,15 @@ def box(*sides: int) -> Shape:
 
 
 def tile(picture: str) -> Tile:
+    """A tile that is named by its picture."""
     return Tile(picture, Shape.parse(picture))
 
 
 def filled(region: Shape, *pictures: str) -> Puzzle:
     """The region, with equally many copies of each tile."""
     tiles = [tile(picture) for picture in pictures]
-    return Puzzle(region, tiles * (len(region) // sum(len(one.shape) for one in tiles)))
+    copies = len(region) // sum(len(piece.shape) for piece in tiles)
+    return Puzzle(region, tiles * copies)
 
 
 def without(region: Shape, cells: Iterable[tuple[int, ...]]) -> Shape:
@@ -53,33 +52,45 @@ def without(region: Shape, cells: Iterable[tuple[int, ...]]) -> Shape:
 
 
 def described(facts: dict[str, Any]) -> Puzzle:
-    """A puzzle in the form of data/known-counts.toml."""
-    parse = partial(Shape.parse, **{key: facts[key] for key in ["grid"] if key in facts})
+    """The puzzle that some facts describe, in the form of a table of data/known-counts.toml."""
+    moves = facts.get("moves", "flip")
 
-    def tiles(listed: str | dict[str, tuple[str, int]]) -> list[Tile]:
+    def parse(picture: str) -> Shape:
+        # The first release knows only the square grid, and takes no `grid`.
+        return Shape.parse(picture, grid=facts["grid"]) if "grid" in facts else Shape.parse(picture)
+
+    def tiles_under(key: str) -> list[Tile]:
+        listed = facts.get(key, {})
         if isinstance(listed, str):
             return list(ubongo.load_tiles(listed).values())
-        moves = facts.get("moves", "flip")
-        return [t for name, (art, n) in listed.items() for t in [Tile(name, parse(art), moves)] * n]
+        tiles = []
+        for name, (picture, copies) in listed.items():
+            tiles += [Tile(name, parse(picture), moves)] * copies
+        return tiles
 
     region = box(*facts["box"]) if "box" in facts else parse(facts["region"])
-    return Puzzle(region, tiles(facts.get("tiles", {})), tiles(facts.get("spares", {})))
+    return Puzzle(region, tiles_under("tiles"), tiles_under("spares"))
 
 
 def known(name: str) -> Puzzle:
+    """A puzzle of data/known-counts.toml."""
     return described(KNOWN[name])
 
 
 def read_boards(path: Path) -> list[dict[str, Any]]:
-    """The `cases` of a JSON file, each in that same form."""
+    """The `cases` of a JSON file, each in the form that `described` takes."""
     return list(json.loads(path.read_text("utf-8"))["cases"])
 
 
 def holed_board(side: int, holes: int, seed: int) -> Shape:
     """A square less some random cells, half of each colour."""
-    random, cells = Random(seed), sorted(box(side, side).cells)
-    colours = ([cell for cell in cells if sum(cell) % 2 == colour] for colour in (0, 1))
-    return without(box(side, side), [c for one in colours for c in random.sample(one, holes // 2)])
+    random = Random(seed)
+    square = box(side, side)
+    taken_out = []
+    for colour in (0, 1):
+        cells = sorted(cell for cell in square.cells if sum(cell) % 2 == colour)
+        taken_out += random.sample(cells, holes // 2)
+    return without(square, taken_out)
 
 
 def sudoku(givens: str) -> ExactCover:
@@ -131,6 +142,7 @@ def on_threads(subject: Puzzle | ExactCover) -> Call:
 
 
 def mending_brickwork(side: int) -> Call:
+    """A hint for dominoes that are laid like bricks, and leave gaps that none can fill."""
     puzzle = filled(box(side, side), "##")
     starts = [(row, col) for row in range(side) for col in range(row % 2, side - 1, 2)]
     laid = [Placement("##", [(row, col), (row, col + 1)]) for row, col in starts]
@@ -138,17 +150,23 @@ def mending_brickwork(side: int) -> Call:
 
 
 def with_bars(rows: int, cols: int, length: int, bars: int, *, spare: bool = False) -> Puzzle:
-    """Some long bars, and dominoes for the rest."""
-    long, dominoes = [tile("#" * length)] * bars, [tile("##")] * (rows * cols // 2)
-    return Puzzle(box(rows, cols), [] if spare else long, long * spare + dominoes)
+    """Some long bars, which may be left out if they are `spare`, and dominoes for the rest."""
+    long_bars = [tile("#" * length)] * bars
+    dominoes = [tile("##")] * (rows * cols // 2)
+    if spare:
+        return Puzzle(box(rows, cols), [], long_bars + dominoes)
+    return Puzzle(box(rows, cols), long_bars, dominoes)
 
 
 def two_mutilated_boards() -> Puzzle:
-    black, white = (without(box(12, 12), c) for c in ([(0, 0), (11, 11)], [(0, 11), (11, 0)]))
-    return filled(Shape(black.cells | white.moved((0, 13)).cells), "##")
+    """One board lacks two black corners and the other two white ones, so the whole is balanced."""
+    left = without(box(12, 12), [(0, 0), (11, 11)])
+    right = without(box(12, 12), [(0, 11), (11, 0)]).moved((0, 13))
+    return filled(Shape(left.cells | right.cells), "##")
 
 
 def calendar() -> list[Puzzle]:
+    """A-Puzzle-A-Day, for each date of a leap year."""
     tiles = known("a_puzzle_a_day_01_25").tiles
     return [Puzzle(Shape(cells), tiles) for cells in inputs.calendar_regions()]
 
@@ -158,47 +176,102 @@ def fresh_deck() -> ubongo.Deck:
     return ubongo.load_deck(ROOT / "data" / "deck.toml")
 
 
-def solve_tasks() -> Call:
+def deck_puzzles() -> list[Puzzle]:
     deck = fresh_deck()
-    puzzles = [deck.puzzle(*task) for task in deck.tasks()]
+    return [deck.puzzle(*task) for task in deck.tasks()]
+
+
+def solve_tasks() -> Call:
+    puzzles = deck_puzzles()
     return lambda: [len(ubongo.solve(puzzle) or ()) for puzzle in puzzles]
 
 
+def covers_in_survey(region: Shape, tiles: Any, size: int) -> int:
+    return sum(ubongo.survey(region, tiles, size).values())
+
+
 def surveys(regions: Sequence[tuple[Shape, int]]) -> Call:
+    """A survey of each region, for the number of the Duel's tiles that stands beside it."""
     tiles = ubongo.load_tiles()
-    return lambda: [sum(ubongo.survey(region, tiles, size).values()) for region, size in regions]
+    return lambda: [covers_in_survey(region, tiles, size) for region, size in regions]
+
+
+def survey_boards() -> Call:
+    return surveys([(board.region, len(board.rolls[0])) for board in fresh_deck().boards.values()])
+
+
+def random_walks(count: int) -> list[Shape]:
+    """Ragged regions of 27 cells."""
+    return [Shape(inputs.random_walk(27, seed)) for seed in range(count)]
 
 
 @cache
 def ragged_regions() -> list[tuple[Shape, int]]:
-    """Those of 200 that five of the Duel's tiles cover in 1 to 150 ways."""
-    regions = [(Shape(inputs.random_walk(27, seed)), 5) for seed in range(200)]
-    return [one for one in regions if 0 < sum(surveys([one])()) <= 150]
+    """Those of 200 random walks that five of the Duel's tiles cover in 1 to 150 ways."""
+    tiles = ubongo.load_tiles()
+    return [(walk, 5) for walk in random_walks(200) if 0 < covers_in_survey(walk, tiles, 5) <= 150]
 
 
-def audit() -> Call:
+def audit(**keywords: Any) -> Call:
     deck = fresh_deck()
-    return lambda **how: ubongo.audit(deck, **how).ok
+    return lambda: ubongo.audit(deck, **keywords).ok
+
+
+def audit_again() -> Call:
+    """An audit of the deck that the library keeps, with all that it has worked out before."""
+    return lambda: ubongo.audit().ok
+
+
+def to_html() -> Call:
+    deck = fresh_deck()
+    return lambda: bool(ubongo.to_html(deck))
 
 
 def with_any_tiles(regions: Iterable[Shape]) -> list[Puzzle]:
     return [Puzzle(region, spares=ubongo.load_tiles()) for region in regions]
 
 
-# What each of the library's own benchmark cases comes down to counting.
+@cache
+def awkward_polycubes(size: int) -> list[Tile]:
+    """The polycubes that fit in 3x3x3 and reach furthest. With handier ones a count takes hours."""
+
+    def sides(piece: Tile) -> list[int]:
+        return [max(axis) - min(axis) + 1 for axis in zip(*piece.shape.cells, strict=True)]
+
+    pieces = ubongo.polyforms(size, dimension=3).values()
+    fitting = [piece for piece in pieces if max(sides(piece)) <= 3]
+    fitting.sort(key=lambda piece: -sum(sides(piece)))
+    return fitting[: 16 if size == 5 else 60]
+
+
+def random_cube(seed: int) -> Puzzle:
+    """A 4x4x4 cube of twelve pieces. With thirteen, most counts take many minutes.
+
+    The Bedlam cube has thirteen, and is one of the short ones.
+    """
+    random = Random(seed)
+    pentacubes = random.sample(awkward_polycubes(5), 8)
+    hexacubes = random.sample(awkward_polycubes(6), 4)
+    return Puzzle(box(4, 4, 4), pentacubes + hexacubes)
+
+
+def _alone(make: Callable[[Any], Puzzle | ExactCover], argument: object) -> list[Any]:
+    return [make(argument)]
+
+
+# The cases of the library's own benchmark, each as the problems that it comes down to counting.
 COUNTED: dict[str, Callable[[], Sequence[Puzzle | ExactCover]]] = {
-    "audit": lambda: [deck.puzzle(*task) for deck in [fresh_deck()] for task in deck.tasks()],
+    "audit": deck_puzzles,
     "survey": lambda: with_any_tiles(board.region for board in fresh_deck().boards.values()),
-    "survey_random_walks": lambda: with_any_tiles(
-        Shape(inputs.random_walk(27, k)) for k in range(30)
-    ),
+    "survey_random_walks": lambda: with_any_tiles(random_walks(30)),
     "calendar": calendar,
-    "set_partitions_12": lambda: [ExactCover(subsets(12))],
-    "cubic_matchings": lambda: [ExactCover(cubic_graph(100, seed)) for seed in range(10)],
+    "set_partitions_12": lambda: [ExactCover(inputs.subsets(12))],
+    "cubic_matchings": lambda: [ExactCover(inputs.cubic_graph(100, seed)) for seed in range(10)],
     "queens_12": lambda: [queens(12)],
-    **{name: partial(lambda g: [sudoku(g)], givens) for name, givens in SUDOKUS.items()},
-    **{name: partial(lambda n: [known(n)], name) for name in KNOWN},
+    **{name: partial(_alone, sudoku, givens) for name, givens in inputs.SUDOKUS.items()},
+    **{name: partial(_alone, known, name) for name in KNOWN},
 }
+# These puzzles have no cover, and a plain search would take too long to show it.
 IMPOSSIBLE: dict[str, Callable[[], Puzzle]] = {
     "mutilated_30x30": lambda: filled(without(box(30, 30), [(0, 0), (29, 29)]), "##"),
     "i_tetrominoes_22x22": lambda: filled(box(22, 22), "####"),
@@ -209,6 +282,7 @@ IMPOSSIBLE: dict[str, Callable[[], Puzzle]] = {
     "hexominoes_14x15": lambda: Puzzle(box(14, 15), ubongo.polyforms(6)),
     "two_mutilated_boards": two_mutilated_boards,
 }
+# Each of these is a row under its own name.
 TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "l_tetrominoes_10x12": lambda: filled(box(10, 12), "###/#.."),
     "l_pentominoes_10x15": lambda: filled(box(10, 15), "####/#..."),
@@ -225,7 +299,7 @@ TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "long_bars_3x60": lambda: with_bars(3, 60, 22, 8, spare=True),
     "any_tetrominoes_6x12": lambda: Puzzle(box(6, 12), spares=[*map(tile, TETROMINOES)] * 18),
     "two_of_each_tetromino_5x8": lambda: filled(box(5, 8), *TETROMINOES),
-    "subsets_twice": lambda: ExactCover(subsets(6), bounds=dict.fromkeys(range(6), (2, 2))),
+    "subsets_twice": lambda: ExactCover(inputs.subsets(6), bounds=dict.fromkeys(range(6), (2, 2))),
     "loops_7x8": lambda: families.loops(7, 8),
     "loops_10x10": lambda: families.loops(10, 10),
     "ice_7": lambda: families.ice(7),
@@ -238,6 +312,7 @@ TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "tree_matchings_11": lambda: families.tree_matchings(11),
     **IMPOSSIBLE,
 }
+# Each of these families makes a problem from a seed.
 SEEDED: dict[str, Callable[[int], Puzzle | ExactCover]] = {
     "sudoku_25": partial(families.sudoku, 5, 0.44),
     "coloring_400": partial(families.coloring, 400, 890),
@@ -245,6 +320,7 @@ SEEDED: dict[str, Callable[[int], Puzzle | ExactCover]] = {
     "latin_30": partial(families.latin, 30, 0.62),
     "holed_40x40": lambda seed: filled(holed_board(40, 40, seed), "##"),
 }
+# Each of these is a row under its name with "solve_" before it.
 TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "tetrominoes_40x40": lambda: filled(box(40, 40), *TETROMINOES),
     "tetrominoes_100x100": lambda: filled(box(100, 100), *TETROMINOES),
@@ -261,21 +337,29 @@ TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "pigeons_30": lambda: ExactCover(product(range(31), range(-30, 0)), secondary=range(-30, 0)),
     "partridge_8": lambda: families.partridge(8),
     **IMPOSSIBLE,
-    **{f"{name}/{k}": partial(make, k) for name, make in SEEDED.items() for k in range(10)},
+    **{
+        f"{name}/{seed}": partial(make, seed) for name, make in SEEDED.items() for seed in range(10)
+    },
 }
 
 
-def _built_afresh(task: Callable[[Any], Call], make: Callable[[], object]) -> Callable[[], Call]:
+def _row(task: Callable[[Any], Call], make: Callable[[], object]) -> Callable[[], Call]:
+    """A row that does the task on what `make` builds."""
     return lambda: task(make())
 
 
+def _counting_all(subjects: Sequence[Puzzle | ExactCover]) -> Call:
+    return counting(*subjects)
+
+
+# These are the usual rows, which need one core.
 WORK: dict[str, Callable[[], Call]] = {
     "audit": audit,
-    "audit_again": lambda: lambda: ubongo.audit().ok,
-    "audit_with_difficulty": lambda: partial(audit(), difficulty=True),
-    "to_html": lambda: partial(lambda deck: bool(ubongo.to_html(deck)), fresh_deck()),
+    "audit_again": audit_again,
+    "audit_with_difficulty": partial(audit, difficulty=True),
+    "to_html": to_html,
     "solve_tasks": solve_tasks,
-    "survey": lambda: surveys([(b.region, len(b.rolls[0])) for b in fresh_deck().boards.values()]),
+    "survey": survey_boards,
     "survey_ragged": lambda: surveys(ragged_regions()),
     "list_kanoodle": lambda: listing(known("kanoodle_lonpos_5x11")),
     "list_6x10": lambda: listing(known("pentominoes_6x10")),
@@ -286,14 +370,19 @@ WORK: dict[str, Callable[[], Call]] = {
     "time_limit": running_out,
     "hint_for_brickwork": lambda: mending_brickwork(12),
     **{
-        name: partial(lambda subjects: counting(*subjects()), subjects)
-        for name, subjects in COUNTED.items()
+        name: _row(_counting_all, make)
+        for name, make in COUNTED.items()
         if not name.startswith(("audit", "survey"))
     },
-    **{name: _built_afresh(counting, make) for name, make in TO_COUNT.items()},
-    **{f"solve_{name}": _built_afresh(solving, make) for name, make in TO_SOLVE.items()},
+    **{name: _row(counting, make) for name, make in TO_COUNT.items()},
+    **{f"solve_{name}": _row(solving, make) for name, make in TO_SOLVE.items()},
 }
-SHARED: dict[str, Callable[[], Call]] = {  # These need two cores.
+# These rows take a minute or two in all, so they are run only if a pattern asks for them.
+LONG_WORK: dict[str, Callable[[], Call]] = {
+    f"cube/{seed}": _row(counting, partial(random_cube, seed)) for seed in range(10)
+}
+# These rows need two cores.
+SHARED: dict[str, Callable[[], Call]] = {
     "threads_soma": lambda: on_threads(known("soma_3x3x3")),
     "threads_queens_14": lambda: on_threads(queens(14)),
     "threads_six_cell_bars": lambda: on_threads(TO_COUNT["six_cell_bars_18x18"]()),
