@@ -19,6 +19,7 @@ start() {
     groups+=("$!")
 }
 
+# Kills whatever `start` has started, and removes the scratch folder.
 clean_up() {
     for group in "${groups[@]}"; do
         kill -KILL -- "-$group" 2>/dev/null || true
@@ -32,7 +33,7 @@ readme_command() {
     grep -m1 "^python3 -m venv .*$1\$" README.md || fail "the README has no command for '$1'"
 }
 
-# Runs a command that runs pytest.
+# Runs a command that runs pytest, and fails if no test was run or if any was skipped.
 with_no_skips() {
     local report
     report=$(mktemp "$scratch/report.XXXXXX")
@@ -75,6 +76,7 @@ install_on() {
     "$scratch/other/bin/pip" install --no-compile -e ".[test]" "$@"
 }
 
+# Runs pytest in the environment that `install_on` made, with caches of its own.
 other_tests() {
     local place=$scratch/other
     PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=$place/bytecode NUMBA_CACHE_DIR=$place/kernels \
