@@ -10,7 +10,8 @@ from ubongo import Board, CellMend, Deck, Mend, Shape, audit, load_deck
 
 DECK = load_deck()
 B3 = DECK.boards["B3"]
-OUTSIDE, INSIDE = (0, 0), (3, 3)
+OUTSIDE = (0, 0)
+INSIDE = (3, 3)
 
 
 def typed(board=B3, cells=(), rolls=()):
@@ -110,7 +111,8 @@ def test_the_command_prints_one_finding_and_the_json_has_a_proof(run, tmp_path):
 
 def test_many_warnings_are_summed_up_by_kind(run, tmp_path):
     ubongo.save_deck(typed(rolls=[B3.rolls[0]] * 300), tmp_path / "same.toml")
-    summary, whole = run("audit same.toml")[1], run("audit same.toml --warnings")[1]
+    summary = run("audit same.toml")[1]
+    whole = run("audit same.toml --warnings")[1]
     assert "check: B3 roll 2 has the same tiles as roll 1 (and 298 more like it)" in summary
     assert (summary.count("warning: "), whole.count("warning: ")) == (1, 300)
     ubongo.save_deck(deck_of({"D": "##"}, A1=("##/##", *["DD"] * 30)), tmp_path / "many.toml")

@@ -13,9 +13,15 @@ from ubongo.model.puzzle import Puzzle, unlaid
 
 from .difficulty import difficulty
 
-_SECONDS_A_TILE = 3  # To pick it up and lay it.
-_SECONDS_TO_THINK = 5  # Times the root of the difficulty: most wrong tries are seen, not made.
-_LUCK = NormalDist(0, 0.3)  # Of the time's logarithm.
+# Picking a tile up and laying it takes this long.
+_SECONDS_FOR_A_TILE = 3
+# Thinking takes this long times the square root of the difficulty. It grows more slowly than the
+# tries do, because a person sees most wrong tries fail without making them.
+_SECONDS_TO_THINK = 5
+# Luck multiplies the time by a factor whose logarithm has this distribution. Each of its tails is
+# cut off at this share, so that the factor stays between a half and two.
+_LOG_OF_LUCK = NormalDist(0, 0.3)
+_TAIL = 0.02
 
 
 def opponent_time(
@@ -30,14 +36,23 @@ def opponent_time(
     """Plausible seconds for a computer opponent to take over a puzzle.
 
     The typical time is 3 seconds a tile plus 5 times the square root of `difficulty(puzzle)`,
-    divided by `speed`. The seed decides the luck, which never halves or doubles it; use a new one
-    for each task. The figures are a guess at a casual player, not measured on people. The rest
-    is for `difficulty`, which is slow beyond a game's size.
+    divided by `speed`. The seed decides the luck, which never halves or doubles that time; use a
+    new seed for each task. The figures are a guess at a casual player, not measured on people. The
+    other arguments are passed to `difficulty`, which is slow beyond a game's size.
     """
-    number = checks.integer(seed, "the seed")
-    if not 0.001 <= (pace := checks.finite(speed, "the speed")) <= 1000:
-        raise InvalidValue(f"the speed must be from 0.001 to 1000, not {pace:g}")
+    seed = checks.integer(seed, "the seed")
+    speed = checks.finite(speed, "the speed")
+    if not 0.001 <= speed <= 1000:
+        raise InvalidValue(f"the speed must be from 0.001 to 1000, not {speed:g}")
     tries = difficulty(puzzle, timeout=timeout, cancel=cancel, progress=progress)
-    typical = _SECONDS_A_TILE * len(unlaid(puzzle).tiles) + _SECONDS_TO_THINK * math.sqrt(tries)
-    chance = int.from_bytes(hashlib.sha256(hex(number).encode()).digest()[:4]) / 2**32
-    return typical * math.exp(_LUCK.inv_cdf(0.02 + 0.96 * chance)) / pace
+    laying = _SECONDS_FOR_A_TILE * len(unlaid(puzzle).tiles)
+    thinking = _SECONDS_TO_THINK * math.sqrt(tries)
+    return (laying + thinking) * _luck(seed) / speed
+
+
+def _luck(seed: int) -> float:
+    """The factor by which a seed changes the typical time. It is the same in every process."""
+    digest = hashlib.sha256(hex(seed).encode()).digest()
+    uniform = int.from_bytes(digest[:4]) / 2**32  # It is from 0 up to 1.
+    quantile = _TAIL + (1 - 2 * _TAIL) * uniform
+    return math.exp(_LOG_OF_LUCK.inv_cdf(quantile))

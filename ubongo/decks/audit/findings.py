@@ -1,4 +1,4 @@
-"""The single things that an audit finds."""
+"""The records in an audit's report: tasks, suspect regions, their mends, and warnings."""
 
 from __future__ import annotations
 
@@ -35,16 +35,19 @@ class Mend:
     def __str__(self) -> str:
         if self.remove and self.add:
             return printable(f"{self.add} in place of {self.remove}")
-        return printable(f"add {self.add}" if self.add else f"drop {self.remove}")
+        if self.add:
+            return printable(f"add {self.add}")
+        return printable(f"drop {self.remove}")
 
 
 @dataclass(frozen=True, repr=False)
 class TaskReport(Growing):
-    """One task's count of covers, and one of them that `verify` accepts.
+    """What an audit found for one task: its `count` of covers, and a `cover` that `verify` accepts.
 
-    Without such a cover, `reason` says why: it is the `refutation` in words, unless a backend is at
-    fault. `mends` has the changes of one tile that would give one, the likeliest first; none if the
-    region is to blame. `difficulty` is there for solvable tasks if the audit was asked for it.
+    If the task fails, `reason` says why: it is the `refutation` in words, unless a backend is at
+    fault. `mends` has the changes of one tile that would give the task a cover, the likeliest
+    first. It is empty if the region is to blame. A solvable task has a `difficulty` if the audit
+    was asked for it.
     """
 
     board: str
@@ -71,12 +74,16 @@ class TaskReport(Growing):
 
 
 def solved_task(
-    board: str, roll: int, count: int, cover: Cover, doubt: str | None, difficulty: float | None
+    board: str, roll: int, count: int, cover: Cover, reason: str | None, difficulty: float | None
 ) -> TaskReport:
-    """The usual report, in a third of the time that a frozen class takes to set its fields."""
+    """The report of a task that has a verified cover. It has a `reason` if backends disagree.
+
+    Nearly every report is made here, in a third of the time that a frozen dataclass's constructor
+    takes to set its fields. The fields that are left out fall back on the class's defaults.
+    """
     report = object.__new__(TaskReport)
     vars(report).update(
-        board=board, roll=roll, count=count, cover=cover, reason=doubt, difficulty=difficulty
+        board=board, roll=roll, count=count, cover=cover, reason=reason, difficulty=difficulty
     )
     return report
 
@@ -85,8 +92,8 @@ def solved_task(
 class CellMend:
     """A change to a region that makes its rolls solvable: `remove` a cell, `add` one, or both.
 
-    For a region of equal layers, they may be cells of its footprint. `message` gives their rows
-    and columns in the region's picture, counted from 1.
+    If the region is a solid of equal layers, the cells may be those of its flat footprint.
+    `message` gives their rows and columns in the region's picture, counted from 1.
     """
 
     remove: Cell | None
@@ -99,9 +106,10 @@ class CellMend:
 
 @dataclass(frozen=True, slots=True)
 class SuspectRegion:
-    """A board whose rolls agree with each other, and not with its region.
+    """A board whose region seems mistyped: its rolls agree with each other, but do not fit it.
 
-    The `message` says so, and names any board that it seems to be mixed up with.
+    The `message` says so, and names any board that this one seems to be mixed up with. `mends` has
+    the changes of one cell that would give nearly every roll a cover.
     """
 
     board: str

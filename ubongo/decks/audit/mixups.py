@@ -1,4 +1,7 @@
-"""A table that belongs to another region: that of another board, or its own in a mirror."""
+"""Explains a suspect region that no change of one cell mends.
+
+Its table may belong to another region altogether: that of another board, or its own mirror image.
+"""
 
 from __future__ import annotations
 
@@ -14,55 +17,66 @@ from ubongo.model.shape import grid_of
 from .findings import SuspectRegion
 from .regions import suits_table
 
-_MOST_SUSPECTS = 20  # With more, the cause is no mix-up of a few boards.
-_NEIGHBOURS = 20  # A board is compared with this many before it, and as many after it.
+# With more suspect regions than this, the cause is not a mix-up of a few boards.
+_MOST_SUSPECTS = 20
+# A board is compared with this many before it and as many after it, since each comparison takes
+# some searches and a deck may be long.
+_NEARBY_BOARDS = 20
 
 
 def with_mixups(
     deck: Deck, suspects: Sequence[SuspectRegion], engine: Engine, control: Control
 ) -> tuple[SuspectRegion, ...]:
-    """The suspects, each with what its region or table seems to have been mixed up with."""
-    if not 0 < len(suspects) <= _MOST_SUSPECTS:
+    """The suspects, with a sentence added to the message of each that seems to be a mix-up."""
+    if len(suspects) > _MOST_SUSPECTS:
         return tuple(suspects)
-    homes = {
-        suspect.board: _home_of_table(deck.boards[suspect.board], deck, engine, control)
+    # By suspect board: the name of another board, if there is one, whose region its table fits.
+    fitted_boards = {
+        suspect.board: _board_that_table_fits(deck.boards[suspect.board], deck, engine, control)
         for suspect in suspects
         if not suspect.mends
     }
     explained = []
     for suspect in suspects:
-        if suspect.board in homes:
-            mixup = _mixup(deck.boards[suspect.board], homes, deck, engine, control)
-            if mixup:
-                suspect = replace(suspect, message=f"{suspect}. {printable(mixup)}")
-        explained.append(suspect)
+        mixup = None
+        if not suspect.mends:
+            mixup = _mixup(deck.boards[suspect.board], fitted_boards, deck, engine, control)
+        if mixup is None:
+            explained.append(suspect)
+        else:
+            explained.append(replace(suspect, message=f"{suspect}. {printable(mixup)}"))
     return tuple(explained)
 
 
-def _neighbours(board: Board, deck: Deck) -> list[Board]:
+def _nearby_boards(board: Board, deck: Deck) -> list[Board]:
+    """The boards that come shortly before and after this one in the deck."""
     boards = list(deck.boards.values())
-    place = list(deck.boards).index(board.name)
-    before = boards[max(0, place - _NEIGHBOURS) : place]
-    return before + boards[place + 1 : place + 1 + _NEIGHBOURS]
+    index = list(deck.boards).index(board.name)
+    before = boards[max(0, index - _NEARBY_BOARDS) : index]
+    after = boards[index + 1 : index + 1 + _NEARBY_BOARDS]
+    return before + after
 
 
-def _home_of_table(board: Board, deck: Deck, engine: Engine, control: Control) -> str | None:
-    """The name of another board, whose region this board's rolls do cover."""
-    for other in _neighbours(board, deck):
+def _board_that_table_fits(
+    board: Board, deck: Deck, engine: Engine, control: Control
+) -> str | None:
+    """The name of a nearby board whose region this board's rolls do cover, or None."""
+    for other in _nearby_boards(board, deck):
         if suits_table(other.region, board, engine, control):
             return other.name
     return None
 
 
 def _mixup(
-    board: Board, homes: dict[str, str | None], deck: Deck, engine: Engine, control: Control
+    board: Board, fitted_boards: dict[str, str | None], deck: Deck, engine: Engine, control: Control
 ) -> str | None:
-    home = homes[board.name]
-    if home is not None and homes.get(home) == board.name:
-        return f"It seems to be swapped with that of {home}"
-    if home is not None:
-        return f"Check the table too: it fits the region of {home}"
-    for other in _neighbours(board, deck):
+    """A sentence on what the board's region was mixed up with, or None if nothing is found."""
+    fitted = fitted_boards[board.name]
+    if fitted is not None:
+        if fitted_boards.get(fitted) == board.name:
+            return f"It seems to be swapped with that of {fitted}"
+        return f"Check the table too: it fits the region of {fitted}"
+    for other in _nearby_boards(board, deck):
         if other.region.normalized() == board.region.normalized():
             return f"It is the same as that of {other.name}"
     is_flat = not grid_of(board.region).is_solid

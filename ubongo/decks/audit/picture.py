@@ -1,4 +1,4 @@
-"""An audit at a glance, for a notebook."""
+"""Draws an audit for a notebook: its verdict, its first findings, and a table of its tasks."""
 
 from __future__ import annotations
 
@@ -10,47 +10,86 @@ from ubongo.render.figure import Figure, beside, paragraph, shortened, stacked, 
 
 from .findings import TaskReport
 
-_BOARDS = 24  # No more are shown, and so for the next two.
-_ROLLS = 24
-_FINDINGS = 12
-_SIZE, _WIDTH, _HEIGHT = 13, 32, 22
-_FAILED, _SINGLE, _SEVERAL = "#f5b1b1", "#cde9cf", "#fbe7a8"
+# The picture is to be taken in at a glance, so it shows no more than this.
+_MOST_BOARDS = 24
+_MOST_ROLLS = 24
+_MOST_FINDINGS = 12
+_LONGEST_FINDING = 400
+
+_FONT_SIZE = 13
+_BOX_WIDTH = 32
+_BOX_HEIGHT = 22
+_BOX_GAP = 2
+_CHARACTERS_IN_A_BOX = 5
+_BOXES_FOR_A_NAME = 3  # A board's name is as wide as this many boxes.
+
+_FAILED_FILL = "#f5b1b1"
+_ONE_COVER_FILL = "#cde9cf"
+_SEVERAL_COVERS_FILL = "#fbe7a8"
 
 
 def audit_figure(tasks: Sequence[TaskReport], findings: Sequence[str]) -> Figure:
-    """The verdict, the first findings, and a grid of the counts or difficulties."""
-    failed = [task for task in tasks if not task.ok]
+    """The verdict, above the first findings and a table of the tasks' counts or difficulties."""
+    verdict = text(_verdict(tasks, findings), 18, bold=True)
+    notes = [shortened(finding, _LONGEST_FINDING) for finding in findings[:_MOST_FINDINGS]]
+    if len(findings) > _MOST_FINDINGS:
+        notes.append(f"... and {len(findings) - _MOST_FINDINGS:,} more")
+    paragraphs = [paragraph(note, columns=90, size=_FONT_SIZE) for note in notes]
+    rows = _shown_rows(tasks)
+    caption = text(_caption(tasks, rows), _FONT_SIZE)
+    return stacked([verdict, *paragraphs, caption, _table(rows)], gap=10)
+
+
+def _verdict(tasks: Sequence[TaskReport], findings: Sequence[str]) -> str:
+    passed = sum(task.ok for task in tasks)
+    score = f"{passed:,} of {plural(len(tasks), 'task')} solved and verified"
+    if passed < len(tasks):
+        return f"FAILED: {score}"
+    if findings:
+        return f"OK: {score}, with {plural(len(findings), 'thing')} to check"
+    return f"OK: {score}"
+
+
+def _shown_rows(tasks: Sequence[TaskReport]) -> list[list[TaskReport]]:
+    """The tasks to show, in a row for each board. If not all boards fit, failing ones go first."""
     rows = [list(row) for _, row in groupby(tasks, lambda task: task.board)]
-    if len(rows) > _BOARDS:
-        rows = sorted(rows, key=lambda row: all(task.ok for task in row))[:_BOARDS]
-    rows = [row[:_ROLLS] for row in rows]
-    rolls = range(1, max(map(len, rows), default=0) + 1)
-    grid = [[_box("roll", 3), *(_box(str(roll)) for roll in rolls)]]
-    grid += [[_box(row[0].board, 3), *map(_entry, row)] for row in rows]
-    what = "Difficulty" if any(task.difficulty is not None for task in tasks) else "Covers"
-    hidden = len(tasks) - sum(map(len, rows))
-    notes = [shortened(finding, 400) for finding in findings[:_FINDINGS]]
-    if len(findings) > _FINDINGS:
-        notes.append(f"... and {len(findings) - _FINDINGS:,} more")
-    verdict = f"{len(tasks) - len(failed):,} of {plural(len(tasks), 'task')} solved and verified"
-    if findings and not failed:
-        verdict += f", with {plural(len(findings), 'thing')} to check"
-    parts = [
-        text(f"{'FAILED' if failed else 'OK'}: {verdict}", 18, bold=True),
-        *(paragraph(note, 90, _SIZE) for note in notes),
-        text(f"{what} of each task{f'; {hidden:,} not shown' * bool(hidden)}:", _SIZE),
-        stacked((beside(row, 2) for row in grid), 2),
-    ]
-    return stacked(parts, 10)
+    if len(rows) > _MOST_BOARDS:
+        rows.sort(key=lambda row: all(task.ok for task in row))
+    return [row[:_MOST_ROLLS] for row in rows[:_MOST_BOARDS]]
 
 
-def _entry(task: TaskReport) -> Figure:
+def _caption(tasks: Sequence[TaskReport], shown_rows: list[list[TaskReport]]) -> str:
+    is_graded = any(task.difficulty is not None for task in tasks)
+    quantity = "Difficulty" if is_graded else "Covers"
+    hidden = len(tasks) - sum(map(len, shown_rows))
+    if hidden:
+        return f"{quantity} of each task; {hidden:,} not shown:"
+    return f"{quantity} of each task:"
+
+
+def _table(rows: list[list[TaskReport]]) -> Figure:
+    """A line of the rolls' numbers, above a line for each board."""
+    most_rolls = max(map(len, rows), default=0)
+    numbers = [_box(str(roll)) for roll in range(1, most_rolls + 1)]
+    lines = [beside([_box("roll", span=_BOXES_FOR_A_NAME), *numbers], _BOX_GAP)]
+    for row in rows:
+        name = _box(row[0].board, span=_BOXES_FOR_A_NAME)
+        lines.append(beside([name, *map(_task_box, row)], _BOX_GAP))
+    return stacked(lines, _BOX_GAP)
+
+
+def _task_box(task: TaskReport) -> Figure:
+    """A task's count or difficulty; or "X" if it has no cover, and "!" if a backend is at fault."""
     if not task.ok:
-        return _box("X" if task.refutation else "!", fill=_FAILED)
-    shown = brief(task.count) if task.difficulty is None else f"{task.difficulty:.0f}"
-    return _box(shown if len(shown) <= 5 else "many", fill=_SEVERAL if task.count > 1 else _SINGLE)
+        return _box("X" if task.refutation else "!", fill=_FAILED_FILL)
+    words = brief(task.count) if task.difficulty is None else f"{task.difficulty:.0f}"
+    if len(words) > _CHARACTERS_IN_A_BOX:
+        words = "many"
+    return _box(words, fill=_SEVERAL_COVERS_FILL if task.count > 1 else _ONE_COVER_FILL)
 
 
 def _box(words: str, span: int = 1, fill: str = "none") -> Figure:
-    label = text(shortened(words, 5 * span), _SIZE).within(span * _WIDTH, _HEIGHT)
-    return label.centred(span * _WIDTH, _HEIGHT).on(fill, 0)
+    """Some words in the middle of an entry of the table that is `span` boxes wide."""
+    width = span * _BOX_WIDTH
+    label = text(shortened(words, span * _CHARACTERS_IN_A_BOX), _FONT_SIZE)
+    return label.within(width, _BOX_HEIGHT).centred(width, _BOX_HEIGHT).on(fill, margin=0)

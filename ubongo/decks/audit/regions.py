@@ -1,4 +1,4 @@
-"""A slip in a board's region, which spoils most of its rolls at once."""
+"""Finds a slip in a board's region, which spoils most of its rolls at once."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import product
 from ubongo.base.control import Control
 from ubongo.base.wording import plural, printable
 from ubongo.exact.backends.engine import Engine
-from ubongo.grids.grid import Cell
+from ubongo.grids.grid import Cell, Grid
 from ubongo.model.deck import Board
 from ubongo.model.puzzle import unchecked_puzzle
 from ubongo.model.shape import Shape, footprint_of, grid_of, unchecked_shape
@@ -17,55 +17,88 @@ from ubongo.model.shape import Shape, footprint_of, grid_of, unchecked_shape
 from .findings import CellMend, SuspectRegion
 from .mends import is_solvable
 
-_MOST_CHANGES = 2_000  # to try
-_ROLLS_FOR_A_SLIP = 10  # One in this many may have a slip of its own.
+# Each change of a cell takes some searches to try, so none is tried if there are more than this.
+_MOST_CHANGES = 2_000
+# One row in this many may have a slip of its own, and so fail even on the right region.
+_ROLLS_FOR_A_SLIP = 10
+
+# If the rolls agree on an area that the region does not have, two failures make it suspect.
+_FAILURES_FOR_A_WRONG_AREA = 2
+# A cell in the wrong place keeps the area and leaves some rolls solvable, so not all need fail.
+# But moving a cell can mend a few wrong rows by chance, so at least this many must, and this share.
+_FAILURES_FOR_A_STRAY_CELL = 3
+_FAILING_SHARE_FOR_A_STRAY_CELL = 0.25
+# With no mend as evidence, most rolls must fail, and at least this many if the table has them.
+_FAILURES_WITH_NO_MEND = 3
 
 
 def suspect_region(
-    board: Board, failed: Sequence[int], engine: Engine, control: Control
+    board: Board, failed_rolls: Sequence[int], engine: Engine, control: Control
 ) -> SuspectRegion | None:
-    """The finding, if the region is a likelier culprit than the rolls that have no cover."""
-    areas = [sum(len(board.tiles[name].shape) for name in names) for names in board.rolls]
-    ((area, agreeing),) = Counter(areas).most_common(1)
-    is_right_size = area == len(board.region)
-    # A cell in the wrong place leaves some rolls solvable, and can mend a few others by chance.
-    enough = max(3, len(areas) / 4) if is_right_size else 2
-    if agreeing <= len(areas) / 2 or sum(areas[roll - 1] == area for roll in failed) < enough:
+    """The finding that a board's region is mistyped, or None if its failed rows are likelier to be.
+
+    The region is suspect if most rolls agree on an area, enough of those fail, and either a change
+    of one cell mends nearly all of them or most of the table fails.
+    """
+    areas = {roll: _area_of_row(board, row) for roll, row in enumerate(board.rolls, 1)}
+    usual_area, agreeing = Counter(areas.values()).most_common(1)[0]
+    if agreeing <= len(areas) / 2:
         return None
-    others = sorted(set(range(1, len(areas) + 1)).difference(failed))
-    rolls = [roll for roll in (*failed, *others) if areas[roll - 1] == area]
-    mends = _best_changes(board, area, rolls, engine, control)
-    most_fail = len(failed) > len(areas) / 2 and len(failed) >= min(3, len(areas))
+    failing = [roll for roll in failed_rolls if areas[roll] == usual_area]
+    if len(failing) < _failures_needed(board, usual_area):
+        return None
+
+    # The failing rolls are tried first, since they rule out a wrong change soonest.
+    passing = [roll for roll in sorted(areas.keys() - failed_rolls) if areas[roll] == usual_area]
+    mends = _best_changes(board, usual_area, failing + passing, engine, control)
+    failures = len(failed_rolls)
+    most_fail = failures > len(areas) / 2 and failures >= min(_FAILURES_WITH_NO_MEND, len(areas))
     if not mends and not most_fail:
         return None
-    cause = f"{len(failed):,} of {len(areas):,} rolls have no cover"
-    if not is_right_size:
-        most = f"{agreeing:,} of {len(areas):,} rolls have"
-        if agreeing == len(areas):
-            most = "every roll has"
-        cause = f"{most} {plural(area, 'cell')}, but the region has {len(board.region):,}"
-    return SuspectRegion(
-        board.name, printable(f"{board.name}: {cause}, so check the region"), mends
-    )
+
+    evidence = _evidence(board, failures, usual_area, agreeing)
+    message = printable(f"{board.name}: {evidence}, so check the region")
+    return SuspectRegion(board.name, message, mends)
 
 
 def suits_table(region: Shape, board: Board, engine: Engine, control: Control) -> bool:
-    """Whether nearly all of a board's rolls cover this other region."""
+    """Whether nearly all of a board's rolls cover this region, which is not the board's own."""
     if grid_of(region) is not grid_of(board.region):
         return False
     rolls = range(1, len(board.rolls) + 1)
     allowed = len(rolls) // _ROLLS_FOR_A_SLIP
-    return _misses(region, board, rolls, allowed, engine, control) <= allowed
+    return _count_misses(region, board, rolls, allowed, engine, control) <= allowed
 
 
-def _misses(
+def _area_of_row(board: Board, row: Sequence[str]) -> int:
+    return sum(len(board.tiles[name].shape) for name in row)
+
+
+def _failures_needed(board: Board, usual_area: int) -> float:
+    """How many rolls of the usual area must fail before the region is suspected."""
+    if usual_area != len(board.region):
+        return _FAILURES_FOR_A_WRONG_AREA
+    return max(_FAILURES_FOR_A_STRAY_CELL, _FAILING_SHARE_FOR_A_STRAY_CELL * len(board.rolls))
+
+
+def _evidence(board: Board, failures: int, usual_area: int, agreeing: int) -> str:
+    """Words for why the region is suspect. `agreeing` is the number of rolls of the usual area."""
+    rolls = len(board.rolls)
+    if usual_area == len(board.region):
+        return f"{failures:,} of {rolls:,} rolls have no cover"
+    subject = "every roll has" if agreeing == rolls else f"{agreeing:,} of {rolls:,} rolls have"
+    return f"{subject} {plural(usual_area, 'cell')}, but the region has {len(board.region):,}"
+
+
+def _count_misses(
     region: Shape, board: Board, rolls: Sequence[int], most: int, engine: Engine, control: Control
 ) -> int:
     """How many of these rolls do not cover a region. The count stops once it is over `most`."""
     misses = 0
     for roll in rolls:
         control.check()
-        if not is_solvable(unchecked_puzzle(region, board.puzzle(roll).tiles), engine, control):
+        puzzle = unchecked_puzzle(region, board.puzzle(roll).tiles)
+        if not is_solvable(puzzle, engine, control):
             misses += 1
         if misses > most:
             break
@@ -77,42 +110,67 @@ def _best_changes(
 ) -> tuple[CellMend, ...]:
     """The changes of one cell that give the most of these rolls a cover, if that is nearly all."""
     best: list[CellMend] = []
-    allowed = len(rolls) // _ROLLS_FOR_A_SLIP
-    for change, region in _changes(board.region, area):
-        misses = _misses(region, board, rolls, allowed, engine, control)
-        if misses < allowed:
-            best = []
-            allowed = misses
-        if misses == allowed:
+    fewest_misses = len(rolls) // _ROLLS_FOR_A_SLIP
+    for change, region in _changes_as_typed(board.region, area):
+        misses = _count_misses(region, board, rolls, fewest_misses, engine, control)
+        if misses < fewest_misses:
+            best = [change]
+            fewest_misses = misses
+        elif misses == fewest_misses:
             best.append(change)
     return tuple(best)
 
 
-def _changes(region: Shape, area: int) -> Iterator[tuple[CellMend, Shape]]:
-    """Each region of this area that is one cell away; as it was typed, which may be a footprint."""
-    footprint = footprint_of(region)
-    layers = len(region) // len(footprint) if footprint else 1
-    typed = footprint if footprint and area % layers == 0 else region
-    lacking, grid = (area - len(region)) // (1 if typed is region else layers), grid_of(typed)
-    rim = sorted({near for cell in typed.cells for near in grid.neighbours(cell)} - typed.cells)
-    removals, additions = list(typed) if lacking < 1 else [None], rim if lacking > -1 else [None]
-    if abs(lacking) <= 1 and len(removals) * len(additions) <= _MOST_CHANGES:
-        for remove, add in product(removals, additions):
-            changed = unchecked_shape(typed.cells ^ {cell for cell in (remove, add) if cell}, grid)
-            change = CellMend(remove, add, _in_words(remove, add, typed))
-            yield change, changed if typed is region else changed.stacked(layers)
+def _changes_as_typed(region: Shape, area: int) -> Iterator[tuple[CellMend, Shape]]:
+    """Yield each change of one typed cell that gives the region this area, with the new region.
+
+    A solid of equal layers is typed as its footprint, so a slip there is a cell in every layer.
+    """
+    if footprint := footprint_of(region):
+        layers = len(region) // len(footprint)
+        if area % layers == 0:
+            for change, changed in _changes(footprint, area // layers):
+                yield change, changed.stacked(layers)
+            return
+    yield from _changes(region, area)
 
 
-def _in_words(remove: Cell | None, add: Cell | None, region: Shape) -> str:
-    grid = grid_of(region)
-    # A staggered picture may have been read as one column further right than it was typed.
-    shift = grid.is_staggered and min(map(grid.column, [*region, add] if add else region)) % 2
+def _changes(shape: Shape, area: int) -> Iterator[tuple[CellMend, Shape]]:
+    """Yield each way to reach this area by adding, removing or moving a cell, with its result."""
+    if abs(area - len(shape)) > 1:
+        return
+    grid = grid_of(shape)
+    rim = {neighbour for cell in shape.cells for neighbour in grid.neighbours(cell)} - shape.cells
+    # As in a `CellMend`, None stands for no cell.
+    removals = [None] if area > len(shape) else list(shape)
+    additions = [None] if area < len(shape) else sorted(rim)
+    if len(removals) * len(additions) > _MOST_CHANGES:
+        return
+    for remove, add in product(removals, additions):
+        toggled = {cell for cell in (remove, add) if cell is not None}
+        change = CellMend(remove, add, _change_in_words(remove, add, shape))
+        yield change, unchecked_shape(shape.cells ^ toggled, grid)
 
-    def place(cell: Cell) -> str:
-        axes = ("layer", "row", "column")[-len(cell) :]
-        numbers = (*cell[:-1], grid.column(cell) - shift)
-        return ", ".join(f"{axis} {x + 1}" for axis, x in zip(axes, numbers, strict=True))
 
-    if remove and add:
-        return f"move the cell at {place(remove)} to {place(add)}"
-    return f"add a cell at {place(add)}" if add else f"remove the cell at {place(remove or ())}"
+def _change_in_words(remove: Cell | None, add: Cell | None, shape: Shape) -> str:
+    """What to do to the shape's picture, such as "add a cell at row 2, column 1"."""
+    grid = grid_of(shape)
+    indent = 0
+    if grid.is_staggered:
+        # A staggered picture may have been read as one column further right than it was typed.
+        cells = shape.cells if add is None else shape.cells | {add}
+        indent = min(map(grid.column, cells)) % 2
+    places = [_place_in_words(cell, grid, indent) for cell in (remove, add) if cell is not None]
+    if remove is None:
+        return f"add a cell at {places[0]}"
+    if add is None:
+        return f"remove the cell at {places[0]}"
+    return f"move the cell at {places[0]} to {places[1]}"
+
+
+def _place_in_words(cell: Cell, grid: Grid, indent: int) -> str:
+    """Where a cell is in a typed picture, counting from 1."""
+    row = cell[-2]
+    column = grid.column(cell) - indent
+    place = f"row {row + 1}, column {column + 1}"
+    return f"layer {cell[0] + 1}, {place}" if grid.is_solid else place

@@ -15,14 +15,17 @@ from .picture import audit_figure
 from .summary import summarize
 from .warnings import find_warnings
 
+# A skipped row or board fails no task, so a report's `repr` names this many of them.
 _GAPS_SHOWN = 2
 
 
 @dataclass(frozen=True, repr=False)
 class AuditReport:
-    """A report for each task of a deck, in play order, and the names of the backends used.
+    """The result of `audit`. It is true if it is `ok`.
 
-    `suspect_regions` has the boards whose tasks seem to fail because the region is mistyped.
+    `tasks` has a report for each task of the `deck`, in play order, and `backends` the names of the
+    backends that were used. `suspect_regions` has the boards whose tasks seem to fail because the
+    region is mistyped.
     """
 
     deck: Deck

@@ -1,4 +1,14 @@
-"""Solving and verifying some boards: one problem for them all, with bounds for each task."""
+"""Counts and verifies the tasks of a group of boards, with one exact-cover problem for them all.
+
+The problem has an item for each cell of any of the regions, and for each tile of any of the tables.
+A task is then just a row of *bounds*, which says how often each item is to be covered:
+
+    cells                                     tiles
+    1 if it is in the task's region, else 0   how many copies the task has
+
+So the placements are listed once, and a backend can count hundreds of tasks in one call. That is
+why the built-in deck takes only milliseconds, so keep the Python work for each task small.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +18,13 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from ubongo.base.arrays import chunked
+from ubongo.base.arrays import Ints, Rows, chunked
 from ubongo.base.control import Control, watched
 from ubongo.decks.difficulty import Grader
 from ubongo.exact import batch
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.problem.derived import allowed_options, with_options
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.work import Tally
 from ubongo.model.cover import Cover, unchecked_cover
 from ubongo.model.deck import Board
 from ubongo.model.layout.verify import verify
@@ -27,81 +36,122 @@ from ubongo.solving.proofs import explain
 
 from .findings import TaskReport, solved_task
 
+# The bounds of one batch of tasks are an array of about this many numbers at most, so that a very
+# long table does not take much memory.
 _BOUNDS_IN_A_BATCH = 2**16
 
 
 def audit_group(
-    boards: list[Board], engines: list[Engine], graded: bool, control: Control
+    boards: list[Board], engines: list[Engine], with_difficulty: bool, control: Control
 ) -> Iterator[TaskReport]:
-    """A report for each task of the boards. If `graded`, there must be just one board."""
+    """Yield a report for each task of the boards. For difficulties, there must be just one."""
     cells = frozenset().union(*(board.region.cells for board in boards))
     region = unchecked_shape(cells, grid_of(boards[0].region))
-    names = sorted({name for board in boards for selection in board.rolls for name in selection})
+    names = sorted({name for board in boards for row in board.rolls for name in row})
     tiles = {name: boards[0].tiles[name] for name in names}
     encoding = Encoding(region, tiles.values(), control)
-    grader = Grader(encoding, control) if graded else None
-    places = ((board, roll) for board in boards for roll in range(1, len(board.rolls) + 1))
-    every = unchecked_puzzles(tiles, ((b.region, names) for b in boards for names in b.rolls))
-    for puzzles in chunked(every, max(1, _BOUNDS_IN_A_BATCH // (len(region) + len(names)))):
-        outcomes = _search(puzzles, encoding, engines, control)
-        for puzzle, (total, cover, doubt), (board, roll) in zip(
-            puzzles, outcomes, places, strict=False
-        ):
-            control.check()
-            if not total and not doubt:
-                proof = explain(puzzle, control)
-                yield TaskReport(board.name, roll, 0, None, str(proof), refutation=proof)
-            elif (verdict := verify(puzzle, cover)).faults:
-                reason = doubt or f"the backend's cover is wrong: {verdict}"
-                yield TaskReport(board.name, roll, total, None, reason)
-            else:
-                grade = grader.grade(puzzle) if grader else None
-                yield solved_task(board.name, roll, total, cover, doubt, grade)
+    grader = Grader(encoding, control) if with_difficulty else None
+
+    tasks = [(board.name, roll) for board in boards for roll in range(1, len(board.rolls) + 1)]
+    rows = ((board.region, row) for board in boards for row in board.rolls)
+    batch_size = max(1, _BOUNDS_IN_A_BATCH // (len(cells) + len(tiles)))
+    batches = chunked(unchecked_puzzles(tiles, rows), batch_size)
+    outcomes = chain.from_iterable(
+        _count_batch(puzzles, encoding, engines, control) for puzzles in batches
+    )
+    for (board_name, roll), outcome in zip(tasks, outcomes, strict=True):
+        puzzle, count, cover, disagreement = outcome
+        control.check()
+        if count == 0 and disagreement is None:
+            proof = explain(puzzle, control)
+            yield TaskReport(board_name, roll, 0, None, str(proof), refutation=proof)
+            continue
+        verdict = verify(puzzle, cover)
+        if verdict.faults:
+            reason = disagreement or f"the backend's cover is wrong: {verdict}"
+            yield TaskReport(board_name, roll, count, None, reason)
+        else:
+            difficulty = grader.grade(puzzle) if grader else None
+            yield solved_task(board_name, roll, count, cover, disagreement, difficulty)
 
 
-def _search(
+def _count_batch(
     puzzles: list[Puzzle], encoding: Encoding, engines: list[Engine], control: Control
-) -> Iterator[tuple[int, Cover, str | None]]:
-    """For each puzzle: its count, what the backend gave as a cover, and any disagreement."""
-    tallies: list[Tally] = [(0, None)] * len(puzzles)
-    doubts: list[str | None] = [None] * len(puzzles)
-    bounds, sizes = encoding.bounds_of(puzzles), encoding.stencils.sizes
-    cells, copies = np.hsplit(bounds, [len(encoding.cells)])
-    if len(searched := np.flatnonzero(cells.sum(axis=1) == copies @ sizes)):
-        problem, bounds = encoding.problem([1] * len(sizes), [1] * len(sizes)), bounds[searched]
-        first, *others = (batch.tallies(problem, bounds, bounds, one, control) for one in engines)
+) -> Iterator[tuple[Puzzle, int, Cover, str | None]]:
+    """Each puzzle with its count, its cover, and words for how the engines disagree if they do.
+
+    The count and the cover are the first engine's. The cover is not yet verified, and is empty if
+    the engine gave none.
+    """
+    counts = [0] * len(puzzles)
+    solutions: list[Sequence[int] | None] = [None] * len(puzzles)
+    disagreements: list[str | None] = [None] * len(puzzles)
+
+    bounds = encoding.bounds_of(puzzles)
+    searched = _tasks_with_the_right_area(bounds, encoding)
+    if len(searched):
+        bounds = bounds[searched]
+        once_each = [1] * len(
+            encoding.stencils.sizes
+        )  # Each task's bounds take the place of these.
+        problem = encoding.problem(once_each, once_each)
+        tallies = [batch.tallies(problem, bounds, bounds, engine, control) for engine in engines]
         for row, task in enumerate(searched.tolist()):
-            tallies[task] = first[row]
-            if others:
-                times = bounds[row]
-                own = with_options(problem, allowed_options(problem, times), (times, times))
-                counts = [each[row][0] for each in (first, *others)]
-                doubts[task] = _disagreement(engines, own, counts, control)
-    totals, solutions = zip(*tallies, strict=True)
+            counts[task], solutions[task] = tallies[0][row]
+            if len(engines) > 1:
+                claims = [engine_tallies[row][0] for engine_tallies in tallies]
+                disagreements[task] = _disagreement(problem, bounds[row], engines, claims, control)
+
     covers = map(unchecked_cover, puzzles, _layouts(encoding, solutions))
-    return zip(totals, covers, doubts, strict=True)
+    return zip(puzzles, counts, covers, disagreements, strict=True)
 
 
-def _layouts(encoding: Encoding, found: Iterable[Sequence[int] | None]) -> list[list[Placement]]:
-    """Each solution's placements. One with a number that is no option's is left empty."""
-    options = len(encoding.kinds)
-    solutions = [[] if solution is None else sorted(solution) for solution in found]
-    solutions = [s if s and s[0] >= 0 and s[-1] < options else [] for s in solutions]
-    every = np.fromiter(chain.from_iterable(solutions), np.int64)
-    placements = encoding.shared_placements(every).tolist()
-    return [placements[a:b] for a, b in pairwise(accumulate(map(len, solutions), initial=0))]
+def _tasks_with_the_right_area(bounds: Rows, encoding: Encoding) -> Ints:
+    """The indices of the tasks that need a search: their tiles have just the area of the region."""
+    cell_bounds, tile_bounds = np.hsplit(bounds, [len(encoding.cells)])
+    region_areas = cell_bounds.sum(axis=1)
+    tile_areas = tile_bounds @ encoding.stencils.sizes
+    return np.flatnonzero(region_areas == tile_areas)
+
+
+def _layouts(
+    encoding: Encoding, solutions: Iterable[Sequence[int] | None]
+) -> list[list[Placement]]:
+    """The placements of each solution, all looked up at once.
+
+    A faulty backend may name an option that does not exist. That solution gets no placements, so
+    that `verify` rejects it.
+    """
+    option_count = len(encoding.kinds)
+    option_lists = []
+    for solution in solutions:
+        options = [] if solution is None else sorted(solution)
+        if options and (options[0] < 0 or options[-1] >= option_count):
+            options = []
+        option_lists.append(options)
+    all_options = np.fromiter(chain.from_iterable(option_lists), np.int64)
+    placements = encoding.shared_placements(all_options).tolist()
+    offsets = accumulate(map(len, option_lists), initial=0)
+    return [placements[start:end] for start, end in pairwise(offsets)]
 
 
 def _disagreement(
-    engines: list[Engine], problem: ExactCover, counts: list[int], control: Control
+    problem: ExactCover, bounds: Ints, engines: list[Engine], counts: list[int], control: Control
 ) -> str | None:
-    """How the backends differ on a task, in their counts or their sets of covers, if they do."""
-    found = [
-        Counter(map(frozenset, watched(engine.listed(problem, control), control)))
-        for engine in engines
-    ]
-    if all(one == found[0] for one in found) and set(counts) == {len(found[0])}:
+    """Words for how the engines differ on the task with these bounds, or None if they agree.
+
+    `counts` has each engine's count. They agree if all list the same covers, and counted as many.
+    """
+    task_problem = with_options(problem, allowed_options(problem, bounds), (bounds, bounds))
+    listings = []
+    for engine in engines:
+        solutions = watched(engine.listed(task_problem, control), control)
+        listings.append(Counter(map(frozenset, solutions)))
+    first = listings[0]
+    if all(listing == first for listing in listings) and set(counts) == {len(first)}:
         return None
-    each = zip(engines, counts, found, strict=True)
-    details = (f"{e.name} counts {total} and lists {listed.total()}" for e, total, listed in each)
+    details = [
+        f"{engine.name} counts {count} and lists {listing.total()}"
+        for engine, count, listing in zip(engines, counts, listings, strict=True)
+    ]
     return f"the backends disagree on the covers: {', '.join(details)}"

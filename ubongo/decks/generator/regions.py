@@ -1,13 +1,10 @@
-"""Random regions that look like puzzle boards, and the tasks with one cover that they have."""
+"""Searches for a region that many selections of tiles cover in exactly one way, and grades them."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from random import Random
 from typing import TypeAlias
 
@@ -15,143 +12,140 @@ from ubongo.base.control import Control
 from ubongo.base.errors import LimitExceeded
 from ubongo.decks.difficulty import Grader
 from ubongo.exact.backends.registry import DEFAULT
-from ubongo.grids.grid import Cell
-from ubongo.grids.square import SQUARE
 from ubongo.model.puzzle import unchecked_puzzles
 from ubongo.model.shape import Shape, grid_of, unchecked_shape
-from ubongo.model.tile import Tile, TileSet, forms_on, grid_of_tiles
+from ubongo.model.tile import Tile, TileSet, grid_of_tiles
 from ubongo.solving.encoding.encode import Encoding
 from ubongo.solving.survey import Surveyor
 
-Selection: TypeAlias = tuple[str, ...]  # The sorted names of a task's tiles.
-Candidate: TypeAlias = tuple[Shape, list[Selection]]  # A region, and its sets with one cover.
+from . import footprints
 
-_ONE_CELL = Tile("square", Shape([(0, 0)]))
-_SPOTS_TRIED = 60  # for each tile that is laid; more make rounder regions
-_MOST_COVERS = 500_000  # A region with more is too loose to have tasks with one cover.
-_MOST_SETS = 60_000  # of six tiles in one survey; each further tile divides it by four
+# A selection is the sorted names of a task's tiles.
+Selection: TypeAlias = tuple[str, ...]
+
+# A region with more covers than this, over all selections, is too loose to have tasks with one.
+_MOST_COVERS = 500_000
+
+# A survey counts a region's covers by every selection, so it grows fast with the number of tiles.
+# It takes only as many pieces as make this many selections, in tasks of up to `_SMALL_TASK` tiles.
+# Each further tile makes a selection dearer, and divides that number by `_COST_OF_A_TILE`.
+_MOST_SELECTIONS = 60_000
+_SMALL_TASK = 6
+_COST_OF_A_TILE = 4
+_MOST_PIECES = 100
+
+# By default a region fits in 6x6, like those of the built-in deck. That square grows if need be, to
+# hold the longest tile and this many times the region's area.
+_USUAL_EXTENT = 6
+_ROOM_FOR_A_CELL = 1.2
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What a region is to be like: its tiles, the tiles in a task, its extent and its layers."""
+    """What a side's regions are to be like.
+
+    A task has `task_size` of the `tiles`. A region fits in `extent` cells each way, or in a default
+    that suits the tiles. With `layers` it is a solid that high, and otherwise it is flat.
+    """
 
     tiles: TileSet
-    size: int
+    task_size: int
     extent: int | None = None
     layers: int | None = None
 
-    def find(self, wanted: int, tries: int, random: Random, control: Control) -> Candidate:
-        """The first region with `wanted` sets that have one cover, or the best of some tries.
+    def find_region(
+        self, wanted: int, tries: int, random: Random, control: Control
+    ) -> tuple[Shape, list[Selection]]:
+        """A region, and the selections that cover it in exactly one way.
 
-        Once fresh regions have had their chance, a try moves one cell of the best so far.
+        It is the first region that has `wanted` such selections, or else the best of all the tries.
+        If none has any, it is empty. The first third of the tries are fresh regions. After that the
+        search climbs: a try moves one cell of the best region so far.
         """
-        pieces = self.tiles.pieces
-        drawn = random.sample(pieces, min(len(pieces), self._surveyed_pieces()))
-        surveyor = Surveyor(drawn, self.size, DEFAULT, control)
-        best, best_sets, footprint = Shape([]), list[Selection](), None
+        all_pieces = self.tiles.pieces
+        pieces = random.sample(all_pieces, min(len(all_pieces), self._most_surveyed_pieces()))
+        surveyor = Surveyor(pieces, self.task_size, DEFAULT, control)
+        best_footprint = None
+        best_region = Shape([])
+        best_selections: list[Selection] = []
         for attempt in range(tries):
             control.check()
-            nudged = _nudged(footprint, random) if footprint and attempt >= tries // 3 else None
-            flat = nudged or self._laid(random.sample(drawn, self.size), random)
-            if (
-                not flat
-                or max(grid_of(flat).extent(flat.cells)) > self._extent(len(flat))
-                or not _looks_like_a_board(flat)
-            ):
+            footprint: Shape | None
+            if best_footprint is not None and attempt >= tries // 3:
+                footprint = footprints.nudged(best_footprint, random)
+            else:
+                footprint = self._fresh_footprint(random.sample(pieces, self.task_size), random)
+            if not footprint or not self._is_acceptable(footprint):
                 continue
-            region = flat.stacked(self.layers) if self.layers else flat
-            with suppress(LimitExceeded):
-                found = surveyor.survey(region, control, _MOST_COVERS)
-                selections = [selection for selection, covers in found.items() if covers == 1]
-                if selections and len(selections) >= len(best_sets):
-                    best, best_sets, footprint = region, selections, flat
-            if len(best_sets) >= wanted:
+            region = footprint.stacked(self.layers) if self.layers else footprint
+            selections = _selections_with_one_cover(region, surveyor, control)
+            if selections and len(selections) >= len(best_selections):
+                best_footprint = footprint
+                best_region = region
+                best_selections = selections
+            if len(best_selections) >= wanted:
                 break
-        return best, best_sets
+        return best_region, best_selections
 
     def grade(
         self, region: Shape, selections: Sequence[Selection], control: Control
     ) -> dict[Selection, float]:
-        """The difficulty of each selection."""
-        tiles = {name: self.tiles[name] for name in sorted(set().union(*selections))}
+        """The difficulty of each selection on the region."""
+        names = sorted({name for selection in selections for name in selection})
+        tiles = {name: self.tiles[name] for name in names}
         grader = Grader(Encoding(region, tiles.values(), control), control)
-        puzzles = unchecked_puzzles(tiles, ((region, names) for names in selections))
+        puzzles = unchecked_puzzles(tiles, ((region, selection) for selection in selections))
         return dict(zip(selections, map(grader.grade, puzzles), strict=True))
 
-    def _surveyed_pieces(self) -> int:
-        """A survey grows fast with the tiles, so for large tasks it takes only some of them."""
-        most = _MOST_SETS / 4 ** max(0, self.size - 6)
-        pieces = self.size + 1
-        while pieces < 100 and math.comb(pieces + 1, self.size) <= most:
+    def _most_surveyed_pieces(self) -> int:
+        """How many of the set's pieces a survey can afford: at least one more than a task has."""
+        further_tiles = max(0, self.task_size - _SMALL_TASK)
+        most_selections = _MOST_SELECTIONS / _COST_OF_A_TILE**further_tiles
+        pieces = self.task_size + 1
+        while pieces < _MOST_PIECES and math.comb(pieces + 1, self.task_size) <= most_selections:
             pieces += 1
         return pieces
 
-    def _extent(self, area: int) -> int:
-        shapes = (tile.shape for tile in self.tiles.values())
-        longest = math.ceil(max(max(grid_of(shape).extent(shape.cells)) for shape in shapes))
-        return self.extent or max(6, longest, math.ceil(math.sqrt(1.2 * area)))
+    def _extent_for(self, area: int) -> int:
+        """How far a footprint of this area may reach each way."""
+        if self.extent is not None:
+            return self.extent
+        longest_tile = max(_length(tile.shape) for tile in self.tiles.values())
+        roomy_side = math.sqrt(_ROOM_FOR_A_CELL * area)
+        return max(_USUAL_EXTENT, math.ceil(longest_tile), math.ceil(roomy_side))
 
-    def _laid(self, tiles: Sequence[Tile], random: Random) -> Shape | None:
-        """A footprint for just these tiles' cells, unless this try comes to nothing."""
-        area, left_over = divmod(sum(len(tile.shape) for tile in tiles), self.layers or 1)
+    def _is_acceptable(self, footprint: Shape) -> bool:
+        fits = _length(footprint) <= self._extent_for(len(footprint))
+        return fits and footprints.looks_like_a_board(footprint)
+
+    def _fresh_footprint(self, tiles: Sequence[Tile], random: Random) -> Shape | None:
+        """A random footprint for a region with just these tiles' area, or None if this try fails.
+
+        A flat region is made by laying the tiles, so they are sure to cover it. A solid region only
+        has the right number of cells.
+        """
+        tile_cells = sum(len(tile.shape) for tile in tiles)
+        layers = self.layers or 1
+        area = tile_cells // layers
         if self.layers:
-            cells = _lay([_ONE_CELL] * area, self._extent(area), random, 2)
+            cells = footprints.clump(area, self._extent_for(area), random)
         else:
-            cells = _lay(tiles, self._extent(area), random, _SPOTS_TRIED)
-        shape = unchecked_shape(cells, grid_of_tiles(self.tiles))
-        return None if left_over or len(cells) < area else shape.normalized()
+            cells = footprints.cells_under(tiles, self._extent_for(area), random)
+        if len(cells) * layers < tile_cells:
+            return None  # Something found no room, or the tiles' cells do not make equal layers.
+        return unchecked_shape(cells, grid_of_tiles(self.tiles)).normalized()
 
 
-def _nudged(region: Shape, random: Random) -> Shape:
-    """The region with one cell of its edge moved."""
-    cells, grid = region.cells, grid_of(region)
-    pairs = [(c, near) for c in sorted(cells) for near in grid.neighbours(c) if near not in cells]
-    (taken, _), (_, added) = random.choice(pairs), random.choice(pairs)
-    return unchecked_shape(cells ^ {taken, added}, grid).normalized()
+def _length(shape: Shape) -> float:
+    """How far a shape reaches along its longest axis, in widths of a cell."""
+    return max(grid_of(shape).extent(shape.cells))
 
 
-def _lay(tiles: Sequence[Tile], extent: int, random: Random, tries: int) -> set[Cell]:
-    """Lay the tiles one by one, each at the snuggest of some random spots beside the others."""
-    cells: set[Cell] = set()
-    grid = grid_of(tiles[0].shape) if tiles else SQUARE
-    for tile in tiles:
-        rim = Counter(n for cell in sorted(cells) for n in grid.neighbours(cell) if n not in cells)
-        targets, forms = list(rim) or [(0, 0)], list(forms_on(tile, grid))
-        spots = []
-        for _ in range(tries):
-            form, (row, col) = random.choice(forms), random.choice(targets)
-            top, left = random.choice(form)
-            spot = [(row + r - top, col + c - left) for r, c in form]
-            if cells.isdisjoint(spot) and not grid.class_of((row - top, col - left)):
-                spots.append(spot)
-        spots.sort(key=lambda spot: -sum(rim[cell] for cell in spot))
-        fitting = (spot for spot in spots if max(grid.extent([*cells, *spot])) <= extent)
-        cells.update(next(fitting, []))
-    return cells
-
-
-def _looks_like_a_board(region: Shape) -> bool:
-    """In one piece with no holes, filling most of its box, and with few cells that stick out."""
-    cells, grid = region.cells, grid_of(region).layer
-    tips = sum(len(cells.intersection(grid.neighbours(cell))) < 2 for cell in cells)
-    filled, (tall, wide) = len(cells) * grid.cell_area, grid.extent(cells)
-    if tips > 3 or filled < 0.6 * tall * wide or not region.is_connected:
-        return False
-    (top, left), (height, width) = region.origin, region.size
-    box = product(range(top - 1, top + height + 1), range(left - 2, left + width + 2))
-    return len(grid.components(cell for cell in box if cell not in cells)) == 1
-
-
-def varied(
-    selections: Sequence[Selection], wanted: int, used: Counter[str], control: Control
+def _selections_with_one_cover(
+    region: Shape, surveyor: Surveyor, control: Control
 ) -> list[Selection]:
-    """Some selections, each in turn the one whose tiles have been used least. Updates `used`."""
-    left, chosen = list(selections), []
-    for _ in range(min(wanted, len(left))):
-        control.check()
-        selection = min(left, key=lambda selection: sum(map(used.__getitem__, selection)))
-        left.remove(selection)
-        chosen.append(selection)
-        used.update(selection)
-    return chosen
+    try:
+        covers_by_selection = surveyor.survey(region, control, _MOST_COVERS)
+    except LimitExceeded:
+        return []
+    return [selection for selection, covers in covers_by_selection.items() if covers == 1]
