@@ -88,7 +88,8 @@ def test_the_opponent_takes_the_typical_time_give_or_take_its_luck():
 
 
 def test_the_opponent_takes_longer_over_a_harder_puzzle():
-    easy, hard = DECK.puzzle("A1", 1), load_deck().puzzle("B9", 1)
+    easy = DECK.puzzle("A1", 1)
+    hard = load_deck().puzzle("B9", 1)
     assert difficulty(easy) < difficulty(hard)
     assert opponent_time(easy, seed=1) < opponent_time(hard, seed=1)
 

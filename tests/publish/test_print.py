@@ -156,7 +156,8 @@ def test_the_instructions_claim_nothing_that_the_deck_lacks():
     def instructions(deck):
         return " ".join(words(pages(to_html(deck, solutions=False))[0][1]).split())
 
-    flat, solid = Shape.parse("##"), Shape.parse("#|#")
+    flat = Shape.parse("##")
+    solid = Shape.parse("#|#")
     two_sides = Deck(TILES, [Board(name, flat, [["D"]], TILES) for name in ("A1", "B1")])
     cubes = [Tile("D", solid)]
     for phrase in ["Roll the die", "roll again", "harder", "cut the tiles out"]:

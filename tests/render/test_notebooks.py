@@ -24,7 +24,8 @@ def test_a_tile_set_and_a_deck_show_all_that_they_hold():
 
 
 def test_an_audit_shows_each_count_and_why_a_task_fails():
-    region, rolls = Shape.parse(".###./#####/###.#/###.#"), ["CLR", "BCR", "CLT"]
+    region = Shape.parse(".###./#####/###.#/###.#")
+    rolls = ["CLR", "BCR", "CLT"]
     report = audit(Deck(DECK.tiles, [Board("A1", region, map(list, rolls), DECK.tiles)]))
     verdict, failure, *rest = shown(report)
     grid = rest[rest.index("Covers of each task:") + 1 :]
@@ -51,7 +52,8 @@ def test_a_failure_is_in_sight_however_many_boards_there_are():
 
 
 def test_what_is_huge_stays_small():
-    wide, bar = Shape.box(220, 220), Tile("I", "#" * 1000)
+    wide = Shape.box(220, 220)
+    bar = Tile("I", "#" * 1000)
     table = Board("A", bar.shape, [["I"]] * 2000, [bar])
     for value in (wide, table):
         assert "too large to show" in " ".join(shown(value))

@@ -1,4 +1,4 @@
-"""A booklet of puzzles, with their solutions at the back."""
+"""Makes a booklet of puzzles, with their solutions at the back."""
 
 from __future__ import annotations
 
@@ -9,53 +9,73 @@ from ubongo.base.control import Control, portion
 from ubongo.base.errors import InvalidValue
 from ubongo.exact.backends.engine import Engine
 from ubongo.model.puzzle import Puzzle
-from ubongo.render import paint, values
 from ubongo.render.figure import Figure, lines, paragraph, stacked, text
+from ubongo.render.layouts import cover_figure, layout_figure, tray_figure
 from ubongo.render.pages import GAP, MM, Paper, sized
+from ubongo.render.paths import CELL
 from ubongo.solving.encoding.area import why_none
 from ubongo.solving.solving import find_cover
 
-_SMALL_CELL = 5  # In millimetres, for solutions.
-_TINT = 0.55
-_RULES = "Lay the loose tiles so that they cover the board."
-_CLUES = "Tiles with a heavy edge are laid already, and stay."
-_OPTIONAL = "A cell with a question mark may stay empty."
-_BANS = "Some places are not allowed, and the pictures do not show which."
+_SMALL_CELL_MM = 5  # The loose tiles and the solutions have cells of this size.
+_TINT = 0.55  # Pale tiles save ink.
+_DRAWINGS_OF_A_PUZZLE = 3  # Its cells are drawn as a region, as loose tiles and as a solution.
 
 
 def booklet(
     puzzles: Sequence[Puzzle],
-    sheet: Paper,
+    paper: Paper,
     cell_mm: float,
-    solutions: bool,
+    with_solutions: bool,
     engine: Engine,
     control: Control,
 ) -> str:
+    """The HTML of a booklet, in which the puzzles are numbered from 1."""
     if not puzzles:
         raise InvalidValue("a booklet needs at least one puzzle")
-    limits.at_most(3 * sum(len(one.region) for one in puzzles), limits.DRAWN_CELLS, "cells to draw")
-    rules = [_RULES] + [_CLUES] * any(one.clues for one in puzzles)
-    rules += [_OPTIONAL] * any(one.optional for one in puzzles)
-    rules += [_BANS] * any(one.banned for one in puzzles)
-    tasks, answers = [], []
+    cells = sum(len(puzzle.region) for puzzle in puzzles)
+    limits.at_most(_DRAWINGS_OF_A_PUZZLE * cells, limits.DRAWN_CELLS, "cells to draw")
+
+    tasks = []
+    solutions = []
     for number, puzzle in enumerate(puzzles, 1):
         control.check()
-        board = sized(values.layout_figure(puzzle, (), tint=_TINT), cell_mm)
-        tray = sized(values.tray(puzzle, (), 40 * paint.CELL, _TINT), _SMALL_CELL)
-        title, tray = text(str(number), 6 * MM, bold=True), tray.within(sheet.width, sheet.height)
-        tasks.append(stacked([title, board, tray], 2 * MM).within(sheet.width, sheet.height))
-        if solutions:
+        tasks.append(_task_figure(number, puzzle, paper, cell_mm))
+        if with_solutions:
             with portion((number - 1) / len(puzzles), 1 / len(puzzles), control):
-                answer = _solution(puzzle, engine, control)
-            labelled = stacked([text(str(number), 4 * MM, bold=True), answer], MM)
-            answers.append(labelled.within(sheet.width, sheet.height))
-    words = paragraph(" ".join(rules), 100, 3.6 * MM)
-    pages = sheet.pages("Puzzles", [words, *lines(tasks, sheet.width, 2 * GAP)])
-    pages += sheet.pages("Solutions", lines(answers, sheet.width, GAP))
-    return sheet.html("Puzzles", "Puzzles", pages)
+                solution = _solution_figure(number, puzzle, engine, control)
+            solutions.append(paper.fitted(solution))
+
+    rules = paragraph(_rules(puzzles), columns=100, size=3.6 * MM)
+    pages = paper.pages("Puzzles", [rules, *lines(tasks, paper.width, 2 * GAP)])
+    pages += paper.pages("Solutions", lines(solutions, paper.width, GAP))
+    return paper.html(title="Puzzles", note="Puzzles", pages=pages)
 
 
-def _solution(puzzle: Puzzle, engine: Engine, control: Control) -> Figure:
-    if (cover := find_cover(puzzle, engine, control)) is None:
-        return paragraph(f"No solution: {why_none(puzzle)}", 24, 3 * MM)
-    return sized(values.cover_figure(cover, tint=_TINT), _SMALL_CELL)
+def _rules(puzzles: Sequence[Puzzle]) -> str:
+    """The rules, with a sentence on each feature that one of these puzzles has."""
+    sentences = ["Lay the loose tiles so that they cover the board."]
+    if any(puzzle.clues for puzzle in puzzles):
+        sentences.append("Tiles with a heavy edge are laid already, and stay.")
+    if any(puzzle.optional for puzzle in puzzles):
+        sentences.append("A cell with a question mark may stay empty.")
+    if any(puzzle.banned for puzzle in puzzles):
+        sentences.append("Some places are not allowed, and the pictures do not show which.")
+    return " ".join(sentences)
+
+
+def _task_figure(number: int, puzzle: Puzzle, paper: Paper, cell_mm: float) -> Figure:
+    """A puzzle's number, above its region and its loose tiles, all small enough for one page."""
+    title = text(str(number), 6 * MM, bold=True)
+    region = sized(layout_figure(puzzle, (), tint=_TINT), cell_mm)
+    tray = sized(tray_figure(puzzle, (), width=40 * CELL, tint=_TINT), _SMALL_CELL_MM)
+    return paper.fitted(stacked([title, region, paper.fitted(tray)], gap=2 * MM))
+
+
+def _solution_figure(number: int, puzzle: Puzzle, engine: Engine, control: Control) -> Figure:
+    """A puzzle's number, above one of its covers or the reason why it has none."""
+    cover = find_cover(puzzle, engine, control)
+    if cover is None:
+        answer = paragraph(f"No solution: {why_none(puzzle)}", columns=24, size=3 * MM)
+    else:
+        answer = sized(cover_figure(cover, tint=_TINT), _SMALL_CELL_MM)
+    return stacked([text(str(number), 4 * MM, bold=True), answer], gap=MM)

@@ -1,4 +1,4 @@
-"""A whole deck with its covers, as JSON."""
+"""Exports a whole deck with its covers, as data for JSON."""
 
 from __future__ import annotations
 
@@ -19,11 +19,15 @@ from ubongo.model.deck import Deck
 from ubongo.model.shape import grid_of
 from ubongo.model.tile import grid_of_tiles
 
-FORMAT = 1
+FORMAT = 1  # This is the version of the export's format.
 
 
 def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
-    """An audit's tasks, for publishing. A backend's wrong answer must not pass for "no cover"."""
+    """An audit's tasks, once they are known to be fit to publish.
+
+    Raises `BackendError` if a backend claimed a cover for a task that still failed, since its wrong
+    answer must not pass for "no cover".
+    """
     for task in report.tasks:
         if task.count and not task.ok:
             raise BackendError(f"board {printable(task.board)}, roll {task.roll}: {task.reason}")
@@ -31,9 +35,13 @@ def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
 
 
 def outcome_form(task: TaskReport) -> dict[str, Any]:
-    """What an export and an audit's JSON both say of a task."""
-    why_none = {"reason": task.reason, "refutation": to_data(task.refutation)}
-    return {**count_form(task.count), "cover": to_data(task.cover), **why_none}
+    """The entries about a task that an export and an audit's JSON both have."""
+    return {
+        **count_form(task.count),
+        "cover": to_data(task.cover),
+        "reason": task.reason,
+        "refutation": to_data(task.refutation),
+    }
 
 
 def export_deck(
@@ -45,20 +53,21 @@ def export_deck(
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
 ) -> dict[str, Any]:
-    """All that a front end in another language needs of a deck, ready for `json.dumps`.
+    """All that a front end in another language needs of a deck, as data ready for `json.dumps`.
 
-    It holds the tiles with their colours, outlines and orientations, and the boards with a
-    verified cover for each roll, or the proof that it has none. The deck defaults to the built-in
-    one, and the other arguments are as for `audit`.
+    The data has the tiles, with their colours, outlines and orientations. It has the boards, with a
+    verified cover for each roll or the proof that the roll has none. The deck defaults to the
+    built-in one, and the other arguments are as for `audit`.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    data = exported(audited(deck_or_built_in(deck), backend, control), control)
+    report = audited(deck_or_built_in(deck), backend, control)
+    data = exported(report, control)
     report_finished(control)
     return data
 
 
 def exported(report: AuditReport, control: Control) -> dict[str, Any]:
-    """The export of a deck that has been audited."""
+    """The data that `export_deck` gives, for a deck that has been audited already."""
     deck = report.deck
     rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
     for task in trusted_tasks(report):

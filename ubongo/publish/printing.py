@@ -1,15 +1,13 @@
-"""The print-and-play set: instructions, boards, tiles to cut out, and solutions."""
+"""Makes the print-and-play set: instructions, boards, tiles to cut out, and solutions."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal
 
 from ubongo.base import checks, limits
-from ubongo.base.arrays import chunked
 from ubongo.base.control import Cancel, Control, OnProgress, portion, report_finished, watched
 from ubongo.base.errors import InvalidType, InvalidValue
 from ubongo.base.names import match_name
@@ -21,27 +19,30 @@ from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
 from ubongo.formats.deck import deck_or_built_in, load_deck
-from ubongo.model.deck import Board, Deck
+from ubongo.model.deck import Deck
 from ubongo.model.puzzle import Puzzle
 from ubongo.model.shape import Shape, grid_of
-from ubongo.model.tile import fill_of
-from ubongo.render import paint, values
-from ubongo.render.figure import Figure, lines, paragraph, shortened, stacked, text
+from ubongo.render.boards import table_cells
+from ubongo.render.figure import Figure, lines, paragraph, shortened
 from ubongo.render.pages import GAP, MM, PAPERS, PREAMBLE, Page, Paper, sized
 from ubongo.render.stopping import drawing_under, stop_if_asked
-from ubongo.solving.encoding.area import why_none
+from ubongo.render.tiles import key_figures, lying_flat
 
+from .board_pages import board_figures, solution_figures
 from .booklet import booklet
+from .cut_outs import cut_out_figures
 from .export import trusted_tasks
 from .instructions import FOR_PROOFREADING, for_playing
 
-# A deck's document starts so, and a booklet does not. `ubongo print` may replace only the former.
+# A deck's document starts with this, and a booklet does not. By it, `ubongo print` knows a file
+# that it may replace.
 SET_OPENING = f'{PREAMBLE}<meta name="ubongo-document" content="printed set">\n'
 
-_SMALLEST_CELL = 3  # In millimetres, as is the next.
-_SMALL_CELL = 4  # Of the tables and solutions.
-_SHARE_OF_AUDIT = 0.1  # Drawing takes the rest of the time.
-_COLUMNS = 88  # of text
+_PLAYERS = 2
+_SMALLEST_CELL_MM = 3
+_KEY_CELL_MM = 8  # The key to the tiles, for proofreading, has cells of this size.
+_CAPTION_IN_CELLS = 0.6  # The caption under a layer of a solid is allowed this much height.
+_SHARE_OF_AUDIT = 0.1  # The audit counts for this share of the progress, and drawing for the rest.
 _TINT = 0.4  # Pale tiles save ink, and their dark edges and letters stay clear in grey.
 
 
@@ -60,14 +61,16 @@ def to_html(
 ) -> str:
     """A print-and-play set for a deck, by default the built-in one, as one HTML document.
 
-    It has a page of instructions, the boards with their tables, tiles for two players to cut out,
-    and the `solutions` on pages of their own. Regions and tiles have cells `cell_mm` millimetres
-    wide when printed at 100%, and it all works in black and white. A task with no cover is named
-    on the first page, and struck out in its table.
-    With `proofread` it has only the boards, in full colour, to hold against the printed ones that
-    they were typed from. The other arguments are as for `audit`, and hold for the drawing too.
+    The set has a page of instructions, the boards with their tables, tiles for two players to cut
+    out, and the `solutions` on pages of their own. Regions and tiles have cells `cell_mm`
+    millimetres wide when printed at 100%, and it all works in black and white. A task with no cover
+    is named on the first page, and struck out in its table.
 
-    For a list of puzzles it is a booklet, with the solutions at the back. A puzzle that is too
+    With `proofread` the document has only the boards, in full colour, to hold against the printed
+    ones that they were typed from. The other arguments are as for `audit`, and hold for the drawing
+    too.
+
+    Given a list of puzzles, it makes a booklet with the solutions at the back. A puzzle that is too
     large for a page is drawn smaller.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
@@ -79,71 +82,136 @@ def to_html(
     if isinstance(deck, Iterable) and not isinstance(deck, str):
         if proofread:
             raise InvalidValue("only a deck is proofread")
-        each = (checks.instance(one, Puzzle, "what a booklet holds") for one in deck)
-        puzzles = checks.listed(watched(each, control), limits.BOARDS, "puzzles")
+        checked = (checks.instance(puzzle, Puzzle, "what a booklet holds") for puzzle in deck)
+        puzzles = checks.listed(watched(checked, control), limits.BOARDS, "puzzles")
         html = press.booklet(puzzles, solutions, resolve(backend, control))
     elif proofread:
         html = press.proofreading(deck_or_built_in(deck))
     else:
-        html = press.playing_set(press.audit(deck_or_built_in(deck), backend), solutions)
+        report = press.audit(deck_or_built_in(deck), backend)
+        html = press.playing_set(report, solutions)
     report_finished(control)
     return html
 
 
 class Press:
-    """Makes documents for one paper and one size of cell, under the control of one call."""
+    """Makes HTML documents for one paper and one size of cell, under the control of one call.
+
+    A set takes two steps, `audit` and `playing_set`, so that a caller can stop between them if some
+    task has no cover.
+    """
 
     def __init__(self, paper: str, cell_mm: float, control: Control) -> None:
-        self._sheet = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
-        self._cell = checks.finite(cell_mm, "the cell size")
+        self._paper = Paper(match_name("paper", checks.instance(paper, str, "the paper"), PAPERS))
+        self._cell_mm = checks.finite(cell_mm, "the cell size")
         self._control = control
-        if self._cell < _SMALLEST_CELL:
+        if self._cell_mm < _SMALLEST_CELL_MM:
             raise InvalidValue(
-                f"the cell size must be at least {_SMALLEST_CELL} mm, not {self._cell:g}"
+                f"the cell size must be at least {_SMALLEST_CELL_MM} mm, not {self._cell_mm:g}"
             )
 
     def booklet(self, puzzles: Sequence[Puzzle], solutions: bool, engine: Engine) -> str:
+        """A booklet of the puzzles. If it has `solutions`, the engine finds them."""
         with drawing_under(self._control):
-            return booklet(puzzles, self._sheet, self._cell, solutions, engine, self._control)
+            return booklet(puzzles, self._paper, self._cell_mm, solutions, engine, self._control)
 
     def proofreading(self, deck: Deck) -> str:
+        """A key to the deck's tiles, and its boards in full colour. Nothing is solved."""
         with drawing_under(self._control):
-            _check_size(deck, self._sheet, self._cell)
-            pages = _proofreading(deck, self._sheet, self._cell)
-            html = self._sheet.html(f"{_title(deck)}: as typed", _footnote(deck), pages)
-            return SET_OPENING + html.removeprefix(PREAMBLE)
+            self._check_printable(deck)
+            return self._document(deck, "as typed", self._proofreading_pages(deck))
 
     def audit(self, deck: Deck, backend: str | Backend) -> AuditReport:
-        """The solutions for `playing_set`. A deck that cannot be printed is refused at once."""
+        """The report that `playing_set` needs. A deck that cannot be printed is refused at once."""
         with drawing_under(self._control):
-            _check_size(deck, self._sheet, self._cell)
+            self._check_printable(deck)
         with portion(0, _SHARE_OF_AUDIT, self._control):
             return audited(deck, backend, self._control)
 
     def playing_set(self, report: AuditReport, solutions: bool) -> str:
-        deck = report.deck
+        """The print-and-play set of an audited deck, with or without its `solutions`."""
         with drawing_under(self._control):
-            pages = list(self._pages(deck, trusted_tasks(report), solutions))
-            html = self._sheet.html(f"{_title(deck)}: print and play", _footnote(deck), pages)
-            return SET_OPENING + html.removeprefix(PREAMBLE)
+            pages = self._playing_pages(report.deck, trusted_tasks(report), solutions)
+            return self._document(report.deck, "print and play", pages)
 
-    def _pages(self, deck: Deck, tasks: Sequence[TaskReport], solutions: bool) -> Iterator[Page]:
-        sheet = self._sheet
-        words = for_playing(deck, tasks, self._cell, _is_built_in(deck), solutions)
-        yield from sheet.pages(_title(deck), map(_paragraph, words))
-        answers: list[Figure] = []
-        for done, (name, group) in enumerate(groupby(tasks, lambda task: task.board)):
-            self._control.check(_SHARE_OF_AUDIT + (1 - _SHARE_OF_AUDIT) * done / len(deck.boards))
-            own = list(group)
-            struck = {task.roll for task in own if task.cover is None}
-            figures = _board_figures(deck.boards[name], sheet, self._cell, _TINT, struck)
-            yield from sheet.pages(f"Board {name}", figures)
-            if solutions:
-                answers += _solutions(own, sheet)
-        cut_outs = list(lines(_cut_outs(deck, sheet, self._cell), sheet.width, GAP))
-        for player in (1, 2):
-            yield from sheet.pages(f"Tiles for player {player}", cut_outs)
-        yield from sheet.pages("Solutions", answers)
+    def _document(self, deck: Deck, subtitle: str, pages: list[Page]) -> str:
+        if _is_built_in(deck):
+            note = "Generated regions and tables, not those in the box"
+        else:
+            note = _title(deck)
+        return self._paper.html(f"{_title(deck)}: {subtitle}", note, pages, SET_OPENING)
+
+    def _proofreading_pages(self, deck: Deck) -> list[Page]:
+        paper = self._paper
+        key = [sized(figure, _KEY_CELL_MM) for figure in key_figures(deck.tiles)]
+        first_page = [*map(_paragraph, FOR_PROOFREADING), *lines(key, paper.width, GAP)]
+        pages = paper.pages("Checking the boards that you typed", first_page)
+        for board in deck.boards.values():
+            cells = plural(len(board.region), "cell")
+            rows = plural(board.region.size[-2], "row")
+            heading = f"Board {shortened(board.name, 20)}: {cells} in {rows}"
+            pages += paper.pages(heading, board_figures(board, paper, self._cell_mm, tint=1))
+        return pages
+
+    def _playing_pages(
+        self, deck: Deck, tasks: Sequence[TaskReport], with_solutions: bool
+    ) -> list[Page]:
+        paper = self._paper
+        instructions = for_playing(deck, tasks, self._cell_mm, _is_built_in(deck), with_solutions)
+        pages = paper.pages(_title(deck), map(_paragraph, instructions))
+
+        solutions: list[Figure] = []
+        for index, (name, group) in enumerate(groupby(tasks, lambda task: task.board)):
+            self._control.check(_SHARE_OF_AUDIT + (1 - _SHARE_OF_AUDIT) * index / len(deck.boards))
+            board_tasks = list(group)
+            struck = {task.roll for task in board_tasks if task.cover is None}
+            figures = board_figures(deck.boards[name], paper, self._cell_mm, _TINT, struck)
+            pages += paper.pages(f"Board {name}", figures)
+            if with_solutions:
+                solutions += solution_figures(board_tasks, paper, _TINT)
+
+        cut_outs = cut_out_figures(deck.tiles, paper, self._cell_mm, _TINT)
+        for player in range(1, _PLAYERS + 1):
+            pages += paper.pages(f"Tiles for player {player}", cut_outs)
+        return pages + paper.pages("Solutions", solutions)
+
+    def _check_printable(self, deck: Deck) -> None:
+        """Refuse a region or tile that does not fit on a page, and a deck too large to draw."""
+        shapes = {f"board {name}": board.region for name, board in deck.boards.items()}
+        shapes |= {f"tile {name}": lying_flat(tile) for name, tile in deck.tiles.items()}
+        largest_mm, tightest = min(
+            (_largest_cell_mm(shape, self._paper), what) for what, shape in shapes.items()
+        )
+        if self._cell_mm > largest_mm:
+            if largest_mm >= _SMALLEST_CELL_MM:
+                advice = f"the largest that fits is {largest_mm:g} mm"
+            else:
+                advice = "it is too large to print"
+            raise InvalidValue(
+                f"{printable(tightest)} does not fit on {self._paper.name.capitalize()} paper with"
+                f" cells of {self._cell_mm:g} mm; {advice}"
+            )
+        limits.at_most(_cells_to_draw(deck), limits.DRAWN_CELLS, "cells to draw")
+
+
+def _largest_cell_mm(shape: Shape, paper: Paper) -> float:
+    """The largest cell, to a tenth of a millimetre, with which a layer of a shape fits a page."""
+    stop_if_asked()
+    grid = grid_of(shape)
+    height, width = grid.extent(shape.cells)[-2:]
+    if grid.is_solid:
+        height += _CAPTION_IN_CELLS
+    largest = min(paper.width / width, paper.height / height)
+    return math.floor(10 * largest / MM) / 10
+
+
+def _cells_to_draw(deck: Deck) -> int:
+    """How many cells a whole set has: in its tiles, regions, tables and solutions."""
+    cells = _PLAYERS * sum(len(tile.shape) for tile in deck.tiles.pieces)
+    for board in deck.boards.values():
+        solution_cells = len(board.region) * len(board.rolls)
+        cells += len(board.region) + table_cells(board) + solution_cells
+    return cells
 
 
 def _title(deck: Deck) -> str:
@@ -154,122 +222,5 @@ def _is_built_in(deck: Deck) -> bool:
     return deck.fingerprint == load_deck().fingerprint
 
 
-def _footnote(deck: Deck) -> str:
-    if _is_built_in(deck):
-        return "Generated regions and tables, not those in the box"
-    return _title(deck)
-
-
-def _check_size(deck: Deck, sheet: Paper, cell: float) -> None:
-    """Refuse cells that are too large, and a deck that is too much to draw."""
-    shapes = {f"board {name}": board.region for name, board in deck.boards.items()}
-    shapes |= {f"tile {name}": values.lying_flat(tile) for name, tile in deck.tiles.items()}
-    largest, what = min((_largest_cell(shape, sheet), what) for what, shape in shapes.items())
-    if cell > largest:
-        advice = f"the largest that fits is {largest:g} mm"
-        raise InvalidValue(
-            f"{printable(what)} does not fit on {sheet.name.capitalize()} paper with cells of"
-            f" {cell:g} mm; {advice if largest >= _SMALLEST_CELL else 'it is too large to print'}"
-        )
-    cells = 2 * sum(len(tile.shape) for tile in deck.tiles.pieces) + sum(
-        values.table_cells(board) + len(board.region) * (1 + len(board.rolls))
-        for board in deck.boards.values()
-    )
-    limits.at_most(cells, limits.DRAWN_CELLS, "cells to draw")
-
-
-def _largest_cell(shape: Shape, sheet: Paper) -> float:
-    stop_if_asked()
-    rows, cols = grid_of(shape).extent(shape.cells)[-2:]
-    caption = 0.6 if grid_of(shape).is_solid else 0
-    return math.floor(10 * min(sheet.width / cols, sheet.height / (rows + caption)) / MM) / 10
-
-
 def _paragraph(words: str) -> Figure:
-    return paragraph(words, _COLUMNS, 4 * MM)
-
-
-def _proofreading(deck: Deck, sheet: Paper, cell: float) -> list[Page]:
-    key = (sized(tile, _SMALL_CELL * 2) for tile in values.key(deck.tiles))
-    first = [*map(_paragraph, FOR_PROOFREADING), *lines(key, sheet.width, GAP)]
-    pages = sheet.pages("Checking the boards that you typed", first)
-    for board in deck.boards.values():
-        sizes = f"{plural(len(board.region), 'cell')} in {plural(board.region.size[-2], 'row')}"
-        title = f"Board {shortened(board.name, 20)}: {sizes}"
-        pages += sheet.pages(title, _board_figures(board, sheet, cell, tint=1))
-    return pages
-
-
-def _board_figures(
-    board: Board, sheet: Paper, cell: float, tint: float, struck: Container[int] = ()
-) -> list[Figure]:
-    """The region at true size, then the table: as large as fits, up to true size too."""
-    layers = (sized(panel, cell) for panel in values.region_figures(board.region))
-    region = [line.centred(sheet.width, line.height) for line in lines(layers, sheet.width, GAP)]
-    draw_table = partial(values.table_rows, board, tint=tint, struck=struck)
-    table = draw_table()
-    rows = [sized(row, _SMALL_CELL) for row in table]
-    columns = 2 if 2 * rows[0].width < 1.4 * sheet.width else 1
-    room = sheet.height - sum(line.height + GAP for line in region) - 1
-    if room > 0.7 * values.in_columns(rows, columns, GAP).height:
-        parts = [_filling(draw_table, table, sheet.width, room, cell)]
-    else:
-        step = columns * max(1, int(sheet.height // max(row.height for row in rows)))
-        pages = (values.in_columns(some, columns, GAP) for some in chunked(rows, step))
-        parts = [page.within(sheet.width, sheet.height) for page in pages]
-    return region + [part.centred(sheet.width, part.height) for part in parts]
-
-
-def _filling(
-    draw_table: Callable[..., list[Figure]],
-    rows: list[Figure],
-    width: float,
-    height: float,
-    cell: float,
-) -> Figure:
-    """The table, in as many columns as let it be largest, with rows made tall to fill the room."""
-
-    def scale(rows: list[Figure], columns: int) -> float:
-        table = values.in_columns(rows, columns, paint.CELL)
-        return min(width / table.width, height / table.height, cell * MM / paint.CELL)
-
-    columns = max(range(1, min(len(rows), 3) + 1), key=partial(scale, rows))
-    each = height / scale(rows, columns) / math.ceil(len(rows) / columns)
-    if each > (tallest := max(row.height for row in rows)):
-        rows = draw_table(height=min(each, 2 * tallest))
-    return values.in_columns(rows, columns, paint.CELL).scaled(scale(rows, columns))
-
-
-def _cut_outs(deck: Deck, sheet: Paper, cell: float) -> Iterator[Figure]:
-    """Every piece at true size, the tallest first so that little paper is wasted."""
-    for tile in sorted(deck.tiles.pieces, key=lambda tile: -values.lying_flat(tile).size[-2]):
-        shape = values.lying_flat(tile)
-        grid = grid_of(shape).layer
-        patch = paint.tile(shape.cells, grid, tile.name, fill_of(tile), inset=0, tint=_TINT)
-        layers = [sized(panel, cell) for panel in paint.panels([patch])]
-        if grid_of(shape).is_solid:
-            solid = values.tile_figure(tile, values.as_shown(tile), tint=_TINT)
-            layers.insert(0, sized(solid, cell / 2))
-        rule = {"flip": "", "rotate": "(do not flip)", "slide": "(only slide)"}[tile.moves]
-        if note := values.caption(tile, rule):
-            label = text(note, 3 * MM).within(sheet.width, GAP)
-            layers[0] = stacked([layers[0], label], gap=MM)
-        whole = stacked(lines(layers, sheet.width, GAP), GAP)
-        yield from [whole] if whole.height <= sheet.height else layers
-
-
-def _solutions(tasks: Sequence[TaskReport], sheet: Paper) -> list[Figure]:
-    """One board's small covers, in lines that stay together if they fit on a page."""
-    found = list(lines((_solution(task, sheet) for task in tasks), sheet.width, 3 * MM))
-    whole = stacked([*found, Figure(0, MM)], 3 * MM)
-    return [whole] if whole.height <= sheet.height else found
-
-
-def _solution(task: TaskReport, sheet: Paper) -> Figure:
-    label = text(f"{shortened(task.board, 16)}: {task.roll}", 3 * MM, bold=True)
-    if task.cover is None:
-        why = why_none(task.refutation.puzzle) if task.refutation else task.reason
-        words = paragraph(f"No solution: {why}", 16, 2.4 * MM)
-        return stacked([label, words._replace(width=min(words.width, 6 * _SMALL_CELL * MM))], MM)
-    cover = values.cover_figure(task.cover, tint=_TINT)
-    return stacked([label, sized(cover, _SMALL_CELL)], MM / 2).within(sheet.width, sheet.height)
+    return paragraph(words, columns=88, size=4 * MM)

@@ -1,1 +1,14 @@
-"""Pictures and pages: `figure` arranges SVG, `paint` and `solids` draw cells, `values` the rest."""
+"""Draws the library's values as SVG, and sets figures on pages for printing.
+
+Read `figure.py` first. Everything here makes or arranges its `Figure`, which is some SVG that knows
+its size. From the top down, the other files are:
+
+- `values.py`, which has `to_svg` and chooses the figure for each kind of value;
+- `tiles.py`, `layouts.py`, `boards.py` and `heat.py`, which draw tiles; puzzles, covers and proofs;
+  boards and decks; and sets of covers;
+- `paint.py`, which paints cells layer by layer along the outlines of `paths.py`, and `solids.py`,
+  which draws cubes in isometric view.
+
+`pages.py` makes an HTML document of figures, and `stopping.py` lets a time limit end a drawing.
+Nothing here solves anything.
+"""

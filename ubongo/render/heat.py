@@ -1,4 +1,4 @@
-"""A heat map: for each tile, the share of all covers in which it lies on each cell."""
+"""Draws a set of covers as heat maps: for each tile, how often it lies on each cell."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 from ubongo.base import checks, limits
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief
-from ubongo.grids.grid import Cell, Form
+from ubongo.grids.grid import Cell, FlatGrid, Form
 from ubongo.model.cover_set import CoverSet
 from ubongo.model.puzzle import Puzzle, supplies_of
 from ubongo.model.shape import grid_of, unchecked_shape
@@ -16,51 +16,106 @@ from ubongo.model.tile import fill_of
 
 from . import paint, solids
 from .figure import FAINT_INK, Figure, beside, stacked, text, wrapped
-from .paint import CELL
+from .paths import CELL
 
-_PALE, _DARK = (255, 226, 150), (165, 15, 30)
-_KEY = 2 * CELL
-_STEPS, _DARKEST_UNDER_INK = 24, 0.55
+# A cell's darkness runs from 0 to 1 in this many steps, and its colour between these two.
+_STEPS = 24
+_PALEST_RGB = (255, 226, 150)
+_DARKEST_RGB = (165, 15, 30)
+# A cell that is darker than this has its number in white.
+_DARKEST_UNDER_INK = 0.55
+
+_KEY_SIZE = 2 * CELL  # The picture of the tile, beside its map, fits in a square of this size.
+_LONG_COUNT = 10**30  # A count from this size up is not written out in the title.
 
 
-def heat_map(every: CoverSet[Any, Any], tile: str | None) -> Figure:
-    """A panel for each tile; or if the puzzle has only one, for each way in which it lies."""
-    puzzle = checks.instance(every.puzzle, Puzzle, "what a drawn set is of")
-    supplies, grid = supplies_of(puzzle), grid_of(puzzle.region)
-    if tile is not None and checks.instance(tile, str, "a tile's name") not in supplies:
-        raise unknown("tile", tile, supplies)
-    sums = defaultdict[tuple[str, Form], Counter[Cell]](Counter)
-    for placement, times in every.tally().items():
-        if tile in (None, placement.tile):
-            form = grid.form(placement.cells) if len(supplies) == 1 else ()
-            sums[placement.tile, form].update(dict.fromkeys(placement.cells, times))
-    limits.at_most(len(sums) * len(puzzle.region), limits.DRAWN_CELLS, "cells to draw")
-    panels = []
-    for (name, form), heat in sorted(sums.items()):
-        own = paint.shown_tiles(puzzle)[name]
-        shape = unchecked_shape(form, grid) if form else own.shape
-        if grid_of(shape).is_solid:
-            key = solids.figure([solids.Block(shape.cells, name, fill_of(own))])
-        else:
-            (key,) = paint.panels([paint.tile(shape.cells, grid.layer, name, fill_of(own))])
-        layers = paint.panels([paint.region(puzzle.region), *_patches(heat, every.count, puzzle)])
-        picture = wrapped(layers, 16 * CELL, CELL / 2)
-        panels.append(beside([key.within(_KEY, _KEY).centred(_KEY, _KEY), picture], 12))
-    covers = f"{every.count:,}" if every.count < 10**30 else brief(every.count)
-    title = f"Where each tile lies, in percent of {covers} cover{'s' * (every.count != 1)}"
+def heat_map(covers: CoverSet[Any, Any], only_tile: str | None) -> Figure:
+    """A map for each tile, or only for the one that is named.
+
+    If the puzzle has just one kind of tile, there is a map for each of its orientations instead.
+    """
+    puzzle = checks.instance(covers.puzzle, Puzzle, "what a drawn set is of")
+    if only_tile is not None:
+        checks.instance(only_tile, str, "a tile's name")
+        if only_tile not in supplies_of(puzzle):
+            raise unknown("tile", only_tile, supplies_of(puzzle))
+    heats = _heats(covers, puzzle, only_tile)
+    limits.at_most(len(heats) * len(puzzle.region), limits.DRAWN_CELLS, "cells to draw")
+
+    region = paint.region(puzzle.region)
+    maps = []
+    for (name, form), heat in sorted(heats.items()):
+        picture = paint.figure([region, *_heat_patches(heat, covers.count, region.grid)])
+        maps.append(beside([_key(puzzle, name, form), picture], gap=12))
+    if not maps:
+        maps = paint.panels([region])
+
+    title = text(_title(covers.count), 26)
     note = text("The darkest cell of a panel is its likeliest.", 20, fill=FAINT_INK)
-    body = wrapped(panels or paint.panels([paint.region(puzzle.region)]), 45 * CELL, CELL)
-    return stacked([text(title, 26), note, body], 14)
+    return stacked([title, note, wrapped(maps, 45 * CELL, gap=CELL)], gap=14)
 
 
-def _patches(heat: Counter[Cell], total: int, puzzle: Puzzle) -> list[paint.Patch]:
-    grid, most, patches = grid_of(puzzle.region).layer, max(heat.values()), []
-    alike = defaultdict[tuple[float, str], list[Cell]](list)
+def _heats(
+    covers: CoverSet[Any, Any], puzzle: Puzzle, only_tile: str | None
+) -> dict[tuple[str, Form], Counter[Cell]]:
+    """For each map, the number of covers in which its tile lies on each cell.
+
+    A map is known by its tile's name, and by a form that is empty if it is for all orientations.
+    """
+    grid = grid_of(puzzle.region)
+    is_by_orientation = len(supplies_of(puzzle)) == 1
+    heats = defaultdict[tuple[str, Form], Counter[Cell]](Counter)
+    for placement, times in covers.tally().items():
+        if only_tile is None or placement.tile == only_tile:
+            form = grid.form(placement.cells) if is_by_orientation else ()
+            heats[placement.tile, form].update(dict.fromkeys(placement.cells, times))
+    return heats
+
+
+def _title(count: int) -> str:
+    figures = f"{count:,}" if count < _LONG_COUNT else brief(count)
+    noun = "cover" if count == 1 else "covers"
+    return f"Where each tile lies, in percent of {figures} {noun}"
+
+
+def _key(puzzle: Puzzle, name: str, form: Form) -> Figure:
+    """A small picture of the tile that a map is for, in the map's orientation if it has one."""
+    grid = grid_of(puzzle.region)
+    tile = paint.shown_tiles(puzzle)[name]
+    shape = unchecked_shape(form, grid) if form else tile.shape
+    if grid_of(shape).is_solid:
+        picture = solids.figure([solids.Block(shape.cells, name, fill_of(tile))])
+    else:
+        (picture,) = paint.panels([paint.tile(shape.cells, grid.layer, name, fill_of(tile))])
+    return picture.within(_KEY_SIZE, _KEY_SIZE).centred(_KEY_SIZE, _KEY_SIZE)
+
+
+def _heat_patches(heat: Counter[Cell], total: int, grid: FlatGrid) -> list[paint.Patch]:
+    """The shading and the percentages of one map. Cells that look alike share their patches."""
+    hottest = max(heat.values())
+    cells_by_look = defaultdict[tuple[float, str], list[Cell]](list)
     for cell, times in heat.items():
-        percent = min((200 * times + total) // (2 * total), 100 - (times < total))
-        alike[_STEPS * times // most / _STEPS, str(percent or "<1")].append(cell)
-    for (level, label), cells in sorted(alike.items()):
-        mixed = (round(a + level * (b - a)) for a, b in zip(_PALE, _DARK, strict=True))
-        patches.append(paint.shading(cells, grid, "#" + bytes(mixed).hex()))
-        patches.append(paint.words(cells, grid, label, level > _DARKEST_UNDER_INK))
+        step = _STEPS * times // hottest
+        cells_by_look[step / _STEPS, _percent(times, total)].append(cell)
+    patches = []
+    for (darkness, percent), cells in sorted(cells_by_look.items()):
+        patches.append(paint.shading(cells, grid, _color(darkness)))
+        patches.append(paint.words(cells, grid, percent, on_dark=darkness > _DARKEST_UNDER_INK))
     return patches
+
+
+def _percent(times: int, total: int) -> str:
+    """A share as a whole percentage, which is never rounded to 0 or up to 100."""
+    # This rounds to the nearest in integers, since a count may be too large for a float.
+    percent = (200 * times + total) // (2 * total)
+    if percent == 0:
+        return "<1"
+    if percent == 100 and times < total:
+        return "99"
+    return str(percent)
+
+
+def _color(darkness: float) -> str:
+    channels = zip(_PALEST_RGB, _DARKEST_RGB, strict=True)
+    red, green, blue = (round(pale + darkness * (dark - pale)) for pale, dark in channels)
+    return f"#{red:02x}{green:02x}{blue:02x}"

@@ -1,20 +1,22 @@
-"""Figures set on sheets of paper, as one HTML document."""
+"""Sets figures on sheets of paper, as one HTML document with an SVG for each page."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .figure import FAINT_INK, INK, Figure, beside, escaped, number, shortened, stacked, text
-from .paint import CELL
+from .figure import FAINT_INK, INK, Figure, beside, escaped, shortened, stacked, text
+from .paths import CELL
 
-MM = 4  # A millimetre, in a page's units.
-GAP = 4 * MM
-PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
+MM = 4  # A millimetre is this many of a figure's units, once the figure is on a page.
+GAP = 4 * MM  # This is the space between the figures on a page.
+PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}  # Widths and heights are in millimetres.
 
-_MARGIN = 10  # In millimetres: what most printers cannot reach.
-_BLEED = 1 * MM  # Room for strokes on the edge of a figure.
-_HEAD, _FOOT = 12 * MM, 8 * MM
+_MARGIN_MM = 10  # Most printers cannot reach nearer to the paper's edge.
+_BLEED = 1 * MM  # A stroke along the edge of a figure sticks out, and gets this much room.
+_HEADING_HEIGHT = 12 * MM
+_FOOTER_HEIGHT = 8 * MM
+_SMALL_PRINT = 2.6 * MM
 
 PREAMBLE = (
     '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -32,13 +34,13 @@ svg {{ display: block }}
 """
 
 
-def sized(figure: Figure, cell: float) -> Figure:
-    """The figure with cells of so many millimetres."""
-    return figure.scaled(cell * MM / CELL)
+def sized(figure: Figure, cell_mm: float) -> Figure:
+    """A figure of cells, scaled so that each is this many millimetres wide on a page."""
+    return figure.scaled(cell_mm * MM / CELL)
 
 
 class Page(NamedTuple):
-    """A heading, and figures from top to bottom."""
+    """What one page holds: a heading, and figures from top to bottom."""
 
     heading: str
     figures: list[Figure]
@@ -49,9 +51,15 @@ class Paper:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        across, down = ((side - 2 * _MARGIN) * MM for side in PAPERS[name])
-        self.width = across - 3 * _BLEED
-        self.height = down - 3 * _BLEED - _HEAD - _FOOT
+        width_mm, height_mm = PAPERS[name]
+        # There is a bleed at each edge, and a third to spare so that a page never quite fills up.
+        self.width = (width_mm - 2 * _MARGIN_MM) * MM - 3 * _BLEED
+        printable_height = (height_mm - 2 * _MARGIN_MM) * MM - 3 * _BLEED
+        self.height = printable_height - _HEADING_HEIGHT - _FOOTER_HEIGHT
+
+    def fitted(self, figure: Figure) -> Figure:
+        """The figure, shrunk if need be to fit on one page."""
+        return figure.within(self.width, self.height)
 
     def pages(self, heading: str, figures: Iterable[Figure]) -> list[Page]:
         """The figures in order, on as many pages as they need."""
@@ -65,31 +73,40 @@ class Paper:
             room -= figure.height + GAP
         return pages
 
-    def html(self, title: str, note: str, pages: Sequence[Page]) -> str:
-        """A document that needs no other file. Each page has a ruler, the note and its number."""
-        sections = "\n".join(
-            f"<section>{self._svg(page, f'{note} - page {index} of {len(pages)}')}</section>"
-            for index, page in enumerate(pages, 1)
-        )
+    def html(self, title: str, note: str, pages: Sequence[Page], opening: str = PREAMBLE) -> str:
+        """The pages as a document that needs no other file, and that starts with `opening`.
+
+        The foot of each page has a ruler, the note and the page's number.
+        """
+        sections = []
+        for page_number, page in enumerate(pages, 1):
+            footer = f"{note} - page {page_number} of {len(pages)}"
+            sections.append(f"<section>{self._svg(page, footer)}</section>")
+        body = "\n".join(sections)
         return (
-            f"{PREAMBLE}<title>{escaped(title)}</title>\n"
-            f"<style>{_STYLE.format(paper=self.name, margin=_MARGIN)}</style>\n"
-            f"</head>\n<body>\n{sections}\n</body>\n</html>\n"
+            f"{opening}<title>{escaped(title)}</title>\n"
+            f"<style>{_STYLE.format(paper=self.name, margin=_MARGIN_MM)}</style>\n"
+            f"</head>\n<body>\n{body}\n</body>\n</html>\n"
         )
 
     def _svg(self, page: Page, footer: str) -> str:
-        heading = text(shortened(page.heading, 60), 7 * MM, bold=True).within(self.width, _HEAD)
-        foot = beside([_ruler(), text(footer, 2.6 * MM, fill=FAINT_INK)], gap=GAP)
+        """One page as an SVG element that is measured in millimetres."""
+        heading = text(shortened(page.heading, 60), 7 * MM, bold=True)
+        foot = beside([_ruler(), text(footer, _SMALL_PRINT, fill=FAINT_INK)], gap=GAP)
+        page_height = _HEADING_HEIGHT + self.height + _FOOTER_HEIGHT
         content = (
-            heading.at(0, 0)
-            + stacked(page.figures, GAP).at(0, _HEAD)
-            + foot.at(0, _HEAD + self.height + _FOOT - foot.height)
+            heading.within(self.width, _HEADING_HEIGHT).at(0, 0)
+            + stacked(page.figures, GAP).at(0, _HEADING_HEIGHT)
+            + foot.at(0, page_height - foot.height)
         )
-        sheet = Figure(self.width, _HEAD + self.height + _FOOT, content).on("none", _BLEED)
-        return sheet.svg(page.heading, 1 / MM, "mm")
+        sheet = Figure(self.width, page_height, content).on("none", margin=_BLEED)
+        return sheet.svg(page.heading, scale=1 / MM, unit="mm")
 
 
 def _ruler() -> Figure:
-    ticks = "".join(f"M{number(10 * MM * n)} 0v{2 * MM}" for n in range(6))
-    line = f'<path class="ruler" d="M0 {2 * MM}h{50 * MM}{ticks}" fill="none" stroke="{INK}"/>'
-    return beside([Figure(50 * MM, 2 * MM, line), text("50 mm", 2.6 * MM)], gap=2 * MM)
+    """A ruler of 50 mm, by which a reader can check that a page was printed at its true size."""
+    length = 50 * MM
+    height = 2 * MM
+    ticks = "".join(f"M{x} 0v{height}" for x in range(0, length + 1, 10 * MM))
+    line = f'<path class="ruler" d="M0 {height}h{length}{ticks}" fill="none" stroke="{INK}"/>'
+    return beside([Figure(length, height, line), text("50 mm", _SMALL_PRINT)], gap=2 * MM)

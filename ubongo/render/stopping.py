@@ -16,7 +16,10 @@ _CONTROL: ContextVar[Control | None] = ContextVar("control of the drawing", defa
 
 @contextmanager
 def drawing_under(control: Control) -> Iterator[None]:
-    """Have all that is drawn in the block obey the control, and return nothing that is late."""
+    """Make all drawing in the block obey the control.
+
+    The control is checked at the end too, so that a drawing that ends late is not returned.
+    """
     token = _CONTROL.set(control)
     try:
         control.check()
