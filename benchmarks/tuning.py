@@ -24,7 +24,8 @@ from ubongo.exact.portfolio.tuning import Tuning
 # A row is timed both ways up to so many times, or until it has taken so many seconds.
 MOST_PAIRS = sized(9, tiny=1)
 MOST_SECONDS = 3
-CUT_SECONDS = sized(4, tiny=0.05)  # A call is stopped after this long.
+CUT_SECONDS = sized(4, tiny=0.5)  # A call is stopped after this long.
+DEFAULT_NUMBERS = sized(["*"], tiny=["shortest_turn", "growth", "*_handicap", "thread_price"])
 LEAST_GAIN = 1.1  # A smaller ratio cannot be told from noise.
 
 # Every number must be positive, so these stand for zero and infinity.
@@ -52,7 +53,7 @@ WITHOUT = {
     "wide_gain": NONE,
     "blind_sweep_price": NEVER,
     "second_sweep_after": NEVER,
-    "second_sweep_handicap": NONE,
+    "second_sweep_handicap": 1,
     "rewrite_share": 1 / 64,
     "cdcl_price": NONE,
     "restart_unit": 1e9,
@@ -95,10 +96,11 @@ def worth(name: str, row: str) -> float:
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("patterns", nargs="*", metavar="PATTERN")
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN", default=DEFAULT_NUMBERS)
     patterns = parser.parse_args().patterns
     for backend in ("auto", "cpsat"):
         ubongo.warm_up(backend)
+    WORK["solve_pigeons_30"]()()  # This imports the linear solver, which a cut must not interrupt.
     annotations = {number.name: number.type for number in fields(Tuning)}
     for name in matching(annotations, patterns):
         _, _, row = get_args(annotations[name])

@@ -72,6 +72,7 @@ def main() -> None:
     one_core()
     for backend in ("auto", "cpsat"):
         ubongo.warm_up(backend)
+    WORK["solve_pigeons_30"]()()  # This imports the linear solver, which a cut must not interrupt.
     LOGGER.setLevel(DETAIL)
 
     runs = [(row, registry.resolve("auto", ubongo.Control())) for row in rows]

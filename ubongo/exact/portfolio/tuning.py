@@ -74,7 +74,7 @@ class Tuning:
 
     # The part of the tree that MRV has seen tends to flatter it. So until it takes a sample, it
     # expects at least this many times the work that its best rival does.
-    mrv_handicap: Annotated[float, "times", "t_tetrominoes_16x16"] = 3
+    mrv_handicap: Annotated[float, "times", "y_pentominoes_10x20"] = 3
 
     # A new scan has no path to guess from, so it takes a sample of this much work at once.
     first_sample: Annotated[float, "work", "one_sided_pentominoes_3x30"] = 50_000
@@ -100,7 +100,7 @@ class Tuning:
 
     # A young sweep is still narrow, so its guess is too low. The second sweep is the younger, and
     # its guess is multiplied by this, so that it leads only if it is well ahead.
-    second_sweep_handicap: Annotated[float, "times", "t_tetrominoes_16x16"] = 3
+    second_sweep_handicap: Annotated[float, "times", "l_pentominoes_10x15"] = 3
 
     # A count with multiplicities is also tried in a rewritten form, with this share of the work.
     # That form has more options, and wins only if its states merge.
