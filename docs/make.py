@@ -16,8 +16,8 @@ from typing import Any, is_typeddict
 import ubongo
 from ubongo.render import solids
 from ubongo.render.figure import Figure, beside, stacked, text, wrapped
+from ubongo.render.layouts import cover_figure
 from ubongo.render.paint import panels, region
-from ubongo.render.values import cover_figure
 
 EXAMPLE = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
 # Each topic of the reference, with its names in the order in which a reader would meet them.

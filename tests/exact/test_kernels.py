@@ -82,7 +82,7 @@ def orders_of(problem):
     return Orders(problem, allowed_options(problem, problem.high), Control())
 
 
-def scanned(problem, *, listing, look_ahead=False, **sizes):
+def scanned(problem, *, listing, add_forward_checking=False, **sizes):
     """A scan's solutions, or their number, with these sizes for its memo and its bursts."""
     orders = orders_of(problem)
     control = Control()
@@ -90,8 +90,8 @@ def scanned(problem, *, listing, look_ahead=False, **sizes):
     built = tables.build(orders.problem, orders.given.schedule, control)
     scan = type("Sized", (Scan,), sizes)(built, orders.problem.n_options, Goal(listing), control)
     scan.estimate(1)
-    if look_ahead:
-        scan.look_ahead()
+    if add_forward_checking:
+        scan.add_forward_checking()
     while not scan.done:
         found += [row for rows in scan.run(12).solutions for row in orders.numbers[rows].tolist()]
     return sorted(tuple(sorted(row)) for row in found) if listing else scan.total
@@ -101,7 +101,7 @@ SCANS = {
     "a memo that is full, and grows": {"memo_entries": 2},
     "bursts alone": {"allowance": 0},
     "bursts that overflow": {"allowance": 0, "queue_rows": 4},
-    "forward checking": {"look_ahead": True},
+    "forward checking": {"add_forward_checking": True},
 }
 
 

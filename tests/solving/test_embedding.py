@@ -194,11 +194,11 @@ COMPILED = "from ubongo.exact.backends.bitboard import Handover; Handover.steps_
 
 WEIGH = """
     import ubongo
-    from ubongo.exact.orders.order import weigh, _Index, np
+    from ubongo.exact.orders.order import weigh, ItemIndex, np
     stages = []
     control = ubongo.Control(progress=lambda progress: stages.append(progress.stage))
     starts, entries, totals = np.array([0, 1, 3]), np.array([0, 0, 1]), np.zeros(2)
-    by_item = _Index(starts, entries, np.ones(2), totals, totals)
+    by_item = ItemIndex(starts, entries, np.ones(2), totals, totals)
     weigh.load(control)(starts, entries, by_item, starts, 0)
     print(totals.tolist() == [2, 1], "compile" in stages)
 """

@@ -22,7 +22,7 @@ from ubongo.decks.audit import run
 from ubongo.decks.audit.findings import TaskReport
 from ubongo.decks.audit.gaps import find_gaps
 from ubongo.decks.audit.report import AuditReport
-from ubongo.decks.audit.summary import SLIPS
+from ubongo.decks.audit.summary import ADVICE_FOR_SLIPS
 from ubongo.exact.backends.registry import DEFAULT, available_backends
 from ubongo.formats.deck import load_deck
 from ubongo.publish.export import outcome_form
@@ -157,7 +157,7 @@ def _say_warnings(report: AuditReport, *, list_all: bool) -> None:
     """Print the warnings. Unless all are asked for, skip slips, and sum up many by their kinds."""
     warnings = list(report.warnings)
     if not list_all:  # The findings have already told of the likely slips.
-        warnings = [warning for warning in warnings if warning.kind not in SLIPS]
+        warnings = [warning for warning in warnings if warning.kind not in ADVICE_FOR_SLIPS]
     if list_all or len(warnings) <= _MOST_WARNINGS_LISTED:
         for warning in warnings:
             say(("warning: ", "yellow"), warning.message)

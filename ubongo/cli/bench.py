@@ -19,7 +19,7 @@ from ubongo.exact.backends.registry import available_backends
 from ubongo.formats.deck import load_deck
 from ubongo.model.puzzle import Puzzle
 
-from . import options
+from . import inputs, options
 from .bench_files import (
     is_deck,
     prepare_folder,
@@ -104,7 +104,7 @@ def bench(
     deck = load_deck(*deck_paths)
 
     has_decks_tiles = has_deck and tiles is None
-    tile_set = deck.tiles if has_decks_tiles else options.tile_set(tiles)
+    tile_set = deck.tiles if has_decks_tiles else inputs.tile_set(tiles)
     read = partial(read_problem, tiles=tile_set, layers=layers, use=use)
     cases, expected = read_cases([path for path in paths if path not in deck_paths], read)
     has_region = any(isinstance(case, Puzzle) for case in cases.values())
@@ -152,8 +152,8 @@ def bench(
 
 def _backend_names(typed: Sequence[str]) -> str | list[str]:
     """The backends to race. "all" does not include a "module:Class", so any such is added to it."""
-    names = options.backend_names(typed)
-    classes = [options.backend_name(name) for name in typed if ":" in name]
+    names = inputs.backend_names(typed)
+    classes = [inputs.backend_name(name) for name in typed if ":" in name]
     if names == "all" and classes:
         return [*available_backends(), *classes]
     return names

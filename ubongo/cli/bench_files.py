@@ -23,7 +23,7 @@ from ubongo.formats.json_read import at, parse
 from ubongo.model.tile import TileSet
 from ubongo.solving.problem_files import SUFFIXES, problem_or_text
 
-from . import options
+from . import inputs
 
 # A file with the key "boards", in any of TOML's spellings, is a deck.
 _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE | re.MULTILINE)
@@ -47,10 +47,10 @@ def is_deck(path: str) -> bool:
     """Whether an argument is a deck. Its name decides if it can, and otherwise its content."""
     if os.path.isdir(path):
         return False
-    if options.is_toml(path):
+    if inputs.is_toml(path):
         return True
     can_be_read_twice = path != "-" and os.path.isfile(path)  # A pipe cannot.
-    if options.is_dlx(path) or not can_be_read_twice:
+    if inputs.is_dlx(path) or not can_be_read_twice:
         return False
     return bool(_BOARDS_KEY.search(read_text(path, DLX_BYTES)))
 
@@ -60,12 +60,12 @@ def read_problem(path: str, tiles: TileSet, layers: int | None, use: str | None)
     content = problem_or_text(path, tiles)
     if isinstance(content, ExactCover):
         return content
-    file = options.region_file(path, tiles, layers, text=content)
+    file = inputs.region_file(path, tiles, layers, text=content)
     chosen = None
     if use is not None:
-        chosen = [tiles[name] for name in options.named_tiles([use], tiles)]
+        chosen = [tiles[name] for name in inputs.named_tiles([use], tiles)]
     try:
-        return file.with_any_tiles() if chosen is None else file.puzzle(chosen)
+        return file.with_whole_box() if chosen is None else file.puzzle(chosen)
     except UbongoError as error:
         if _is_prose(content):
             raise NoProblem(str(error)) from None

@@ -18,7 +18,7 @@ from ubongo.exact.backends.registry import resolve
 from ubongo.formats.json_write import to_data
 from ubongo.model.puzzle import Puzzle, picture_of
 from ubongo.publish.printing import to_html
-from ubongo.solving.challenges import Setter
+from ubongo.solving.challenges import ChallengeSetter
 from ubongo.solving.solving import find_cover
 from ubongo.solving.subjects import Tiling
 
@@ -105,7 +105,7 @@ def _different_challenges(
     puzzle: Puzzle, number: int, seed: str, left: int | None, engine: Engine, control: Control
 ) -> list[_Challenge]:
     """Make and grade `number` different challenges, each with `left` tiles to lay."""
-    setter = Setter(Tiling(puzzle, control), engine, control)
+    setter = ChallengeSetter(Tiling(puzzle, control), engine, control)
     random = random_of(seed)
     made = []
     seen: set[Puzzle] = set()
@@ -122,7 +122,7 @@ def _different_challenges(
 
 
 def _unseen_challenge(
-    setter: Setter, random: Random, left: int | None, seen: set[Puzzle]
+    setter: ChallengeSetter, random: Random, left: int | None, seen: set[Puzzle]
 ) -> Puzzle:
     for _ in range(_MOST_REPEATS):
         challenge = setter.challenge(random, left)

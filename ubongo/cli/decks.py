@@ -11,11 +11,11 @@ from ubongo.base.errors import Unsolvable
 from ubongo.base.files.text import data_folder, shown
 from ubongo.base.wording import plural
 from ubongo.decks.audit.report import AuditReport
-from ubongo.decks.audit.run import audited
+from ubongo.decks.audit.run import audit_under
 from ubongo.decks.audit.summary import without_cover
 from ubongo.decks.generator.generate import generate_deck
 from ubongo.formats.deck import load_deck, save_deck
-from ubongo.publish.export import FORMAT, exported, trusted_tasks
+from ubongo.publish.export import FORMAT, export_data, trusted_tasks
 from ubongo.publish.printing import SET_OPENING, Press
 from ubongo.solving.encoding.encoded import encode
 
@@ -161,8 +161,8 @@ def _export_deck(target: Output, deck: str | None, backend: str, timeout: float 
     loaded_deck = load_deck(deck)
     with progress_bar("Solving") as progress:
         control = Control(timeout=timeout, progress=progress)
-        report = audited(loaded_deck, backend, control)
-        data = exported(report, control)
+        report = audit_under(loaded_deck, backend, control)
+        data = export_data(report, control)
     target.write(json_text(data) + "\n")
     _insist_on_covers(report, "The export has a reason in place of each cover.")
 

@@ -7,14 +7,7 @@ import click
 from ubongo.base.limits import WORKERS
 from ubongo.exact.backends.registry import BUILT_IN, DEFAULT
 
-# `bench.py` reaches these through this module.
-from .inputs import backend_name as backend_name
-from .inputs import backend_names as backend_names
-from .inputs import is_dlx as is_dlx
-from .inputs import is_toml as is_toml
-from .inputs import named_tiles as named_tiles
-from .inputs import region_file as region_file
-from .inputs import tile_set as tile_set
+from .inputs import backend_name
 
 # What to read
 

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 
 import click
 
+from ubongo.exact.refutation.claim import is_shading
 from ubongo.grids.grid import Cell, Grid
 from ubongo.model.colors import as_hex
 from ubongo.model.cover import Cover, labels_of
 from ubongo.model.notation import lettered
 from ubongo.model.pictures.labels import heading
 from ubongo.model.proofs.checking import open_cells
-from ubongo.model.proofs.explaining import is_shading, marked
+from ubongo.model.proofs.explaining import marked
 from ubongo.model.proofs.refutation import Refutation
 from ubongo.model.puzzle import supplies_of
 from ubongo.model.shape import grid_of

@@ -15,7 +15,8 @@ from ubongo.formats.json_write import to_data
 from ubongo.model.notation import lettered
 from ubongo.model.shape import grid_of
 from ubongo.model.tile import Tile, TileSet, fill_of
-from ubongo.render.values import lying_flat, to_svg
+from ubongo.render.tiles import lying_flat
+from ubongo.render.values import to_svg
 
 from . import inputs, options
 from .outputs import STANDARD_OUTPUT, Output

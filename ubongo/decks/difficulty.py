@@ -22,8 +22,8 @@ from typing import NamedTuple, TypeAlias
 from ubongo.base import checks, limits
 from ubongo.base.control import Cancel, Control, OnProgress, report_finished, watched
 from ubongo.base.errors import Unsolvable
-from ubongo.model.puzzle import Puzzle, supplies_of, unlaid
-from ubongo.solving.encoding.area import area_mismatch, most_gaps, why_none, with_copies
+from ubongo.model.puzzle import Puzzle, supplies_of, without_clues
+from ubongo.solving.encoding.area import area_mismatch, most_gaps, reason_for_no_cover, with_copies
 from ubongo.solving.encoding.encode import GAP, Encoding
 from ubongo.solving.encoding.stencils import PADDING
 
@@ -78,9 +78,9 @@ def difficulty(
 
 def grade(puzzle: Puzzle, control: Control) -> float:
     """The puzzle's `difficulty`, worked out under the control of a longer call."""
-    without_clues = unlaid(puzzle)
-    grader = Grader(Encoding.of_puzzle(without_clues, control), control)
-    return grader.grade(without_clues, reports_progress=True)
+    rest = without_clues(puzzle)
+    grader = Grader(Encoding.of_puzzle(rest, control), control)
+    return grader.grade(rest, reports_progress=True)
 
 
 class Grader:
@@ -117,7 +117,7 @@ class Grader:
             effort = _Person(self, puzzle, reports_progress).effort()
             if effort.solvable:
                 return effort.tries
-        raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
+        raise Unsolvable(f"the puzzle has no cover: {reason_for_no_cover(puzzle)}")
 
 
 class _Person:

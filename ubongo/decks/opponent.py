@@ -9,7 +9,7 @@ from statistics import NormalDist
 from ubongo.base import checks
 from ubongo.base.control import Cancel, OnProgress
 from ubongo.base.errors import InvalidValue
-from ubongo.model.puzzle import Puzzle, unlaid
+from ubongo.model.puzzle import Puzzle, without_clues
 
 from .difficulty import difficulty
 
@@ -45,7 +45,7 @@ def opponent_time(
     if not 0.001 <= speed <= 1000:
         raise InvalidValue(f"the speed must be from 0.001 to 1000, not {speed:g}")
     tries = difficulty(puzzle, timeout=timeout, cancel=cancel, progress=progress)
-    laying = _SECONDS_FOR_A_TILE * len(unlaid(puzzle).tiles)
+    laying = _SECONDS_FOR_A_TILE * len(without_clues(puzzle).tiles)
     thinking = _SECONDS_TO_THINK * math.sqrt(tries)
     return (laying + thinking) * _luck(seed) / speed
 

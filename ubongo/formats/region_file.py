@@ -16,7 +16,7 @@ from ubongo.grids.grid import FlatGrid
 from ubongo.grids.known import BY_NAME
 from ubongo.model.notation.sheet import GAPS
 from ubongo.model.pictures.labels import FIRST_TRIANGLE, OPTIONAL, marks_on
-from ubongo.model.puzzle import Puzzle, drawn
+from ubongo.model.puzzle import Puzzle, puzzle_from_picture
 from ubongo.model.shape import Shape, grid_of
 from ubongo.model.tile import Tile, TileSet, any_solid, grid_of_tiles
 
@@ -57,7 +57,7 @@ class RegionFile:
         plain_marks = marks_on(grid_of_tiles(self._box)).union(GAPS)
         may_be_plain = plain_marks.issuperset(self._labels)
         try:
-            puzzle = drawn(
+            puzzle = puzzle_from_picture(
                 self._text,
                 tuple(tiles),
                 tuple(spares),
@@ -75,7 +75,7 @@ class RegionFile:
             return Puzzle(self._plain_region, puzzle.tiles, puzzle.spares)
         return puzzle
 
-    def with_any_tiles(self) -> Puzzle:
+    def with_whole_box(self) -> Puzzle:
         """Return the picture as a puzzle for which no tiles were named: the whole box is spare.
 
         In a challenge, though, the dots are cells to fill, and all the tiles are used. That reading

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from ubongo.model.deck import Board
 from ubongo.model.puzzle import Puzzle
+from ubongo.render.boards import region_figures
 from ubongo.render.figure import shortened, stacked, text
-from ubongo.render.values import on_a_card, puzzle_figure, region_figures
+from ubongo.render.layouts import puzzle_figure
+from ubongo.render.values import on_a_card
 
 _LONGEST_BOARD_NAME = 24
 _TITLE_SIZE = 20

@@ -61,7 +61,7 @@ class GameState(Growing):
         few boards for a game to 5.
         """
         deck = deck_or_built_in(deck)
-        n_boards = referee.boards_on(deck, side)
+        n_boards = referee.count_boards(deck, side)
         points = points_to_win(n_boards) if points is None else checks.integer(points, "points", 1)
         boards_needed = 2 * points - 1
         if boards_needed > n_boards:

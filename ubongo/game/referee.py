@@ -39,7 +39,7 @@ def sides_of(deck: Deck) -> list[str]:
     return [match["side"] for match in matches if match]
 
 
-def boards_on(deck: Deck, side: str) -> int:
+def count_boards(deck: Deck, side: str) -> int:
     """Return how many boards a side has. Those of side A are A1, A2, A3... as far as they go."""
     sides = sides_of(deck)
     if not sides:

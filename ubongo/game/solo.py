@@ -60,7 +60,7 @@ class SoloState(Growing):
             if seconds <= 0:
                 raise InvalidValue(f"the time limit must be more than 0 seconds, not {seconds:g}")
         deck = deck_or_built_in(deck)
-        return cls(deck, side, seconds, _boards=referee.boards_on(deck, side))
+        return cls(deck, side, seconds, _boards=referee.count_boards(deck, side))
 
     @property
     def board(self) -> Board:

@@ -98,7 +98,7 @@ class Puzzle(Drawable):
         checked_tiles = as_tiles(tiles)
         checked_spares = as_tiles(spares, "spares")
         try:
-            return drawn(text, checked_tiles, checked_spares)
+            return puzzle_from_picture(text, checked_tiles, checked_spares)
         except InvalidValue as error:
             # The error itself is reworded, so that it keeps its class, such as `LimitExceeded`.
             error.args = (f"bad picture {brief(text)}: {error}",)
@@ -304,7 +304,7 @@ def with_clues(puzzle: Puzzle, laid: Sequence[Placement]) -> Sequence[Placement]
     return whole
 
 
-def unlaid(puzzle: Puzzle) -> Puzzle:
+def without_clues(puzzle: Puzzle) -> Puzzle:
     """The puzzle that is left once the clues, their cells and their tiles are taken away."""
     return puzzle.remaining(()) if puzzle.clues else puzzle
 
@@ -398,7 +398,7 @@ def picture_of(puzzle: Puzzle) -> str:
     return labels.write(by_cell, puzzle._supplies, grid)
 
 
-def drawn(
+def puzzle_from_picture(
     text: str,
     tiles: tuple[Tile, ...],
     spares: tuple[Tile, ...],

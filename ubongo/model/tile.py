@@ -38,8 +38,9 @@ from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 # trades a little memory for each tile against working out their forms again: see `lies_on`.
 _MOST_CELLS_REMEMBERED = 1_000
 
-# A tile with no colour may get one from its set, in an attribute of this name: see `told_apart`.
-# It is no field of the dataclass, so equality ignores it. Stored pickles hold the name.
+# A tile with no colour may get one from its set, in an attribute of this name: see
+# `with_distinct_fills`. It is no field of the dataclass, so equality ignores it. Stored pickles
+# hold the name.
 _FILL = "_fill"
 
 
@@ -200,7 +201,7 @@ def fill_of(tile: Tile) -> str:
     return tile.color or vars(tile).get(_FILL) or default_color(tile.name)
 
 
-def told_apart(tiles: Mapping[str, Tile], *, is_whole_set: bool) -> dict[str, Tile]:
+def with_distinct_fills(tiles: Mapping[str, Tile], *, is_whole_set: bool) -> dict[str, Tile]:
     """The tiles, such that none without a colour of its own is shown too like another.
 
     A tile that needs another colour is replaced by a copy, which has it and is equal to the tile.
@@ -270,7 +271,7 @@ class TileSet(Drawable, NameMap[Tile]):
 
     def __init__(self, tiles: Iterable[Tile] | Mapping[str, Tile]) -> None:
         pieces = as_tiles(tiles)
-        kinds = told_apart(by_name(pieces), is_whole_set=True)
+        kinds = with_distinct_fills(by_name(pieces), is_whole_set=True)
         super().__init__("tile", kinds.items())
         copies = Counter(tile.name for tile in pieces)
         self._copies = NameMap("tile", copies.items())

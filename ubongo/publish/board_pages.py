@@ -14,7 +14,7 @@ from ubongo.render.figure import Figure, in_columns, lines, paragraph, shortened
 from ubongo.render.layouts import cover_figure
 from ubongo.render.pages import GAP, MM, Paper, sized
 from ubongo.render.paths import CELL
-from ubongo.solving.encoding.area import why_none
+from ubongo.solving.encoding.area import reason_for_no_cover
 
 # The solutions have cells of this size, and so does a table that has pages of its own.
 _SMALL_CELL_MM = 4
@@ -112,7 +112,7 @@ def _solution_figure(task: TaskReport, paper: Paper, tint: float) -> Figure:
     """A task's board and roll, above its cover or the reason why it has none."""
     label = text(f"{shortened(task.board, 16)}: {task.roll}", 3 * MM, bold=True)
     if task.cover is None:
-        reason = why_none(task.refutation.puzzle) if task.refutation else task.reason
+        reason = reason_for_no_cover(task.refutation.puzzle) if task.refutation else task.reason
         words = paragraph(f"No solution: {reason}", columns=16, size=2.4 * MM)
         return stacked([label, words.with_width(min(words.width, _WIDEST_REASON))], gap=MM)
     cover = sized(cover_figure(task.cover, tint=tint), _SMALL_CELL_MM)

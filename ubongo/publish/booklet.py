@@ -13,7 +13,7 @@ from ubongo.render.figure import Figure, lines, paragraph, stacked, text
 from ubongo.render.layouts import cover_figure, layout_figure, tray_figure
 from ubongo.render.pages import GAP, MM, Paper, sized
 from ubongo.render.paths import CELL
-from ubongo.solving.encoding.area import why_none
+from ubongo.solving.encoding.area import reason_for_no_cover
 from ubongo.solving.solving import find_cover
 
 _SMALL_CELL_MM = 5  # The loose tiles and the solutions have cells of this size.
@@ -75,7 +75,7 @@ def _solution_figure(number: int, puzzle: Puzzle, engine: Engine, control: Contr
     """A puzzle's number, above one of its covers or the reason why it has none."""
     cover = find_cover(puzzle, engine, control)
     if cover is None:
-        answer = paragraph(f"No solution: {why_none(puzzle)}", columns=24, size=3 * MM)
+        answer = paragraph(f"No solution: {reason_for_no_cover(puzzle)}", columns=24, size=3 * MM)
     else:
         answer = sized(cover_figure(cover, tint=_TINT), _SMALL_CELL_MM)
     return stacked([text(str(number), 4 * MM, bold=True), answer], gap=MM)

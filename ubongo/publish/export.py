@@ -9,7 +9,7 @@ from ubongo.base.errors import BackendError
 from ubongo.base.wording import printable
 from ubongo.decks.audit.findings import TaskReport
 from ubongo.decks.audit.report import AuditReport
-from ubongo.decks.audit.run import audited
+from ubongo.decks.audit.run import audit_under
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT
 from ubongo.formats.deck import deck_or_built_in
@@ -60,13 +60,13 @@ def export_deck(
     built-in one, and the other arguments are as for `audit`.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    report = audited(deck_or_built_in(deck), backend, control)
-    data = exported(report, control)
+    report = audit_under(deck_or_built_in(deck), backend, control)
+    data = export_data(report, control)
     report_finished(control)
     return data
 
 
-def exported(report: AuditReport, control: Control) -> dict[str, Any]:
+def export_data(report: AuditReport, control: Control) -> dict[str, Any]:
     """The data that `export_deck` gives, for a deck that has been audited already."""
     deck = report.deck
     rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}

@@ -8,7 +8,7 @@ from ubongo.base.wording import plural
 from ubongo.decks.audit.findings import TaskReport
 from ubongo.decks.audit.summary import without_cover
 from ubongo.game.duel import points_to_win
-from ubongo.game.referee import boards_on, sides_of
+from ubongo.game.referee import count_boards, sides_of
 from ubongo.model.deck import Deck
 from ubongo.model.shape import grid_of
 
@@ -120,7 +120,7 @@ def _how_to_play(deck: Deck, has_die: bool) -> str:
 
 def _how_to_score(deck: Deck, has_die: bool) -> str:
     """The paragraph on scoring. It asks for no more points than the shortest side can decide."""
-    boards = min((boards_on(deck, side) for side in sides_of(deck)), default=len(deck.boards))
+    boards = min((count_boards(deck, side) for side in sides_of(deck)), default=len(deck.boards))
     target = _POINTS_TO_WIN[points_to_win(boards)]
     again = "roll again" if has_die else "start again"
     return (

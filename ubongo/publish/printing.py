@@ -14,7 +14,7 @@ from ubongo.base.names import match_name
 from ubongo.base.wording import plural, printable
 from ubongo.decks.audit.findings import TaskReport
 from ubongo.decks.audit.report import AuditReport
-from ubongo.decks.audit.run import audited
+from ubongo.decks.audit.run import audit_under
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
@@ -126,7 +126,7 @@ class Press:
         with drawing_under(self._control):
             self._check_printable(deck)
         with portion(0, _SHARE_OF_AUDIT, self._control):
-            return audited(deck, backend, self._control)
+            return audit_under(deck, backend, self._control)
 
     def playing_set(self, report: AuditReport, solutions: bool) -> str:
         """The print-and-play set of an audited deck, with or without its `solutions`."""

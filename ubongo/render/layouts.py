@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ubongo.base.wording import brief, listed
+from ubongo.exact.refutation.claim import is_shading
 from ubongo.grids.grid import FlatGrid
 from ubongo.model.cover import Cover
 from ubongo.model.faults import illegalities
 from ubongo.model.layout.verify import verify
 from ubongo.model.placement import Placement
-from ubongo.model.proofs.explaining import is_shading, marked
+from ubongo.model.proofs.explaining import marked
 from ubongo.model.proofs.refutation import Refutation
 from ubongo.model.puzzle import Puzzle, supplies_of, with_clues
 from ubongo.model.shape import grid_of

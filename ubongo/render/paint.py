@@ -18,7 +18,7 @@ from ubongo.grids.cubic import layer_of
 from ubongo.grids.grid import Cell, FlatGrid
 from ubongo.model.puzzle import Puzzle, supplies_of
 from ubongo.model.shape import Shape, grid_of
-from ubongo.model.tile import Tile, told_apart
+from ubongo.model.tile import Tile, with_distinct_fills
 
 from . import paths
 from .figure import FAINT_INK, INK, Figure, escaped, number, shortened, stacked, text, wrapped
@@ -52,7 +52,7 @@ class Patch(NamedTuple):
 def shown_tiles(puzzle: Puzzle) -> dict[str, Tile]:
     """A puzzle's tiles by name, with fills that differ even if the tiles are not from one set."""
     tiles = {name: supply.tile for name, supply in supplies_of(puzzle).items()}
-    return told_apart(tiles, is_whole_set=False)
+    return with_distinct_fills(tiles, is_whole_set=False)
 
 
 def region(shape: Shape) -> Patch:

@@ -19,22 +19,12 @@ from ubongo.model.shape import Shape, grid_of
 from ubongo.model.tile import Tile, TileSet
 
 from . import paint
-from .boards import board_figure, deck_figure, region_figures
+from .boards import board_figure, deck_figure
 from .figure import Figure, paragraph, wrapped
 from .heat import heat_map
 from .layouts import cover_figure, puzzle_figure, refutation_figure
 from .paths import CELL
-from .tiles import TILE_GAP, as_shown, key_figures, lying_flat, tile_figure
-
-__all__ = [
-    "cover_figure",
-    "for_a_notebook",
-    "lying_flat",
-    "on_a_card",
-    "puzzle_figure",
-    "region_figures",
-    "to_svg",
-]
+from .tiles import TILE_GAP, as_shown, key_figures, tile_figure
 
 # A notebook shows pictures unasked and saves them, so it gets none with more characters than this.
 _LONGEST_IN_A_NOTEBOOK = 1_000_000

@@ -27,7 +27,7 @@ from ubongo.exact.problem.reading import UNBOUNDED
 from ubongo.exact.seeded import varied
 from ubongo.model.puzzle import Puzzle, bans_of, with_rules
 
-from .encoding.area import why_none
+from .encoding.area import reason_for_no_cover
 from .encoding.problems import with_item
 from .subjects import Tiling
 
@@ -62,10 +62,10 @@ def generate_challenge(
     if left is not None:
         left = checks.integer(left, "left", 0)
     tiling = Tiling(checks.instance(puzzle, Puzzle, "the puzzle"), control)
-    return Setter(tiling, engine, control).challenge(random, left)
+    return ChallengeSetter(tiling, engine, control).challenge(random, left)
 
 
-class Setter:
+class ChallengeSetter:
     """Sets any number of challenges on one puzzle."""
 
     def __init__(self, tiling: Tiling, engine: Engine, control: Control) -> None:
@@ -105,7 +105,9 @@ class Setter:
         with portion(0, 0, self._control):  # This search does not move the progress bar.
             solution = varied(self._tiling, random, self._engine, self._control)
         if solution is None:
-            raise GenerationFailed(f"the puzzle has no cover: {why_none(self._tiling.whole)}")
+            raise GenerationFailed(
+                f"the puzzle has no cover: {reason_for_no_cover(self._tiling.whole)}"
+            )
         return solution
 
     def _clues_for(self, solution: list[int]) -> set[int]:

@@ -20,7 +20,7 @@ from ubongo.model.layout.verify import verify
 from ubongo.model.placement import Placement, as_placements
 from ubongo.model.puzzle import Puzzle, with_clues
 
-from .encoding.area import area_mismatch, why_none
+from .encoding.area import area_mismatch, reason_for_no_cover
 from .encoding.encode import Encoding
 from .encoding.problems import with_item
 from .solving import find_cover
@@ -114,7 +114,7 @@ def _closest_cover(
     problem = encoding.problem_of(puzzle)
     best = None if area_mismatch(puzzle) else search.first(problem, engine, control)
     if best is None:
-        raise Unsolvable(f"the puzzle has no cover: {why_none(puzzle)}")
+        raise Unsolvable(f"the puzzle has no cover: {reason_for_no_cover(puzzle)}")
 
     laid_options = encoding.options_of(set(laid).difference(puzzle.clues))
     kept_by_best = len(set(best).intersection(laid_options))

@@ -24,7 +24,7 @@ from ubongo.exact.strategies.provers import farkas
 from ubongo.exact.work import WORK_IN_A_SECOND
 from ubongo.model.proofs.refutation import Refutation
 from ubongo.model.proofs.shadings import named_shadings
-from ubongo.model.puzzle import Puzzle, unlaid
+from ubongo.model.puzzle import Puzzle, without_clues
 
 from .encoding.area import area_mismatch
 from .encoding.encode import Encoding
@@ -85,7 +85,7 @@ class _TileFinder(Finder):
         self._has_wrong_area = area_mismatch(whole)
         if self._has_wrong_area:  # That is proof enough, so nothing is encoded.
             return
-        rest = unlaid(whole)
+        rest = without_clues(whole)
         encoding = Encoding.of_puzzle(rest, control, plain=True)
         self._encoding = encoding
         self.names = encoding.cells

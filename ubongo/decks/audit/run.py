@@ -63,12 +63,12 @@ def audit(
     <AuditReport: 360 of 360 tasks ok>
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    report = audited(deck_or_built_in(deck), backend, control, difficulty, executor)
+    report = audit_under(deck_or_built_in(deck), backend, control, difficulty, executor)
     report_finished(control)
     return report
 
 
-def audited(
+def audit_under(
     deck: Deck,
     backend: str | Backend | Iterable[str | Backend],
     control: Control,

@@ -12,7 +12,7 @@ from ubongo.model.deck import Deck
 from .findings import AuditWarning, CellMend, Mend, SuspectRegion, TaskReport, WarningKind
 
 # These are the kinds of warning that point to a slip in typing, each with what to look for.
-SLIPS: dict[WarningKind, str] = {
+ADVICE_FOR_SLIPS: dict[WarningKind, str] = {
     "odd-table": "check for a row that was skipped or typed twice",
     "missing-board": "check the names of the boards",
     "repeated-set": "check for a row that was typed twice",
@@ -61,7 +61,7 @@ def summarize(
             return deck.boards[warning.board].region.canonical() in suspect_shapes
         return False
 
-    slips = [warning for warning in warnings if warning.kind in SLIPS]
+    slips = [warning for warning in warnings if warning.kind in ADVICE_FOR_SLIPS]
     yield from _warning_lines(warning for warning in slips if not is_told_already(warning))
 
 
@@ -161,7 +161,7 @@ def _warning_lines(warnings: Iterable[AuditWarning]) -> Iterator[str]:
         line = str(group[0])
         if len(group) > 1:
             line += f" (and {len(group) - 1:,} more like it)"
-        line += f", so {SLIPS[kind]}."
+        line += f", so {ADVICE_FOR_SLIPS[kind]}."
         if kind == "odd-table" and (board, "repeated-set") in groups:
             repeats = groups[board, "repeated-set"]
             line += f" {repeats[0]}."

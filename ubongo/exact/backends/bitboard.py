@@ -13,13 +13,14 @@ from ubongo.base.arrays import Rows
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError
 from ubongo.base.wording import printable
+from ubongo.exact.jit.bit_sets import fitted
 from ubongo.exact.portfolio.roster import Lineup, Team
 from ubongo.exact.portfolio.scheduler import schedule, turn_length
 from ubongo.exact.portfolio.strategy import Strategy
 from ubongo.exact.portfolio.trace import LOGGER, Trace
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.strategies.mrv.dense_problem import fitted, suited
+from ubongo.exact.strategies.mrv.dense_problem import suited
 from ubongo.exact.strategies.mrv.opening import Opening, setup_steps
 from ubongo.exact.work import Goal, Report, Tally
 

@@ -17,7 +17,7 @@ from numba.extending import intrinsic, models, register_model
 
 from ubongo.base.arrays import Ints
 
-from .bit_sets import LANES as LANES
+from .bit_sets import LANES
 from .bits import binary, unary
 
 Vector = NewType("Vector", object)

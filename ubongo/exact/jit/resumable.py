@@ -22,7 +22,7 @@ LEAST_SHARE_LEFT = 1 / 16
 _LEAST_TRUSTED_FRACTION = 1 / 4
 
 
-class Arrays(NamedTuple):
+class ProblemArrays(NamedTuple):
     """The arrays of an `ExactCover`, as a tuple that compiled code can take."""
 
     starts: Ints
@@ -31,7 +31,7 @@ class Arrays(NamedTuple):
     high: Ints
 
     @classmethod
-    def of(cls, problem: ExactCover) -> Arrays:
+    def of(cls, problem: ExactCover) -> ProblemArrays:
         return cls(problem.starts, problem.entries, problem.low, problem.high)
 
 

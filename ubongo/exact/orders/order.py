@@ -28,8 +28,7 @@ from ubongo.exact.jit.compiler import FloatsOut
 from ubongo.exact.problem.derived import color_rows, loosened, with_options
 from ubongo.exact.problem.exact_cover import ExactCover, exactly_once
 
-from .item_index import CLOSE, index, weigh
-from .item_index import ItemIndex as _Index
+from .item_index import CLOSE, ItemIndex, index, weigh
 from .schedule import Schedule
 from .trial import (
     COLORED,
@@ -114,7 +113,7 @@ class Order(NamedTuple):
         return _WORK_OF_A_STATE * 2 ** min(self.spread, _MOST_SPREAD)
 
 
-def first_work(problem: ExactCover) -> int:
+def setup_work(problem: ExactCover) -> int:
     """About the work of making `Orders` for a problem."""
     return 25_000 + 2 * len(problem.entries) + 200 * problem.n_items
 
@@ -239,11 +238,11 @@ class Orders:
 
 def _indexed(
     problem: ExactCover, colored_items: Ints, control: Control
-) -> tuple[_Index, FloatsOut]:
+) -> tuple[ItemIndex, FloatsOut]:
     """A problem's index, and each item's closeness. `colored_items` has an item once per colour."""
     n_items = problem.n_items
     n_colors = np.bincount(colored_items, minlength=n_items)
-    by_item = _Index(
+    by_item = ItemIndex(
         firsts=np.zeros(n_items + 2, np.int64),
         holders=np.empty_like(problem.entries),
         chances=np.ones(problem.n_options),

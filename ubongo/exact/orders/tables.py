@@ -17,9 +17,9 @@ import numpy as np
 from ubongo.base.arrays import Ints
 from ubongo.base.control import Control
 from ubongo.exact.jit import lanes
+from ubongo.exact.jit.bit_sets import LANES
 from ubongo.exact.jit.bits import WORD_BITS, counter_width, ix, lowest, shifted, without_lowest
 from ubongo.exact.jit.compiler import IntsOut, Kernel, inlined
-from ubongo.exact.jit.lanes import LANES
 from ubongo.exact.problem.exact_cover import ExactCover
 
 from .layout import (
@@ -34,8 +34,8 @@ from .layout import (
     NUMBER,
     SLOT_WORDS,
     ScanTables,
+    SideWord,
 )
-from .layout import SideWord as SideWord
 from .schedule import Schedule
 
 # Tables are rounded up to one of these widths, since the scan has a copy of its loop for each.

@@ -8,10 +8,9 @@ from itertools import permutations
 
 from ubongo.base.control import Control
 from ubongo.base.wording import brief, listed, plural, printable
-from ubongo.exact.refutation.claim import Claim
-from ubongo.exact.refutation.claim import is_shading as is_shading
+from ubongo.exact.refutation.claim import Claim, is_shading
 from ubongo.grids.grid import Cell
-from ubongo.model.puzzle import Puzzle, unlaid
+from ubongo.model.puzzle import Puzzle, without_clues
 
 from .checking import Stock, stocks_of
 from .shadings import name_of
@@ -52,7 +51,7 @@ def _argument(proof: Claim) -> str:
 def about_sizes(puzzle: Puzzle) -> str:
     """What to say of a puzzle whose sizes cannot add up."""
     start = "besides the clues, " if puzzle.clues else ""
-    rest = unlaid(puzzle)
+    rest = without_clues(puzzle)
     area = len(rest.region)
     least_area = area - len(rest.optional)
     required = sum(len(tile.shape) for tile in rest.tiles)
@@ -133,7 +132,7 @@ def _by_weights(proof: Claim, stocks: Mapping[str, Stock]) -> str:
 
 def _weigh(proof: Claim) -> str:
     """The sentence that tells the reader what each cell weighs."""
-    region = unlaid(proof.puzzle).region
+    region = without_clues(proof.puzzle).region
     cells_of = defaultdict(list)  # By weight.
     for cell in region:
         cells_of[proof.weights.get(cell, 0)].append(cell)
@@ -151,7 +150,7 @@ def _weigh(proof: Claim) -> str:
 def _shade(proof: Claim) -> str:
     """The sentence that tells the reader which cells to shade."""
     shaded = marked(proof)
-    region = unlaid(proof.puzzle).region
+    region = without_clues(proof.puzzle).region
     if name := name_of(shaded, region):
         return f"Shade {name}: {len(shaded):,} of the {plural(len(region), 'cell')}."
     if len(shaded) > _MOST_LISTED:

@@ -6,12 +6,12 @@ A set of areas is held in one integer, whose bit n is set if some choice of tile
 from __future__ import annotations
 
 from ubongo.model.proofs.explaining import NO_FIT, about_sizes
-from ubongo.model.puzzle import Puzzle, supplies_of, unlaid
+from ubongo.model.puzzle import Puzzle, supplies_of, without_clues
 
 
 def area_mismatch(puzzle: Puzzle) -> bool:
     """Return whether the sizes of the tiles alone rule out a cover."""
-    rest = unlaid(puzzle)
+    rest = without_clues(puzzle)
     tiles_area = sum([len(tile.shape.cells) for tile in rest.tiles])
     uncovered = len(rest.region.cells) - tiles_area
     if uncovered < 0:
@@ -51,6 +51,6 @@ def with_copies(areas: int, size: int, copies: int, most: int) -> int:
     return areas
 
 
-def why_none(puzzle: Puzzle) -> str:
+def reason_for_no_cover(puzzle: Puzzle) -> str:
     """Return the short reason to give for a puzzle that is proved to have no cover."""
     return about_sizes(puzzle) if area_mismatch(puzzle) else NO_FIT

@@ -11,9 +11,9 @@ skips the table, and only appends, while few options have been taken since the l
 from __future__ import annotations
 
 from ubongo.exact.jit import lanes
+from ubongo.exact.jit.bit_sets import LANES
 from ubongo.exact.jit.bits import ix, lowest, without_lowest
 from ubongo.exact.jit.compiler import IntsOut, Kernel, inlined
-from ubongo.exact.jit.lanes import LANES
 
 from .buffers import EMPTY, append, buffer_size, merge, slots_within
 from .moves import make_masks, write_move

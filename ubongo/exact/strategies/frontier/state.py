@@ -12,7 +12,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ubongo.exact.jit.compiler import IntsOut, RowsOut
-from ubongo.exact.jit.resumable import Arrays
+from ubongo.exact.jit.resumable import ProblemArrays
 from ubongo.exact.orders.schedule import Schedule
 
 # These are the rows of `masks`.
@@ -79,7 +79,7 @@ class Counters(NamedTuple):
 class Inputs(NamedTuple):
     """What a sweep only reads, once its counters are laid out."""
 
-    problem: Arrays
+    problem: ProblemArrays
     colors: IntsOut  # By entry: 0, or its colour's number, from 1, among those of its item.
     schedule: Schedule  # Its items are the levels.
     counters: Counters

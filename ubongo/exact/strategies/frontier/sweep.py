@@ -20,9 +20,9 @@ import numpy as np
 
 from ubongo.base.arrays import Ints
 from ubongo.base.control import Control
+from ubongo.exact.jit.bit_sets import LANES
 from ubongo.exact.jit.bits import WORD_BITS
-from ubongo.exact.jit.lanes import LANES
-from ubongo.exact.jit.resumable import Arrays, Search
+from ubongo.exact.jit.resumable import ProblemArrays, Search
 from ubongo.exact.orders.order import Order
 from ubongo.exact.orders.schedule import Schedule
 from ubongo.exact.problem.derived import color_rows
@@ -89,7 +89,9 @@ class Sweep(Search):
         self._control = control
 
         counters = Counters(*np.zeros((len(Counters._fields), problem.n_items), np.int64))
-        self._inputs = Inputs(Arrays.of(problem), _color_numbers(problem), self.schedule, counters)
+        self._inputs = Inputs(
+            ProblemArrays.of(problem), _color_numbers(problem), self.schedule, counters
+        )
         first_spare = np.full(WORD_BITS + 1, NO_SPARE, np.int64)
         self._n_words: int = lay_out.load(control)(self._inputs, first_spare)
 

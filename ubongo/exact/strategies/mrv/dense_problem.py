@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ubongo.exact.jit.bit_sets import GROUP, BitSetProblem
-from ubongo.exact.jit.bit_sets import fitted as fitted
+from ubongo.exact.jit.bit_sets import GROUP, BitSetProblem, fitted
 from ubongo.exact.problem.exact_cover import ExactCover, has_free_options
 
 # Pruning may take this many steps for each option. More would find more useless options, at a

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ubongo.exact.orders.order import Orders, first_work
+from ubongo.exact.orders.order import Orders, setup_work
 from ubongo.exact.portfolio.improving import improve_orders
 from ubongo.exact.portfolio.strategy import Setup, Strategy
 from ubongo.exact.problem.exact_cover import has_free_options, palette_of
 
-# `first_work` is a guess at all the work of the first orders. Their trials count their own work,
+# `setup_work` is a guess at all the work of the first orders. Their trials count their own work,
 # so only one part in this many is charged on top of that, for what comes before the trials.
 _PARTS_OF_FIRST_WORK = 3
 
@@ -29,7 +29,7 @@ class Ordering(Strategy):
     def setups(self) -> Iterator[Setup]:
         orders = self.board.orders
         if not orders:
-            price = self.tuning.setup_markup * first_work(self.problem)
+            price = self.tuning.setup_markup * setup_work(self.problem)
             yield Setup("the first orders", price, self._make_first_orders)
         elif self._is_worth_improving(orders):
             yield Setup("more orders", self._next_price, partial(self._improve, orders))
@@ -40,7 +40,7 @@ class Ordering(Strategy):
         self.board.orders = orders
         if self._is_worth_improving(orders):
             self._improve(orders)
-        return first_work(self.problem) // _PARTS_OF_FIRST_WORK + orders.work
+        return setup_work(self.problem) // _PARTS_OF_FIRST_WORK + orders.work
 
     def _is_worth_improving(self, orders: Orders) -> bool:
         """Where states merge, the order decides how many there are.

@@ -89,7 +89,9 @@ class Scan(Search):
     def __init__(self, tables: ScanTables, options: int, goal: Goal, control: Control) -> None:
         """`options` is the number of options in the problem."""
         self.tables = tables
-        self.look_ahead_work = 50 * options  # The work of `look_ahead`, or 0 once that is done.
+        self.forward_checking_work = (
+            50 * options
+        )  # The work of `add_forward_checking`, or 0 once that is done.
         self._control = control
         self._state = new_state(tables, options, self.queue_rows, goal)
         self._memo = new_memo(self.memo_entries)
@@ -103,10 +105,10 @@ class Scan(Search):
         self.remaining = (1 - self.fraction) * self._tree_work
         return 1_000 + work
 
-    def look_ahead(self) -> int:
+    def add_forward_checking(self) -> int:
         """Add forward checking, which saves about a quarter of a search. Return the work of it."""
-        work = self.look_ahead_work
-        self.look_ahead_work = 0
+        work = self.forward_checking_work
+        self.forward_checking_work = 0
         if work:
             add_forward_checking(self.tables, self._control)
         return work

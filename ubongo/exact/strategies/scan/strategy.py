@@ -46,8 +46,8 @@ class Scanning(Strategy):
         if board.tree_size_decides:
             yield from self._offer_other_orders(board.orders)
         yield from offer_sample(self, self.kernel, effort)
-        if is_leading and not board.has_forward_checking and self.kernel.look_ahead_work:
-            price = self.tuning.setup_markup * self.kernel.look_ahead_work
+        if is_leading and not board.has_forward_checking and self.kernel.forward_checking_work:
+            price = self.tuning.setup_markup * self.kernel.forward_checking_work
             yield Setup("forward checking", price, partial(self._add_forward_checking, self.kernel))
 
     def run(self, work: int) -> Report:
@@ -116,4 +116,4 @@ class Scanning(Strategy):
 
     def _add_forward_checking(self, scan: Scan) -> float:
         self.board.has_forward_checking = True
-        return scan.look_ahead()
+        return scan.add_forward_checking()

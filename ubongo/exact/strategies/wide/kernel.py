@@ -31,7 +31,7 @@ from .batch import BATCH, MOST_PILES, NODE_MASK, OPTION_SHIFT, PILES_AT_A_TIME, 
 from .tables import DEPTH_MASK, WideTables
 
 # The stack may have this many words, which is 128 MiB.
-MOST_WORDS = 2**24
+MOST_STACK_WORDS = 2**24
 
 _SIDE = 0  # This word of a node has its depth and its counters.
 

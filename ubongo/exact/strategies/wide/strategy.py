@@ -9,7 +9,7 @@ from ubongo.exact.problem.exact_cover import has_free_options
 from ubongo.exact.work import Report
 
 from . import tables as wide_tables
-from .kernel import MOST_WORDS, Wide
+from .kernel import MOST_STACK_WORDS, Wide
 
 # `work_of` is a guess at the whole set-up. This share of it is charged for the tables, since the
 # first sample counts its own work; and a smaller share if they turn out not to fit.
@@ -49,7 +49,7 @@ class Widening(Strategy):
         self._has_tried = True
         options = self.board.useful_options(self.problem)
         tables = wide_tables.build(self.problem, options, self.control)
-        if not tables or math.prod(Wide.stack_shape(tables, self.goal)) > MOST_WORDS:
+        if not tables or math.prod(Wide.stack_shape(tables, self.goal)) > MOST_STACK_WORDS:
             return _MISFIT_SHARE * setup_work
         self._kernel = Wide(tables, self.goal, self.control)
         sample_work = self._kernel.estimate(0)  # Its sample has one size, whatever the effort.
