@@ -27,10 +27,10 @@ import numpy as np
 
 from ubongo.base.arrays import Rows
 from ubongo.exact.jit import lanes
+from ubongo.exact.jit.bit_sets import LANES
 from ubongo.exact.jit.bits import ix, lowest, without_lowest
 from ubongo.exact.jit.compiler import IntsOut, inlined, shared
 from ubongo.exact.jit.lanes import (
-    LANES,
     Vector,
     both,
     differing,
