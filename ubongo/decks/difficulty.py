@@ -234,7 +234,7 @@ class _Person:
             self._areas_by_uses[uses] = fillable
         unseen = free
         while unseen:
-            # Flood one pocket from the lowest unseen cell, which is the bit of `x & -x`.
+            # Flood one pocket from the lowest unseen cell: `x & -x` keeps only the lowest bit of x.
             frontier = unseen & -unseen
             unseen ^= frontier
             area = 0

@@ -23,6 +23,9 @@ _SECONDS_TO_THINK = 5
 _LOG_OF_LUCK = NormalDist(0, 0.3)
 _TAIL = 0.02
 
+_LEAST_SPEED = 0.001
+_MOST_SPEED = 1000
+
 
 def opponent_time(
     puzzle: Puzzle,
@@ -42,8 +45,8 @@ def opponent_time(
     """
     seed = checks.integer(seed, "the seed")
     speed = checks.finite(speed, "the speed")
-    if not 0.001 <= speed <= 1000:
-        raise InvalidValue(f"the speed must be from 0.001 to 1000, not {speed:g}")
+    if not _LEAST_SPEED <= speed <= _MOST_SPEED:
+        raise InvalidValue(f"the speed must be from {_LEAST_SPEED} to {_MOST_SPEED}, not {speed:g}")
     tries = difficulty(puzzle, timeout=timeout, cancel=cancel, progress=progress)
     laying = _SECONDS_FOR_A_TILE * len(without_clues(puzzle).tiles)
     thinking = _SECONDS_TO_THINK * math.sqrt(tries)

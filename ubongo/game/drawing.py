@@ -16,9 +16,10 @@ _GAP = 12
 
 
 def picture(board: Board, standing: str, tasks: dict[str, Puzzle]) -> str:
-    """Return SVG with a title that says how the game is `standing`, above the tasks in hand.
+    """Return SVG with a title, above the tasks in hand.
 
-    `tasks` has each puzzle under its caption. If there is none, the bare board is drawn.
+    `standing` is the end of the title, such as "0-1, race". `tasks` maps a caption to each puzzle.
+    If it is empty, the bare board is drawn.
     """
     board_name = shortened(board.name, _LONGEST_BOARD_NAME)
     rows = [text(f"Board {board_name}: {standing}", _TITLE_SIZE, bold=True)]

@@ -63,7 +63,7 @@ class GameState(Growing):
         deck = deck_or_built_in(deck)
         n_boards = referee.count_boards(deck, side)
         points = points_to_win(n_boards) if points is None else checks.integer(points, "points", 1)
-        boards_needed = 2 * points - 1
+        boards_needed = 2 * points - 1  # In the longest game, the loser is one point short.
         if boards_needed > n_boards:
             raise InvalidValue(
                 f"a game to {brief(points)} points needs {brief(boards_needed)} boards, but the"
@@ -134,6 +134,7 @@ class GameState(Growing):
         tasks_left = self.tasks_left(player)
         if self.phase != "race":
             return None
+        # The handicap's extra task is set by the earlier roll, as in `_roll_for`.
         return referee.task_token(self.board, self.rolls, log_of(self), rolls_back=tasks_left)
 
     def roll(self, roll: int) -> GameState:
@@ -222,7 +223,10 @@ class GameState(Growing):
         return saved.load(saved.DUEL, text, deck, cls.start)
 
     def _roll_for(self, player: int) -> int:
-        """Return the roll that sets a player's task: the last, or the handicap's extra one."""
+        """Return the roll that sets a player's task.
+
+        That is the last roll, or the one before it for a player who still has two tasks left.
+        """
         return self.rolls[-self.tasks_left(player)]
 
     def _expect_race(self, move: str, task: str | None, players: Sequence[int]) -> None:

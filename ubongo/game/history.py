@@ -70,8 +70,8 @@ def after(state: State, event: Event, **changes: Any) -> State:
     events = log.shared_events
     if len(events) == log.length:
         events.append(event)
-    # Another move may have been made from this state, even just now by another thread. Then that
-    # move keeps the shared list, and this one branches off with a copy.
+    # Another move may have been made from this state, even by another thread between the two lines
+    # above. Then that move keeps the shared list, and this one branches off with a copy.
     if events[log.length] is not event:
         events = [*events[: log.length], event]
     n_rolls = log.n_rolls + 1 if event.kind == "roll" else log.n_rolls

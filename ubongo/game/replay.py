@@ -11,26 +11,27 @@ from .event import MOST_LAYOUTS, Event
 from .history import State, log_of
 from .refusals import IllegalMove
 
-# The moves of a game. For each kind of event, these are the lists of details that it may have,
-# which are also the arguments of the state's method of that name. A refusal names the first list.
-Moves: TypeAlias = Mapping[str, Sequence[list[str]]]
+# A move table has the kinds of event that a game allows. Each kind is the name of a method of the
+# state, and maps to the ways to call it: each way lists the event's details that are its arguments.
+# When an event fits none of them, the error describes the first.
+MoveTable: TypeAlias = Mapping[str, Sequence[list[str]]]
 
-DUEL_MOVES: Moves = {
+DUEL_MOVES: MoveTable = {
     "roll": [["roll"]],
     "claim": [["player", "layout"]],
     "tie": [["layout", "layout"]],
     "give_up": [[]],
 }
-TIMED_SOLO_MOVES: Moves = {
+TIMED_SOLO_MOVES: MoveTable = {
     "roll": [["roll"], ["roll", "time"]],
     "claim": [["layout", "time"]],
     "give_up": [[], ["time"]],
     "time_up": [[]],
 }
-UNTIMED_SOLO_MOVES: Moves = {**TIMED_SOLO_MOVES, "claim": [["layout"], ["layout", "time"]]}
+UNTIMED_SOLO_MOVES: MoveTable = {**TIMED_SOLO_MOVES, "claim": [["layout"], ["layout", "time"]]}
 
 
-def applied(state: State, event: Event, moves: Moves) -> State:
+def applied(state: State, event: Event, moves: MoveTable) -> State:
     """Return the state after the move that an event records, which is judged like any other."""
     kind = checks.instance(event, Event, "the event").kind
     if not isinstance(kind, str) or kind not in moves:

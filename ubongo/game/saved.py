@@ -36,6 +36,7 @@ class GameKind(NamedTuple):
     default_settings: dict[str, int]
 
 
+# These defaults say what old files mean, so they stay even if those of a new game change.
 DUEL = GameKind("duel", ["side", "handicap"], {"points": 5})
 SOLO = GameKind("solo", ["side", "seconds"], {"boards": 9})
 

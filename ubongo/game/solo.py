@@ -46,8 +46,8 @@ class SoloState(Growing):
     elapsed: float = 0.0
     rolls: tuple[int, ...] = ()
     history: tuple[Event, ...] = history_field()
-    # The game goes round so many boards. One that was stored without this number went round nine,
-    # even on a side with more.
+    # After this many boards, play returns to the first. `start` counts the side's boards, so the
+    # default is only for games that were stored without the number: they used nine on any side.
     _boards: int = field(default=9, kw_only=True)
 
     @classmethod

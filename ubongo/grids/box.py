@@ -42,7 +42,7 @@ class BoxGrid(Grid):
     forwards and once backwards, and an image only picks from those lists.
     """
 
-    name = "square"
+    name = "square"  # A solid grid goes by the name of its layers, so cubes have this one too.
 
     def __init__(self) -> None:
         self.maps = [

@@ -39,7 +39,7 @@ class Cubic(BoxGrid):
         # The coordinates are cycled to bring that axis first, and afterwards cycled back.
         cycled = cell[axis:] + cell[:axis]
         turned = cycled[:1] + SQUARE.turned(cycled[1:], turns)
-        return turned[-axis:] + turned[:-axis]
+        return turned[-axis:] + turned[:-axis]  # For axis 0, these are the whole and nothing.
 
 
 CUBIC = Cubic()

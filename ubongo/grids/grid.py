@@ -5,7 +5,8 @@ A *cell* is `(row, col)`, or `(layer, row, col)` in a solid. Sorted cells are in
 On most grids, adding any offset to a shape's cells slides it. Triangles are the exception: they
 come in two *classes*, pointing up and pointing down, and only an offset that keeps each cell in its
 class is allowed. So a shape is never slid by subtracting one of its cells, but by subtracting that
-cell's *anchor*, which is the nearest allowed offset. On the other grids a cell is its own anchor.
+cell's *anchor*: the cell itself if it points up, and otherwise the one to its left. Read as an
+offset, an anchor is always allowed. On the other grids every cell is its own anchor.
 
 A *form* is a shape with its position taken away, as a value that is quick to compare and hash.
 Two sets of cells have the same form just when one can slide onto the other.
@@ -50,8 +51,8 @@ class Grid(ABC):
     # In a text picture of a staggered grid, each mark stands in its cell's `column`, so spaces
     # count. In other pictures the marks of a row simply follow each other.
     is_staggered = False
-    # A proof may shade the cells whose coordinates have an even sum. It says "Shade ..." with
-    # these words.
+    # A proof may shade the cells whose coordinates have an even sum. These words describe those
+    # cells, and complete its sentence "Shade ...".
     chequered = "the region like a chessboard"
 
     @property
@@ -74,7 +75,7 @@ class Grid(ABC):
         return 0
 
     def anchor(self, cell: Cell) -> Cell:
-        """The allowed offset that is nearest to a cell."""
+        """The cell of class 0 that stands for this one, and so is an allowed offset."""
         return cell
 
     def shifted(self, cells: Iterable[Cell], offset: Cell) -> frozenset[Cell]:
@@ -123,7 +124,8 @@ class Grid(ABC):
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
         """For each symmetry, the cells that it takes these to, shifted to their `normalized` place.
 
-        An image is not sorted: its k-th cell is the image of the k-th cell that was given.
+        An image has the type of a form, but is not one, since it is not sorted: its k-th cell is
+        the image of the k-th cell that was given.
         """
 
     @abstractmethod
@@ -207,7 +209,10 @@ class FlatGrid(Grid):
 
     @abstractmethod
     def turned(self, cell: Cell, turns: int) -> Cell:
-        """The cell after clockwise steps of a turn about cell (0, 0), or a triangle's top."""
+        """The cell after `turns` steps clockwise, of which `self.turns` make a full turn.
+
+        The pivot is the centre of cell (0, 0), or on triangles that cell's top corner.
+        """
 
     @abstractmethod
     def flipped(self, cell: Cell) -> Cell:
@@ -219,7 +224,7 @@ class FlatGrid(Grid):
 
 
 def bounding_box(cells: Collection[Cell]) -> tuple[Cell, Cell]:
-    """The origin and size of the box around the cells: on each axis, the least and the extent."""
+    """The box around the cells: its least coordinate on each axis, and its size in cells."""
     axes = list(zip(*cells, strict=True))  # Each is the cells' coordinates along one axis.
     if not axes:
         return (0, 0), (0, 0)

@@ -17,7 +17,7 @@ from .grid import Cell, Corner, FlatGrid
 
 Side: TypeAlias = tuple[Corner, Corner]  # Its start and its end.
 Ring: TypeAlias = tuple[Corner, ...]
-Polygon: TypeAlias = tuple[Ring, ...]
+Polygon: TypeAlias = tuple[Ring, ...]  # Its outer ring, and then its holes.
 
 # These are the signs of a turn to each side: see `_turn`.
 LEFT = -1
@@ -38,8 +38,9 @@ def sides(cell: Cell, grid: FlatGrid) -> tuple[Side, ...]:
 def rings(cells: Collection[Cell], grid: FlatGrid, fork: int) -> Iterator[Ring]:
     """The closed boundaries of the cells, in reading order of their first corners.
 
-    Where two cells touch only at a corner, a ring has two ways on. A `fork` of `RIGHT` stays with
-    its cell, and `LEFT` with its gap. A ring lists only the corners at which it turns.
+    Where two cells touch only at a corner, a ring can go on in two ways, and `fork` says which it
+    takes. With `RIGHT` it keeps going round the same cell, and with `LEFT` it crosses to the other
+    cell and so keeps going round the same gap. A ring lists only the corners at which it turns.
     """
     unwalked = _boundary(cells, grid)
     ways_on = defaultdict(list)

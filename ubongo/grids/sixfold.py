@@ -42,7 +42,7 @@ class SixfoldGrid(FlatGrid):
         """The cell that a symmetry takes this one to. The coordinates may be arrays."""
         if symmetry >= self.turns:
             cell = self.flipped(cell)
-        return self.turned(cell, symmetry)
+        return self.turned(cell, symmetry)  # Six turns change nothing, so 6 to 11 turn as 0 to 5.
 
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
         image: list[Cell] = []

@@ -20,9 +20,10 @@ from ubongo.solving.encoding.area import reason_for_no_cover
 _SMALL_CELL_MM = 4
 # Such a table has two columns if they would be less than this many pages wide, before it is shrunk.
 _WIDEST_TWO_COLUMNS = 1.4
-# A table shares its region's page if the room there is over this share of its small-cell height.
+# A table goes on its region's page if the room left there is over this share of the height that
+# the table would have with small cells.
 _LEAST_SHARE_OF_HEIGHT = 0.7
-# There it has up to this many columns, and its rows grow up to this many times as high to fill it.
+# On that page it has up to this many columns, and its rows are stretched by up to this factor.
 _MOST_COLUMNS = 3
 _MOST_STRETCH = 2
 

@@ -17,6 +17,7 @@ from ubongo.solving.encoding.area import reason_for_no_cover
 from ubongo.solving.solving import find_cover
 
 _SMALL_CELL_MM = 5  # The loose tiles and the solutions have cells of this size.
+_TRAY_WIDTH = 40 * CELL  # A line of loose tiles wraps at this width, before it is sized.
 _TINT = 0.55  # Pale tiles save ink.
 _DRAWINGS_OF_A_PUZZLE = 3  # Its cells are drawn as a region, as loose tiles and as a solution.
 
@@ -67,7 +68,7 @@ def _task_figure(number: int, puzzle: Puzzle, paper: Paper, cell_mm: float) -> F
     """A puzzle's number, above its region and its loose tiles, all small enough for one page."""
     title = text(str(number), 6 * MM, bold=True)
     region = sized(layout_figure(puzzle, (), tint=_TINT), cell_mm)
-    tray = sized(tray_figure(puzzle, (), width=40 * CELL, tint=_TINT), _SMALL_CELL_MM)
+    tray = sized(tray_figure(puzzle, (), width=_TRAY_WIDTH, tint=_TINT), _SMALL_CELL_MM)
     return paper.fitted(stacked([title, region, paper.fitted(tray)], gap=2 * MM))
 
 

@@ -25,8 +25,8 @@ FORMAT = 1  # This is the version of the export's format.
 def trusted_tasks(report: AuditReport) -> tuple[TaskReport, ...]:
     """An audit's tasks, once they are known to be fit to publish.
 
-    Raises `BackendError` if a backend claimed a cover for a task that still failed, since its wrong
-    answer must not pass for "no cover".
+    Raises `BackendError` if a task failed although a backend counted a cover of it: the cover was
+    wrong, or the backends disagreed. Such a failure must not pass for "no cover".
     """
     for task in report.tasks:
         if task.count and not task.ok:

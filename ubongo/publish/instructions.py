@@ -22,14 +22,14 @@ _DICE = {
     20: "a die with 20 faces",
     100: "two ten-sided dice, read as a number from 1 to 100",
 }
-_POINTS_TO_WIN = {
+_SENTENCE_FOR_POINTS = {
     1: "One point wins.",
     2: "Two points win.",
     3: "Three points win.",
     4: "Four points win.",
     5: "Five points win.",
 }
-_GENERATED = (
+_ABOUT_THE_BUILT_IN_DECK = (
     "The tiles have the shapes of those in Ubongo Duel, a game by Grzegorz Rejchtman. The regions"
     " and tables are generated: they are not the ones in the box. This is an unofficial set."
 )
@@ -62,7 +62,7 @@ def for_playing(
             f" {without_cover(tasks)}. Such a row is struck out in its table, so roll again."
         )
     if is_built_in:
-        paragraphs.append(_GENERATED)
+        paragraphs.append(_ABOUT_THE_BUILT_IN_DECK)
     paragraphs.append(
         "Print at 100%, not 'fit to page': the ruler on each page must measure 50 mm, and a cell"
         f" {cell_mm:g} mm. Black and white is fine, since every tile carries its name."
@@ -121,7 +121,7 @@ def _how_to_play(deck: Deck, has_die: bool) -> str:
 def _how_to_score(deck: Deck, has_die: bool) -> str:
     """The paragraph on scoring. It asks for no more points than the shortest side can decide."""
     boards = min((count_boards(deck, side) for side in sides_of(deck)), default=len(deck.boards))
-    target = _POINTS_TO_WIN[points_to_win(boards)]
+    target = _SENTENCE_FOR_POINTS[points_to_win(boards)]
     again = "roll again" if has_die else "start again"
     return (
         f"The first to finish scores a point, and both go on to the next board. {target}"

@@ -9,6 +9,9 @@ its size. From the top down, the other files are:
 - `paint.py`, which paints cells layer by layer along the outlines of `paths.py`, and `solids.py`,
   which draws cubes in isometric view.
 
+Lengths are in a figure's own units, of which `paths.CELL` make the width of a cell. A `tint` is the
+strength of the tiles' colours, from 0 for none to 1 for full.
+
 `pages.py` makes an HTML document of figures, and `stopping.py` lets a time limit end a drawing.
 Nothing here solves anything.
 """

@@ -31,6 +31,7 @@ _MOST_ROLLS_IN_ONE_COLUMN = 6
 # A deck's overview shows at most this many boards, and as many tiles, at this scale.
 _MOST_SHOWN = 60
 _OVERVIEW_SCALE = 0.4
+_OVERVIEW_WIDTH = 48 * CELL  # Its lines wrap at this width, before they are scaled.
 
 
 def board_figure(board: Board) -> Figure:
@@ -118,7 +119,7 @@ def _named_region(board: Board) -> Figure:
 
 def _gallery(figures: Iterable[Figure], total: int, noun: str) -> Figure:
     """The first of `total` figures, drawn small, and a line that says how many are left out."""
-    gallery = wrapped(islice(figures, _MOST_SHOWN), 48 * CELL, TILE_GAP)
+    gallery = wrapped(islice(figures, _MOST_SHOWN), _OVERVIEW_WIDTH, TILE_GAP)
     if total > _MOST_SHOWN:
         note = text(f"{plural(total - _MOST_SHOWN, noun)} not shown", 36, fill=FAINT_INK)
         gallery = stacked([gallery, note], TILE_GAP)

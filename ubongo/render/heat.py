@@ -26,6 +26,7 @@ _DARKEST_RGB = (165, 15, 30)
 _DARKEST_UNDER_INK = 0.55
 
 _KEY_SIZE = 2 * CELL  # The picture of the tile, beside its map, fits in a square of this size.
+_MAPS_WIDTH = 45 * CELL  # A line of maps wraps at this width.
 _LONG_COUNT = 10**30  # A count from this size up is not written out in the title.
 
 
@@ -52,7 +53,7 @@ def heat_map(covers: CoverSet[Any, Any], only_tile: str | None) -> Figure:
 
     title = text(_title(covers.count), 26)
     note = text("The darkest cell of a panel is its likeliest.", 20, fill=FAINT_INK)
-    return stacked([title, note, wrapped(maps, 45 * CELL, gap=CELL)], gap=14)
+    return stacked([title, note, wrapped(maps, _MAPS_WIDTH, gap=CELL)], gap=14)
 
 
 def _heats(
@@ -73,9 +74,9 @@ def _heats(
 
 
 def _title(count: int) -> str:
-    figures = f"{count:,}" if count < _LONG_COUNT else brief(count)
+    digits = f"{count:,}" if count < _LONG_COUNT else brief(count)
     noun = "cover" if count == 1 else "covers"
-    return f"Where each tile lies, in percent of {figures} {noun}"
+    return f"Where each tile lies, in percent of {digits} {noun}"
 
 
 def _key(puzzle: Puzzle, name: str, form: Form) -> Figure:

@@ -28,7 +28,7 @@ _UNKNOWN_TILE_FILL = "#ccc"
 _SHADED_FILL = "#5b6472"
 _POSITIVE_WEIGHT_FILL = "#f2b880"
 _NEGATIVE_WEIGHT_FILL = "#a9cdee"
-_TRAY_SCALE = 0.6  # Loose tiles beside a region are drawn at this scale.
+_TRAY_SCALE = 0.6  # The *tray*, the loose tiles beside a region, is drawn at this scale.
 
 # Each step of building a solid draws all of it again. The steps are left out if the number of
 # blocks, times the volume of the region's box, is more than this.
@@ -55,7 +55,7 @@ def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: floa
 
 
 def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
-    """A cover on its region. A solid one that is sound also has the steps that build it."""
+    """A cover on its region. If it is solid, valid and small, steps to build it follow."""
     region = cover.puzzle.region
     layers = layout_figure(cover.puzzle, cover.placements, tint=tint)
     is_small = math.prod(region.size) * len(cover) <= _MOST_CUBES_IN_STEPS
@@ -162,7 +162,7 @@ def _proof_patches(proof: Refutation, grid: FlatGrid) -> list[paint.Patch]:
     for weight in sorted(set(proof.weights.values()) - {0}):
         cells = [cell for cell in proof.weights if proof.weights[cell] == weight]
         fill = _POSITIVE_WEIGHT_FILL if weight > 0 else _NEGATIVE_WEIGHT_FILL
-        figures = shortened(brief(weight), 8).replace("-", "\N{MINUS SIGN}")
+        digits = shortened(brief(weight), 8).replace("-", "\N{MINUS SIGN}")
         patches.append(paint.shading(cells, grid, fill))
-        patches.append(paint.words(cells, grid, figures))
+        patches.append(paint.words(cells, grid, digits))
     return patches

@@ -25,11 +25,12 @@ from .figure import FAINT_INK, INK, Figure, escaped, number, shortened, stacked,
 from .paths import CELL
 from .stopping import stop_if_asked
 
-LINE_WIDTH = 16 * CELL  # A row of layers or of loose tiles wraps at this width.
+LINE_WIDTH = 16 * CELL  # A line of panels or of loose tiles wraps at this width, as text does.
 REGION_FILL = "#f7f2e6"
 LABEL_LENGTH = 3  # A longer name does not fit in a cell.
 
 _LABEL_FONT_SIZES = {1: 21, 2: 14, 3: 10}  # The key is the number of characters.
+_LABEL_RADIUS = 14
 # Text looks centred on a point if its baseline is this share of the font's size below that point.
 _BASELINE_DROP = 0.36
 
@@ -58,17 +59,17 @@ def shown_tiles(puzzle: Puzzle) -> dict[str, Tile]:
 def region(shape: Shape) -> Patch:
     """The patch for an empty region."""
     grid = grid_of(shape).layer
-    return Patch(shape.cells, grid, lambda layer: _region_svg(frozenset(layer), grid))
+    return Patch(shape.cells, grid, lambda flat_cells: _region_svg(frozenset(flat_cells), grid))
 
 
 def optional(cells: Collection[Cell], grid: FlatGrid) -> Patch:
     """The patch for cells that may stay empty: white, in a broken line, with a question mark."""
 
-    def paint(layer: set[Cell]) -> str:
-        edges = _separate_edges(layer, grid, inset=4)
+    def paint(flat_cells: set[Cell]) -> str:
+        edges = _separate_edges(flat_cells, grid, inset=4)
         return (
             f'<g class="optional"><path d="{edges}" fill="#fff" stroke="{FAINT_INK}"'
-            f' stroke-dasharray="3 3"/>{_words_svg(layer, grid, "?", FAINT_INK)}</g>'
+            f' stroke-dasharray="3 3"/>{_words_svg(flat_cells, grid, "?", FAINT_INK)}</g>'
         )
 
     return Patch(cells, grid, paint)
@@ -93,12 +94,13 @@ def tile(
     edge_width = 4 if is_clue else 1.6
     opacity = "" if tint == 1 else f' fill-opacity="{tint}"'
 
-    def paint(layer: set[Cell]) -> str:
-        edge = paths.boundary(layer, grid, inset)
+    def paint(flat_cells: set[Cell]) -> str:
+        edge = paths.boundary(flat_cells, grid, inset)
         return (
             f'<g class="{classes}"><title>{escaped(name)}</title>'
             f'<path d="{edge}" fill="{color}"{opacity} stroke="{INK}" stroke-width="{edge_width}"/>'
-            f"{_seams_svg(layer, grid, opacity=0.25)}{_labels_svg(layer, grid, name, is_clue)}</g>"
+            f"{_seams_svg(flat_cells, grid, opacity=0.25)}"
+            f"{_labels_svg(flat_cells, grid, name, is_clue)}</g>"
         )
 
     return Patch(cells, grid, paint)
@@ -107,8 +109,8 @@ def tile(
 def fault(cells: Collection[Cell], grid: FlatGrid, cause: str) -> Patch:
     """The patch that crosses cells out, with the cause as its tooltip."""
 
-    def paint(layer: set[Cell]) -> str:
-        centres = [paths.centre(cell, grid) for cell in sorted(layer)]
+    def paint(flat_cells: set[Cell]) -> str:
+        centres = [paths.centre(cell, grid) for cell in sorted(flat_cells)]
         crosses = "".join(f"M{x - 11} {y - 11}l22 22m0-22l-22 22" for x, y in centres)
         # A wider white stroke lies under the red one, so that a cross shows on any colour.
         return (
@@ -123,8 +125,8 @@ def fault(cells: Collection[Cell], grid: FlatGrid, cause: str) -> Patch:
 def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
     """The patch that gives some cells of a region another colour."""
 
-    def paint(layer: set[Cell]) -> str:
-        edges = _separate_edges(layer, grid, inset=1.5)
+    def paint(flat_cells: set[Cell]) -> str:
+        edges = _separate_edges(flat_cells, grid, inset=1.5)
         return f'<path class="shaded" d="{edges}" fill="{fill}"/>'
 
     return Patch(cells, grid, paint)
@@ -133,7 +135,7 @@ def shading(cells: Collection[Cell], grid: FlatGrid, fill: str) -> Patch:
 def words(cells: Collection[Cell], grid: FlatGrid, shown: str, on_dark: bool = False) -> Patch:
     """The patch that writes the same few characters on each of the cells."""
     ink = "#fff" if on_dark else INK
-    return Patch(cells, grid, lambda layer: _words_svg(layer, grid, shown, ink))
+    return Patch(cells, grid, lambda flat_cells: _words_svg(flat_cells, grid, shown, ink))
 
 
 def figure(patches: Sequence[Patch]) -> Figure:
@@ -202,8 +204,9 @@ def label(x: float, y: float, name: str, scale: float = 1, is_dark: bool = False
     ink = "#fff" if is_dark else INK
     shown = shortened(name, LABEL_LENGTH)
     size = _LABEL_FONT_SIZES[len(shown)] * scale
+    radius = _LABEL_RADIUS * scale
     return (
-        f'<circle cx="{number(x)}" cy="{number(y)}" r="{number(14 * scale)}" fill="{disc}"'
+        f'<circle cx="{number(x)}" cy="{number(y)}" r="{number(radius)}" fill="{disc}"'
         f' fill-opacity=".88"/><text x="{number(x)}" y="{number(y + _BASELINE_DROP * size)}"'
         f' font-size="{number(size)}" font-weight="bold" text-anchor="middle" fill="{ink}">'
         f"{escaped(shown)}</text>"
@@ -226,7 +229,8 @@ def _layer_panel(drawing: Figure, layer: int, top_layer: int) -> Figure:
 def _drawn_positions(coordinates: Iterable[int], period: int) -> dict[int, int]:
     """Where each row, or each column, is drawn: near zero, and with very long gaps cut short.
 
-    Each moves by a multiple of the grid's `period`, so that a triangle still points the same way.
+    Each moves by a multiple of `period`, the grid's number of `classes`, so that a triangle still
+    points the same way.
     """
     ordered = sorted(coordinates)
     positions = {ordered[0]: ordered[0] % period}
@@ -239,30 +243,30 @@ def _drawn_positions(coordinates: Iterable[int], period: int) -> dict[int, int]:
 
 
 @lru_cache(4)  # The solutions of one board are drawn one after another.
-def _region_svg(layer: Set[Cell], grid: FlatGrid) -> str:
-    edge = paths.boundary(layer, grid, 0)
+def _region_svg(flat_cells: Set[Cell], grid: FlatGrid) -> str:
+    edge = paths.boundary(flat_cells, grid, 0)
     return (
         f'<path class="region" d="{edge}" fill="{REGION_FILL}"/>'
-        f"{_seams_svg(layer, grid, opacity=0.3)}"
+        f"{_seams_svg(flat_cells, grid, opacity=0.3)}"
         f'<path d="{edge}" fill="none" stroke="{INK}" stroke-width="2"/>'
     )
 
 
-def _separate_edges(layer: set[Cell], grid: FlatGrid, inset: float) -> str:
+def _separate_edges(flat_cells: set[Cell], grid: FlatGrid, inset: float) -> str:
     """Path data that goes round each cell by itself."""
-    return "".join(paths.boundary({cell}, grid, inset) for cell in sorted(layer))
+    return "".join(paths.boundary({cell}, grid, inset) for cell in sorted(flat_cells))
 
 
-def _seams_svg(layer: Set[Cell], grid: FlatGrid, opacity: float) -> str:
-    path = paths.seams(layer, grid)
+def _seams_svg(flat_cells: Set[Cell], grid: FlatGrid, opacity: float) -> str:
+    path = paths.seams(flat_cells, grid)
     return f'<path d="{path}" stroke="#000" stroke-opacity="{opacity}"/>' if path else ""
 
 
-def _words_svg(layer: set[Cell], grid: FlatGrid, shown: str, ink: str) -> str:
+def _words_svg(flat_cells: set[Cell], grid: FlatGrid, shown: str, ink: str) -> str:
     # One or two characters get the full size. More share the width of the cell.
     size_in_a_square = min(20, 56 // len(shown))
     size = round(size_in_a_square * _text_scale(grid))
-    centres = [paths.centre(cell, grid) for cell in sorted(layer)]
+    centres = [paths.centre(cell, grid) for cell in sorted(flat_cells)]
     return "".join(
         f'<text x="{x}" y="{number(y + _BASELINE_DROP * size)}" font-size="{size}"'
         f' font-weight="bold" text-anchor="middle" fill="{ink}">{escaped(shown)}</text>'
@@ -275,11 +279,11 @@ def _text_scale(grid: FlatGrid) -> float:
     return min(1, round(1.1 * math.sqrt(grid.cell_area), 1))
 
 
-def _labels_svg(layer: set[Cell], grid: FlatGrid, name: str, is_dark: bool) -> str:
+def _labels_svg(flat_cells: set[Cell], grid: FlatGrid, name: str, is_dark: bool) -> str:
     """The SVG for a tile's name, once on each connected part that it has in this layer."""
-    # The cells are moved to the origin, so that a tile's hubs are remembered wherever it lies.
-    top, left = grid.anchor(min(layer))
-    form = frozenset([(row - top, col - left) for row, col in layer])
+    # The cells are moved to the origin, so that the cache of `_hubs` serves wherever a tile lies.
+    top, left = grid.anchor(min(flat_cells))
+    form = frozenset([(row - top, col - left) for row, col in flat_cells])
     labels = []
     for row, col in _hubs(form, grid):
         x, y = paths.centre((row + top, col + left), grid)
@@ -289,6 +293,6 @@ def _labels_svg(layer: set[Cell], grid: FlatGrid, name: str, is_dark: bool) -> s
 
 @lru_cache(256)
 def _hubs(form: frozenset[Cell], grid: FlatGrid) -> list[Cell]:
-    """The first cell with the most neighbours, in each connected part of a form."""
+    """The cells to put a name on: in each connected part, the first with the most neighbours."""
     neighbours = {cell: len(form.intersection(grid.neighbours(cell))) for cell in sorted(form)}
     return [max(sorted(part), key=neighbours.__getitem__) for part in grid.components(neighbours)]

@@ -28,7 +28,9 @@ _EDGE_LENGTH = 0.8 * CELL
 _DOWN = (1, 0, 0)
 # These corners of a cube are drawn highest, lowest, furthest left and furthest right.
 _OUTERMOST_CORNERS = ((0, 0, 0), (1, 1, 1), (0, 1, 0), (0, 0, 1))
-# A cube's top can be hidden by a higher cube on its own line of sight, or on these three beside it.
+# A *line of sight* is the cubes that are drawn at one place: they share (row + layer, col + layer).
+# A cube's top can be hidden by a higher cube on its own line, or on three beside it. These are the
+# steps to those four lines.
 _LINES_OVER_A_TOP = ((0, 0), (-1, 0), (0, -1), (-1, -1))
 
 
@@ -55,7 +57,11 @@ class Block(NamedTuple):
 
 
 def figure(blocks: Sequence[Block], room: Collection[Cell] = ()) -> Figure:
-    """The blocks, with the last one's name on it. If cells are given as `room`, it has a floor."""
+    """The blocks, with only the last one named.
+
+    `room` is the cells that they are being built in. The figure leaves space for those, and has a
+    floor under them.
+    """
     cells = list(room) + [cell for block in blocks for cell in block.cells]
     to_origin = [-min(axis) for axis in zip(*cells, strict=True)]
     space = {_plus(cell, to_origin) for cell in cells}
@@ -156,10 +162,7 @@ def _path(cell: Cell, corners: Iterable[Cell]) -> str:
 
 
 def _tops_in_sight(cells: Collection[Cell]) -> list[Cell]:
-    """The cubes whose top no other cube hides, even in part.
-
-    The cubes on one line of sight are drawn at the same place, and the highest is in front.
-    """
+    """The cubes whose top no other cube hides, even in part."""
     highest_on_line: dict[tuple[int, int], int] = {}
     for layer, row, col in cells:
         line = (row + layer, col + layer)
@@ -211,7 +214,8 @@ def _heavy_edges(cell: Cell, face: _Face, block_at: dict[Cell, Block]) -> str:
     for index, start in enumerate(face.corners):
         end = face.corners[(index + 1) % 4]
         after_end = face.corners[(index + 2) % 4]
-        # The next edge leads away from this one, so the step back along it crosses this one.
+        # The face's next edge is at right angles to this one. So a step backwards along it leads
+        # across this edge, to the cube on the other side.
         across = _plus(cell, map(sub, end, after_end))
         is_same_block = block_at.get(across) is block_at[cell]
         goes_on_flat = is_same_block and _plus(across, face.outwards) not in block_at

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ubongo.base.wording import printable
+from ubongo.grids.cubic import CUBIC
 from ubongo.model.shape import Shape, grid_of
 from ubongo.model.tile import Tile, TileSet, any_solid, fill_of
 
@@ -24,12 +25,12 @@ def lying_flat(tile: Tile) -> Shape:
 def as_shown(tile: Tile, in_space: bool = False) -> Shape:
     """The orientation to show a tile in. With `in_space`, even a flat tile is shown as a solid."""
     if in_space or grid_of(tile.shape).is_solid:
-        return solids.clearest(tile.orientations_in(3))
+        return solids.clearest(tile.orientations_in(CUBIC.dimension))
     return lying_flat(tile)
 
 
 def caption(tile: Tile, note: str) -> str:
-    """The words to go under a tile: the note, after its name if that is too long for its label."""
+    """The words to go under a tile: its name, if that is too long for its label, and the note."""
     if len(printable(tile.name)) <= paint.LABEL_LENGTH:
         return note
     return f"{shortened(tile.name, 24)} {note}".strip()

@@ -30,6 +30,7 @@ from .tiles import TILE_GAP, as_shown, key_figures, tile_figure
 _LONGEST_IN_A_NOTEBOOK = 1_000_000
 # A picture that is more pixels than this wide or high is shown scaled down.
 _MOST_PIXELS = 1200
+_TILE_SET_WIDTH = 24 * CELL  # A line of a set's tiles wraps at this width.
 
 
 def to_svg(
@@ -72,7 +73,7 @@ def to_svg(
         case Board():
             figure = board_figure(value)
         case TileSet():
-            figure = wrapped(key_figures(value), 24 * CELL, TILE_GAP)
+            figure = wrapped(key_figures(value), _TILE_SET_WIDTH, TILE_GAP)
         case Deck():
             figure = deck_figure(value)
         case Refutation() if isinstance(value.puzzle, Puzzle):

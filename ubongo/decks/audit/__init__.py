@@ -10,5 +10,9 @@ mistake in typing. A *mend* is a small change that would undo one. Read `run.py`
 
 The result is the `AuditReport` of `report.py`, made of the records in `findings.py`. On demand, it
 gets its warnings from `warnings.py` and `gaps.py`, its lines of advice from `summary.py`, and its
-picture from `picture.py`. None of those four searches.
+picture from `picture.py`. Those four files only read the deck and the results, and solve nothing.
+
+To add a warning, yield it in `warnings.py`, and list its kind in `WarningKind` and in the table of
+`docs/your-own-box.md`. If it points to a slip, give it a line in `summary.ADVICE_FOR_SLIPS` too.
+`WarningKind` is public, so the API reference and `tests/release/interface.txt` must be made again.
 """

@@ -18,6 +18,7 @@ from .findings import AuditWarning
 
 # A table that is shorter than any die is a list of puzzles, and those need not be equally long.
 _SMALLEST_DIE = 4
+# The Duel's tables have 20 rolls, so in a deck like it these lengths are a row or two off.
 _DUEL_ROLLS = 20
 _NEARLY_DUEL_ROLLS = (18, 19, 21, 22)
 # Fewer boards than this cannot show what is usual in a deck.

@@ -27,8 +27,8 @@ _TILE_OF_ANOTHER_COLOR = 2
 def likeliest_mends(board: Board, roll: int, engine: Engine, control: Control) -> tuple[Mend, ...]:
     """The changes of one tile that give a roll a cover, the likeliest first.
 
-    Those come first that remove a tile which the row uses more often than the set has it. Then the
-    kind of slip decides, and then how like the typed tile is to the one that would replace it.
+    If the row has more copies of a tile than the set does, the mends that remove one come first.
+    Ties go to the likelier kind of slip, and then to the shape that is most like the typed one.
     """
     row = board.rolls[roll - 1]
     overused = {name for name, uses in Counter(row).items() if uses > board.tiles.copies[name]}

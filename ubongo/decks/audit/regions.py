@@ -28,7 +28,7 @@ _FAILURES_FOR_A_WRONG_AREA = 2
 # But moving a cell can mend a few wrong rows by chance, so at least this many must, and this share.
 _FAILURES_FOR_A_STRAY_CELL = 3
 _FAILING_SHARE_FOR_A_STRAY_CELL = 0.25
-# With no mend as evidence, most rolls must fail, and at least this many if the table has them.
+# With no mend as evidence, most rolls must fail: at least this many, or all of a shorter table.
 _FAILURES_WITH_NO_MEND = 3
 
 
@@ -125,6 +125,7 @@ def _changes_as_typed(region: Shape, area: int) -> Iterator[tuple[CellMend, Shap
     """Yield each change of one typed cell that gives the region this area, with the new region.
 
     A solid of equal layers is typed as its footprint, so a slip there is a cell in every layer.
+    If the area does not divide into those layers, single cubes are changed instead.
     """
     if footprint := footprint_of(region):
         layers = len(region) // len(footprint)

@@ -157,7 +157,7 @@ def _overlapping_groups(boards: list[Board]) -> Iterator[list[Board]]:
 
 
 def _can_join(region_cells: frozenset[Cell], group_cells: frozenset[Cell]) -> bool:
-    """Whether a region overlaps a group, and their union is small and at least half that region."""
+    """Whether a region overlaps a group, and their union is small and at most twice the region."""
     if group_cells.isdisjoint(region_cells):
         return False
     union = group_cells | region_cells

@@ -22,7 +22,8 @@ ADVICE_FOR_SLIPS: dict[WarningKind, str] = {
 
 # This many failed rows of one board, or with one tile, are taken to have a single cause.
 _ROWS_WITH_ONE_CAUSE = 5
-# A tile is to blame if this share of the rolls with it fail, and a smaller share of those without.
+# A tile is to blame if at least this share of the rolls with it fail, while the rolls without it
+# stay below this share.
 _FAILING_SHARE_FOR_A_TILE = 0.6
 
 # A line is to be read at a glance, so its lists are cut short after this many entries.

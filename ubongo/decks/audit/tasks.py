@@ -44,7 +44,10 @@ _BOUNDS_IN_A_BATCH = 2**16
 def audit_group(
     boards: list[Board], engines: list[Engine], with_difficulty: bool, control: Control
 ) -> Iterator[TaskReport]:
-    """Yield a report for each task of the boards. For difficulties, there must be just one."""
+    """Yield a report for each task of the boards.
+
+    `with_difficulty` needs a group of just one board, since a `Grader` is for a single region.
+    """
     cells = frozenset().union(*(board.region.cells for board in boards))
     region = unchecked_shape(cells, grid_of(boards[0].region))
     names = sorted({name for board in boards for row in board.rolls for name in row})
@@ -91,16 +94,18 @@ def _count_batch(
     searched = _tasks_with_the_right_area(bounds, encoding)
     if len(searched):
         bounds = bounds[searched]
-        once_each = [1] * len(
-            encoding.stencils.sizes
-        )  # Each task's bounds take the place of these.
+        # A problem needs some bounds for its tiles, but each task's own take the place of these.
+        once_each = [1] * len(encoding.stencils.sizes)
         problem = encoding.problem(once_each, once_each)
         tallies = [batch.tallies(problem, bounds, bounds, engine, control) for engine in engines]
-        for row, task in enumerate(searched.tolist()):
-            counts[task], solutions[task] = tallies[0][row]
+        # `row` counts only the puzzles that were searched, and `index` counts them all.
+        for row, index in enumerate(searched.tolist()):
+            counts[index], solutions[index] = tallies[0][row]
             if len(engines) > 1:
-                claims = [engine_tallies[row][0] for engine_tallies in tallies]
-                disagreements[task] = _disagreement(problem, bounds[row], engines, claims, control)
+                claimed = [engine_tallies[row][0] for engine_tallies in tallies]
+                disagreements[index] = _disagreement(
+                    problem, bounds[row], engines, claimed, control
+                )
 
     covers = map(unchecked_cover, puzzles, _layouts(encoding, solutions))
     return zip(puzzles, counts, covers, disagreements, strict=True)

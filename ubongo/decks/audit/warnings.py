@@ -57,9 +57,10 @@ def _roll_warnings(board: Board, tasks: list[TaskReport]) -> Iterator[AuditWarni
 
 
 def _usual_difficulty(tasks: list[TaskReport]) -> float:
-    """The median difficulty of the rolls other than a hard one, or infinity if there are none.
+    """The median difficulty of all rolls but the hardest, or infinity if there are no others.
 
-    The median is the same whichever roll above it is left out, so the hardest stands for them all.
+    A hard roll is compared with the median of the other rolls. That is the same whichever roll
+    above it is left out, so it is worked out once.
     """
     difficulties = sorted(task.difficulty for task in tasks if task.difficulty is not None)
     others = difficulties[:-1]

@@ -33,7 +33,7 @@ _STEP_BETWEEN_SIDES = 1.3
 # A region gives at most this many bands, which bounds the work of choosing among them.
 _MOST_BANDS = 40
 # A band with few selections to spare leaves little choice for evening out the use of the tiles.
-# One with none to spare is taken to miss its aim by this much more, as a logarithm.
+# So `_misfit` adds this much for a band with none to spare, and less for a larger band.
 _PENALTY_FOR_NO_CHOICE = 0.3
 # Each board chooses its rolls this many times, so that the first can respond to the later ones.
 _PASSES = 4
@@ -104,9 +104,10 @@ def _ends_of_ladder(pool: Sequence[GradedRegion], lowest_allowed: float) -> tupl
 
 
 def _aims(easiest: float, hardest: float, boards: int) -> list[float]:
-    """A ladder's difficulties, which are in equal ratios, in the order in which they choose.
+    """A ladder's difficulties, which are in equal ratios, in the order in which they get bands.
 
-    The ends of the ladder are the hardest to fill, so they come first. A lone board aims between.
+    The ends of the ladder are the hardest to fill, so they come first. A side of one board aims at
+    the middle.
     """
     ratio = hardest / easiest
     if boards == 1:

@@ -1,4 +1,8 @@
-"""Random flat shapes that look like the regions of a game's boards."""
+"""Random flat shapes that look like the regions of a game's boards.
+
+A *footprint* is a region seen from above. A *spot* is the cells on which a tile might be laid, and
+it is the *snugger* the more sides it shares with the cells that are laid already.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,8 @@ _SPOTS_FOR_A_TILE = 60
 _SPOTS_FOR_A_CELL = 2
 _ONE_CELL = Tile("square", Shape([(0, 0)]))
 
-# A board has at most this many cells that hang on by one side, and fills this share of its box.
+# A board has at most this many *tips*, which are cells with fewer than two neighbours. It fills at
+# least this share of its box.
 _MOST_TIPS = 3
 _LEAST_FILLED_SHARE = 0.6
 

@@ -36,7 +36,13 @@ from .arrange import (
 )
 from .regions import Recipe
 
+# A caller may ask for no more than these.
+_MOST_BOARDS_ON_A_SIDE = 1000
+_MOST_ROLLS = 1000
 _MOST_TILES_IN_A_TASK = 10
+_MOST_LAYERS = 100
+_LARGEST_EXTENT = 100
+
 _DEFAULT_LAYERS = 2  # A region for solid tiles is this high, unless the caller says.
 
 # A deck is searched for in rounds. Each adds some regions to every side's pool, and then tries to
@@ -104,8 +110,8 @@ def generate_deck(
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     seed = seed_text(seed)
     tile_set = TileSet(load_tiles() if tiles is None else tiles)
-    boards = checks.integer(boards, "the number of boards on a side", 1, 1000)
-    rolls = checks.integer(rolls, "the number of rolls", 1, 1000)
+    boards = checks.integer(boards, "the number of boards on a side", 1, _MOST_BOARDS_ON_A_SIDE)
+    rolls = checks.integer(rolls, "the number of rolls", 1, _MOST_ROLLS)
     sizes = checks.listed(sizes, len(ascii_uppercase), "sizes of task")
     if not sizes:
         raise InvalidValue("a deck needs at least one size of task")
@@ -137,11 +143,11 @@ def _find_sides(
     failure = None
     for round_number in range(_ROUNDS_FOR_A_FAIR_DECK if must_be_fair else _ROUNDS):
         is_small_round = must_be_fair and round_number > 0
-        regions = _REGIONS_IN_A_SMALL_ROUND if is_small_round else boards + _SPARE_REGIONS
+        n_regions = _REGIONS_IN_A_SMALL_ROUND if is_small_round else boards + _SPARE_REGIONS
         requests = [
             _Request(side, recipe, f"{seed}/{round_number}/{side}/{number}")
             for side, recipe in enumerate(recipes)
-            for number in range(regions)
+            for number in range(n_regions)
         ]
         with closing(spread(job, requests, [DEFAULT], control, executor)) as results:
             # With one portion to spare, progress stays short of the end until a deck is found.
@@ -259,10 +265,10 @@ def _checked_recipe(tiles: TileSet, size: int, extent: int | None, layers: int |
     if layers is None and any_solid(tiles):
         layers = _DEFAULT_LAYERS
     if layers is not None:
-        layers = checks.integer(layers, "the number of layers", 1, 100)
+        layers = checks.integer(layers, "the number of layers", 1, _MOST_LAYERS)
         in_layers(grid_of_tiles(tiles))  # This refuses a grid whose cells cannot be stacked.
     if extent is not None:
-        extent = checks.integer(extent, "the extent", 1, 100)
+        extent = checks.integer(extent, "the extent", 1, _LARGEST_EXTENT)
         piece_areas = sorted(len(tile.shape) for tile in tiles.pieces)
         least_cells = sum(piece_areas[:size])
         room = extent * extent * (layers or 1)
@@ -275,9 +281,9 @@ def _checked_recipe(tiles: TileSet, size: int, extent: int | None, layers: int |
 
 def _check_enough_selections(recipe: Recipe, rolls: int) -> None:
     """Refuse a table with more rolls than there are selections of its tiles."""
-    selections = math.comb(len(recipe.tiles.pieces), recipe.task_size)
-    if selections < rolls:
+    n_selections = math.comb(len(recipe.tiles.pieces), recipe.task_size)
+    if n_selections < rolls:
         raise InvalidValue(
             f"{plural(rolls, 'roll')} need as many different sets of"
-            f" {plural(recipe.task_size, 'tile')}, but the tiles make at most {selections:,}"
+            f" {plural(recipe.task_size, 'tile')}, but the tiles make at most {n_selections:,}"
         )

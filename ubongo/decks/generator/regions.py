@@ -58,9 +58,9 @@ class Recipe:
     ) -> tuple[Shape, list[Selection]]:
         """A region, and the selections that cover it in exactly one way.
 
-        It is the first region that has `wanted` such selections, or else the best of all the tries.
-        If none has any, it is empty. The first third of the tries are fresh regions. After that the
-        search climbs: a try moves one cell of the best region so far.
+        It is the first region that has at least `wanted` such selections, or else the one with the
+        most. If no try finds any, the region is empty. The first third of the tries are fresh
+        regions. After that a try moves one cell of the best region so far, if there is one.
         """
         all_pieces = self.tiles.pieces
         pieces = random.sample(all_pieces, min(len(all_pieces), self._most_surveyed_pieces()))
@@ -101,10 +101,10 @@ class Recipe:
         """How many of the set's pieces a survey can afford: at least one more than a task has."""
         further_tiles = max(0, self.task_size - _SMALL_TASK)
         most_selections = _MOST_SELECTIONS / _COST_OF_A_TILE**further_tiles
-        pieces = self.task_size + 1
-        while pieces < _MOST_PIECES and math.comb(pieces + 1, self.task_size) <= most_selections:
-            pieces += 1
-        return pieces
+        count = self.task_size + 1
+        while count < _MOST_PIECES and math.comb(count + 1, self.task_size) <= most_selections:
+            count += 1
+        return count
 
     def _extent_for(self, area: int) -> int:
         """How far a footprint of this area may reach each way."""
