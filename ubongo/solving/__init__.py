@@ -2,5 +2,13 @@
 
 Read `solving.py` first, which has `solve`, `count` and `covers`, and then `subjects.py`, which
 hands a puzzle to the exact-cover library. `encoding/` makes the problem, and `symmetry/` uses the
-puzzle's symmetries. Each other file is one more public call, or a few that belong together.
+puzzle's symmetries. The other files can be read in any order:
+
+    challenges.py      `generate_challenge`
+    cheapest.py        `cheapest`
+    cover_sets.py      `cover_set`
+    hints.py           `can_finish` and `hint`
+    proofs.py          `refute`
+    survey.py          `survey` and `survey_many`
+    problem_files.py   no search: it tells a file of DLX text from a region or a deck
 """

@@ -34,8 +34,8 @@ from .subjects import Tiling
 # The generator gives up after this many searches. They are counted instead of seconds, so that a
 # seed has the same outcome on any machine.
 _MOST_SEARCHES = 10_000
-# An attempt makes a search for each tile, so a large puzzle could use them all up at once. It still
-# gets this many attempts.
+# An attempt makes a search for each tile, so on a large puzzle one attempt could use up all the
+# searches. Any puzzle still gets this many attempts.
 _LEAST_ATTEMPTS = 3
 
 
@@ -83,7 +83,7 @@ class ChallengeSetter:
         if left is not None and left > unlaid_tiles:
             raise GenerationFailed(f"the puzzle has only {plural(unlaid_tiles, 'tile')} to lay")
         # If no clue may be added, the challenge can only be the puzzle itself. Then more attempts
-        # would not help.
+        # would not help, so only the least number is made.
         adds_no_clue = left == unlaid_tiles and not puzzle.spares
         most_searches = 0 if adds_no_clue else _MOST_SEARCHES
 
@@ -121,6 +121,7 @@ class ChallengeSetter:
             gaps = sorted(set(solution) - laid)
             if not gaps:
                 break
+            # The laid tiles stay, so a solution that lacks one of these gaps has one more spare.
             with_fewer_gaps = with_item(self._problem, np.array(gaps), 0, len(gaps) - 1)
             completion = self._completion(with_fewer_gaps, laid)
             if completion is None:

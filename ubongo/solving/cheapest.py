@@ -73,7 +73,10 @@ def cheapest(
 
 
 def _costs_by(cost: Callable[[Any], int], subject: Subject, control: Control) -> list[int]:
-    """Each option's cost. One that stands for no placement is free."""
+    """Return each option's cost. A gap, which stands for no placement, is free.
+
+    A cost may also be True or False, which count as 1 and 0.
+    """
     costs = [0] * subject.problem.n_options
     for options in chunked(range(len(costs)), _DECODED_AT_ONCE):
         for option, part in watched(subject.parts(options).items(), control):

@@ -118,7 +118,7 @@ def _closest_cover(
 
     laid_options = encoding.options_of(set(laid).difference(puzzle.clues))
     kept_by_best = len(set(best).intersection(laid_options))
-    most_possible = min(len(laid_options), len(laid) - 1)
+    most_possible = min(len(laid_options), len(laid) - 1)  # No cover keeps all that are laid.
     step = 1
     while kept_by_best < most_possible:
         # Most layouts are nearly right. So the aim comes down from the top in steps that double,

@@ -15,6 +15,7 @@ from ubongo.formats.plain import region_in
 from ubongo.formats.region_file import RegionFile
 from ubongo.model.tile import TileSet, grid_of_tiles
 
+# A file with one of these endings may be DLX text, whatever its first lines look like.
 SUFFIXES = (".dlx", ".xc", ".xcc", ".mcc")
 
 # The name of an item in DLX text, without the bounds before it or the colour after it.
@@ -32,7 +33,7 @@ _BOARDS_LINE = re.compile(
     r"""(?im)^[ \t]*+(?:\[[ \t\["']*+boards["' \t]*+[.\]]|boards[ \t]*+[.=])"""
 )
 
-# The start of a text is enough to tell what it is, and it is slow to find all of a large one wrong.
+# The start of a text is enough to tell what it is, and to try all of a large one would be slow.
 # So only this many options are looked at, and only this many characters are tried as a region.
 _OPTIONS_SAMPLED = 8
 _CHARACTERS_SAMPLED = 2**15
@@ -42,8 +43,9 @@ def problem_or_text(path: str, tiles: TileSet) -> ExactCover | str:
     """Return the exact cover that a file holds, or else the file's text.
 
     The text is returned because the file may be a pipe, which can be read only once. The path "-"
-    is standard input. A file whose name ends in .dlx is always an exact cover. Any other is not, if
-    it can be read as a deck, or as a region for these tiles.
+    is standard input. A file whose name ends in .dlx is always an exact cover. Any other is one if
+    it has one of the `SUFFIXES` or resembles DLX text, unless it can be read as a deck, or as a
+    region for these tiles.
     """
     text = read_input(path, limits.DLX_BYTES)
     name = input_name(path)

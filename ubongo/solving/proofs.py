@@ -30,10 +30,10 @@ from .encoding.area import area_mismatch
 from .encoding.encode import Encoding
 from .subjects import Tiling, kind_of
 
-# The search for the smallest whole weights is slow. It gets this much work, and is made only where
-# the placements have at most so many cells in all.
-_TO_SIMPLIFY = WORK_IN_A_SECOND // 10
-_MOST_TO_SIMPLIFY = 20_000
+# The search for the smallest whole weights is slow, so it gets only this much work.
+_SIMPLIFYING_BUDGET = WORK_IN_A_SECOND // 10
+# That search is made only if the placements have at most this many cells in all, with padding.
+_MOST_CELLS_TO_SIMPLIFY = 20_000
 
 
 def refute(
@@ -57,10 +57,10 @@ def refute(
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
-    kind = kind_of(puzzle)
-    finder_class: type[Finder] = _TileFinder if kind is Tiling else Finder
+    subject_class = kind_of(puzzle)
+    finder_class: type[Finder] = _TileFinder if subject_class is Tiling else Finder
     finder = finder_class(puzzle, control)
-    claim = finder.simplest(partial(kind, puzzle, control), engine)
+    claim = finder.simplest(partial(subject_class, puzzle, control), engine)
     return None if claim is None else _as_refutation(claim)
 
 
@@ -77,6 +77,9 @@ class _TileFinder(Finder):
     """Looks for proofs that speak of the cells which the clues leave.
 
     A *weighing* is an array with a weight for each of those cells. A *shading* has only 0 and 1.
+
+    If the area is wrong, the attributes that need an encoding are never set. `at_sight` then has a
+    proof, so `Finder` asks for no other.
     """
 
     def __init__(self, whole: Puzzle, control: Control) -> None:
@@ -90,14 +93,16 @@ class _TileFinder(Finder):
         self._encoding = encoding
         self.names = encoding.cells
         self.problem = encoding.plain_problem(rest)
-        self._is_needed = ~encoding.among(rest.optional)
+        self._is_needed = ~encoding.among(rest.optional)  # (cells,)
 
         # A column has the cells of one placement, and those of each tile are side by side.
         by_tile = encoding.kinds.argsort(kind="stable")
-        self._spots = encoding.spots[by_tile].T
-        # Only the tiles that fit somewhere have an entry in the three arrays below.
-        self._fitting, self._first_spots = np.unique(encoding.kinds[by_tile], return_index=True)
-        tile_items = self._fitting + len(self.names)
+        self._spots = encoding.spots[by_tile].T  # (cells of the largest tile, placements)
+        # `_fitting_kinds` has the tiles that fit somewhere. The three other arrays below have an
+        # entry for each of those: its first column in `_spots`, and the bounds on its copies.
+        sorted_kinds = encoding.kinds[by_tile]
+        self._fitting_kinds, self._first_columns = np.unique(sorted_kinds, return_index=True)
+        tile_items = self._fitting_kinds + len(self.names)
         self._least_copies = self.problem.low[tile_items]
         self._most_copies = self.problem.high[tile_items]
 
@@ -108,21 +113,22 @@ class _TileFinder(Finder):
         return self._by_a_homeless_tile() or self._by_dead_cells() or self._by_a_named_shading()
 
     def by_weights(self, budget: float) -> Claim | None:
+        """The simpler proof by weights: one rounded from fractions, or one in whole numbers."""
         rough = self._suggested(budget)
         if rough is None:
             return None
         weighings = [rough]
-        if self._spots.size <= _MOST_TO_SIMPLIFY:
+        if self._spots.size <= _MOST_CELLS_TO_SIMPLIFY:
             # A tile's own weight must be free to make up for those of a whole placement.
             largest = int(np.abs(rough).max()) * len(self._spots)
-            simple = self._suggested(_TO_SIMPLIFY, largest)
+            simple = self._suggested(_SIMPLIFYING_BUDGET, largest)
             if simple is not None:
                 weighings.append(simple)
         return min(map(self._claim_of, weighings), key=difficulty_of)
 
     def _by_a_homeless_tile(self) -> Claim | None:
         is_homeless = self.problem.low[len(self.names) :] > 0
-        is_homeless[self._fitting] = False
+        is_homeless[self._fitting_kinds] = False
         if not is_homeless.any():
             return None
         return Claim(self.whole, "no-room", tile=self._encoding.names[is_homeless.argmax()])
@@ -134,11 +140,11 @@ class _TileFinder(Finder):
         return Claim(self.whole, "dead-cell", cells=dead) if dead else None
 
     def _by_a_named_shading(self) -> Claim | None:
-        """For each name, the most familiar first: a proof by counting, or else one by parity."""
+        """A proof by the first named shading that gives one, by counting or else by parity."""
         if not self.names:
             return None
-        named = named_shadings(self.names, self._encoding.stencils.grid)
-        for _, of_one_name in groupby(named, itemgetter(0)):
+        words_and_flags = named_shadings(self.names, self._encoding.stencils.grid)
+        for _, of_one_name in groupby(words_and_flags, itemgetter(0)):
             shadings = [flags.astype(np.int64) for _, flags in of_one_name]
             weighing = self._first_proof(self._weighings_of(shadings))
             if weighing is not None:
@@ -150,11 +156,16 @@ class _TileFinder(Finder):
         return None
 
     def _weighings_of(self, shadings: list[Ints]) -> Iterator[Ints]:
-        """The shaded cells may be too few for the tiles, or too many."""
+        """Yield the weighings to try for the shadings of one name.
+
+        A shading as it stands may show that the shaded cells are too few for the tiles. Its
+        negative may show that they are too many.
+        """
         yield from shadings
         yield from (-shading for shading in shadings)
         if self.whole.spares:
             # The number of tiles may vary, so the shaded cells are set off against the others.
+            # An unshaded cell weighs -1, and a shaded one so much that the total is about 0.
             balanced = [
                 shading * round(len(shading) / max(shading.sum(), 1)) - 1 for shading in shadings
             ]
@@ -171,7 +182,10 @@ class _TileFinder(Finder):
         return self._first_proof(roundings(suggested[:n_cells]))
 
     def _first_proof(self, weighings: Iterable[Ints]) -> Ints | None:
-        """The first that is a proof, once no cell that may stay empty weighs less than nothing."""
+        """Return the first of the weighings that is a proof, or None.
+
+        A cell that may stay empty must not weigh less than 0, so such a weight is raised to 0.
+        """
         for weighing in weighings:
             fair = np.where(self._is_needed, weighing, np.maximum(weighing, 0))
             if self._is_too_light(fair):
@@ -179,13 +193,14 @@ class _TileFinder(Finder):
         return None
 
     def _under_each_spot(self, weighing: Ints) -> Ints:
+        """Return the weight that each placement covers. The appended 0 is for the padding."""
         self.control.check()
         sums: Ints = np.append(weighing, 0)[self._spots].sum(axis=0)
         return sums
 
     def _is_too_light(self, weighing: Ints) -> bool:
         """Whether the region weighs less than the least that the tiles can cover."""
-        lightest = np.minimum.reduceat(self._under_each_spot(weighing), self._first_spots)
+        lightest = np.minimum.reduceat(self._under_each_spot(weighing), self._first_columns)
         copies = np.where(lightest > 0, self._least_copies, self._most_copies)
         least: int = sum(map(mul, lightest.tolist(), copies.tolist()))
         return int(weighing.sum()) < least
@@ -193,8 +208,8 @@ class _TileFinder(Finder):
     def _has_wrong_parity(self, shading: Ints) -> bool:
         """Whether the tiles always cover a number of shaded cells that has the wrong parity."""
         parities = self._under_each_spot(shading) % 2
-        is_always_odd = np.minimum.reduceat(parities, self._first_spots) == 1
-        is_always_even = np.maximum.reduceat(parities, self._first_spots) == 0
+        is_always_odd = np.minimum.reduceat(parities, self._first_columns) == 1
+        is_always_even = np.maximum.reduceat(parities, self._first_columns) == 0
         has_fixed_copies = self._least_copies == self._most_copies
         if not (is_always_even | (is_always_odd & has_fixed_copies)).all():
             return False

@@ -32,8 +32,8 @@ from .symmetry.plan import plan
 # This stands in for a puzzle whose sizes cannot add up, which is not worth encoding.
 _NO_SOLUTION = ExactCover([], ["area"])
 
-# Covers are made this many at a time. So few are gone again before they would wake the garbage
-# collector.
+# Covers are made this many at a time. A batch so small is freed again before it would wake the
+# garbage collector.
 _COVERS_AT_ONCE = 128
 
 
@@ -59,6 +59,7 @@ class Tiling(Subject):
     """A puzzle, encoded. Its options stand for placements, and its solutions for covers.
 
     If its sizes cannot add up, its problem has no option, and it has no `encoding` or `group`.
+    `Subject`, in `exact/subject.py`, says what each method does.
     """
 
     has_symmetries = True

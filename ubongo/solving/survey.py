@@ -159,8 +159,8 @@ class Surveyor:
         if control.workers == 1 or most_covers < math.inf:
             counts = tally(None, control)
         else:
-            # A listing is not split once it has begun, so that is done first. There is only one
-            # job for each thread, as each job fills its own memo.
+            # A listing cannot be split once it has begun, so the jobs are made first. There is only
+            # one for each thread, as each job fills its own memo. At a price of 0, any split pays.
             whole = Job.of(problem, expected=1, price=0)
             jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
             counts = Counter()
@@ -178,7 +178,8 @@ class Surveyor:
     def _problem(self, encoding: Encoding) -> ExactCover:
         """Return the problem of covering the region with a set of the right number of tiles.
 
-        Unless the area allows no other number, every option gets one more item, which counts them.
+        If the area would also allow another number, every option gets one more item, which must be
+        covered exactly as often as a set has tiles.
         """
         size = self._size
         area = len(encoding.cells)

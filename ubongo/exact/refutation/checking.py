@@ -25,6 +25,7 @@ def holds(proof: Claim, control: Control) -> bool:
     marked = {numbers[label] for label in proof.cells}
     weights = {numbers[label]: weight for label, weight in proof.weights.items()}
     bounds = list(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
+    # `problem.colors` has a colour, or 0, for each item of each option in turn.
     colors = iter(problem.colors.tolist())
     options: list[Option] = [
         {item: next(colors) for item in items}
@@ -46,6 +47,7 @@ def holds(proof: Claim, control: Control) -> bool:
 def _has_wrong_parity(
     marked: set[int], options: list[Option], bounds: list[tuple[int, int]]
 ) -> bool:
+    """Whether each option holds an even number of marked items, and yet they need an odd total."""
     if any(len(marked.intersection(option)) % 2 for option in options):
         return False
     marked_bounds = [bounds[item] for item in marked]
@@ -63,8 +65,8 @@ def _is_too_light(
         low, high = bounds[item]
         most = len(options) if item in colored else high
         heaviest += weight * (most if weight > 0 else low)
-    of_options = (sum([weights.get(item, 0) for item in option]) for option in options)
-    return heaviest < 0 <= min(watched(of_options, control), default=0)
+    option_weights = (sum([weights.get(item, 0) for item in option]) for option in options)
+    return heaviest < 0 <= min(watched(option_weights, control), default=0)
 
 
 def argument(proof: Claim) -> str:

@@ -24,5 +24,5 @@ class Claim:
 
 
 def is_shading(proof: Claim) -> bool:
-    """Whether the cells that matter are all alike, so that a picture needs no numbers."""
+    """Whether all the weights other than 0 are equal, so that a picture needs no numbers."""
     return len(set(proof.weights.values()) - {0}) <= 1

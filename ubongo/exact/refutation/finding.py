@@ -2,6 +2,12 @@
 
 The mathematics is that of the solver's own provers. Here it is made fit for people, with as few
 items and as small weights as can be found.
+
+A proof is found in one of three ways:
+
+- *At sight*, which needs no more than a look at the options.
+- By *algebra*: a linear programme suggests weights, or equations modulo 2 give a proof by parity.
+- By a complete search that finds no solution.
 """
 
 from __future__ import annotations
@@ -26,12 +32,14 @@ from ubongo.exact.work import WORK_IN_A_SECOND
 from . import checking
 from .claim import Claim, is_shading
 
-# Algebra gets little work while there may still be a solution, and much once there is none.
-_BRIEFLY = WORK_IN_A_SECOND // 10
-_AT_LENGTH = 10 * WORK_IN_A_SECOND
+# Algebra gets little work while there may still be a solution, and much once there is none. The
+# short search that comes before any algebra has the brief budget too.
+_BRIEF_BUDGET = WORK_IN_A_SECOND // 10
+_LONG_BUDGET = 10 * WORK_IN_A_SECOND
 # Changes to a proof by parity are tried in every combination, so only this many at a time.
 _TRIED_TOGETHER = 10
-# Weights are rounded to every scale up to the first of these, and then to powers of two.
+# Suggested weights are scaled so that the largest is 1, 2, 3 and so on up to `_SMALL_WEIGHT`. After
+# that it is each power of two, up to 2 to the power of `_LARGEST_WEIGHT_BITS`.
 _SMALL_WEIGHT = 128
 _LARGEST_WEIGHT_BITS = 40
 
@@ -39,7 +47,11 @@ _LARGEST_WEIGHT_BITS = 40
 class Finder:
     """Looks for proofs about an exact cover. A subclass looks for those about a puzzle.
 
-    A proof is about the `whole`, and speaks only of the first items of the `problem`, by `names`.
+    Attributes:
+        whole: The exact cover or the puzzle that a proof is about.
+        problem: The `whole` as an exact cover.
+        names: What a proof calls the first items of the `problem`. It cannot speak of the others.
+            An exact cover names all its items, and a puzzle only its cells.
     """
 
     problem: ExactCover
@@ -58,18 +70,19 @@ class Finder:
         subject = make_subject()
         # On a large problem that is easy, even brief algebra takes seconds, and a search does not.
         with suppress(OutOfWork):
-            brief_engine = metered(engine, _BRIEFLY)
+            brief_engine = metered(engine, _BRIEF_BUDGET)
+            # A backend without strategies does not report its work, so it could not be stopped.
             if engine.strategies and subject.first(brief_engine, self.control) is not None:
                 return None
-        if proof := self._by_algebra(_BRIEFLY):
+        if proof := self._by_algebra(_BRIEF_BUDGET):
             return proof
         if subject.first(engine, self.control) is not None:
             return None
-        return self._by_algebra(_AT_LENGTH) or Claim(self.whole, "search")
+        return self._by_algebra(_LONG_BUDGET) or Claim(self.whole, "search")
 
     def after_a_search(self) -> Claim:
         """A proof, where a complete search has already found no solution."""
-        return self.at_sight() or self._by_algebra(_AT_LENGTH) or Claim(self.whole, "search")
+        return self.at_sight() or self._by_algebra(_LONG_BUDGET) or Claim(self.whole, "search")
 
     def at_sight(self) -> Claim | None:
         """A proof that takes no search and no algebra: some item has too few options."""
@@ -80,6 +93,7 @@ class Finder:
     def by_weights(self, budget: float) -> Claim | None:
         """A proof by the smallest weights that a linear programme leads to."""
         problem = self.problem
+        # `most` has how often each item can be covered. Any number of options may share a colour.
         most = problem.high.copy()
         most[problem.entries[problem.colors > 0]] = problem.n_options
         wanted = farkas.Wanted(most, problem.n_items, budget)
@@ -89,10 +103,10 @@ class Finder:
         owners = owners_of(problem)
         for weights in roundings(suggested):
             self.control.check()
-            of_options = np.zeros(problem.n_options, np.int64)
-            np.add.at(of_options, owners, weights[problem.entries])
+            option_weights = np.zeros(problem.n_options, np.int64)
+            np.add.at(option_weights, owners, weights[problem.entries])
             # Rounding may leave an option a little short. The exactly-once items make that up.
-            weights[exactly_once(problem)] -= of_options.min(initial=0)
+            weights[exactly_once(problem)] -= option_weights.min(initial=0)
             times = np.where(weights > 0, most, problem.low).astype(float)
             if (weights * times).sum() < 0:  # This is only a sieve. The check is in whole numbers.
                 pairs = zip(self.names, weights.tolist(), strict=True)
@@ -114,7 +128,11 @@ class Finder:
         return min(filter(None, proofs), key=difficulty_of, default=None)
 
     def _by_parity(self, budget: float) -> Claim | None:
-        """A proof by parity, with as few marked items as can be found. A set is an integer."""
+        """A proof by parity, with as few marked items as can be found.
+
+        A set of items is an integer, with a bit for each. `marks` is a proof, and it stays one when
+        the items of any of the `changes` are toggled in it.
+        """
         found = parity.colorings(self.problem, budget, self.control)
         if not found:
             return None
@@ -140,6 +158,10 @@ def roundings(suggested: NDArray[np.float64]) -> Iterator[Ints]:
 
 
 def difficulty_of(proof: Claim) -> int:
-    """How much a reader must hold in mind. Different weights are twice as hard as a shading."""
+    """Score how much a reader must hold in mind, so that the proof with the least can be chosen.
+
+    The score is the number of marked cells, plus the sizes of the weights. Those count double
+    unless they are a shading.
+    """
     total_weight = sum(abs(weight) for weight in proof.weights.values())
     return len(proof.cells) + (total_weight if is_shading(proof) else 2 * total_weight)

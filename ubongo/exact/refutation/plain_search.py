@@ -16,7 +16,8 @@ Option: TypeAlias = Mapping[int, int]  # Its items' numbers, each with a colour 
 
 # States are remembered until they take about this many bits, which is 256 MiB.
 _REMEMBERED_BITS = 2**31
-_OVERHEAD_BITS = 1_500  # A state takes so many besides its options, and a word for each count.
+# A state is reckoned at a bit for each option, a word for each item, and this many bits more.
+_OVERHEAD_BITS = 1_500
 
 
 class _State(NamedTuple):
@@ -33,14 +34,15 @@ def has_solution(
 ) -> bool:
     """Whether some of the options cover each item within its `bounds`.
 
-    It branches on the item that can spare the fewest options. With `in_order` it does so only for
-    an item that can spare none, and otherwise takes the first. On a board, many layouts then leave
-    the same state, which is searched once.
+    An item can *spare* as many options as it has, less the number that it still needs. The search
+    branches on the item that can spare the fewest. With `in_order` it does so only for an item that
+    can spare none, and otherwise branches on the first item that is still short. On a board, many
+    layouts then leave the same state, which is searched once.
     """
     problem = _Problem(options, bounds, control)
     most_states = _REMEMBERED_BITS // (len(options) + 64 * len(bounds) + _OVERHEAD_BITS)
     seen: set[_State] = set()
-    stack = [iter([problem.start])]
+    stack = [iter([problem.start])]  # Each level has the states that are yet to be tried there.
     while stack:
         control.check()
         state = next(stack[-1], None)
@@ -61,6 +63,8 @@ def has_solution(
 
 
 class _Problem:
+    """A problem's options as bit sets, and the steps from one state to the next."""
+
     def __init__(
         self, options: Sequence[Option], bounds: Sequence[tuple[int, int]], control: Control
     ) -> None:
@@ -78,14 +82,14 @@ class _Problem:
                     self._agreeing[item, color] |= 1 << number
         # An item that may be covered at most once needs no count, as `possible` shows its state.
         counted = [item for item, (low, high) in enumerate(bounds) if low > 0 or high > 1]
-        self._places = {item: place for place, item in enumerate(counted)}
-        self._lows = [(bounds[item][0], self._holders[item]) for item in counted]
+        self._places = {item: place for place, item in enumerate(counted)}  # In `_State.covered`.
+        self._lows_and_holders = [(bounds[item][0], self._holders[item]) for item in counted]
         self.start = _State(possible, (0,) * len(counted))
 
     def needs(self, state: _State) -> list[tuple[int, int]]:
         """For each item that is still short: how many options it can spare, and those it has."""
         needs = []
-        for (low, holders), times in zip(self._lows, state.covered, strict=True):
+        for (low, holders), times in zip(self._lows_and_holders, state.covered, strict=True):
             if times < low:
                 choices = holders & state.possible
                 needs.append((choices.bit_count() - (low - times), choices))
@@ -101,6 +105,7 @@ class _Problem:
             yield self._after_taking(self._options[number], possible, state.covered)
 
     def _after_taking(self, option: Option, possible: int, before: tuple[int, ...]) -> _State:
+        """Cover an option's items. Drop the options that would overfill or recolour one."""
         covered = list(before)
         for item, color in option.items():
             times = 1

@@ -25,7 +25,7 @@ class Stock(NamedTuple):
 
     low: int
     high: int
-    spots: list[list[Cell]]
+    spots: list[list[Cell]]  # A spot has the cells that one copy would cover.
 
     def sums(self, weights: Mapping[Cell, int]) -> set[int]:
         """The different weights that one copy can cover."""
@@ -42,6 +42,8 @@ def holds(proof: Claim, control: Control) -> bool:
     puzzle = proof.puzzle
     region = open_cells(puzzle)
     needed = region - puzzle.optional
+    # A proof may name only open cells. It cannot rely on one that may stay empty, so such a cell
+    # may be neither among its `cells` nor of negative weight.
     below_zero = [cell for cell, weight in proof.weights.items() if weight < 0]
     if not region.issuperset(proof.weights) or not needed.issuperset([*proof.cells, *below_zero]):
         return False
@@ -97,10 +99,8 @@ def _spots_of(
     for first, *others in _orientations(tile, grid.dimension):
         steps = [tuple(map(sub, cell, first)) for cell in others]
         for start in watched(free, control):
-            if grid.class_of(start) != grid.class_of(
-                first
-            ):  # A triangle would point the wrong way.
-                continue
+            if grid.class_of(start) != grid.class_of(first):
+                continue  # A triangle would point the wrong way.
             if all(tuple(map(add, start, step)) in free for step in steps):
                 yield [start, *(tuple(map(add, start, step)) for step in steps)]
 
@@ -116,6 +116,7 @@ def _orientations(tile: Tile, dimension: int) -> list[Shape]:
 
 
 def _one_move_on(shape: Shape, tile: Tile) -> Iterator[Shape]:
+    """Yield the shapes that one move makes of this one. In a solid, to flip is a second turn."""
     is_flat = shape.dimension == 2
     yield shape.turned() if is_flat else shape.turned(axis=0)
     if tile.moves == "flip":
@@ -151,7 +152,7 @@ def _has_wrong_parity(shaded: frozenset[Cell], stocks: list[Stock]) -> bool:
 def _has_cover(
     region: frozenset[Cell], needed: frozenset[Cell], stocks: list[Stock], control: Control
 ) -> bool:
-    """Search with an item for each cell, and then one for each tile."""
+    """Whether a plain search finds a cover. Its items are the cells, and then the tiles."""
     cells = _along_the_short_side(region)
     items = {cell: item for item, cell in enumerate(cells)}
     bounds = [(1, 1) if cell in needed else (0, 1) for cell in cells]

@@ -29,10 +29,11 @@ def argument(proof: Claim) -> str:
         sentences.append("Lay the clues, and take what is left.")
     if proof.puzzle.banned:
         sentences.append("Leave out the banned places.")
-    return " ".join([*sentences, _argument(proof)])
+    return " ".join([*sentences, _main_argument(proof)])
 
 
-def _argument(proof: Claim) -> str:
+def _main_argument(proof: Claim) -> str:
+    """The sentences that follow those about clues and bans."""
     match proof.kind:
         case "no-room":
             return f"Tile {printable(str(proof.tile))} must be used, but it fits nowhere."
@@ -71,6 +72,7 @@ def marked(proof: Claim) -> frozenset[Cell]:
 
 
 def _by_parity(proof: Claim, stocks: Mapping[str, Stock]) -> str:
+    """A proof by parity, in words. A tile has one parity in all its spots, so any spot tells it."""
     ones = dict.fromkeys(proof.cells, 1)
     odd_tiles = [name for name, stock in stocks.items() if min(stock.sums(ones)) % 2]
     if not odd_tiles:
@@ -108,6 +110,7 @@ def _by_counting(proof: Claim, stocks: Mapping[str, Stock]) -> str:
 
     is_exact = all(len(covered) == 1 for covered in amounts.values())
     each = _each(extremes, "exactly" if is_exact else bound, "shaded cell")
+    # If all the tiles cover the same number of unshaded cells too, that number is given as well.
     sizes = {len(stock.spots[0]) for stock in stocks.values()}
     if is_exact and len(sizes) == len(set(extremes.values())) == 1:
         each += f" and {plural(min(sizes) - min(extremes.values()), 'other')}"
@@ -122,6 +125,7 @@ def _by_counting(proof: Claim, stocks: Mapping[str, Stock]) -> str:
 
 
 def _by_weights(proof: Claim, stocks: Mapping[str, Stock]) -> str:
+    """A proof by different weights, in words: the tiles would cover more than the region weighs."""
     lightest = {name: min(stock.sums(proof.weights)) for name, stock in stocks.items()}
     total = sum(stock.least(proof.weights) for stock in stocks.values())
     return (
@@ -159,7 +163,10 @@ def _shade(proof: Claim) -> str:
 
 
 def _each(amounts: Mapping[str, int], bound: str, noun: str = "") -> str:
-    """For example "each of A and B covers at most 2 shaded cells; tile C at most 1"."""
+    """Say how much each tile covers. Tiles with the same amount share a clause.
+
+    An example is "each of A and B covers at most 2 shaded cells; tile C at most 1".
+    """
     names_of: dict[int, list[str]] = defaultdict(list)
     for name, amount in amounts.items():
         names_of[amount].append(name)

@@ -1,4 +1,4 @@
-"""A proof that a puzzle has no cover, as a value. The search for one is in `solving/`."""
+"""A proof that a puzzle has no cover, as a value. The search for one is in `solving/proofs.py`."""
 
 from __future__ import annotations
 
@@ -54,8 +54,7 @@ class Refutation(Drawable, Claim):
     - "no-room": the tile named `tile` must be used, and fits nowhere.
     - "dead-cell": no tile can cover any of `cells`.
     - "parity": wherever it lies, a tile always covers an odd number of the shaded `cells`, or
-    always
-      an even number. A tile with spares is of the even sort. The total has the wrong parity.
+      always an even number. A tile with spares is of the even sort. The total has the wrong parity.
     - "weights": by `weights`, the region weighs less than the least that the tiles can cover. For
       that least, each copy lies at its lightest placement, and only spares that lower it are used.
     - "search": a complete search found none.

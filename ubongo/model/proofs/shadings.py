@@ -1,4 +1,9 @@
-"""The shadings that have a name, the most familiar first."""
+"""The shadings that have a name, the most familiar first. A *shading* marks some of the cells.
+
+To add one, yield it from `named_shadings`, and nothing else needs to change. `solving/proofs.py`
+tries them in that order, so a new one may replace the proofs that later ones gave. `explaining.py`
+finds the name again from the shaded cells, since a proof does not store it.
+"""
 
 from __future__ import annotations
 
@@ -12,14 +17,16 @@ from ubongo.grids.grid import Cell, Grid
 from ubongo.grids.keys import points_of
 from ubongo.model.shape import Shape, grid_of
 
-_AXES = ("layer", "row", "column")
+_AXES = ("layer", "row", "column")  # A flat region has only the last two.
+# Stripes are tried with these periods. Each has the word that follows "every" in their name.
 _EVERY = {2: "other", 3: "third", 4: "fourth", 5: "fifth", 6: "sixth", 7: "seventh", 8: "eighth"}
 
 
 def named_shadings(cells: Sequence[Cell], grid: Grid) -> Iterator[tuple[str, Flags]]:
-    """Each shading, as the words that follow "Shade" and a flag for each of the cells.
+    """Yield each shading, as the words that follow "Shade" and a flag for each of the cells.
 
-    A pattern comes once for each place where it may start, under the same words.
+    A pattern comes once for each place where it may start, under the same words. Those that come
+    one after another under the same words are tried as a group. There must be at least one cell.
     """
     points = points_of(cells, grid)
     points -= points.min(axis=0)
@@ -37,12 +44,13 @@ def named_shadings(cells: Sequence[Cell], grid: Grid) -> Iterator[tuple[str, Fla
 
 
 def _stripes(words: str, places: Ints, period: int) -> Iterator[tuple[str, Flags]]:
+    """Yield each way to shade one stripe in every `period`. `places` has each cell's stripe."""
     for first in range(period):
         yield words, places % period == first
 
 
 def _dots_and_blocks(points: Ints) -> Iterator[tuple[str, Flags]]:
-    """Two more patterns of squares and cubes: lone cells, and a chessboard of blocks."""
+    """Yield two patterns for squares and cubes: lone cells, and a chessboard of blocks."""
     dimension = points.shape[1]
     dots = "every other cell of every other row"
     if dimension > 2:
@@ -56,7 +64,7 @@ def _dots_and_blocks(points: Ints) -> Iterator[tuple[str, Flags]]:
 
 
 def name_of(shaded: frozenset[Cell], region: Shape) -> str | None:
-    """The name of a shading of a region, if it has one."""
+    """Return the first name that fits exactly these shaded cells of a region, or None."""
     cells = list(region.cells)
     if not cells:
         return None

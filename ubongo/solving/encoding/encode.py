@@ -140,7 +140,7 @@ class Encoding:
     def _place_one_kind(self, kind: int, usable: Ints, bans: Spots) -> tuple[Ints, Rows]:
         """Do as `_place` does, for one tile. Its spots have no padding."""
         stencils = Stencils([self.stencils.tiles[kind]], self.stencils.grid, self._control)
-        zeros, spots = self._place(stencils, usable, bans)
+        zeros, spots = self._place(stencils, usable, bans)  # Alone, the tile is of kind 0.
         return zeros + kind, spots
 
     def _place_largest_first(self, puzzle: Puzzle) -> tuple[Ints, Rows]:
@@ -336,6 +336,7 @@ class Encoding:
         return len(self.names) > len(self.stencils.tiles)
 
     def _is_gap(self, options: Ints | slice) -> Flags:
+        """Return whether each of these options leaves a cell empty, and so lays no tile."""
         return self.kinds[options] >= len(self.stencils.tiles)
 
     def among(self, cells: Container[Cell]) -> Flags:
@@ -356,7 +357,7 @@ class Encoding:
             yield self.kinds[clues], self.spots[clues]
         if puzzle.optional:
             cells = np.flatnonzero(self.among(puzzle.optional))
-            yield np.zeros_like(cells), cells[:, None]
+            yield np.zeros_like(cells), cells[:, None]  # These are one-cell spots, all of a kind.
         bans = bans_of(puzzle)
         for name in sorted({name for name, _form in bans.starts}):
             yield self._place_one_kind(self.names.index(name), self._reading_order, bans)

@@ -56,8 +56,8 @@ _OUTSIDE = -2
 # whole only where they all fit. Fewer probes cost less, but let more misfits through.
 _PROBES = 16
 
-# Repeated steps are dropped by comparing each with the one before it. This goes before the least,
-# as no step is negative.
+# Repeated steps are dropped by comparing each with the one before it. This value is put in front,
+# so that the least step has one before it too. No step is negative.
 _BEFORE_ALL_STEPS = np.array([-1])
 
 

@@ -56,11 +56,11 @@ def count_orbits(
 
 
 def chosen_of_orbits(found: search.Found, group: Group) -> Rows:
-    """Return those of the covers that `found` stands for which are chosen to represent their orbit.
+    """Return the chosen covers among those that `found` stands for, as sorted rows of options.
 
-    Each is a sorted row of options. The chosen cover of an orbit is the one with the least
-    checksum, and among those the least row. The checksum spreads the chosen covers evenly through
-    any search. If it were simply the least row, a search might meet none for years.
+    Each orbit has one *chosen* cover, which is the one with the least checksum, and among those the
+    least row. The checksum spreads the chosen covers evenly through any search. If the choice were
+    simply the least row, a search might meet none for years.
     """
     unsorted = [group.images(element)[found.rows] for element in range(len(group))]
     images = np.sort(unsorted, axis=2)  # (elements, covers, options in a cover)

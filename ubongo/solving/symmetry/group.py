@@ -82,7 +82,7 @@ class Group:
         return permutations
 
     def _symmetries_of_region_and_tiles(self) -> Iterator[Ints]:
-        """Yield how each of the grid's symmetries that keeps the region and tiles moves the cells.
+        """Yield a permutation of the cells for each symmetry that keeps the region and the tiles.
 
         The identity comes first. The same permutation may come several times.
         """
@@ -109,7 +109,8 @@ class Group:
         for kind, tile in enumerate(stencils.tiles):
             if symmetry in stencils.grid.allowed_by(tile.moves):
                 continue
-            # All that a tile with every move lacks is the mirrors of space. One answers for all.
+            # A tile that may flip has every rotation, so it gets here only for a mirror of a solid.
+            # Any two mirrors differ by a rotation, so the answer for one is kept for them all.
             question = (kind, None if tile.moves == "flip" else symmetry)
             if question not in self._is_tile_kept:
                 self._control.check()

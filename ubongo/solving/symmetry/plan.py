@@ -118,11 +118,11 @@ class _Planner:
         for stabilizer in sorted(orbits.representatives, key=len):
             representatives = orbits.representatives[stabilizer]
             share = float(self._subtree_sizes[representatives].sum() / whole_size)
-            round_the_orbit = self._one_of_each_coset(orbits.symmetries, stabilizer)
+            moves_to_each_place = self._one_of_each_coset(orbits.symmetries, stabilizer)
             images = tuple(
                 self._group.product(outer, inner)
                 for outer in job.images
-                for inner in round_the_orbit
+                for inner in moves_to_each_place
             )
             smaller = replace(
                 job,
@@ -209,6 +209,7 @@ class _Planner:
         ranks = np.empty(len(self._encoding.kinds), np.int64)  # It is set only for these options.
         ranks[options] = np.arange(len(options))
         images = self._group.images_of(symmetries, options)  # (symmetries, options)
+        # An option's images are its orbit, so it is the representative if none has a lower rank.
         is_representative = ranks[images].min(axis=0) == ranks[options]
 
         stays = (images == options).T[is_representative]  # (representatives, symmetries)

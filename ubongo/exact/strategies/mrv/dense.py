@@ -33,7 +33,7 @@ from . import dense_nodes as nodes
 from . import dense_tables
 from .dense_problem import SHORT_TASK, setup_work
 from .dense_sample import estimate_work
-from .dense_tables import ITEMS, WORDS, DenseTables
+from .dense_tables import ITEMS, ROOT_TABLE, WORDS, DenseTables
 
 # These are the columns of a frame.
 _TABLE = 0  # The node is in the table with this number,
@@ -55,6 +55,8 @@ _REGISTERS = 4
 # A node is copied to a smaller table only if the work expected under it is this many times the
 # copy's own, since a copy saves only a part of that work.
 _COPY_REPAID = 4
+# A copy is charged this much work, and one unit more for each live option and each item.
+_COPY_BASE_WORK = 50
 # With less work than this expected, a node's options are not even counted to price a copy.
 _LEAST_WORK_AHEAD = 500
 
@@ -156,7 +158,7 @@ def start(problem: BitSetProblem, state: _State, kept: IntsOut) -> int:
     tables = state.tables
     dense_tables.load_problem(tables, problem.starts, problem.entries, problem.owners)
     _begin(state, problem.low, problem.high)
-    return nodes.prune(tables.arena, tables.rows[1], state.frames[0, _LIVE], kept)
+    return nodes.prune(tables.arena, tables.rows[ROOT_TABLE], state.frames[0, _LIVE], kept)
 
 
 @Kernel
@@ -181,7 +183,7 @@ def tally(
 @shared
 def _begin(state: _State, low: Ints, high: Ints) -> None:
     """Stand at the root of a search within these bounds."""
-    state.frames[0, _TABLE] = 1
+    state.frames[0, _TABLE] = ROOT_TABLE
     state.frames[0, _LIVE] = dense_tables.apply_bounds(state.tables, low, high)
     state.registers[_DEPTH] = 0
     state.registers[_WORK] = 0
@@ -190,7 +192,10 @@ def _begin(state: _State, low: Ints, high: Ints) -> None:
 
 @shared
 def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -> None:
-    """Visit nodes until the budget is spent. Record as many solutions as `found` has rows."""
+    """Visit nodes until the budget is spent. Record as many solutions as `found` has rows.
+
+    Once `found` is full, the slice ends if `pause_when_full`. Otherwise the rest are only counted.
+    """
     arena = state.tables.arena
     tables = state.tables.rows
     frames = state.frames
@@ -231,8 +236,9 @@ def _search(state: _State, budget: int, found: RowsOut, pause_when_full: bool) -
         if depth < 0:
             break
 
-        # The work ahead of that node is judged by its finished branches. To spare a division at
-        # every node, this is that work times their number.
+        # The work ahead of that node is the mean of its finished branches, times those left. To
+        # spare a division at every node, both sides of the test are multiplied by the number that
+        # are finished. If none is, both sides are 0, so there is no division by 0.
         scaled_ahead = (work - frame[_WORK_AT_START]) * (frame[_FAN] - frame[_TRIED])
         if scaled_ahead > _LEAST_WORK_AHEAD * frame[_TRIED] and work > SHORT_TASK:
             work += _shrink(state, frame, scaled_ahead // frame[_TRIED])
@@ -268,7 +274,7 @@ def _shrink(state: _State, frame: IntsOut, work_ahead: int) -> int:
     old = tables.rows[frame[_TABLE]]
     options = dense_tables.count_live(tables.arena, old, frame[_LIVE])
     halves_the_words = 0 < options <= 64 * (old[WORDS] // 2)  # The arena's size relies on this.
-    work = 50 + options + old[ITEMS]
+    work = _COPY_BASE_WORK + options + old[ITEMS]
     if not halves_the_words or _COPY_REPAID * work > work_ahead:
         return 0
     frame[_LIVE] = dense_tables.copy_live(tables, frame[_TABLE], frame[_LIVE])

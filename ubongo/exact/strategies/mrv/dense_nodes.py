@@ -37,7 +37,7 @@ from .dense_tables import (
 
 # A node's *fan* is the number of options of the item that it branches on, or one of these.
 DEAD_END = 0
-SOLVED = CLOSED >> COUNT_SHIFT
+SOLVED = CLOSED >> COUNT_SHIFT  # The least key gives this fan when every item is closed.
 
 BEFORE_FIRST = -1  # `next_option` gives an item's first option when asked for the one after this.
 
@@ -58,7 +58,10 @@ def choose(arena: IntsOut, table: IntsOut, live: int) -> tuple[int, int]:
 
 @inlined
 def _least_key(arena: IntsOut, table: IntsOut, live: int, exactly: bool) -> int:
-    """Return the least key of the items to branch on, up to the first glance that leaves no choice.
+    """Return the least key of the items to branch on.
+
+    The items are read a `GLANCE` at a time. Once one has fewer than two options, the later glances
+    are skipped.
 
     Unless `exactly`, the counts are rough: an item's words are ORed, and the bits of the result
     are counted. That takes one bit count in place of one for each word, and is seldom too low.
@@ -140,6 +143,7 @@ def next_option(arena: IntsOut, table: IntsOut, item: int, live: int, after: int
     rest_of_word = arena[ix(live + word)] & arena[ix(holders + word)] & (-1 << (least_option & 63))
     vector = word & -LANES  # A vector is known by its first word.
     lane = word - vector
+    # The mask `-2 << lane` has the bits above that of this word's lane.
     later_lanes = _lanes_in_common(arena, live + vector, holders + vector) & (-2 << lane)
     lanes_with_options = later_lanes | ((rest_of_word != 0) << lane)  # This needs no branch.
     while not lanes_with_options:
@@ -239,7 +243,7 @@ def prune(arena: IntsOut, table: IntsOut, live: int, kept: IntsOut) -> int:
                     bits = without_lowest(bits)
                     doomed = lanes.both(doomed, _clashing(arena, table, option, vector))
                     steps_left -= 1
-            steps_left -= 1 + table[WORDS] // 8
+            steps_left -= 1 + table[WORDS] // 8  # `opening.py` repeats this charge.
             if lanes.any_bit(doomed):
                 lanes.store(arena, live + vector, lanes.without(options, doomed))
                 items_without_change = 0
@@ -260,5 +264,8 @@ def number_of(arena: IntsOut, table: IntsOut, option: int) -> int:
 
 @inlined
 def node_work(table: IntsOut, words: int) -> int:
-    """Return the work of a node, if a set of options has this many words."""
+    """Return the work of a node, if a set of options has this many words.
+
+    `opening.py` repeats this formula, and must count the same work.
+    """
     return int(7 + table[BRANCHES] * words // 100)

@@ -20,7 +20,7 @@ from ubongo.exact.work import ENDLESS
 
 from . import dense_nodes as nodes
 from . import dense_tables
-from .dense_tables import SLACK, STRIDE, TAGS, WORDS, DenseTables
+from .dense_tables import ROOT_TABLE, SLACK, STRIDE, TAGS, WORDS, DenseTables
 
 # These are the last columns of a sampled node.
 _ITEM = -2
@@ -63,7 +63,7 @@ def sample(
     dense_tables.load_problem(tables, problem.starts, problem.entries, problem.owners)
     live = dense_tables.apply_bounds(tables, problem.low, problem.high)
     arena = tables.arena
-    table = tables.rows[1]
+    table = tables.rows[ROOT_TABLE]
     _save(arena, table, live, parents[0])
     size = 1
     weight = 1.0  # Each sampled node stands for this many.
@@ -85,7 +85,7 @@ def sample(
         # are kept, at even steps from a random start.
         wanted = min(all_children, len(children))
         random_bits = mixed(random_bits, all_children + 1)
-        credit = (shifted(random_bits, 32) * all_children) >> 32
+        credit = (shifted(random_bits, 32) * all_children) >> 32  # It is below `all_children`.
         kept = 0
         for node in parents[:size]:
             _restore(arena, table, live, node)
@@ -109,7 +109,7 @@ def sample(
 @inlined
 def _save(arena: IntsOut, table: IntsOut, live: int, row: IntsOut) -> None:
     """Copy the items' tags and room, and a node's options, from the arena to a row."""
-    item_words = table[SLACK] - table[TAGS]
+    item_words = table[SLACK] - table[TAGS]  # The tags and the room lie together, before the slack.
     for word in range(0, item_words, LANES):
         lanes.store(row, word, lanes.load(arena, table[TAGS] + word))
     for word in range(0, table[STRIDE], LANES):

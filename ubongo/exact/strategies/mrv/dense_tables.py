@@ -65,6 +65,10 @@ COUNT_SHIFT = 20
 ITEM_MASK = (1 << COUNT_SHIFT) - 1
 CLOSED = 1 << 41
 
+# Every search has these two tables. Any later ones are copies that it makes on its way down.
+_WHOLE_TABLE = 0
+ROOT_TABLE = 1  # This has the options that the bounds allow.
+
 _DROPPED = -1  # This is the new number of an item that a copy leaves out.
 
 
@@ -92,7 +96,7 @@ def empty_tables(problem: BitSetProblem) -> DenseTables:
 def load_problem(tables: DenseTables, starts: Ints, entries: Ints, owners: Ints) -> None:
     """Make table 0, in which every option and item has its own number. It is only ever copied."""
     arena = tables.arena
-    table = tables.rows[0]
+    table = tables.rows[_WHOLE_TABLE]
     options = len(starts) - 1
     _lay_out(arena, table, 0, len(owners), options)
     first_entry = arena[table[STARTS]]
@@ -117,7 +121,7 @@ def load_problem(tables: DenseTables, starts: Ints, entries: Ints, owners: Ints)
 def apply_bounds(tables: DenseTables, low: Ints, high: Ints) -> int:
     """Make table 1, of the options that these bounds allow. Return the root of its search."""
     arena = tables.arena
-    table = tables.rows[0]
+    table = tables.rows[_WHOLE_TABLE]
     live = _add_root(arena, table)
     for item in range(len(low)):
         is_exactly_once = low[item] == high[item] == 1
@@ -129,7 +133,7 @@ def apply_bounds(tables: DenseTables, low: Ints, high: Ints) -> int:
                 forbidden = lanes.load(arena, table[HOLDERS] + item * table[STRIDE] + word)
                 allowed = lanes.without(lanes.load(arena, live + word), forbidden)
                 lanes.store(arena, live + word, allowed)
-    return copy_live(tables, 0, live)
+    return copy_live(tables, _WHOLE_TABLE, live)
 
 
 @shared
@@ -165,6 +169,7 @@ def _renumber_items(arena: IntsOut, old: IntsOut, new: IntsOut, renumbered: Ints
     slacks = old[SLACK]
     owners = old[OWNER]
     count = 0
+    # A run is known by the column that says where it ends.
     for run in range(BRANCHES, ITEMS + 1):
         for item in range(old[ITEMS]):
             room = arena[ix(rooms + item)]
@@ -259,7 +264,8 @@ def _copy_options(
 def _fill_counted(arena: IntsOut, table: IntsOut) -> None:
     """Lay out the holders of the items to branch on by groups, and find each group's span.
 
-    Neighbouring items tend to have neighbouring options, so a count can skip the words outside it.
+    A *span* runs from the first word that has an option of the group to the last. Neighbouring
+    items tend to have neighbouring options, so a count can skip the words outside it.
     """
     branches = table[BRANCHES]
     words = table[WORDS]
@@ -281,7 +287,11 @@ def _fill_counted(arena: IntsOut, table: IntsOut) -> None:
 
 @shared
 def _set_colors_apart(arena: IntsOut, table: IntsOut) -> None:
-    """Add each colour's options to its owner's. Then give it the owner's others, in their place."""
+    """Turn each colour's holders from the options that give it into those that it rules out.
+
+    The first pass adds each colour's options to its owner's. The second replaces them by the rest
+    of the owner's options.
+    """
     stride = table[STRIDE]
     for are_owners_complete in range(2):
         for color in range(table[ITEMS]):

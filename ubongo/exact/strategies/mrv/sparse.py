@@ -1,6 +1,6 @@
 """The search loop of the `sparse` kernel, which takes any problem.
 
-A node costs only the options that it hides, and a look at the keys of their neighbourhood. The
+A node costs only the options that it hides, and a look at the runs of keys that have changed. The
 hidden options lie on the trail (see `sparse_tables.py`), and each node on the path has a frame of
 places in it:
 
@@ -12,7 +12,7 @@ A node branches in one of two ways:
 - If its item has room for just one more option, it hides them all, and takes each in turn. That
   stretch of the trail is the list to try.
 - Otherwise it hides only the item's first option. One branch takes that, and the other leaves it
-  out. So it goes too for any options that are still live when no item needs more.
+  out. If no item needs more and some options are still live, it does the same with the first.
 """
 
 from __future__ import annotations
@@ -108,26 +108,26 @@ def search(problem: SparseProblem, tables: SparseTables, path: _Path, budget: in
         marked = height
         key, steps_to_choose = nodes.least_key(tables)
         steps += steps_to_choose
-        index = key & (problem.one_dead_end - 1)
-        if key < ONE_OPTION:  # This is a dead end, which the item's key counts while it can.
+        index = key & (problem.one_dead_end - 1)  # This is the key's lowest field.
+        if key < ONE_OPTION:  # This is a dead end. The key's countdown goes down, unless it is 0.
             can_count_down = key % ONE_OPTION >= problem.one_dead_end
             nodes.change_key(tables, index, -problem.one_dead_end if can_count_down else 0)
             depth -= 1
         else:
             item = problem.needed[ix(index)] if key < CLOSED else NO_ITEM
-            single = NO_OPTION
-            takes_one_of_all = item != NO_ITEM and tables.room[item] == 1
-            if not takes_one_of_all and (item != NO_ITEM or problem.has_free_options):
-                single, steps_to_find = nodes.first_live(tables, item)
+            lone_option = NO_OPTION
+            tries_each_option = item != NO_ITEM and tables.room[item] == 1
+            if not tries_each_option and (item != NO_ITEM or problem.has_free_options):
+                lone_option, steps_to_find = nodes.first_live(tables, item)
                 steps += steps_to_find
             frames[depth, _FIRST] = height
             frames[depth, _NEXT] = height
-            if takes_one_of_all:
+            if tries_each_option:
                 height = nodes.hide_item(tables, item, height)
                 frames[depth, _END] = height
                 frames[depth, _END_OF_BRANCHES] = height
-            elif single != NO_OPTION:
-                height = nodes.hide_bits(tables, single >> 6, 1 << (single & 63), height)
+            elif lone_option != NO_OPTION:
+                height = nodes.hide_bits(tables, lone_option >> 6, 1 << (lone_option & 63), height)
                 frames[depth, _END] = height
                 frames[depth, _END_OF_BRANCHES] = height + 1
             else:  # Nothing is left to decide, so this is a solution.

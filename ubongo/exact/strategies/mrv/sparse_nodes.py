@@ -28,13 +28,19 @@ NO_OPTION = -1
 # `use_evenly` compares this many options at most, which bounds what it adds to a node's cost.
 _COMPARED = 64
 
+# Each node is charged this many steps, besides those for the keys and the minima that it reads.
+_NODE_STEPS = 40
+_KEYS_READ_IN_A_STEP = 4
+# To recount an option is charged this many steps, and one more for each key that it changes.
+_RECOUNT_STEPS = 4
+
 
 @inlined
 def least_key(tables: SparseTables) -> tuple[int, int]:
     """Return the least key, and the steps that are charged for the node so far."""
     minima = tables.minima
     least = CLOSED
-    steps = 40 + len(minima)
+    steps = _NODE_STEPS + len(minima)
     for run in range(len(minima)):
         if minima[run] == STALE or len(minima) == 1:  # `mark_stale` skips a lone run.
             keys = tables.keys[run << RUN_BITS : (run + 1) << RUN_BITS]
@@ -42,13 +48,14 @@ def least_key(tables: SparseTables) -> tuple[int, int]:
             for index in range(len(keys)):
                 least_of_run = min(least_of_run, keys[index])
             minima[run] = least_of_run
-            steps += len(keys) // 4
+            steps += len(keys) // _KEYS_READ_IN_A_STEP
         least = min(least, minima[run])
     return least, steps
 
 
 @inlined
 def change_key(tables: SparseTables, index: int, change: int) -> None:
+    """Add to one key, and mark its run as stale."""
     tables.keys[ix(index)] += change
     tables.minima[ix(index >> RUN_BITS)] = STALE
 
@@ -58,7 +65,7 @@ def recount(tables: SparseTables, option: int, change: int) -> int:
     """Change the keys of an option's items, and return the steps. `mark_stale` must follow."""
     at = tables.key_starts[ix(option)]
     end = tables.key_starts[ix(option + 1)]
-    steps = end - at + 4
+    steps = end - at + _RECOUNT_STEPS
     while at < end:
         tables.keys[ix(tables.key_entries[ix(at)])] += change
         at += 1

@@ -10,8 +10,8 @@ A key packs four fields, from the highest:
 
     | closed | live options - options still needed + 1 | a countdown of its dead ends | its index |
 
-So a key below ONE_OPTION is a dead end. A tie goes to the item that has failed most often, and not
-to the caller's first. An item is closed once it has reached its lower bound.
+So a key below ONE_OPTION is a dead end. A tie goes to the item that has failed most often, and only
+then to the one with the least index. An item is closed once it has reached its lower bound.
 """
 
 from __future__ import annotations
@@ -140,10 +140,10 @@ def link(problem: SparseProblem, tables: SparseTables) -> None:
                 _add_link(tables.spans, tables.links, entries[at], word, bit)
                 if rows[at] != entries[at]:
                     _add_link(tables.spans, tables.links, rows[at], word, bit)
-                key = problem.key_of[entries[at]]
-                if key != NO_KEY:
-                    tables.keys[key] += ONE_OPTION
-                    tables.key_entries[key_entries] = key
+                index = problem.key_of[entries[at]]
+                if index != NO_KEY:
+                    tables.keys[index] += ONE_OPTION
+                    tables.key_entries[key_entries] = index
                     key_entries += 1
         tables.key_starts[option + 1] = key_entries
 

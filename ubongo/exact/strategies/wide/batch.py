@@ -13,8 +13,8 @@ adders made of ANDs and XORs count an item's options in all the nodes together. 
 what one node is like, so a batch costs the same however few nodes it has.
 
 An OR is cheaper than an addition. So the options are dealt among some *piles*, and what is counted
-for an item is the piles that have any of its live options. That may miss the item with the fewest,
-but never takes some for none.
+for an item is the piles that have any of its live options. That count may be too low, and so miss
+the item with the fewest. But it is 0 only if the item has no live option, so dead ends are exact.
 
 The steps, in order, are `transpose`, `list_likely`, `deal`, `choose` and `list_children`.
 """
@@ -177,7 +177,10 @@ def deal(tables: WideTables, batch: Batch, count: int, piles: int) -> None:
 
 @shared
 def choose(tables: WideTables, batch: Batch, piles: int) -> None:
-    """Fill `chosen` with each node's open item of the least count, and `solved` with the rest."""
+    """Fill `chosen` with each node's open item of the least count.
+
+    The nodes that have no open item go in `solved`. Their counters are yet to be checked.
+    """
     fewest = batch.fewest
     first_place = LANES * tables.side.bits
     pile_size = LANES * tables.branches
@@ -217,13 +220,14 @@ def list_children(tables: WideTables, batch: Batch, count: int) -> int:
     branch, an entry is always written there, and the queue grows by the truth that it has more.
     """
     queue = batch.queue
-    taking = batch.live
+    taking = batch.live  # Each option's set is narrowed to the nodes that are yet to take it.
     children = batch.children
     for k in range(count):
         option = batch.options[k]
         takers = both(_any_of(batch.chosen, tables.needs, option), load(taking, LANES * k))
         store(taking, LANES * k, takers)
         queue[k] = (option << _QUEUED_OPTION_SHIFT) | (k << LANES) | lanes.nonzeros(takers)
+    # The options that no node takes are dropped from the queue.
     end = 0
     for k in range(count):
         entry = queue[k]
@@ -234,7 +238,7 @@ def list_children(tables: WideTables, batch: Batch, count: int) -> int:
         entry = queue[ix(listed)]
         option = entry >> _QUEUED_OPTION_SHIFT
         k = (entry & _BELOW_OPTION) >> LANES
-        lane = lowest(entry)
+        lane = lowest(entry)  # The lanes are an entry's lowest bits, and one of them is set.
         at = ix(LANES * k + lane)
         node = LANES * lowest(taking[at]) + lane
         children[ix(listed)] = (option << OPTION_SHIFT) + node

@@ -65,8 +65,8 @@ class _State(NamedTuple):
 class Wide(Search):
     """A search by the `wide` kernel. Call `estimate` before `run`."""
 
-    # A batch with more children than this is halved, and tried again. The room is larger only if a
-    # single node might need it.
+    # A batch with more children than this is halved, and tried again. One node cannot be halved, so
+    # `stack_shape` raises the limit if a single item has more options.
     brood = 4096
 
     def __init__(self, tables: WideTables, goal: Goal, control: Control) -> None:
@@ -118,6 +118,7 @@ class Wide(Search):
             levels.append((registers[_WORK] / BATCH / _UNSHARED, len(children) / parents))
             spent += registers[_WORK] + _SAMPLING_WORK
             nodes = _scattered_batch(children)
+        # The work under a node is its own and that under its children, so the deepest come first.
         for depth, (node_work, fan) in reversed(list(enumerate(levels))):
             self._work_under[depth] = min(node_work + fan * self._work_under[depth + 1], ENDLESS)
         self._restart(root)
@@ -150,8 +151,8 @@ def _scattered_batch(nodes: RowsOut) -> RowsOut:
 
     It is shuffled, so that it is still an even sample if the batch has to be halved.
     """
-    spots = _SCATTERED[: len(nodes)]
-    rows = spots.argsort() if len(nodes) <= BATCH else (spots * len(nodes)) >> 32
+    fractions = _SCATTERED[: len(nodes)]
+    rows = fractions.argsort() if len(nodes) <= BATCH else (fractions * len(nodes)) >> 32
     return nodes[rows]
 
 
@@ -176,7 +177,8 @@ def advance(tables: WideTables, state: _State, budget: int) -> None:
 
         steps.transpose(batch, stack[first : first + size])
         likely = steps.list_likely(tables, batch)
-        # More piles than an item has options would mostly be empty.
+        # More piles than an item has options would mostly be empty. So there are no more than the
+        # next multiple of `PILES_AT_A_TIME` above the mean number of options.
         options_per_item = likely * needs // tables.branches
         piles = min(state.piles[depth], (options_per_item + PILES_AT_A_TIME) & -PILES_AT_A_TIME)
         steps.deal(tables, batch, likely, piles)
@@ -220,7 +222,7 @@ def _count_solutions(tables: WideTables, state: _State, size: int) -> None:
             bits = without_lowest(bits)
             node = state.parents[number]
             if ((node[_SIDE] + side.slack) & side.needed) != side.needed:
-                continue
+                continue  # A counter is short of its lower bound: see `SideWord`.
             registers[_TOTAL] += 1  # It grows by ones, so it cannot overflow.
             if len(state.found):
                 solution = state.found[registers[_RECORDED]]

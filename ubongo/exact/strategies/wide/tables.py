@@ -62,7 +62,8 @@ def build(whole: ExactCover, numbers: Ints, control: Control) -> WideTables | No
     """
     if not len(numbers):
         return None
-    # Neighbouring options tend to be live together, and in one pile they would be counted as one.
+    # The options are shuffled. Neighbours tend to be live together, and `batch.py` would deal them
+    # into one pile, where they would be counted as one.
     numbers = numbers[scrambled(len(numbers)).argsort(kind="stable")]
     problem = loosened(with_options(whole, numbers))
     arrays = fitted(problem)
@@ -114,7 +115,7 @@ def _place_counters(problem: ExactCover, bit_of: IntsOut, increments: IntsOut) -
     """
     option_counts = np.bincount(problem.entries, minlength=problem.n_items)
     bounds_matter = (problem.low > 0) | (problem.high < option_counts)
-    bottom = _DEPTH_BITS
+    bottom = _DEPTH_BITS  # The next counter has the bits from `bottom` up to its `top`.
     start = 0
     slack = 0
     needed = 0
