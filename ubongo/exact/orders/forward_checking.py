@@ -70,6 +70,7 @@ def _check_option(tables: ScanTables, slot: int, passed: int) -> None:
 
     # The items that are passed, and that the option does not cover, must be covered already.
     filled = ((1 << passed) - 1) & ~covers
+    # The child's item must be left uncovered, and the item in hand never is covered beforehand.
     if (covers >> passed) & 1 or filled & 1:
         return  # No window makes it pass just so many.
 
@@ -81,7 +82,7 @@ def _check_option(tables: ScanTables, slot: int, passed: int) -> None:
         free_by_later_bytes &= free[ix(child_tables + BYTE_VALUES * byte + value)]
 
     # The bits after the child's item may be anything. This goes through every subset of them.
-    after_the_child = -2 << passed
+    after_the_child = -2 << passed  # These are all the bits above bit `passed`.
     open_bits = ((1 << _KNOWN_BITS) - 1) & ~covers & after_the_child
     subset = open_bits
     while True:

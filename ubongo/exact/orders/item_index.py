@@ -37,8 +37,9 @@ class ItemIndex(NamedTuple):
 def index(
     starts: Ints, entries: Ints, by_item: ItemIndex, meetings: IntsOut, closeness: FloatsOut
 ) -> None:
-    """List each item's options, and find its closeness: how many other items two of them share.
+    """List each item's options, and find its closeness.
 
+    An item's *closeness* is about how many other items two of its options share, on average.
     Two options of a cell mostly overlap nearby as well, but two options of a tile seldom do. So a
     low closeness marks a global item. `meetings` is scratch space, with a zero for each item.
     """
@@ -60,13 +61,13 @@ def index(
 
     for item in range(n_items):
         n_holders = firsts[item + 1] - firsts[item]
-        sample = min(n_holders, _SAMPLE)
+        n_sampled = min(n_holders, _SAMPLE)
         # Each item counts its meetings up from a higher base, so that none need be cleared.
         base = item * _SAMPLE
         neighbours = 0  # The other items in the sampled options, with repeats.
         overlaps = 0  # The other items that two sampled options share, over all pairs of them.
-        for k in range(sample):
-            option = holders[firsts[item] + k * n_holders // sample]
+        for k in range(n_sampled):
+            option = holders[firsts[item] + k * n_holders // n_sampled]
             for at in range(starts[ix(option)], starts[ix(option + 1)]):
                 other = ix(entries[ix(at)])
                 meetings[other] = max(meetings[other], base) + 1
@@ -76,8 +77,8 @@ def index(
                     overlaps += meetings[other] - base - 1
         if neighbours:
             # The first term is for two different options, and the second for the same one twice.
-            pairs = max(sample * (sample - 1) // 2, 1)
-            closeness[item] = overlaps / pairs + neighbours / (sample * n_holders)
+            pairs = max(n_sampled * (n_sampled - 1) // 2, 1)
+            closeness[item] = overlaps / pairs + neighbours / (n_sampled * n_holders)
         else:
             closeness[item] = CLOSE
 

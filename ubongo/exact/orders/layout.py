@@ -15,7 +15,7 @@ the two words, a table has the options which that byte leaves free:
 
     free[block, byte, value]        candidates = the AND of one entry for each byte
     options[slot]                   | covers | adds | jump | number |
-    jumps                           | by scanned item: its first block | by block: itself |
+    jumps                           | by place: its first block | last block | by block: itself |
 
 So a node costs a few loads, with no branch on each option. Three more things are in the tables, so
 that the kernel needs no code for them:
@@ -44,7 +44,9 @@ BYTE_VALUES = 256  # The entries in one byte's table.
 # These are the words of a slot in `ScanTables.options`.
 COVERS = 0  # The bits that the option sets in the window.
 ADDS = 1  # What it adds to the side word.
-JUMP = 2  # The block that comes after it is `jumps[jump + the items passed]`.
+# The block that comes after it is `jumps[jump + the items passed]`. A real option's jump is the
+# place of its first item. A slot that only leads on points into the last part of `jumps`.
+JUMP = 2
 NUMBER = 3  # Its number in the problem, or `NO_OPTION`.
 SLOT_WORDS = 4
 

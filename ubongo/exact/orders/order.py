@@ -49,7 +49,8 @@ from .trial import (
     smooth,
 )
 
-# An item is global if its closeness is less than this share of the usual closeness.
+# An item is global if its closeness, which `item_index.index` defines, is less than this share of
+# the usual closeness. That is the median of the exactly-once items', or `CLOSE` if that is less.
 _GLOBAL_CLOSENESS = 0.65
 
 # A problem is said to have global items only if it has so many. One or two are mostly mistakes.
@@ -63,16 +64,21 @@ _FEW_TRIALS = 6
 _LEAST_GAIN = 0.05
 
 # The scan slows as options reach further, for its window then has more bytes to look up. So for the
-# scan, a full window adds this many bits to an order's spread; or a third, with no global items.
+# scan, a full window adds this many bits to an order's spread.
 _REACH_PENALTY = 1.5
+_REACH_DIVISOR = 3  # With no global items, that penalty is divided by this.
 # An order that overflows the window has these bits added too, as there may be no scan in it at all.
 _MISFIT_PENALTY = 2.5
 
 # The options' chances and the slope are refined in so many rounds. Each reads the whole problem.
 _WEIGHINGS = 3
 _SMOOTHINGS = 12
+_UNEVEN_SIZES = 2  # Chances are refined only if the options' sizes differ by this factor.
 
 # These turn effort into units of work.
+_SETUP_WORK = 25_000
+_SETUP_WORK_PER_ENTRY = 2
+_SETUP_WORK_PER_ITEM = 200
 _WORK_OF_A_STATE = 5
 _WORK_OF_A_CALL = 1_200
 _STEPS_PER_WORK = 6
@@ -115,7 +121,8 @@ class Order(NamedTuple):
 
 def setup_work(problem: ExactCover) -> int:
     """About the work of making `Orders` for a problem."""
-    return 25_000 + 2 * len(problem.entries) + 200 * problem.n_items
+    entry_work = _SETUP_WORK_PER_ENTRY * len(problem.entries)
+    return _SETUP_WORK + entry_work + _SETUP_WORK_PER_ITEM * problem.n_items
 
 
 class Orders:
@@ -124,8 +131,8 @@ class Orders:
     problem: ExactCover  # The problem with only those options. Schedules number them as it does.
     numbers: Ints  # By option of `problem`: its number in the whole problem.
     has_global_items: bool
-    given: Order  # The caller's own order.
-    for_sweep: Order  # The order with the least `spread`.
+    given: Order  # The caller's own order, but with the global items last.
+    for_sweep: Order  # The order with the least `spread`, to within `_LEAST_GAIN`.
     for_scan: Order  # The order with the least `scan_spread`.
     work: int  # The work of all the trials so far.
     last_gain: int  # What `work` was when `for_sweep` last improved.
@@ -153,6 +160,7 @@ class Orders:
         self.for_scan = no_order
         self.for_sweep = no_order
         self._slope_source = no_order  # The order that the trials' slope was made from.
+        # The first orders are the given one, its reverse, and one greedy one.
         self._first_orders = [self._try(to_beat=math.inf) for _ in range(FIRST_GREEDY + 1)]
         self.given = self._first_orders[GIVEN]
 
@@ -213,7 +221,7 @@ class Orders:
         """The bits of spread that it costs a scan when options reach so many places ahead."""
         penalty = min(reach / WORD_BITS, 1) * _REACH_PENALTY
         if not self.has_global_items:
-            penalty /= 3
+            penalty /= _REACH_DIVISOR
         if reach >= WORD_BITS:
             penalty += _MISFIT_PENALTY
         return penalty
@@ -252,7 +260,7 @@ def _indexed(
 
     # Among options of much the same size, equal chances give better orders.
     sizes = problem.starts[1:] - problem.starts[:-1]
-    is_uneven = sizes.max(initial=0) >= 2 * sizes.min(initial=n_items)
+    is_uneven = sizes.max(initial=0) >= _UNEVEN_SIZES * sizes.min(initial=n_items)
     rounds = _WEIGHINGS if is_uneven else 0
     weigh.load(control)(problem.starts, problem.entries, by_item, problem.high, rounds)
 

@@ -46,6 +46,10 @@ _BLOCK_OPTIONS = BLOCK_SLOTS - 1  # A block's last slot is kept to lead on to th
 _MOST_BYTES = 128 * 2**20  # A problem whose tables would be larger has no scan.
 _BLOCKS_IN_A_CALL = 1024  # `fill` returns after so many, so that a time limit is noticed.
 
+# To build the tables is charged this work, with more for each item, and a unit for each option.
+_WORK_OF_A_BUILD = 15_000
+_WORK_PER_ITEM = 100
+
 
 class _Items(NamedTuple):
     """What is worked out about the items on the way. Each array is by item."""
@@ -53,7 +57,7 @@ class _Items(NamedTuple):
     place: IntsOut  # Its place in the order. One that is not in the order comes after them all.
     n_options: IntsOut
     reach: IntsOut  # The most places by which it follows the first item of one of its options.
-    last_place: IntsOut  # That of the last group that holds it. After that it must be full.
+    last_place: IntsOut  # The place of the last group that holds it. See `_Blocks.due`.
     low_bit: IntsOut  # The lowest bit of its counter, as a mask; or 0 if it has none.
     top_bit: IntsOut  # The highest bit of its counter, likewise.
 
@@ -62,13 +66,13 @@ class _Blocks(NamedTuple):
     """What `deal` leaves for `fill`."""
 
     present: IntsOut  # By block: the slots that are in use, as bits.
-    due: IntsOut  # By block: the side bits that must be set by then.
+    due: IntsOut  # By block: the top bits of items that must be full, and have no option ahead.
     blockers: IntsOut  # By slot: the side bits that rule its option out.
 
 
 def work_of(schedule: Schedule) -> int:
     """About the work of building the tables."""
-    return 15_000 + 100 * len(schedule.items) + len(schedule.options)
+    return _WORK_OF_A_BUILD + _WORK_PER_ITEM * len(schedule.items) + len(schedule.options)
 
 
 def build(problem: ExactCover, schedule: Schedule, control: Control) -> ScanTables | None:
@@ -193,12 +197,12 @@ def deal(
 ) -> None:
     """Put each option in its slot, and note by which block each counter must be full."""
     jumps = tables.jumps
-    n_scanned = len(jumps) - tables.blocks - 1
+    n_scanned = len(jumps) - tables.blocks - 1  # `layout.py` shows the three parts of `jumps`.
     for place in range(n_scanned):
         slot = BLOCK_SLOTS * jumps[place]
         for k in range(schedule.starts[place], schedule.starts[place + 1]):
             if slot & LAST_BIT == _BLOCK_OPTIONS:
-                # The block is full. Its last slot leads on, through the second part of `jumps`.
+                # The block is full. Its last slot leads on, through the last part of `jumps`.
                 next_block = (slot >> BLOCK_SHIFT) + 1
                 _put(tables, blocks, slot, 0, 0, n_scanned + 1 + next_block, NO_OPTION)
                 slot += 1

@@ -35,12 +35,15 @@ LOCAL = 0  # It is covered exactly once, by options that lie close together, as 
 GLOBAL = 1  # It is covered exactly once, by options from all over the problem, as a tile is.
 OTHER = 2  # It has other bounds, so it has no place in the order.
 COLORED = 3  # It has no place either, but the order follows its options.
-_PLACED = 4
+_PLACED = 4  # A trial gives this role to each item that it has put in the order.
+
+_NO_ITEM = -1
 
 # These are the seeds of the first trials.
 GIVEN = 0
 _REVERSED = 1
 FIRST_GREEDY = 2
+_FIRST_RANDOM_START = FIRST_GREEDY + 2
 
 # These are the places in `Trial.registers`.
 N_PLACED = 0  # The length of the order so far. Zero starts a new trial.
@@ -60,6 +63,11 @@ _N_FIGURES = 5
 
 # The kernel returns after so many steps, so that a time limit or Ctrl-C is noticed.
 _STEPS_IN_A_CALL = 2_000_000
+
+# These are the steps that are charged.
+_STEPS_PER_CANDIDATE = 3  # For each item that a greedy choice compares.
+_STEPS_PER_ENTRY = 2  # For each entry of an option that is put in a group.
+_STEPS_PER_PLACE = 20  # For each item that is placed.
 
 # Three things break ties between items with the same share left, each much weaker than the last:
 # having fewer options, bringing fewer items into play, and luck.
@@ -123,7 +131,10 @@ def arrange(
     seed: int,
     trial: Trial,
 ) -> bool:
-    """Go on with one trial, until it is whole or beaten. Return whether there is more to do."""
+    """Go on with one trial, until it is whole or beaten. Return whether there is more to do.
+
+    `best_order` has the items of the best order so far. The first trial uses only its length.
+    """
     registers = trial.registers
     figures = trial.figures
     if not registers[N_PLACED]:
@@ -151,14 +162,14 @@ def arrange(
         if registers[STEPS] >= stop:
             return True
         if seed < FIRST_GREEDY:
-            item = -1
+            item = _NO_ITEM
         elif registers[N_PLACED] < n_kept:
             item = best_order[registers[N_PLACED]]
         elif registers[N_PLACED]:
             item = _greedy_choice(starts, entries, by_item, seed, trial)
         else:
             item = _starting_item(by_item, seed, roles)
-        if item < 0:
+        if item == _NO_ITEM:
             item = _first_unplaced(trial, seed == _REVERSED)
         _place(starts, entries, by_item, trial, item)
     return False
@@ -166,13 +177,13 @@ def arrange(
 
 @inlined
 def _starting_item(by_item: ItemIndex, seed: int, roles: Ints) -> int:
-    """A local item with few options, such as a corner; or -1 if none is found.
+    """A local item with few options, such as a corner; or `_NO_ITEM` if none is found.
 
     The first two greedy trials take the best of all, and later ones the best of a random few.
     """
-    looks_at_all = seed < FIRST_GREEDY + 2
+    looks_at_all = seed < _FIRST_RANDOM_START
     n_looks = len(roles) if looks_at_all else 1 + seed % _MOST_STARTS_DRAWN
-    best = -1
+    best = _NO_ITEM
     fewest = len(by_item.holders) + 1
     for look in range(n_looks):
         item = look
@@ -187,7 +198,7 @@ def _starting_item(by_item: ItemIndex, seed: int, roles: Ints) -> int:
 
 @inlined
 def _greedy_choice(starts: Ints, entries: Ints, by_item: ItemIndex, seed: int, trial: Trial) -> int:
-    """The local item in play with the least share of its options left, or -1 if none is.
+    """The local item in play with the least share of its options left, or `_NO_ITEM` if none is.
 
     An item with colours competes too. If it wins, it stands for a local item of its next option.
     On the way, the items that can no longer be chosen are dropped from `in_play`.
@@ -195,15 +206,15 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: ItemIndex, seed: int, t
     salt = mixed(0, seed)
     waiting_gain = trial.figures[WAITING_GAIN]
     slope_gain = trial.figures[SLOPE_GAIN]
-    best = -1
-    least_key = math.inf
-    n_kept = 0
+    best = _NO_ITEM
+    least_key = math.inf  # The item with the least key wins.
+    n_still_in_play = 0
     for k in range(trial.registers[_N_IN_PLAY]):
         item = trial.in_play[ix(k)]
         role = trial.roles[ix(item)]
         if role == LOCAL or (role == COLORED and trial.share_left[ix(item)] > _ROUNDING_ERROR):
-            trial.in_play[ix(n_kept)] = item
-            n_kept += 1
+            trial.in_play[ix(n_still_in_play)] = item
+            n_still_in_play += 1
             n_holders = by_item.firsts[ix(item + 1)] - by_item.firsts[ix(item)]
             key = trial.share_left[ix(item)] * (1 + _TIE_BY_OPTIONS * n_holders)
             key += waiting_gain * trial.since[ix(item)] + slope_gain * trial.slope[ix(item)]
@@ -213,9 +224,9 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: ItemIndex, seed: int, t
                 if key < least_key:
                     best = item
                     least_key = key
-    trial.registers[_N_IN_PLAY] = n_kept
-    trial.registers[STEPS] += 3 * n_kept
-    if best < 0 or trial.roles[best] == LOCAL:
+    trial.registers[_N_IN_PLAY] = n_still_in_play
+    trial.registers[STEPS] += _STEPS_PER_CANDIDATE * n_still_in_play
+    if best == _NO_ITEM or trial.roles[best] == LOCAL:
         return best
 
     for option in by_item.holders[by_item.firsts[best] : by_item.firsts[best + 1]]:
@@ -223,7 +234,7 @@ def _greedy_choice(starts: Ints, entries: Ints, by_item: ItemIndex, seed: int, t
             for at in range(starts[option], starts[option + 1]):
                 if trial.roles[entries[at]] == LOCAL:
                     return int(entries[at])
-    return -1
+    return _NO_ITEM
 
 
 @inlined
@@ -290,7 +301,7 @@ def _place(starts: Ints, entries: Ints, by_item: ItemIndex, trial: Trial, chosen
             trial.share_left[ix(item)] = left
             # This is the change in 4p(1 - p), as p falls from `left + share` to `left`.
             entropy += by_item.most_entropy[ix(item)] * 4 * share * (2 * left + share - 1)
-        registers[STEPS] += 2 * (starts[ix(option + 1)] - starts[ix(option)])
+        registers[STEPS] += _STEPS_PER_ENTRY * (starts[ix(option + 1)] - starts[ix(option)])
 
     registers[N_PLACED] = place + 1
     schedule.starts[place + 1] = group_end
@@ -298,7 +309,7 @@ def _place(starts: Ints, entries: Ints, by_item: ItemIndex, trial: Trial, chosen
     spread = trial.figures[SPREAD]
     trial.figures[SPREAD] = max(entropy, spread) + math.log2(1 + 2.0 ** -abs(entropy - spread))
     trial.figures[_ENTROPY] = entropy
-    registers[STEPS] += 20
+    registers[STEPS] += _STEPS_PER_PLACE
 
 
 @Kernel

@@ -38,7 +38,10 @@ _FEW_COPIES = 4
 # instead. Those are far fewer.
 _LONG_REASON = 8
 
-# Only so many variables of a reason count as slow to read. The rest of a row lies close together.
+# To read a reason is charged some steps, one for each variable, and more for each that is slow to
+# read. Only the first `_SCATTERED` count as slow. The rest of a row lies close together.
+_REASON_STEPS = 30
+_SCATTERED_STEPS = 5
 _SCATTERED = 256
 
 
@@ -52,6 +55,7 @@ def learn(state: CdclState) -> None:
     root_end = state.level_ends[0]  # What holds at level 0 always holds, and needs no mention.
     level_start = state.level_ends[level - 1]
 
+    # The literals are written straight into the arena, where `add_learnt` will find them.
     clause = state.arena[registers[ARENA_END] + HEADER :]
     size = 1  # The first literal will be the UIP's.
     latest_place = -1  # That of the latest cause from an earlier level.
@@ -78,6 +82,7 @@ def learn(state: CdclState) -> None:
                 clause[1], clause[size] = clause[size], clause[1]
             size += 1
 
+        # The latest pending cause is replaced next. If it is the only one, it is the UIP.
         place -= 1
         while seen[ix(place)] != stamp:
             place -= 1
@@ -87,6 +92,7 @@ def learn(state: CdclState) -> None:
         n_causes = _list_causes(state, state.trail[place], state.reasons[place], place)
     clause[0] = state.trail[place] ^ 1
 
+    # The backjump goes to the level of the latest earlier cause, or to 0 if there is none.
     while level and state.level_ends[level - 1] > latest_place:
         level -= 1
     backjump(state, level)
@@ -117,7 +123,7 @@ def _list_causes(state: CdclState, literal: int, reason: int, place: int) -> int
         for member in state.members[first:end]:
             causes[ix(n_causes)] = member
             n_causes += (0 < other_sign * values[ix(member)] <= place) & (member != literal >> 1)
-    else:
+    else:  # The kind is `BY_CLAUSE`. A decision is never replaced, so it does not come here.
         state.arena[source + IS_USED] = 1
         first = source + HEADER
         end = first + state.arena[source + SIZE]
@@ -134,5 +140,6 @@ def _list_causes(state: CdclState, literal: int, reason: int, place: int) -> int
             its_kind, its_source = kind_and_source(state.reasons[ix(-value - 1)])
             if its_kind == BY_VARIABLE and (is_long or its_source >= state.n_options):
                 causes[k] = its_source
-    state.registers[STEPS] += 30 + 5 * min(end - first, _SCATTERED) + end - first
+    n_read = end - first
+    state.registers[STEPS] += _REASON_STEPS + _SCATTERED_STEPS * min(n_read, _SCATTERED) + n_read
     return n_causes

@@ -4,6 +4,8 @@
                                                        FIRST_LEARNT     ARENA_END
     clause   | size | is used | next watch | next watch | last look | literal | literal | ... |
 
+`preparation.py` explains the clauses of support.
+
 A clause is known by its place in the arena. Its first two literals are *watched*: it is looked at
 only when one of them turns false, and a backjump need not touch it. A *watch* is twice the clause,
 plus 0 or 1 for which of the two it is. Each literal's watches form a linked list, which 0 ends.
@@ -24,7 +26,11 @@ SIZE = 0  # The number of its literals.
 IS_USED = 1  # Whether it has had a part in a conflict since the last purge.
 _NEXT_WATCH = 2  # There are two of these, one for each watched literal.
 _LAST_LOOK = 4  # The literal at which the last search for one to watch ended.
-HEADER = 5
+HEADER = 5  # The header's length. The literals follow it.
+
+# These steps are charged for each watch that is visited, and each literal that might replace it.
+_WATCH_STEPS = 10
+_LOOK_STEPS = 2
 
 
 @inlined
@@ -33,7 +39,7 @@ def append_clause(state: CdclState, size: int, is_used: int) -> int:
     clause = state.registers[ARENA_END]
     state.arena[clause + SIZE] = size
     state.arena[clause + IS_USED] = is_used
-    state.arena[clause + _LAST_LOOK] = 1
+    state.arena[clause + _LAST_LOOK] = 1  # So the first look is just past the watched two.
     state.registers[ARENA_END] += HEADER + size
     return int(clause)
 
@@ -61,9 +67,9 @@ def visit_watches(state: CdclState, false_literal: int) -> None:
         clause = watch >> 1
         which = watch & 1
         watch = arena[ix(clause + _NEXT_WATCH + which)]
-        literals = clause + HEADER
-        other_watched = arena[ix(literals + 1 - which)]
-        steps += 10
+        first_literal = clause + HEADER
+        other_watched = arena[ix(first_literal + 1 - which)]
+        steps += _WATCH_STEPS
         if truth_of(state, other_watched) <= 0:
             # The search goes round from where the last one ended, so that a long clause's false
             # literals are not read again and again.
@@ -71,14 +77,14 @@ def visit_watches(state: CdclState, false_literal: int) -> None:
             look = arena[ix(clause + _LAST_LOOK)]
             for _ in range(2, size):
                 look = look + 1 if look + 1 < size else 2
-                steps += 2
-                replacement = arena[ix(literals + look)]
+                steps += _LOOK_STEPS
+                replacement = arena[ix(first_literal + look)]
                 if truth_of(state, replacement) >= 0:
-                    arena[ix(literals + which)] = replacement
-                    arena[ix(literals + look)] = false_literal
+                    arena[ix(first_literal + which)] = replacement
+                    arena[ix(first_literal + look)] = false_literal
                     arena[ix(clause + _LAST_LOOK)] = look
                     break
-            else:
+            else:  # The loop found no replacement.
                 assign(state, other_watched, reason_of(BY_CLAUSE, clause))
         _watch(state, clause, which)
     state.registers[STEPS] += steps
@@ -90,7 +96,7 @@ def add_learnt(state: CdclState, size: int) -> None:
 
     All of its other literals are false.
     """
-    clause = append_clause(state, size, 1)
+    clause = append_clause(state, size, 1)  # It counts as used, for the next purge.
     if size > 1:
         for which in range(2):
             _watch(state, clause, which)
@@ -117,6 +123,7 @@ def purge(state: CdclState) -> None:
             append_clause(state, size, 0)
         clause += HEADER + size
 
+    # The lists of watches lead to the old places, so they are all made again.
     for literal in range(len(state.watches)):
         state.watches[literal] = 0
     clause = FIRST_CLAUSE

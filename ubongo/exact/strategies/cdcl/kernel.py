@@ -9,7 +9,8 @@
 There is a variable for each option, and for each pair of an item and a colour: `state.py` has the
 layout. At a conflict the search works out which earlier choices were to blame, keeps that as a
 clause, and backjumps to the latest of them. It restarts after as many conflicts as Luby's sequence
-says, and keeps its clauses and the items' activity.
+says, and learns nothing from the conflict at which it does. A restart mostly keeps the clauses and
+the items' activity, but now and then idle clauses are purged, or the activity is forgotten.
 """
 
 from __future__ import annotations
@@ -27,11 +28,10 @@ from .analysis import learn
 from .branching import choose_option
 from .clauses import HEADER, purge
 from .preparation import new_state
-from .propagation import TO_TRUE, propagate
+from .propagation import propagate
 from .state import (
     ARENA_END,
     BUMP,
-    CLOSED,
     CONFLICT,
     DECIDED,
     HEIGHT,
@@ -44,8 +44,11 @@ from .state import (
     N_RECENT_CONFLICTS,
     NEXT_PURGE,
     NO_CONFLICT,
+    NO_OPTION,
+    OPEN_BELOW,
     STALE,
     STEPS,
+    TO_TRUE,
     WINNERS_HEIGHT,
     CdclState,
 )
@@ -57,6 +60,11 @@ _SOLVED = 1
 _REFUTED = 2
 
 _STEPS_PER_WORK = 6
+_SAVING_STEPS_PER_ITEM = 2  # These are charged for each needed item when `best_option` is saved.
+
+# The work that is charged for making the first state: a fixed part, and a part for each entry.
+_SETUP_WORK = 10_000
+_SETUP_WORK_PER_ENTRY = 2
 
 # All activity decays by this factor at each conflict, so that recent conflicts count most. The bump
 # grows instead, which comes to the same, and everything is scaled down before it can overflow.
@@ -86,7 +94,7 @@ class CdclSearch(Search):
         self._unit = unit
         self._state = new_state(problem, control)
         self._state.registers[NEXT_PURGE] = _PURGE_INTERVAL
-        self.setup_work = 10_000 + 2 * len(problem.entries)
+        self.setup_work = _SETUP_WORK + _SETUP_WORK_PER_ENTRY * len(problem.entries)
 
     def run(self, budget: int) -> Report:
         state = self._state
@@ -128,11 +136,11 @@ def _resolve_conflict(state: CdclState, unit: int) -> None:
     registers[N_RECENT_CONFLICTS] += 1
     registers[WINNERS_HEIGHT] = STALE
 
-    if registers[N_MET] > registers[MOST_MET]:  # The search has not got so far before.
+    if registers[N_MET] > registers[MOST_MET]:  # The search beats its record: see `_FADE`.
         registers[MOST_MET] = registers[N_MET]
-        registers[STEPS] += 2 * len(state.needed)
+        registers[STEPS] += _SAVING_STEPS_PER_ITEM * len(state.needed)
         for item in state.needed:
-            is_met = state.spare[ix(item)] > CLOSED // 2
+            is_met = state.spare[ix(item)] > OPEN_BELOW
             if is_met:
                 state.best_option[ix(item)] = state.latest_option[ix(item)]
 
@@ -174,8 +182,9 @@ def _restart(state: CdclState) -> None:
 
     # The best assignment may hide a flaw that no search mends, such as a hole of the wrong area. So
     # after each term that is the longest yet, from 4 on, it is forgotten, and so is the activity.
-    if term == luby_round and term > 2:
+    is_longest_yet = term == luby_round  # A term of 2 ** k first comes in round 2 ** k.
+    if is_longest_yet and term > 2:
         registers[MOST_MET] = 0
         for item in state.needed:
-            state.best_option[item] = -1
+            state.best_option[item] = NO_OPTION
             state.activity[item] = _FORGOTTEN_ACTIVITY * state.activity[BUMP]

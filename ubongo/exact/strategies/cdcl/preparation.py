@@ -19,7 +19,7 @@ from ubongo.exact.problem.derived import color_rows
 from ubongo.exact.problem.exact_cover import ExactCover
 
 from .clauses import FIRST_CLAUSE, HEADER, append_clause, purge
-from .propagation import TO_FALSE, TO_TRUE, settle_rest
+from .propagation import settle_rest
 from .state import (
     ARENA_END,
     CHUNK,
@@ -30,14 +30,25 @@ from .state import (
     LUBY_TERM,
     N_REGISTERS,
     NO_CONFLICT,
+    NO_OPTION,
     STALE,
+    TO_FALSE,
+    TO_TRUE,
     WINNERS_HEIGHT,
     CdclState,
 )
 from .trail import assign
 
-# The arena has this many words, and more for a large problem. When it fills, the search restarts.
+# The arena has this many words, and more for each variable. When it fills, the search restarts and
+# purges it. With colours it has more for each entry too, for the clauses of support.
 _LEAST_ARENA = 2**20
+_WORDS_PER_VARIABLE = 4
+_SUPPORT_WORDS_PER_ENTRY = 4
+
+# An item's colours get clauses of support only if it has at most so many variables for each
+# supporting option, and so many besides.
+_VARIABLES_PER_SUPPORTER = 8
+_VARIABLES_BESIDES = 64
 
 
 def new_state(problem: ExactCover, control: Control) -> CdclState:
@@ -50,9 +61,9 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
     n_entries = len(rows) + n_pairs  # A pair has one entry, which is its item.
     needed = np.flatnonzero(problem.low)
     chunk_starts = needed.searchsorted(np.arange(0, n_items + CHUNK, CHUNK))
-    arena_size = _LEAST_ARENA + 4 * n_variables
+    arena_size = _LEAST_ARENA + _WORDS_PER_VARIABLE * n_variables
     if n_pairs:
-        arena_size += 4 * n_entries  # This is for the clauses of support.
+        arena_size += _SUPPORT_WORDS_PER_ENTRY * n_entries
 
     registers = _zeros(N_REGISTERS)
     registers[CONFLICT] = NO_CONFLICT
@@ -66,7 +77,7 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
         entries=np.append(rows, pair_items),
         needed_starts=_zeros(n_variables + 1),
         needed_entries=_zeros(n_entries),
-        row_starts=_zeros(n_rows + 2),
+        row_starts=_zeros(n_rows + 2),  # The counting sort in `prepare` needs one to spare.
         members=_zeros(n_entries),
         needed=needed,
         chunk_starts=chunk_starts,
@@ -75,9 +86,9 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
         lacking=np.minimum(problem.low, n_variables + 1),  # A larger need could only overflow.
         room=problem.high.copy(),
         spare=_zeros(n_items),
-        latest_option=np.full(n_items, -1, np.int64),
-        best_option=np.full(n_items, -1, np.int64),
-        activity=np.ones(n_items + 1),
+        latest_option=np.full(n_items, NO_OPTION, np.int64),
+        best_option=np.full(n_items, NO_OPTION, np.int64),
+        activity=np.ones(n_items + 1),  # The last is the `BUMP`.
         winners=np.full(len(chunk_starts) - 1, STALE, np.int64),
         values=_zeros(n_variables),
         trail=_zeros(n_variables),
@@ -159,6 +170,7 @@ def _add_support(state: CdclState, item: int, n_agreeing: IntsOut, cursors: Ints
             colored_item = entries[starts[pair]]
             _begin_clauses(state, colored_item, len(options), n_agreeing, cursors)
 
+    # Each option goes in the clauses that were begun for its pairs, and the counts go back to 0.
     for option in options:
         for row in entries[starts[ix(option)] : starts[ix(option + 1)]]:
             if cursors[ix(row)]:
@@ -179,7 +191,7 @@ def _begin_clauses(
 
     # The clauses are left out if there would be far more of them than options, or if they would
     # leave less than half of the arena for learning. The search is right without them.
-    if len(variables) > 8 * n_supporters + 64:
+    if len(variables) > _VARIABLES_PER_SUPPORTER * n_supporters + _VARIABLES_BESIDES:
         return
     n_words = n_supporters + (HEADER + 1) * len(variables)
     if state.registers[ARENA_END] + n_words > len(state.arena) // 2:
@@ -195,9 +207,9 @@ def _begin_clauses(
     for variable in variables:
         if variable >= state.n_options:
             row = variable + pair_to_row
-            literals = append_clause(state, 1 + n_agreeing[row], 0) + HEADER
-            state.arena[literals] = 2 * variable + TO_FALSE
+            first_literal = append_clause(state, 1 + n_agreeing[row], 0) + HEADER
+            state.arena[first_literal] = 2 * variable + TO_FALSE
             if n_agreeing[row]:
-                cursors[row] = literals + 1
+                cursors[row] = first_literal + 1
             else:
                 assign(state, 2 * variable + TO_FALSE, DECIDED)

@@ -24,14 +24,18 @@ from .state import (
     N_MET,
     NO_CONFLICT,
     STEPS,
+    TO_FALSE,
+    TO_TRUE,
     CdclState,
     reason_of,
 )
 from .trail import assign
 
-# A literal is twice its variable, plus one of these.
-TO_TRUE = 0
-TO_FALSE = 1
+# These are the steps that are charged for a false variable, and for settling the rest of a row.
+_FALSE_STEPS = 12
+_FALSE_STEPS_PER_ITEM = 3
+_ROW_STEPS = 10
+_ROW_STEPS_PER_MEMBER = 2
 
 
 @inlined
@@ -56,7 +60,7 @@ def _propagate_true(state: CdclState, variable: int) -> None:
     by_this_variable = reason_of(BY_VARIABLE, variable)
     for at in range(state.starts[ix(variable)], state.starts[ix(variable + 1)]):
         row = state.entries[ix(at)]
-        if row >= n_items:
+        if row >= n_items:  # The row is a pair's.
             pair = row - n_items + state.n_options
             assign(state, 2 * pair + TO_TRUE, by_this_variable)
             continue
@@ -77,7 +81,7 @@ def _propagate_false(state: CdclState, variable: int) -> None:
     """Count a false variable in each of its needed items. If it is a pair, rule out its options."""
     at = state.needed_starts[ix(variable)]
     end = state.needed_starts[ix(variable + 1)]
-    state.registers[STEPS] += 12 + 3 * (end - at)
+    state.registers[STEPS] += _FALSE_STEPS + _FALSE_STEPS_PER_ITEM * (end - at)
     while at < end:
         item = state.needed_entries[ix(at)]
         at += 1
@@ -101,7 +105,8 @@ def settle_rest(state: CdclState, row: int, to: int, reason: int) -> None:
     end = state.row_starts[ix(row + 1)]
     for at in range(first, end):
         member = state.members[ix(at)]
-        value = other_sign * state.values[ix(member)]
-        if not value or value > head:
+        # This is 0 if the member is free, and its place from 1 if it has the other value.
+        other_place = other_sign * state.values[ix(member)]
+        if not other_place or other_place > head:
             assign(state, 2 * member + to, reason)
-    state.registers[STEPS] += 10 + 2 * (end - first)
+    state.registers[STEPS] += _ROW_STEPS + _ROW_STEPS_PER_MEMBER * (end - first)

@@ -5,6 +5,8 @@ item, as an option would. An option with that colour does not cover the item, bu
 *Literal* 2v says that variable v is true, and 2v + 1 that it is false. So `literal >> 1` is a
 literal's variable, `literal & 1` tells whether it is negative, and `literal ^ 1` is its opposite.
 
+A *row* is a list of variables. An item's row has its number, and the pairs' rows come after those.
+
     rows      | for each item, the variables that cover it | for each pair, its options |
 
     trail     | level 0 | decision, what it forces | decision, what it forces ... |
@@ -34,8 +36,8 @@ CONFLICT = 4  # The literal that is in conflict, or `NO_CONFLICT`.
 CONFLICT_REASON = 5  # What forced that literal.
 FIRST_LEARNT = 6  # Where in the arena the learnt clauses begin.
 ARENA_END = 7  # Where the next clause will go.
-STEPS = 8  # The effort so far.
-N_CONFLICTS = 9
+STEPS = 8  # The effort so far. `kernel.py` turns steps into units of work.
+N_CONFLICTS = 9  # The conflicts so far.
 N_RECENT_CONFLICTS = 10  # Those since the last restart.
 LUBY_ROUND = 11  # Which round of Luby's sequence this is: (1), (1, 2), (1), (1, 2, 4), and so on.
 LUBY_TERM = 12  # The term of that round which the search is in.
@@ -46,17 +48,24 @@ N_REGISTERS = 16
 
 NO_CONFLICT = -1
 STALE = -1
+NO_OPTION = -1
 
-# These are the kinds of reason. Each but the first has a source, which is a number.
+# A literal is twice its variable, plus one of these.
+TO_TRUE = 0
+TO_FALSE = 1
+
+# These are the kinds of reason. Each but the first has a source: the variable, item or clause.
+# `reason_of` packs the two into one number. `DECIDED` is a whole reason as it stands.
 DECIDED = 0  # It is a decision, or is known from the start.
 BY_VARIABLE = 1  # One variable forces it alone, as an option rules out those that it overlaps.
 BY_ITEM = 2  # An item's bounds force it.
 BY_CLAUSE = 3  # All the other literals of a clause are false.
 _KIND_BITS = 2
 
-# This is added to an item's `spare` while it is not open. Then `spare` never runs out, and one
-# comparison tells which items are open.
+# This is added to a needed item's `spare` while it is not open. Then `spare` never runs out, and
+# one comparison, with `OPEN_BELOW`, tells which items are open.
 CLOSED = 1 << 40
+OPEN_BELOW = CLOSED // 2
 
 CHUNK = 128  # Among very many items, the tightest of each chunk of so many is kept in `winners`.
 BUMP = -1  # The last place in `activity` holds what a conflict adds to an item's.
@@ -79,16 +88,17 @@ class CdclState(NamedTuple):
     high: Ints
 
     # These are by item, and take in only the literals that have been propagated.
-    lacking: IntsOut  # How often it must yet be covered.
+    lacking: IntsOut  # How often it must yet be covered. Past its lower bound, this is negative.
     room: IntsOut  # How often it may yet be covered.
     spare: IntsOut  # How many more of its variables may be false. See `CLOSED`.
 
     # These steer the decisions.
-    latest_option: IntsOut  # By item: the option that last covered it, or -1.
-    best_option: IntsOut  # By item: the one that did when the search had got furthest, or -1.
+    latest_option: IntsOut  # By item: the option that last covered it, or `NO_OPTION`.
+    best_option: IntsOut  # By item: the one that did when the search had got furthest, likewise.
     activity: FloatsOut  # By item: its part in recent conflicts. See `BUMP`.
-    winners: IntsOut  # By chunk: its tightest item, or `STALE`.
+    winners: IntsOut  # By chunk: its tightest item (see `branching.py`), or `STALE`.
 
+    # These are the search itself. The module's picture has those with no comment.
     values: IntsOut
     trail: IntsOut
     reasons: IntsOut

@@ -56,7 +56,7 @@ def backjump(state: CdclState, level: int) -> None:
     for place in range(height, registers[HEAD]):
         literal = state.trail[ix(place)]
         variable = literal >> 1
-        if literal & 1:
+        if literal & 1:  # This undoes `_propagate_false`, and what follows it `_propagate_true`.
             at = state.needed_starts[ix(variable)]
             end = state.needed_starts[ix(variable + 1)]
             while at < end:

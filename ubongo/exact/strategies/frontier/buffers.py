@@ -34,7 +34,8 @@ EMPTY = -1
 LIMB_BITS = 62  # Two limbs and a carry then add up without reaching the sign.
 _LIMB_MASK = (1 << LIMB_BITS) - 1
 
-# No move adds more than this to `N_PATHS`. A level has under 2 ** 44 moves, so that cannot wrap.
+# A move adds its count's lowest limb to `N_PATHS`, but no more than this. A level has under 2 ** 44
+# moves, so that cannot wrap.
 _MANY_PATHS = 2**18
 
 
@@ -72,18 +73,18 @@ def merge(
     n_states = registers[NEW_STATES]
     n_paths = registers[N_PATHS]
     n_recorded = state.ends[registers[LEVEL] + 1]
-    table = capacity(n_slots) * row_size
+    table_start = capacity(n_slots) * row_size
 
     # All the slots are fetched ahead, and then all the rows, so that the waits for memory overlap.
     for move in range(n_moves):
         digest = 0
         for word in range(n_words):
             digest = mixed(digest, moves[move, FIRST_WORD + word])
-        slot = (shifted(digest, 32) * n_slots) >> 32
+        slot = (shifted(digest, 32) * n_slots) >> 32  # This scales the top 32 bits to a slot.
         moves[move, SLOT] = slot
-        lanes.prefetch(new, table + slot)
+        lanes.prefetch(new, table_start + slot)
     for move in range(n_moves):
-        lanes.prefetch(new, new[ix(table + moves[move, SLOT])])
+        lanes.prefetch(new, new[ix(table_start + moves[move, SLOT])])
 
     overflow = 0
     for move in range(n_moves):
@@ -91,12 +92,12 @@ def merge(
         slot = moves[move, SLOT]
         source = moves[move, SOURCE]
         while True:
-            at = new[ix(table + slot)]
+            at = new[ix(table_start + slot)]
             if at == EMPTY:
                 if n_states == capacity(n_slots):
                     return CROWDED
                 at = n_states * row_size
-                new[ix(table + slot)] = at
+                new[ix(table_start + slot)] = at
                 n_states += 1
                 for k in range(row_size):
                     new[ix(at + k)] = moves[move, FIRST_WORD + k] if k < n_words else 0

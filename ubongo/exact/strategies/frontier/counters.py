@@ -3,6 +3,8 @@
     level 3    | a | b | D D D | c |          a counter's top bit is set when its item is full
     level 4    | e | b | D D D | c | f |      a has left play, and e has taken over its bit
 
+A counter does not start at 0, but so far below its top bit that the last option allowed sets it.
+
 An item has bits only from its first option to its last, and another of the same width then takes
 them over. So a state has only as many words as the items in play at once need.
 
@@ -33,6 +35,7 @@ def lay_out(inputs: Inputs, first_spare: IntsOut) -> int:
     counters = inputs.counters
     n_levels = len(schedule.items)
 
+    # The first pass finds when each item is in play.
     for level in range(n_levels):
         for k in range(schedule.starts[level], schedule.starts[level + 1]):
             option = schedule.options[k]
@@ -45,6 +48,7 @@ def lay_out(inputs: Inputs, first_spare: IntsOut) -> int:
                 color_bits = counter_width(inputs.colors[at] + 1) - 1  # The colour's bit length.
                 counters.color_bits[item] = max(counters.color_bits[item], color_bits)
 
+    # The second finds how many bits each needs.
     for item in range(len(low)):
         counters.word[item] = -1
         counters.next_spare[item] = _UNLISTED
@@ -56,6 +60,7 @@ def lay_out(inputs: Inputs, first_spare: IntsOut) -> int:
         else:
             counters.width[item] = counter_width(counters.most[item])
 
+    # The third gives the bits out, level by level.
     n_words = 1
     bits_used = 0  # In the last word.
     for level in range(n_levels):

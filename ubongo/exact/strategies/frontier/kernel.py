@@ -50,6 +50,7 @@ _STALENESS = 1.2
 # A table starts with so many slots for each old state, and grows by a factor if that is too few. A
 # larger one is slower to clear and to reach, but its level is less often done again.
 _SLOTS_PER_STATE = 3
+_EXTRA_SLOTS = 8  # A table starts with these besides.
 _TABLE_GROWTH = 4
 
 _SIEVED = 7 * LANES  # So many options are sieved at a time, as their results must fit in a word.
@@ -64,7 +65,10 @@ _CACHED_SLOTS = 2**17  # A larger table is slow to reach.
 
 @Kernel
 def sweep(inputs: Inputs, state: SweepState, stop: int, largest_buffer: int) -> int:
-    """Run until the work reaches `stop`. Return `DONE`, `UNFINISHED` or `NEEDS_ROOM`."""
+    """Run until the work reaches `stop`. Return `DONE`, `UNFINISHED` or `NEEDS_ROOM`.
+
+    `largest_buffer` is the most words that the caller will give a buffer.
+    """
     schedule = inputs.schedule
     registers = state.registers
     n_words = state.masks.shape[1]
@@ -75,12 +79,13 @@ def sweep(inputs: Inputs, state: SweepState, stop: int, largest_buffer: int) -> 
         most_slots = slots_within(largest_buffer, n_words + n_limbs)
         if registers[ROW] == NOT_BEGUN:
             if not registers[N_SLOTS]:
-                registers[N_SLOTS] = min(_SLOTS_PER_STATE * registers[OLD_STATES] + 8, most_slots)
+                wanted_slots = _SLOTS_PER_STATE * registers[OLD_STATES] + _EXTRA_SLOTS
+                registers[N_SLOTS] = min(wanted_slots, most_slots)
             new = state.even if level % 2 else state.odd
             size = buffer_size(registers[N_SLOTS], n_words + n_limbs)
             if size > len(new):
                 return NEEDS_ROOM
-            if registers[IS_MERGING]:
+            if registers[IS_MERGING]:  # The hash table is the last part of the buffer.
                 for at in range(size - registers[N_SLOTS], size):
                     new[ix(at)] = EMPTY
             registers[WORK_BEFORE_LEVEL] = registers[WORK]
@@ -137,7 +142,7 @@ def _advance(
         tries = 0
         while row < n_rows and n_moves < BATCH and tries < _MOST_TRIES:
             at = row * row_size
-            first_record = row * (n_options + 1)
+            first_record = row * (n_options + 1)  # This is the `RECORD` of way 0.
             row += 1
             tries += 1
             if (old[ix(at + word)] >> shift) & 1:  # The item is covered, so the only way is way 0.
@@ -149,14 +154,14 @@ def _advance(
             own_word = lanes.spread(old[ix(at + word)] + state.masks[BIAS, word])
             for first in range(0, n_options, _SIEVED):
                 n_sieved = min(n_options - first, _SIEVED)
-                hopeful = 0
+                hopeful = 0  # It has a bit for each option that passes the test.
                 for k in range(0, n_sieved, LANES):
                     clashes = lanes.both(own_word, lanes.load(state.sieve, first + k))
                     hopeful |= lanes.zeros(clashes) << k
                 hopeful &= (1 << n_sieved) - 1
                 tries += 1 + n_sieved // LANES
                 while hopeful:
-                    way = first + lowest(hopeful) + 1
+                    way = first + lowest(hopeful) + 1  # The options are ways 1 and up.
                     hopeful = without_lowest(hopeful)
                     tries += 1
                     n_moves += write_move(state, old, at, way, first_record, n_moves, n_words)
@@ -183,6 +188,7 @@ def _prepare_to_redo(registers: IntsOut, status: int, most_slots: int) -> None:
         registers[IS_MERGING] = 1
     else:
         # A table that is at its limit grows all the same. The caller then finds that it is too big.
+        # Two more slots always hold at least one more state.
         n_slots = registers[N_SLOTS]
         registers[N_SLOTS] = max(min(_TABLE_GROWTH * n_slots, most_slots), n_slots + 2)
 

@@ -4,7 +4,7 @@ For each word of a state, with the rows of `masks` that `state.py` names:
 
     before    = old state + BIAS              the items that come into play get their counters
     allowed   if before & BLOCKERS == 0       none of the option's items is full, or another colour
-    after     = before + ADDS
+    after     = before + ADDS                 but a colour that is there already stays as it is
     allowed   if after + SLACK has NEEDED     the items that leave play have their lower bounds
     new state = after & KEPT                  their bits are cleared for other items
 """
@@ -76,10 +76,11 @@ def make_masks(inputs: Inputs, masks: RowsOut, sieve: IntsOut, level: int) -> in
             masks[way_row + ADDS, word] |= adds
             masks[way_row + BLOCKERS, word] |= blockers
 
+            # The rest depends only on the item, so each of its options sets the same bits.
             if color_bits:
                 masks[COLORS, word] |= all_bits
             elif counters.first_level[item] == level:
-                masks[BIAS, word] |= top_bit - (most << shift)
+                masks[BIAS, word] |= top_bit - (most << shift)  # `most` additions fill it.
             if counters.last_level[item] == level:
                 masks[KEPT, word] &= ~all_bits
                 if low[item]:

@@ -1,10 +1,14 @@
 """The arrays of a sweep. `sweep.py` explains levels, states, ways and moves.
 
-even, odd   the two buffers of states: see `buffers.py`
-masks       | word 0 | word 1 | ... |      a row for each mask of the level in hand
-moves       | source | record | slot | word 0 | word 1 | ... |      a row for each of a batch
-record      | level 0's moves | level 1's moves | ... |
-ends        0                 ^                 ^
+They are laid out like this:
+
+    even, odd   the two buffers of states: see `buffers.py`
+    masks       | word 0 | word 1 | ... |      a row for each mask of the level in hand
+    moves       | source | record | slot | word 0 | word 1 | ... |      a row for each of a batch
+    record      | level 0's moves | level 1's moves | ... |
+    ends        0                 ^                 ^
+
+A recorded move is its `RECORD`, with the new state's row below that in `TARGET_BITS` bits.
 """
 
 from __future__ import annotations
@@ -40,16 +44,16 @@ LEVEL = 0
 ROW = 1  # The next old state to go on from, or `NOT_BEGUN`.
 WORK = 2
 WORK_BEFORE_LEVEL = 3
-LAST_LEVEL_WORK = 4  # That of the last level that merged, or of a dearer one since.
+LAST_LEVEL_WORK = 4  # The work of the last level that merged, or of a dearer one since.
 N_SLOTS = 5  # The size of the new buffer's hash table, or 0 until that is chosen.
 N_PATHS = 6  # About how many partial solutions the new states stand for.
 N_TAKEN = 7  # The moves of this level that took an option.
 N_UNMERGED = 8  # Such moves in the levels before it, since the last one that merged.
 IS_MERGING = 9  # Whether this level merges equal states.
-OLD_LIMBS = 10
-OLD_STATES = 11
+OLD_LIMBS = 10  # The limbs of each count in the old buffer.
+OLD_STATES = 11  # The rows of the old buffer.
 NEW_LIMBS = 12
-NEW_STATES = 13
+NEW_STATES = 13  # The rows of the new buffer so far.
 N_REGISTERS = 14
 
 NOT_BEGUN = -1
@@ -65,7 +69,7 @@ OVERFLOWED = 4  # A count needs another limb.
 class Counters(NamedTuple):
     """Where each item's counter lies in a state, and when. Each array is by item."""
 
-    first_level: IntsOut  # That of its first option.
+    first_level: IntsOut  # The level of its first option.
     last_level: IntsOut
     n_options: IntsOut
     most: IntsOut  # Its upper bound, or its number of options if that is less.

@@ -1,6 +1,8 @@
 """The sweep: count by covering the items in order, for all partial solutions at once.
 
-A *state* says how often each item in play is covered, and how many partial solutions leave them so:
+An item is *in play* from the level of its first option to that of its last. A *state* has words,
+which say how often each item in play is covered, and a count of the partial solutions that leave
+them so. The count may outgrow a word, so it is held in large digits, or *limbs*, lowest first:
 
     | word 0 | word 1 | ... | limb 0 of the count | limb 1 | ... |
 
@@ -146,7 +148,7 @@ class Sweep(Search):
         """Replace the buffer that the level is to write, and return whether that was allowed."""
         registers = self._state.registers
         size = buffer_size(registers.item(N_SLOTS), self._n_words + registers.item(NEW_LIMBS))
-        largest = self.level_bytes // 8
+        largest = self.level_bytes // 8  # In words.
         if size > largest:
             return False
         buffer = np.empty(min(max(_BUFFER_GROWTH * size, _SMALLEST_BUFFER), largest), np.int64)
@@ -178,7 +180,7 @@ class Sweep(Search):
         self.fraction = min(self.work / (self.work + work_left), level / n_levels)
         if not self.merging:
             work_left *= _WIDENING
-        # A sweep does not go far past what its order allows.
+        # The guess is capped at what the order's spread suggests, or the work so far if more.
         self.remaining = min(work_left, max(self.order.sweep_work, self.work))
 
     def _final_count(self) -> int:

@@ -4,8 +4,9 @@
                            head                          tail      room
 
 Each step takes one candidate of the state at the head, and puts two states at the tail: the same
-one with its other candidates, and the child. The loop has no branch to guess and no step waits for
-the one before, so it is several times as fast as depth first. It is given up if the queue fills.
+one with its other candidates, and the child. The loop branches only at the end of the scan, and no
+step waits for the one before, so it is several times as fast as depth first. It is given up if the
+queue fills.
 
 Rows are never reused within a burst. So a listing can follow `links` back from each solution.
 """
@@ -94,7 +95,8 @@ def _search(
     queue = state.queue
     links = state.links
     last_block = tables.blocks - 1
-    no_option = BLOCK_SLOTS * last_block  # The last block's one slot holds no option.
+    empty_slot = BLOCK_SLOTS * last_block  # The last block's one slot holds no option.
+    # `head`, `tail` and `room` are places in the flat queue, and not numbers of rows.
     room = len(queue) - SPARE_QUEUE_ROWS * QUEUE_COLUMNS
     _write(queue, 0, row[BLOCK], row[WINDOW], row[SIDE], row[CANDIDATES])
     head = 0
@@ -120,7 +122,7 @@ def _search(
         candidates = without_lowest(candidates)
         _write(queue, tail, block, window, side, candidates)
         if is_listing:
-            links[ix(tail >> QUEUE_SHIFT)] = (here << _SLOT_BITS) | no_option
+            links[ix(tail >> QUEUE_SHIFT)] = (here << _SLOT_BITS) | empty_slot
         tail += QUEUE_COLUMNS * (candidates != 0)
 
         block, window, side = child(tables, slot, window, side)
@@ -143,20 +145,22 @@ def _write(queue: IntsOut, at: int, block: int, window: int, side: int, candidat
 
 
 @inlined
-def record_solution(tables: ScanTables, state: ScanState, depth: int, at: int, row: int) -> None:
+def record_solution(
+    tables: ScanTables, state: ScanState, depth: int, at: int, found_row: int
+) -> None:
     """Write to a row of `found` the solution that the last burst met at a place in the queue.
 
     Its options are those on the path down to the burst's `depth`, and those along the links. Each
     slot's number is written, but is kept only if it is a real option's.
     """
-    solution = state.found[ix(row)]
+    solution = state.found[ix(found_row)]
     length = 0
     for level in range(1, depth + 1):
         slot = state.levels[ix(level), SLOT_TAKEN]
         number = tables.options[ix(SLOT_WORDS * slot + NUMBER)]
         solution[ix(length + 1)] = number
         length += number >= 0
-    while at:
+    while at:  # The burst's own root is at 0.
         at, slot = divmod(state.links[ix(at >> QUEUE_SHIFT)], 1 << _SLOT_BITS)
         number = tables.options[ix(SLOT_WORDS * slot + NUMBER)]
         solution[ix(length + 1)] = number

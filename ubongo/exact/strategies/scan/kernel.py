@@ -1,5 +1,6 @@
 """The scan's search: always cover the first uncovered item.
 
+`orders/layout.py` explains blocks, slots, the window, the side word and candidates: read it first.
 The stack holds states that are known to have candidates, a row each (see `state.py`):
 
     | block | window | side | candidates | depth | the slot of the option that led here |
@@ -63,6 +64,9 @@ _POP_WORK = 2
 _CHILD_WORK = 2
 _LOOKUP_WORK = 8
 
+_FORWARD_CHECKING_WORK_PER_OPTION = 50
+_WORK_OF_A_SAMPLE = 1_000  # Each sample is charged this, besides the work that it counts.
+
 # A look-up takes this much of a block's credit, so its hits must save as much on average.
 _LOOKUP_COST = 30
 
@@ -76,7 +80,10 @@ _MERGING_GAIN = 3
 # The scan gives up at this total, since one more hit could double it. The sweep counts further.
 _MOST_TOTAL = 2**61
 
-_LEAST_SAMPLE = 32  # A sample has room for at least so many states of each depth.
+# A sample's effort is shared out among the blocks, and so many more. That gives the number of
+# states that it has room for at each depth, which is never less than `_LEAST_SAMPLE`.
+_EXTRA_SAMPLE_BLOCKS = 10
+_LEAST_SAMPLE = 32
 
 
 class Scan(Search):
@@ -86,24 +93,22 @@ class Scan(Search):
     queue_rows = 4096  # A burst is given up after about so many steps.
     allowance = 1000  # Each block has at least this much credit at the start of a turn.
 
-    def __init__(self, tables: ScanTables, options: int, goal: Goal, control: Control) -> None:
-        """`options` is the number of options in the problem."""
+    def __init__(self, tables: ScanTables, n_options: int, goal: Goal, control: Control) -> None:
         self.tables = tables
-        self.forward_checking_work = (
-            50 * options
-        )  # The work of `add_forward_checking`, or 0 once that is done.
+        # This is the work of `add_forward_checking`, or 0 once that is done.
+        self.forward_checking_work = _FORWARD_CHECKING_WORK_PER_OPTION * n_options
         self._control = control
-        self._state = new_state(tables, options, self.queue_rows, goal)
+        self._state = new_state(tables, n_options, self.queue_rows, goal)
         self._memo = new_memo(self.memo_entries)
 
     def estimate(self, effort: float) -> int:
         """Work out `remaining` from a sample of each depth's states. Return the work of that."""
-        rows = max(int(effort) // (self.tables.blocks + 10), _LEAST_SAMPLE)
+        rows = max(int(effort) // (self.tables.blocks + _EXTRA_SAMPLE_BLOCKS), _LEAST_SAMPLE)
         parents, children = np.empty((2, rows, QUEUE_COLUMNS), np.int64)
         self._tree_work, work = sample.load(self._control)(self.tables, parents, children)
         self.effort = effort
         self.remaining = (1 - self.fraction) * self._tree_work
-        return 1_000 + work
+        return _WORK_OF_A_SAMPLE + work
 
     def add_forward_checking(self) -> int:
         """Add forward checking, which saves about a quarter of a search. Return the work of it."""
@@ -184,6 +189,7 @@ def scan(tables: ScanTables, state: ScanState, memo: RowsOut, budget: int) -> No
             remember(state, memo, row, total, work + saved)
             continue
 
+        # A state in the last block always goes to a burst, which is what recognises a solution.
         if credit[ix(block)] > 0 and block < tables.blocks - 1:
             solutions, saving = recall(memo, block, row[WINDOW], row[SIDE])
             work += _LOOKUP_WORK
@@ -197,6 +203,7 @@ def scan(tables: ScanTables, state: ScanState, memo: RowsOut, budget: int) -> No
         else:
             solutions, burst_work = burst(tables, state, row)
             work += burst_work
+            # A burst also fails if `found` has no room for its solutions.
             if solutions == UNKNOWN or (is_listing and n_found + solutions > len(state.found)):
                 solutions = UNKNOWN
                 credit[ix(block)] += _FAILED_BURST_CREDIT * burst_work
@@ -208,7 +215,7 @@ def scan(tables: ScanTables, state: ScanState, memo: RowsOut, budget: int) -> No
             work += _CHILD_WORK * ones(candidates)
         else:
             total += solutions
-            if is_listing and solutions:  # A listing's memo has none, so a burst found these.
+            if is_listing and solutions:  # Only a burst gives a listing any: see `remember`.
                 for k in range(solutions):
                     record_solution(tables, state, depth, state.ends[k], n_found + k)
                 n_found += solutions

@@ -40,9 +40,13 @@ _BLOCK_BITS = 32  # The low bits of a tag.
 _BLOCK_MASK = (1 << _BLOCK_BITS) - 1
 _MOST_SAVED = 2**20  # No hit is said to save more work than this.
 
+# These scatter a state's window and block before they are hashed.
+_WINDOW_FACTOR = 0x9E3779B1
+_BLOCK_HASH_SHIFT = 40
+
 _MOST_ENTRIES = 128 * 2**20 // (8 * _COLUMNS)  # That is 128 MiB.
 _CACHED_ENTRIES = 2**15  # A memo of this size stays in the processor's cache.
-_GROWTH = 4  # A memo grows by at least this factor, so that its entries are seldom moved.
+_GROWTH = 4  # A memo grows by at least this factor, up to its limit, so that entries seldom move.
 _ENTRIES_IN_A_CALL = 2**17  # `rehash` returns after so many, so that a time limit is noticed.
 
 
@@ -73,7 +77,7 @@ def _place_of(block: int, window: int, side: int, n_entries: int) -> int:
 
     The top bits of a hash decide, so that `rehash` writes to the larger memo in order.
     """
-    digest = mixed(window * 0x9E3779B1, side ^ (block << 40))
+    digest = mixed(window * _WINDOW_FACTOR, side ^ (block << _BLOCK_HASH_SHIFT))
     return (shifted(digest, 32) * n_entries) >> 32
 
 
@@ -86,7 +90,8 @@ def remember(state: ScanState, memo: RowsOut, row: IntsOut, total: int, progress
     """
     level = state.levels[ix(row[DEPTH])]
     solutions = total - level[TOTAL_BEFORE]
-    if solutions and len(state.found):
+    is_listing = len(state.found) > 0
+    if solutions and is_listing:
         return  # A listing has to visit these solutions each time.
     entry = memo[ix(_place_of(row[BLOCK], row[WINDOW], row[SIDE], len(memo)))]
     state.registers[N_STORED] += entry[_TAG] == 0

@@ -34,19 +34,19 @@ def sample(tables: ScanTables, parents: RowsOut, children: RowsOut) -> tuple[flo
     steps = 0
     luck = 0
     while n_children and tree_work < ENDLESS:
-        # Each child adds `n_wanted` to the credit, and to take one costs `n_children`. So the
-        # sample is evenly spaced. The credit starts at random.
+        # Each child adds `n_wanted` to a tally, and to take one costs `n_children`. So the sample
+        # is evenly spaced. The tally starts below `n_children`, where a hash says.
         n_wanted = min(n_children, len(children))
         luck = mixed(luck, n_children)
-        credit = (shifted(luck, 32) * n_children) >> 32
+        tally = (shifted(luck, 32) * n_children) >> 32
         n_kept = 0
         n_grandchildren = 0
         for parent in parents[:n_parents]:
             untried = parent[CANDIDATES]
             while untried:
-                credit += n_wanted
-                if credit >= n_children:
-                    credit -= n_children
+                tally += n_wanted
+                if tally >= n_children:
+                    tally -= n_children
                     slot = BLOCK_SLOTS * parent[BLOCK] + lowest(untried)
                     block, window, side = child(tables, slot, parent[WINDOW], parent[SIDE])
                     candidates = 0

@@ -3,6 +3,7 @@
     stack    | block | window | side | candidates | depth | slot |     a row for each waiting state
     queue    | block | window | side | candidates |                    the same, during a burst
     levels   | slot taken | fan | work before | total before |         a row for each depth
+    found    | length | option | option | ... |                        a row for each solution
 
 The stack and the queue hold only states that are known to have candidates. The exception is a
 state whose subtree is being searched: it stays on the stack beneath its children, with none.
@@ -25,14 +26,14 @@ WINDOW = 1
 SIDE = 2
 CANDIDATES = 3  # The options that it has yet to try, as bits.
 DEPTH = 4
-SLOT = 5  # That of the option which led here.
+SLOT = 5  # The slot of the option that led here.
 _STACK_COLUMNS = 6
 QUEUE_SHIFT = 2  # The queue is flat. `at >> QUEUE_SHIFT` is the row that begins at a place.
 QUEUE_COLUMNS = 1 << QUEUE_SHIFT
 SPARE_QUEUE_ROWS = 3  # A step of a burst writes to the queue before it looks whether that is full.
 
 # These are the columns of `levels`, which describe the path to the state in hand.
-SLOT_TAKEN = 0  # That of the option which led to this depth.
+SLOT_TAKEN = 0  # The slot of the option that led to this depth.
 FAN = 1  # How many states were pushed at this depth. It shows how far the search has got.
 WORK_BEFORE = 2  # The work, done and saved, when the search below this depth's state began.
 TOTAL_BEFORE = 3  # The solutions at that time.
