@@ -131,3 +131,56 @@ def test_so_do_triangles_that_are_all_optional():
 
 def test_a_plain_region_needs_no_clue():
     assert Puzzle.parse("XX", [DOMINO]) == Puzzle(Shape.box(1, 2), [DOMINO])
+
+
+def laid(placements):
+    return sorted((placement.tile, sorted(placement.cells)) for placement in placements)
+
+
+@pytest.mark.parametrize(
+    ("region", "names"),
+    [
+        ("##/##", "22"),  # The row "22" is a domino, and not the second copy's label.
+        ("##/##/##", "AA3"),
+        ("###/###", "112"),
+        ("#/#/#/#", "22"),  # Here "22" is that label.
+        ("##|##", "33"),
+        ("##/##/##/##", ["x", "x", "x", "X2"]),
+        ("###/###/##.", ["x", "x", "x", "X2"]),
+        ("###/###", ["#", "x", "x"]),
+        *[("###/###", [sign, sign, "A"]) for sign in [*"#^./|;,=", "=="]],
+    ],
+)
+def test_covers_and_challenges_with_awkward_names_parse_back(region, names):
+    tiles = dominoes(*names)
+    shape = Shape.parse(region)
+    covers = list(ubongo.covers(Puzzle(shape, tiles), backend="algox"))
+    assert covers
+    for cover in covers:
+        assert laid(Puzzle.parse(str(cover), tiles).clues) == laid(cover)
+        challenge = Puzzle(shape, tiles, clues=list(cover)[:-1])
+        assert Puzzle.parse(str(challenge), tiles) == challenge
+
+
+def test_a_row_of_short_names_is_not_taken_for_a_long_one():
+    puzzle = Puzzle.parse("11/##", dominoes("1", "11"))
+    assert [clue.tile for clue in puzzle.clues] == ["1"]
+
+
+def test_a_packing_whose_only_tile_is_named_as_a_mark_parses_back():
+    tiles = [PENTOMINOES["X"]]
+    tray = Shape.box(3, 3)
+    cover = ubongo.solve(Puzzle(tray, tiles, optional=tray), backend="algox")
+    assert laid(Puzzle.parse(str(cover), tiles).clues) == laid(cover)
+
+
+def test_the_mark_in_a_heading_is_not_a_plain_cell():
+    tiles = [Tile("V", RHOMBUS.shape)] * 2
+    assert len(Puzzle.parse("first triangle: ^\nVVvv", tiles).clues) == 2
+
+
+def test_other_commands_see_a_challenge_whose_only_clue_is_named_as_a_mark(run):
+    tiles = dominoes(*"XAB")
+    assert "drawn as a clue" in on_the_command_line(run, "XX./...", tiles, "survey region.txt 3")[2]
+    command = "bench region.txt --backend algox --repeats 1 --json"
+    assert "it counts 2" in on_the_command_line(run, "XX./...", tiles, command)[1]

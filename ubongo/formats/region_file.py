@@ -79,14 +79,26 @@ class RegionFile:
         """Return the picture as a puzzle for which no tiles were named: the whole box is spare.
 
         In a challenge, though, the dots are cells to fill, and all the tiles are used. That reading
-        is returned if it is sound and has more cells.
+        is returned if it has more cells, or if it is the only sound one.
         """
-        with_spares = self.puzzle(spares=self._box.pieces)
+        challenge = self._as_challenge()
         try:
-            challenge = self.puzzle(self._box.pieces)
+            with_spares = self.puzzle(spares=self._box.pieces)
         except InvalidValue:
-            return with_spares
-        return challenge if len(challenge.region) > len(with_spares.region) else with_spares
+            if challenge is None:
+                raise
+            return challenge
+        if challenge is not None and len(challenge.region) > len(with_spares.region):
+            return challenge
+        return with_spares
+
+    def _as_challenge(self) -> Puzzle | None:
+        """Return the picture with every tile of the box, or None unless it is sound, with clues."""
+        try:
+            puzzle = self.puzzle(self._box.pieces)
+        except InvalidValue:
+            return None
+        return puzzle if puzzle.clues else None
 
     def region(self) -> Shape:
         """Return the picture as a plain region. One with a clue is refused."""
@@ -98,7 +110,7 @@ class RegionFile:
 
     def _has_clues(self) -> bool:
         try:
-            return bool(self.puzzle(spares=self._box.pieces).clues)
+            return bool(self.with_whole_box().clues)
         except InvalidValue:
             return False
 

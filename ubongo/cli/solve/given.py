@@ -90,7 +90,8 @@ def _is_a_task(given: Arguments) -> bool:
 
 def _task(given: Arguments) -> Puzzles:
     if given.has_region_options:
-        raise click.UsageError("--tiles, --layers and --file go with a region file, not a deck.")
+        options = "--tiles, --layers, --clues and --file"
+        raise click.UsageError(f"{options} go with a region file, not a deck.")
     return Puzzles([inputs.task(load_deck(given.deck), given.target, given.words)])
 
 

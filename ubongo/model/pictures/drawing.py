@@ -9,7 +9,7 @@ both ways is refused. With the pentominoes, twenty X in a row are cells, and a c
 
 People draw a challenge with dots for the cells that are still empty, although a dot is otherwise a
 gap. So in a picture that has only clues and dots, and tiles still to lay, the dots are cells. With
-three dominoes, "AA./..." is a box of six cells.
+three dominoes D, "DD./..." is a box of six cells.
 """
 
 from __future__ import annotations
@@ -220,11 +220,13 @@ class Picture:
         return least <= drawing.empty_area <= most + len(drawing.optional)
 
     def _is_the_only_cover(self, drawing: Drawing) -> bool:
-        """Whether the clues fill the region, and no other tile could take their place."""
-        if drawing.empty_area > 0:
+        """Whether the clues fill all that must be filled, and no other tile could replace them."""
+        if drawing.empty_area > len(drawing.optional):
             return False
         uses_every_tile = {clue.tile for clue in drawing.clues}.issuperset(self._supplies)
         required_area = sum(
             supply.low * len(supply.tile.shape) for supply in self._supplies.values()
         )
+        if drawing.optional:
+            return required_area == len(drawing.cells) - len(drawing.optional)
         return uses_every_tile or required_area == len(drawing.cells)

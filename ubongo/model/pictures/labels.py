@@ -1,6 +1,8 @@
 """The labels that stand for tiles in a picture, chosen so that the picture reads back as it is.
 
-A tile's label is its name. Two things that names alone would leave open are spelled out.
+A tile's label is its name. Three things that names alone would leave open are spelled out.
+
+A name that is a sign. A tile named "/" would end its row, so its label is "[/]".
 
 Copies that touch. In "DD/DD" the dominoes could lie either way, so one copy gets a *variant* of the
 name, as in "DD/dd". The variants of D are d, D2, D3 and so on.
@@ -31,7 +33,11 @@ FIRST_TRIANGLE = "first triangle:"
 _HEADING = re.compile(rf"(?im)^[ \t\ufeff]*{FIRST_TRIANGLE}[ \t]*([v^])[ \t]*(?:/|\r?$)")
 
 # A "#" or "^" outside a comment shows that a picture has plain cells, and is not a whole cover.
-_PLAIN_MARK = re.compile("(?m)^[^;\n]*[#^]")
+# One that follows "[" is part of a label.
+_PLAIN_MARK = re.compile(r"(?m)^[^;\n]*(?<!\[)[#^]")
+
+# These names mean something else in a picture, whatever shape their cells have.
+_SIGN = re.compile(r"[#^./|;,]|=+")
 
 # A picture is searched for this many variants of each name. A copy needs a new variant only when
 # it touches copies with all the earlier ones, or when its tile is in several pieces.
@@ -51,6 +57,11 @@ def write(labels: Mapping[Cell, str], supplies: Mapping[str, Supply], grid: Grid
 # Names and their variants
 
 
+def label_of(name: str) -> str:
+    """The label for the first copy of the tile that has this name."""
+    return f"[{name}]" if _SIGN.fullmatch(name) else printable(name)
+
+
 def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str]) -> dict[Cell, str]:
     """The label on each cell of the placements, such that no two that touch have the same.
 
@@ -58,7 +69,7 @@ def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str])
     """
     ordered = sorted(placements, key=lambda placement: sorted(placement.cells))
     reserved = set(map(printable, taken))
-    reserved.update(printable(placement.tile) for placement in ordered)
+    reserved.update(label_of(placement.tile) for placement in ordered)
     labels: dict[Cell, str] = {}
     for placement in ordered:
         if len(grid.components(placement.cells)) > 1:
@@ -67,7 +78,7 @@ def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str])
         else:
             around = [other for cell in placement.cells for other in grid.neighbours(cell)]
             in_use = {labels[cell] for cell in around if cell in labels}
-        label = _first_free_label(printable(placement.tile), in_use, reserved)
+        label = _first_free_label(label_of(placement.tile), in_use, reserved)
         labels |= dict.fromkeys(placement.cells, label)
     return labels
 
@@ -75,7 +86,13 @@ def lettering(placements: Iterable[Placement], grid: Grid, taken: Iterable[str])
 def _first_free_label(name: str, in_use: Container[str], reserved: Container[str]) -> str:
     if name not in in_use:
         return name
-    return next(label for label in _variants(name) if label not in in_use and label not in reserved)
+    unused = (label for label in _variants(name) if label not in in_use and label not in reserved)
+    return next(label for label in unused if _is_own_variant(label, name, reserved))
+
+
+def _is_own_variant(label: str, name: str, reserved: Container[str]) -> bool:
+    """Whether the variant reads back as this tile. Beside a tile X2, "x2" is no copy of x."""
+    return label.swapcase() == name or label.swapcase() not in reserved
 
 
 def _variants(name: str) -> Iterator[str]:
@@ -96,9 +113,9 @@ def tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dic
     - A mark wins in a picture that has plain cells. In "^vVV" the "v" is a triangle, and not a
       second copy of V. A cover has no plain cells, so there it is a copy.
     """
-    tiles = {printable(name): supply.tile for name, supply in supplies.items()}
+    tiles = {label_of(name): supply.tile for name, supply in supplies.items()}
     copied = [name for name, tile in tiles.items() if supplies[tile.name].high > 1 and name in text]
-    marks = marks_on(grid) if _PLAIN_MARK.search(text) else frozenset()
+    marks = marks_on(grid) if _PLAIN_MARK.search(without_heading(text)) else frozenset()
     for name in sorted(copied, key=len, reverse=True):
         for variant in islice(_variants(name), _MOST_VARIANTS):
             if variant not in marks:

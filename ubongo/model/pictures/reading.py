@@ -22,7 +22,7 @@ from ubongo.model.notation.lettered import has_spaces_between_cells
 from ubongo.model.notation.rows import Mistake
 from ubongo.model.tile import Tile
 
-from .labels import OPTIONAL, without_heading
+from .labels import OPTIONAL, label_of, without_heading
 
 # Stand-ins are numbered from here. Unicode keeps this plane for private use.
 _FIRST_STAND_IN = 0xF0000
@@ -30,6 +30,9 @@ _FIRST_STAND_IN = 0xF0000
 # A long label counts only as a whole word, so that "D2" is not found in "D21". This matches what
 # may not come next to one: anything but a space, a divider, a separator or a quote.
 _PART_OF_A_WORD = r"[^\s/|,;\"']"
+
+# This matches a line that has a space between two marks, outside a comment.
+_SPACED_ROW = re.compile(r"(?m)^[^;\n]*[^\s;][ \t]+[^\s;]")
 
 _MOST_MISTAKES_SHOWN = 5
 
@@ -47,7 +50,7 @@ def read_labels(
         label: chr(_FIRST_STAND_IN + number) for number, label in enumerate(tiles) if len(label) > 1
     }
     others = OPTIONAL + gaps + "".join(stand_ins.get(label, label) for label in tiles)
-    marks, mistakes = _read_plain_or_compact(text, stand_ins, grid, others)
+    marks, mistakes = _read_plain_or_compact(text, tiles, stand_ins, grid, others)
     if mistakes:
         shown = mistakes[:_MOST_MISTAKES_SHOWN]
         causes = "; ".join(f"line {line}: {cause}" for line, cause in shown)
@@ -59,7 +62,7 @@ def read_labels(
 
 
 def _read_plain_or_compact(
-    text: str, stand_ins: Mapping[str, str], grid: FlatGrid, others: str
+    text: str, tiles: Mapping[str, Tile], stand_ins: Mapping[str, str], grid: FlatGrid, others: str
 ) -> tuple[dict[Cell, str], list[Mistake]]:
     """The marks and mistakes of the text as it stands, or of its compact form if that is better."""
     marks, mistakes = picture.read(text, grid, after_quotes=True, others=others)
@@ -69,12 +72,33 @@ def _read_plain_or_compact(
     if compact == text:
         return marks, mistakes
     compact_marks, compact_mistakes = picture.read(compact, grid, after_quotes=True, others=others)
-    # A compact form that reads well wins, so a long label wins over the marks that it is made of:
-    # with a tile named 11, "11 11" is that tile on two cells. If both forms fail and there are long
-    # labels, the compact form's mistakes are reported, since the others would blame those labels.
+    # With tiles named 1 and 2, the row "12" is two cells, although 12 is also a variant of 1.
+    if not mistakes and len(marks) > len(compact_marks) and not _SPACED_ROW.search(text):
+        with_gaps, _ = picture.read(compact, grid, after_quotes=True, others=others + sheet.GAPS)
+        if not _is_one_column(with_gaps, tiles, stand_ins):
+            return marks, mistakes
+    # Otherwise a compact form that reads well wins, as a long label wins over the marks that it
+    # is made of: with a tile named 11, "11 11" is that tile on two cells. If both forms fail and
+    # there are long labels, the compact form's mistakes are reported, since the others would blame
+    # those labels.
     if not compact_mistakes or (mistakes and stand_ins):
         return compact_marks, compact_mistakes
     return marks, mistakes
+
+
+def _is_one_column(
+    marks: Mapping[Cell, str], tiles: Mapping[str, Tile], stand_ins: Mapping[str, str]
+) -> bool:
+    """Whether compact marks are a single column of labels, such as a cover could print.
+
+    That is the only picture in which long labels need no spaces between them. A cover has a variant
+    only beside a copy that bears the tile's own name.
+    """
+    if len({cell[-1] for cell in marks}) > 1:
+        return False
+    shown = set(marks.values())
+    labels = {label for label in tiles if stand_ins.get(label, label) in shown}
+    return all(label_of(tiles[label].name) in labels for label in labels)
 
 
 def _compact(text: str, stand_ins: Mapping[str, str], grid: FlatGrid, others: str) -> str:
