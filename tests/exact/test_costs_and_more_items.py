@@ -137,3 +137,17 @@ def test_an_old_item_may_be_added_with_a_colour_too():
 def test_items_that_make_no_sense_are_refused(arguments, cause):
     with pytest.raises(InvalidValue, match=cause):
         ExactCover(["a", "b"]).with_items(*arguments)
+
+
+@pytest.mark.parametrize("item", ["up", (0, 1)])
+def test_a_bare_secondary_item_is_not_taken_apart(item):
+    with pytest.raises(InvalidValue, match="secondary is a list"):
+        ExactCover([["a", item], ["a"]], secondary=item)
+    with pytest.raises(InvalidValue, match="secondary is a list"):
+        ExactCover(["a", "a"]).with_items([[item], []], secondary=item)
+    assert count(ExactCover([["a", item], ["a"]], secondary=[item]), backend="algox") == 2
+
+
+def test_an_option_of_words_is_not_taken_for_its_letters():
+    with pytest.raises(InvalidValue, match=r"such as \['p', 'x:A'\]"):
+        ExactCover(["p x:A", "q x:A"], secondary=["x"])

@@ -115,6 +115,7 @@ class ExactCover:
     ) -> None:
         bounds = {} if bounds is None else bounds
         labelled = LabelledOptions(options)
+        labelled.refuse_bare_item(secondary)
         with hashing():
             secondary = reading.distinct_items(secondary, "secondary items")
             all_bounds = reading.bounds_of_all_items(labelled.mentions, items, secondary, bounds)
@@ -193,11 +194,12 @@ class ExactCover:
         bounds = {} if bounds is None else bounds
         old_bounds = bounds_by_label(self.labels, self.low, self.high)
         with hashing():
-            secondary = reading.distinct_items(secondary, "secondary items")
-            all_bounds = reading.bounds_with_new_items(old_bounds, secondary, bounds)
+            named_secondary = reading.distinct_items(secondary, "secondary items")
+            all_bounds = reading.bounds_with_new_items(old_bounds, named_secondary, bounds)
             gains = reading.added_items(more, self.n_options, all_bounds)
             old_and_gained = zip(self.labelled_options(), gains, strict=True)
             labelled = LabelledOptions(old + gained for old, gained in old_and_gained)
+            labelled.refuse_bare_item(secondary)
             at_most_once = {item for item, bound in all_bounds.items() if bound == AT_MOST_ONCE}
             labelled.refuse_colors_as_text(all_bounds, at_most_once)
             for item in labelled.mentions:
@@ -205,7 +207,7 @@ class ExactCover:
 
         problem = object.__new__(ExactCover)
         problem._assemble(items_from(all_bounds), labelled.numbered(all_bounds), self.costs)
-        new_secondary = secondary.keys() - old_bounds.keys() - bounds.keys()
+        new_secondary = named_secondary.keys() - old_bounds.keys() - bounds.keys()
         problem._check_options(new_secondary | _colored_items(problem), may_be_empty=True)
         return problem
 

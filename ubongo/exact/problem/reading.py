@@ -90,6 +90,12 @@ class LabelledOptions:
             raise InvalidValue(f"option {option} has the unknown item {item}")
         return Options(self._starts, entries, self._colors, self._palette)
 
+    def refuse_bare_item(self, secondary: object) -> None:
+        """Refuse one name or cell as `secondary`. It would be taken apart, and so stay primary."""
+        could_be_an_item = isinstance(secondary, str | tuple) and len(secondary) > 1
+        if could_be_an_item and secondary in self.mentions:
+            raise InvalidValue(f"secondary is a list of items, so write [{brief(secondary)}]")
+
     def refuse_colors_as_text(
         self, listed: Collection[Hashable], secondary: Collection[Hashable]
     ) -> None:
@@ -121,6 +127,11 @@ def _item_list(values: Iterable[Hashable], what: str) -> list[Hashable]:
         # The items' order steers a search, and a set's order varies from process to process.
         values = sorted(values, key=repr)
     elif isinstance(values, str):
+        if len(values.split()) > 1:
+            raise InvalidValue(
+                f"each character of {brief(values)} would be an item, the space too;"
+                f" write the {what} as a list, such as {brief(values.split())}"
+            )
         values = list(values)
     return checks.listed(values, limits.ENTRIES, what)
 
