@@ -158,3 +158,9 @@ def test_a_deck_with_no_cover_for_a_task_is_not_printed_and_its_export_fails(run
     assert not Path("set.html").exists()
     assert json.loads(Path("deck.json").read_text())["boards"][0]["rolls"][0]["reason"]
     assert run("print deck.toml -o set.html --proofread")[0] == 0
+
+
+def test_a_swap_is_named_although_one_cell_would_mend_one_of_the_regions():
+    report = audit(typed("A2 A3", regions={"A2": REGIONS["A3"], "A3": REGIONS["A2"]}))
+    assert [suspect.mends for suspect in report.suspect_regions] == [(), ()]
+    assert all("swapped with" in suspect.message for suspect in report.suspect_regions)

@@ -337,3 +337,19 @@ def test_verbose_has_its_table_after_a_time_out_too(run):
     status, _, error = run("solve pigeons.dlx --backend bitboard --timeout 0.1 -v")
     assert status > 1
     assert "mrv" in table_of(error)
+
+
+def test_a_strategy_that_lists_alone_may_not_give_up():
+    class Greedy(Strategy):
+        name = "greedy"
+
+        def due(self):
+            return math.inf if self.report.work else 0
+
+        def run(self, work):
+            if self.report.work:
+                return Report(self.report.work + 1, total=1)
+            return Report.of_one(1, 1, [0])
+
+    with pytest.raises(RuntimeError, match="greedy has given some solutions"):
+        list(ubongo.covers(pigeons(12), backend=tuned([Slow, Greedy]), timeout=5))

@@ -101,6 +101,7 @@ def _cells_apart(first: Tile, second: Tile, control: Control) -> int:
             tuple(map(sub, first_cell, second_cell))
             for first_cell in watched(first_form, control)
             for second_cell in second_form
+            if grid.class_of(first_cell) == grid.class_of(second_cell)  # As triangles demand.
         )
-        most_shared = max(most_shared, *shared_by_shift.values())
+        most_shared = max([most_shared, *shared_by_shift.values()])
     return len(first.shape) + len(second.shape) - 2 * most_shared

@@ -1,4 +1,4 @@
-"""Explains a suspect region that no change of one cell mends.
+"""Explains a suspect region as a mix-up, and not as a slip in one cell.
 
 Its table may belong to another region altogether: that of another board, or its own mirror image.
 """
@@ -34,17 +34,21 @@ def with_mixups(
     fitted_boards = {
         suspect.board: _board_that_table_fits(deck.boards[suspect.board], deck, engine, control)
         for suspect in suspects
-        if not suspect.mends
     }
     explained = []
     for suspect in suspects:
         mixup = None
-        if not suspect.mends:
-            mixup = _mixup(deck.boards[suspect.board], fitted_boards, deck, engine, control)
+        # Two regions may differ in just one cell, but a swap explains both boards at once.
+        fitted = fitted_boards[suspect.board]
+        is_swapped = fitted is not None and fitted_boards.get(fitted) == suspect.board
+        if is_swapped:
+            mixup = f"It seems to be swapped with that of {fitted}"
+        elif not suspect.mends:
+            mixup = _mixup(deck.boards[suspect.board], fitted, deck, engine, control)
         if mixup is None:
             explained.append(suspect)
         else:
-            explained.append(replace(suspect, message=f"{suspect}. {printable(mixup)}"))
+            explained.append(replace(suspect, message=f"{suspect}. {printable(mixup)}", mends=()))
     return tuple(explained)
 
 
@@ -68,13 +72,13 @@ def _board_that_table_fits(
 
 
 def _mixup(
-    board: Board, fitted_boards: dict[str, str | None], deck: Deck, engine: Engine, control: Control
+    board: Board, fitted: str | None, deck: Deck, engine: Engine, control: Control
 ) -> str | None:
-    """A sentence on what the board's region was mixed up with, or None if nothing is found."""
-    fitted = fitted_boards[board.name]
+    """A sentence on what the board's region was mixed up with, or None if nothing is found.
+
+    `fitted` names the board, if any, whose region this one's table fits.
+    """
     if fitted is not None:
-        if fitted_boards.get(fitted) == board.name:
-            return f"It seems to be swapped with that of {fitted}"
         return f"Check the table too: it fits the region of {fitted}"
     for other in _nearby_boards(board, deck):
         if other.region.normalized() == board.region.normalized():

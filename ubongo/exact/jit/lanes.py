@@ -58,8 +58,18 @@ def _emit_address(context: Any, builder: Any, signature: Any, arguments: Any) ->
     return builder.bitcast(builder.gep(first_word, [at]), _LLVM_VECTOR.as_pointer())
 
 
+def _emit_bounds_check(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    """Emit a check that the vector at `array[at]` is inside it, if numba's own checks are on."""
+    if context.enable_boundscheck:
+        array, at = arguments[:2]
+        size = context.make_array(signature.args[0])(context, builder, array).nitems
+        cgutils.do_boundscheck(context, builder, at, size)
+        cgutils.do_boundscheck(context, builder, builder.add(at, at.type(LANES - 1)), size)
+
+
 def _load(typing_context: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _emit_bounds_check(context, builder, signature, arguments)
         address = _emit_address(context, builder, signature, arguments)
         return builder.load(address, align=_WORD_BYTES)
 
@@ -68,6 +78,7 @@ def _load(typing_context: Any, array: Any, at: Any) -> Any:
 
 def _store(typing_context: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _emit_bounds_check(context, builder, signature, arguments)
         address = _emit_address(context, builder, signature, arguments)
         builder.store(arguments[-1], address, align=_WORD_BYTES)
 

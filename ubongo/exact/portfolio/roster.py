@@ -1,4 +1,4 @@
-"""The roster: every strategy, and the backends that use it. They are listed nowhere else.
+"""The roster: every strategy, and the backends that use it. No other code lists them.
 
 A line has the path of a class within `strategies/`, and its teams:
 

@@ -8,7 +8,8 @@ The first turn is the baseline's, which is the first strategy that applies. Afte
 
 1. If that strategy has finished, or has found as many solutions as are wanted, the search ends.
 2. The standing is posted on the blackboard. The LEADER is the strategy that expects the least
-   work. The SET-UP BUDGET is the work so far, plus as much of the work ahead as is believed.
+   work; unless the goal is a full count, it must be one that `lists`. The SET-UP BUDGET is the
+   work so far, plus as much of the work ahead as is believed.
 3. Each strategy offers set-ups, and every one whose price is within that budget is taken. So
    preparing never costs much beside the search that it serves.
 4. If solutions are being listed and some have been found, one strategy may be chosen to give them.
@@ -167,6 +168,8 @@ class _Scheduler:
             self._trace.note(f"{strategy.name} finds that states merge")
         if report.remaining == math.inf and not (report.done or report.solutions):
             self._trace.note(f"{strategy.name} gives up")
+            if not self._board.may_restart:
+                raise RuntimeError(f"{strategy.name} has given some solutions, so it must finish")
 
         # A strategy that only counts can settle a listing by finding none, but in no other way.
         if report.done and report.total and self._goal.listing and not strategy.lists:

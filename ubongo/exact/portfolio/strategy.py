@@ -9,7 +9,7 @@ that there is no solution if an item is needed and no option holds it:
 
         def due(self) -> float:
             has_looked = self.report.work > 0
-            return math.inf if has_looked else self.tuning.job_price
+            return math.inf if has_looked else self.tuning.parity_price
 
         def run(self, work: int) -> Report:
             problem = self.problem
@@ -24,6 +24,9 @@ These are the things that are easy to get wrong:
 - The roster's first strategy has the first turn, and small problems end there. So try yours on a
   problem that takes longer, with `ubongo solve --verbose`, which prints the trace.
 - A report with `done` is believed: its `total` is the answer. To give up, report no `remaining`.
+- A strategy that gives a solution may be chosen to list them all, and must then finish. If it can
+  find only one, then `applies` must return `self.goal.limit == 1`.
+- The property tests reach a strategy by drawing small tunings. So take its price from `Tuning`.
 - A report's `work` is all of the strategy's work so far, and must grow with each turn.
 - `applies`, `setups`, `due` and `is_on_trial` are queries. The scheduler may ask them any number
   of times, so they must change nothing.

@@ -2,7 +2,8 @@
 
 Each is annotated with its unit, and with the row of benchmarks/workloads.py that suffers without
 it. benchmarks/tuning.py measures by how much, and needs a line for each number here. A strategy
-may also keep a number of its own as a named constant, which the tests then do not vary.
+may also keep a number of its own as a named constant, which the tests then do not vary. Its price
+must be here, or the property tests would never reach it.
 
 The price of a set-up is the set-up budget at which it is taken. The price of a prover's attempt,
 or of CDCL, is the work that the search must have done first. `scheduler.py` explains both.
