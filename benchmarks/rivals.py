@@ -21,7 +21,7 @@ import numpy as np
 from measuring import sized
 
 from ubongo import Colored, ExactCover
-from ubongo.base.child import Channel, Child, ChildEnded
+from ubongo.base.concurrency.child import Channel, Child, ChildEnded
 
 Search = Callable[[], int]  # It returns the number of solutions that it found.
 Peer = Callable[[Any], Search]

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+import ubongo
 from ubongo.exact.backends.bitboard import OPENING_STEPS, Handover
 
 settings.register_profile(
@@ -16,9 +17,12 @@ settings.load_profile("seeded")
 def pytest_runtest_setup():
     """Every test runs `bitboard`'s kernels, unless it asks for `plain_opening`.
 
-    Otherwise that would depend on how much plain Python the tests before it had used up.
+    Otherwise that would depend on how much plain Python the tests before it had used up. And
+    no test's time limit goes to a compile or an import.
     """
-    Handover.steps_left = 0
+    if not Handover.is_over:
+        ubongo.warm_up()
+        ubongo.warm_up("cpsat")
 
 
 @pytest.fixture
@@ -26,6 +30,7 @@ def plain_opening(monkeypatch):
     """`bitboard` and `auto` begin in plain Python, and hand over, as they do in a new process."""
     monkeypatch.setattr(Handover, "steps_left", OPENING_STEPS)
     monkeypatch.setattr(Handover, "compiled", None)
+    monkeypatch.setattr(Handover, "is_over", False)
 
 
 @pytest.fixture(params=["algox", "bitboard", "opening", "cpsat"])

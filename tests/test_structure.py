@@ -16,6 +16,8 @@ import ubongo
 from ubongo import cli
 
 PUBLIC_IN_PYTHON = {"_replace", "_fields", "_make", "_exit"}
+# numba has no public way to turn a compiled function into data and back, which our cache must do.
+NEEDED_OF_NUMBA = {"_reduce", "_rebuild"}
 
 
 def intrusions(source):
@@ -27,7 +29,8 @@ def intrusions(source):
     own |= {node.attr for node in attributes if getattr(node.value, "id", "") in ("self", "cls")}
     used = {node.attr for node in attributes}
     used |= {name.name for node in nodes if isinstance(node, ast.ImportFrom) for name in node.names}
-    return {n for n in used - own - PUBLIC_IN_PYTHON if n.startswith("_") and n[-2:] != "__"}
+    foreign = used - own - PUBLIC_IN_PYTHON - NEEDED_OF_NUMBA
+    return {name for name in foreign if name.startswith("_") and not name.endswith("__")}
 
 
 def test_no_module_reaches_into_another():

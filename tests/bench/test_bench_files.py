@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ubongo.cli.bench_files import read_cases
+from ubongo.cli.bench.files import read_cases
 
 TWO = "a\na\na\n"
 RACE = "bench set --backend algox --repeats 1"
@@ -100,6 +100,6 @@ def test_a_file_that_is_something_else_is_refused_before_any_work(run, more, wor
 @pytest.mark.slow
 def test_all_and_a_class_are_both_raced(run, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
-    monkeypatch.setattr("ubongo.cli.bench.available_backends", lambda: ("algox",))
+    monkeypatch.setattr("ubongo.cli.bench.command.available_backends", lambda: ("algox",))
     out = run("bench set --backend all --backend unruly:Sound --repeats 1")[1]
     assert [line.split()[0] for line in out.splitlines()[-2:]] == ["algox", "sound"]

@@ -70,12 +70,15 @@ SOURCES = {
 }
 
 RUN = """
-    import one.kernel, two.kernel, ubongo
+    import logging, one.kernel, two.kernel, ubongo
+    from ubongo.exact.jit import compiler
+    compiler._kernels.clear()  # So each is compiled only when it is asked for.
+    logging.disable()
     pair = one.kernel.Pair(1, 2)
     for kernel, argument in [(one.kernel.step, 10), (one.kernel.deep, pair), (two.kernel.step, 10)]:
         stages = []
         compiled = kernel.load(ubongo.Control(progress=stages.append))
-        assert bool(stages) == bool(kernel._checked.stats.cache_misses)
+        assert not kernel._dispatcher.stats.cache_misses  # Any compile was a child's.
         print(compiled(argument), "compiled" if stages else "cached")
 """
 

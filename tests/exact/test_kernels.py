@@ -293,7 +293,7 @@ def test_every_kernel_is_called_with_the_types_that_it_was_compiled_for():
         kernels = [one for one in gc.get_objects() if isinstance(one, Kernel)]
         print(len(kernels) > 20, [one._function for one in kernels if not one._compiled])
         try:
-            kernels[0]._compiled(*[None] * len(kernels[0]._checked.signatures[0]))
+            kernels[0]._compiled(*[None] * len(kernels[0]._dispatcher.signatures[0]))
         except TypeError as error:
             print("No matching definition" in str(error))
     """

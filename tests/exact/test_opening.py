@@ -167,7 +167,7 @@ def test_a_test_opens_in_plain_python_only_if_it_asks_whatever_came_before(reque
 def test_a_batch_may_be_handed_over_half_way():
     expected = ubongo.audit(backend=tuned()).tasks
     with (
-        mock.patch.object(Handover, "steps_left", 20_000),
+        mock.patch.multiple(Handover, steps_left=20_000, is_over=False),
         mock.patch.object(Opening, "tally", autospec=True, side_effect=Opening.tally) as tally,
     ):
         assert ubongo.audit(backend="bitboard").tasks == expected

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from processes import environment, leaving_no_thread, python
 
-from ubongo.base.child import Child, ChildEnded
+from ubongo.base.concurrency.child import Child, ChildEnded
 
 pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

@@ -18,7 +18,6 @@ from samples import DOMINO, box, dominoes, pentominoes, pigeons
 
 import ubongo
 from ubongo import Puzzle, count, covers, solve
-from ubongo.base.files.text import data_folder
 
 
 @pytest.mark.slow
@@ -128,7 +127,7 @@ def test_the_kernels_let_other_threads_run():
 
     for kernel in (dense.tally, dense.advance, sparse.search, scan.scan, sweep.sweep):
         kernel.load(ubongo.Control())
-        assert kernel._checked.targetoptions["nogil"]
+        assert kernel._dispatcher.targetoptions["nogil"]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count, [pentominoes(6, 10)] * 8)) == [9356] * 8
 
@@ -189,12 +188,12 @@ def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
     assert growth(lambda: next(islice(found, 30_000, None))) < 1_000_000
 
 
-COMPILED = "from ubongo.exact.backends.bitboard import Handover; Handover.steps_left = 0"
-
-
 WEIGH = """
-    import ubongo
+    import logging, ubongo
+    from ubongo.exact.jit import compiler
     from ubongo.exact.orders.order import weigh, ItemIndex, np
+    compiler._kernels.clear()  # So no other is compiled along with it.
+    logging.disable()
     stages = []
     control = ubongo.Control(progress=lambda progress: stages.append(progress.stage))
     starts, entries, totals = np.array([0, 1, 3]), np.array([0, 0, 1]), np.zeros(2)
@@ -232,11 +231,10 @@ def test_nowhere_to_write_only_costs_a_compile(tmp_path):
         tmp_path / "ubongo",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    shutil.copytree(data_folder(), package / "_data", dirs_exist_ok=True)
     for start in package.rglob("__init__.py"):
         start.with_name("__pycache__").touch()
     wall = package / "__pycache__"
-    homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": ""}
-    code = f"import ubongo; {COMPILED}; print(ubongo.audit(timeout=2).ok, ubongo.__file__)"
-    assert python(code, tmp_path, **homes) == f"True {package / '__init__.py'}"
+    homes = {"HOME": wall, "XDG_CACHE_HOME": wall, "NUMBA_CACHE_DIR": "", "TMPDIR": tmp_path}
+    printed = python(f"{WEIGH}\n    print(ubongo.__file__)", tmp_path, **homes)
+    assert printed.splitlines() == ["True True", str(package / "__init__.py")]
     assert not list(tmp_path.rglob("*.nbc"))

@@ -32,7 +32,7 @@ CALLS = {
 
 @pytest.fixture(autouse=True)
 def _two_cores():
-    with mock.patch("ubongo.exact.parallel.runner.cores", return_value=2):
+    with mock.patch("os.sched_getaffinity", return_value={0, 1}, create=True):
         yield
 
 
@@ -55,7 +55,7 @@ def test_what_can_be_cancelled_has_a_time_limit_and_progress():
     assert len(long) > 15
     assert [n for n, own in long.items() if not {"timeout", "progress"} <= own] == []
     shared = [n for n, own in long.items() if own & {"executor", "backend"}]
-    assert [n for n in shared if "workers" not in takes[n]] == []
+    assert [n for n in shared if "workers" not in takes[n]] == ["warm_up"]  # It uses every core.
 
 
 @pytest.mark.parametrize("name", CALLS)

@@ -32,7 +32,8 @@ class Progress:
     """How a long call is getting on.
 
     `fraction` runs from 0 to 1, and within one search is a rough estimate. `seconds` is the time
-    on the call's clock. `stage` is "compile" just before a one-time compile, otherwise "search".
+    on the call's clock. `stage` is "compile" while the call is held up by a one-time compile, and
+    otherwise "search".
     """
 
     fraction: float
@@ -85,6 +86,7 @@ class Control:
         self._set_clock(0.0)
         self._next_report = _REPORT_EVERY
         self._fraction = 0.0
+        self._stage: Stage = "search"
         self._span = (0.0, 1.0)  # The start and width of the portion that is in hand.
 
     @property
@@ -108,11 +110,11 @@ class Control:
             self._fraction = min(1.0, max(self._fraction, start + width * (fraction or 0.0)))
             if seconds >= self._next_report:
                 self._next_report = seconds + _REPORT_EVERY
-                self._report("search")
+                self._report(self._stage)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Stop the clock for a one-time import or compile."""
+        """Stop the clock for a backend's own one-time work, such as an import or a compile."""
         seconds = self._seconds
         try:
             yield
@@ -129,7 +131,7 @@ class Control:
 
 
 def seconds_on(control: Control) -> float:
-    """The time on a call's clock, which leaves out imports and compiles."""
+    """The time on a call's clock."""
     return control._seconds
 
 
@@ -185,7 +187,19 @@ def in_portions(results: Iterator[T], sizes: Sequence[float], control: Control) 
 
 def report_compile(control: Control) -> None:
     """Tell the caller that a one-time compile is about to start."""
-    control._report("compile")
+    if get_ident() == control._thread:
+        control._report("compile")
+
+
+@contextmanager
+def compiling(control: Control) -> Iterator[None]:
+    """A block that waits for a compile. Progress says so, at once and throughout."""
+    control._stage = "compile"
+    try:
+        report_compile(control)
+        yield
+    finally:
+        control._stage = "search"
 
 
 def report_finished(control: Control) -> None:

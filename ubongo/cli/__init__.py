@@ -20,6 +20,7 @@ import sys
 import warnings
 from collections import UserDict
 from collections.abc import Sequence
+from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
@@ -32,7 +33,7 @@ from . import statuses
 # For each command: its "module:function" in this folder, and its summary for `ubongo --help`.
 _COMMANDS = {
     "audit": ("audit:audit", "Solve and verify every task of a deck."),
-    "bench": ("bench:bench", "Time backends and other solvers, and check their answers."),
+    "bench": ("bench.command:bench", "Time backends and other solvers, and check their answers."),
     "challenges": ("challenges:challenges", "Make challenges with one cover each."),
     "export": ("decks:export", "Write a deck as JSON, for front ends in other languages."),
     "generate": ("decks:generate", "Make a graded deck with one cover for each task."),
@@ -41,6 +42,7 @@ _COMMANDS = {
     "solve": ("solve.command:solve", "Solve a deck's task, a region or an exact cover."),
     "survey": ("survey:survey", "List the sets of tiles that cover a region."),
     "tiles": ("tiles:tiles", "Show the tiles of a set."),
+    "warm-up": ("warm_up:warm_up", "Compile the solver now, so that no search waits for it."),
 }
 
 
@@ -103,4 +105,17 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # The terminal may not be UTF-8.
     status = cli.main(arguments, "ubongo", standalone_mode=False)
+    if arguments is None and status in (statuses.TIMED_OUT, statuses.INTERRUPTED):
+        _leave_unfinished_imports(status)
     sys.exit(status or statuses.SUCCESS)
+
+
+def _leave_unfinished_imports(status: int) -> None:
+    """End the process at once, if an ordinary exit would wait for an import on another thread."""
+    from ubongo.base.concurrency import tasks
+
+    if tasks.is_busy():
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(status)

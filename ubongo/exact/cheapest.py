@@ -22,7 +22,7 @@ from .backends.engine import Engine
 from .diagram.diagram import type_for_sums
 from .diagram.recording import diagram_of
 from .metering import OutOfWork, metered
-from .strategies.provers.loading import importing_ortools
+from .strategies.provers.loading import import_cpsat
 from .strategies.provers.strategy import CpSat
 from .subject import Subject
 from .work import WORK_IN_A_SECOND
@@ -60,8 +60,9 @@ def least(
             return _by_listing(subject, costs, metered(engine, budget, _HOPELESS), control)
         except OutOfWork as stop:
             budget_of_cpsat = max(_SHARE_OF_CPSAT * budget, stop.remaining / _HOPELESS)
-        with importing_ortools(control):
-            from .strategies.provers import cpsat
+        import_cpsat(control)
+        from .strategies.provers import cpsat
+
         report = cpsat.cheapest_within(subject.problem, costs, budget_of_cpsat, control)
         if report.done:
             return cpsat.solution_in(report)

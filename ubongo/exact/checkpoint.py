@@ -15,16 +15,14 @@ import base64
 import hashlib
 import json
 import os
-import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any
 
 import numpy as np
 
 from ubongo.base import limits
+from ubongo.base.concurrency.locks import locked
 from ubongo.base.errors import InvalidFile
 from ubongo.base.files.text import PathLike, check_free, read_text, shown
 from ubongo.base.files.writing import write_whole
@@ -93,7 +91,9 @@ class Checkpoint:
 
     def _write(self, accounts: dict[str, Any]) -> None:
         """Put these accounts in the file, except where another count has got further."""
-        with _sole_writer(self._path):
+        # No other count may save between our read and our write. The lock is on the folder, since
+        # the file itself is replaced.
+        with locked(os.path.dirname(os.path.realpath(self._path)), _LOCK_WAIT):
             merged = self._stored | self._read()
             for name, ours in accounts.items():
                 theirs = merged.get(name)
@@ -126,33 +126,6 @@ class Checkpoint:
 
     def _refusal(self, cause: str) -> InvalidFile:
         return InvalidFile(shown(self._path), [f"{cause}; it is left as it is"])
-
-
-@contextmanager
-def _sole_writer(path: PathLike) -> Iterator[None]:
-    """Keep other counts from saving between our read and our write, where the system has locks.
-
-    The lock is on the folder, since the file itself is replaced.
-    """
-    with ExitStack() as held:
-        if sys.platform not in ("win32", "emscripten"):
-            with suppress(OSError):
-                _lock(os.path.dirname(os.path.realpath(path)), held)
-        yield
-
-
-def _lock(folder: str, held: ExitStack) -> None:
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    held.callback(os.close, descriptor)
-    deadline = monotonic() + _LOCK_WAIT
-    while monotonic() < deadline:
-        with suppress(BlockingIOError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # A fork may have a copy.
-            return
-        sleep(0.005)
 
 
 def _left_in(account: dict[str, Any]) -> float:

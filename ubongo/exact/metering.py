@@ -43,4 +43,5 @@ def metered(engine: Engine, budget: float, hopeless: float = math.inf) -> Engine
                 if spent > share * budget and not report.done:
                     raise OutOfWork(report.remaining)
 
-    return replace(engine, schedule=schedule)
+    # A stand-in could answer past the budget, so the outcome would depend on what is compiled.
+    return replace(engine, schedule=schedule, stand_in=None)

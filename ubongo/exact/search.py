@@ -9,21 +9,23 @@ import math
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 from ubongo.base.arrays import Rows
+from ubongo.base.concurrency.child import cores
 from ubongo.base.control import Control, portion
 
 from .backends.engine import Engine
+from .jit.waiting import StandIn, count_with
 from .parallel import runner
 from .parallel.counting import PartialCount, Sharing, add_up
 from .parallel.jobs import Job, at_least
 from .parallel.splitting import should_split
 from .portfolio.trace import LOGGER
-from .portfolio.tuning import Tuning
 from .problem.exact_cover import ExactCover
-from .work import Goal, Report
+from .work import WORK_IN_A_SECOND, Goal, Report
 
 ALONE = Sharing()  # No executor and no checkpoint.
 
@@ -38,6 +40,11 @@ _JOBS_FOR_A_THREAD = 4
 # A listing waits for the slowest turn of each round. With this many jobs under way for each
 # thread, the other threads have work meanwhile.
 _LISTING_JOBS_PER_THREAD = 4
+
+# A stand-in takes a core from the compile. So after a trial it gives up, if no states merge and it
+# expects to take longer than the compile would.
+_TRIAL_OF_A_STAND_IN = WORK_IN_A_SECOND
+_HOPELESS_FOR_A_STAND_IN = 30 * WORK_IN_A_SECOND
 
 
 class Planner(Protocol):
@@ -67,6 +74,48 @@ def count(
     sharing: Sharing = ALONE,
 ) -> int:
     """The number of solutions, or any number from `limit` up."""
+    search = partial(_count, problem, engine, control, limit, planner, sharing)
+    if engine.stand_in is None:
+        return search()
+    return count_with(_stand_in(problem, engine.stand_in, control, limit, planner, sharing), search)
+
+
+def _stand_in(
+    problem: ExactCover,
+    engine: Engine,
+    control: Control,
+    limit: int | None,
+    planner: Planner | None,
+    sharing: Sharing,
+) -> StandIn:
+    """The same count by an engine that needs no kernel, a turn at a time."""
+    price = engine.tuning.job_price
+    whole = Job.of(problem, _MIDDLING_SEARCH * price, price)
+    goal = Goal(listing=False, limit=limit)
+    total = 0
+    for job in planner(whole, branching=False) if planner else [whole]:
+        with closing(engine.search(job.problem(), goal, control)) as reports:
+            for report in reports:
+                is_hopeless = report.remaining > _HOPELESS_FOR_A_STAND_IN and not report.merging
+                if is_hopeless and not report.done and report.work > _TRIAL_OF_A_STAND_IN:
+                    return None
+                yield
+        total += job.weight * report.total
+        if goal.is_met_by(total):
+            return total
+    if sharing.store:
+        sharing.store.note(problem, PartialCount(total, [], 0))
+    return total
+
+
+def _count(
+    problem: ExactCover,
+    engine: Engine,
+    control: Control,
+    limit: int | None,
+    planner: Planner | None,
+    sharing: Sharing,
+) -> int:
     store = sharing.store
     so_far = store.find(problem) if store else None
     if not so_far:
@@ -84,7 +133,8 @@ def count(
     if not so_far.pending:
         return so_far.total
     if sharing != ALONE:
-        engine.warm_up(control)
+        with portion(0, 0, control):
+            engine.warm_up(control)
     threads = _prepare_threads(so_far.pending, engine, control)
     return add_up(problem, so_far, limit, engine, threads, sharing, control)
 
@@ -147,7 +197,7 @@ def _try_whole(
             overdue = max(long, tuning.shortest_job) if is_shared else math.inf
             if should_split(report, goal, tuning, long, overdue, to_share=has_help):
                 whole = Job.of(problem, max(report.remaining, report.work), tuning.job_price)
-                jobs = _plan(whole, goal, tuning, planner, threads, is_shared)
+                jobs = _plan(whole, goal, engine, planner, threads, is_shared)
                 if jobs != [whole]:
                     break
                 long = tuning.split_gain * whole.expected  # Try again if it proves far longer.
@@ -161,10 +211,12 @@ def _try_whole(
 
 
 def _plan(
-    whole: Job, goal: Goal, tuning: Tuning, planner: Planner | None, threads: int, is_shared: bool
+    whole: Job, goal: Goal, engine: Engine, planner: Planner | None, threads: int, is_shared: bool
 ) -> list[Job]:
     """The jobs for a search that has proved long. They are `[whole]` if no split would pay."""
-    jobs = planner(whole, branching=True) if planner else [whole]
+    tuning = engine.tuning
+    branching = goal.listing or engine.counts_by_branches
+    jobs = planner(whole, branching=branching) if planner else [whole]
     if threads <= 1 and not is_shared:
         return jobs
     # A planned count on threads is cut no further, as it may be far shorter than was guessed. If
@@ -207,7 +259,7 @@ def _log_split(whole: Job, jobs: list[Job]) -> None:
 
 def _usable_threads(control: Control) -> int:
     """The caller's workers, but no more than the cores: they would only get in each other's way."""
-    return min(control.workers, runner.cores()) if control.workers > 1 else 1
+    return min(control.workers, cores()) if control.workers > 1 else 1
 
 
 def _prepare_threads(jobs: list[Job], engine: Engine, control: Control) -> int:
@@ -216,7 +268,8 @@ def _prepare_threads(jobs: list[Job], engine: Engine, control: Control) -> int:
     if not engine.strategies:
         threads = min(threads, len(jobs) // _JOBS_FOR_A_THREAD)
     if threads > 1:
-        engine.warm_up(control)  # Only this thread can announce a compile, and stop the clock.
+        with portion(0, 0, control):  # Only this thread can report a compile, or run a stand-in.
+            engine.warm_up(control)
     return threads
 
 

@@ -7,7 +7,8 @@ from concurrent.futures import Executor
 from itertools import chain, islice
 from typing import TypeVar
 
-from ubongo.base.control import Control
+from ubongo.base.concurrency.child import cores
+from ubongo.base.control import Control, portion
 
 from .backends.protocol import Backend
 from .backends.registry import resolve
@@ -28,13 +29,14 @@ def spread(
 
     If there are too few jobs to go round, they take turns, and the workers share each search.
     """
-    n_threads = 1 if executor else min(control.workers, runner.cores())
+    n_threads = 1 if executor else min(control.workers, cores())
     later_jobs = iter(jobs)
     first_jobs = list(islice(later_jobs, n_threads))
     if len(first_jobs) < n_threads:
         n_threads = 1
     with runner.threads(n_threads) as threads:
-        if threads:  # Only this thread can stop the clock for a compile.
+        if threads:  # Only this thread can report a compile.
             for backend in backends:
-                resolve(backend, control).warm_up(control)
+                with portion(0, 0, control):
+                    resolve(backend, control).warm_up(control)
         yield from runner.run(work, chain(first_jobs, later_jobs), threads or executor, control)

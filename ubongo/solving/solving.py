@@ -178,9 +178,19 @@ def covers(
     return clocked(batches(), control)
 
 
-def warm_up(backend: str | Backend = DEFAULT, *, progress: OnProgress | None = None) -> None:
-    """Do a backend's one-time import and compile now, so that no later call waits for them."""
-    control = Control(progress=progress)
+def warm_up(
+    backend: str | Backend = DEFAULT,
+    *,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    progress: OnProgress | None = None,
+) -> None:
+    """Do a backend's one-time import and compile now, so that no later call waits for them.
+
+    The compile uses every core, and is kept on disk. After the first time this takes about a
+    second.
+    """
+    control = Control(timeout=timeout, cancel=cancel, progress=progress)
     resolve(backend, control).warm_up(control)
 
 

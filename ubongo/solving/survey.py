@@ -20,6 +20,7 @@ import numpy as np
 
 from ubongo.base import checks, limits
 from ubongo.base.arrays import chunked
+from ubongo.base.concurrency.child import cores
 from ubongo.base.control import (
     Cancel,
     Control,
@@ -35,7 +36,6 @@ from ubongo.exact import search
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
-from ubongo.exact.parallel import runner
 from ubongo.exact.parallel.jobs import Job, parts_of
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.spreading import spread
@@ -162,7 +162,7 @@ class Surveyor:
             # A listing cannot be split once it has begun, so the jobs are made first. There is only
             # one for each thread, as each job fills its own memo. At a price of 0, any split pays.
             whole = Job.of(problem, expected=1, price=0)
-            jobs = parts_of(whole, min(control.workers, runner.cores())) or [whole]
+            jobs = parts_of(whole, min(control.workers, cores())) or [whole]
             counts = Counter()
             with closing(spread(tally, jobs, [self._backend], control)) as tallies:
                 for job_counts in in_portions(tallies, [1] * len(jobs), control):

@@ -14,7 +14,7 @@ from contextlib import suppress
 from threading import Thread
 from typing import NoReturn
 
-from ubongo.base.child import Channel, Child, ChildEnded, kill_descendants
+from ubongo.base.concurrency.child import Channel, Child, ChildEnded, kill_descendants
 
 from .statuses import as_in_a_shell
 

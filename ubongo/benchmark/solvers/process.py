@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from ubongo.base.child import Child, ChildEnded
+from ubongo.base.concurrency.child import Child, ChildEnded
 
 from . import keeper
 

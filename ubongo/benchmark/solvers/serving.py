@@ -23,7 +23,7 @@ from types import SimpleNamespace
 
 import cloudpickle
 
-from ubongo.base.child import Channel
+from ubongo.base.concurrency.child import Channel
 from ubongo.base.errors import UbongoError
 from ubongo.exact.portfolio.trace import LOGGER
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ubongo.base.control import Control, OnProgress
+from ubongo.base.control import Control, OnProgress, Progress
 from ubongo.cli.terminal import progress_bar
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.model.puzzle import Puzzle
@@ -48,10 +48,10 @@ class Request:
                 first = solver.solve(subject, seed=self.seed, **self._search_keywords(progress))
             yield [] if first is None else [first]
             return
-        with self._progress_of_a_listing() as progress:
-            solutions = solver.covers(subject, **self._search_keywords(progress))
+        with closing(_BarOfAListing()) as bar:
+            solutions = solver.covers(subject, **self._search_keywords(bar.show))
             with closing(solutions):
-                yield self._within_the_time_limit(solutions)
+                yield self._within_the_time_limit(bar.making_way_for(solutions))
 
     def _search_keywords(self, progress: OnProgress | None) -> dict[str, Any]:
         """Return the keywords that `solve`, `count` and `covers` all take."""
@@ -61,20 +61,6 @@ class Request:
             "timeout": self.timeout,
             "progress": progress,
         }
-
-    @contextmanager
-    def _progress_of_a_listing(self) -> Iterator[OnProgress | None]:
-        """Yield a progress bar, unless it would get in the way of solutions on the terminal.
-
-        In that case a bar is shown only beforehand, while the solver is compiled.
-        """
-        if sys.stdout.isatty():
-            with progress_bar("Searching") as progress:
-                solver.warm_up(self.backend, progress=progress)
-            yield None
-        else:
-            with progress_bar("Searching") as progress:
-                yield progress
 
     def _within_the_time_limit(self, solutions: Iterable[T]) -> Iterator[T]:
         """Yield the solutions until `timeout` seconds have passed since the first one came.
@@ -89,3 +75,25 @@ class Request:
             else:
                 clock.check()
             yield solution
+
+
+class _BarOfAListing:
+    """A progress bar that goes once solutions come to the terminal, as it would be in their way."""
+
+    def __init__(self) -> None:
+        self._stack = ExitStack()
+        self._bar = self._stack.enter_context(progress_bar("Searching"))
+
+    def show(self, progress: Progress) -> None:
+        if self._bar:
+            self._bar(progress)
+
+    def making_way_for(self, solutions: Iterable[T]) -> Iterator[T]:
+        for solution in solutions:
+            if self._bar and sys.stdout.isatty():
+                self.close()
+            yield solution
+
+    def close(self) -> None:
+        self._bar = None
+        self._stack.close()

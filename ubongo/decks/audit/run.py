@@ -76,7 +76,7 @@ def audit_under(
     executor: Executor | None = None,
 ) -> AuditReport:
     """The report that `audit` gives, made under the control of a longer call such as a print."""
-    with control.paused():
+    with control.paused():  # "all" imports the backends of other packages.
         backends = chosen(backend)
     engines = [resolve(choice, control) for choice in backends]
     with_difficulty = checks.flag(difficulty, "difficulty")

@@ -10,7 +10,7 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 
 from ubongo.base import checks
@@ -52,6 +52,9 @@ class Engine:
       import numba, but to ask whether there are any, or whether one is among them, does not.
     - `schedule` runs the strategies, by the numbers in `tuning`. It takes the arguments of the
       scheduler's function of that name, and may wrap it, as to limit its work or to time it.
+    - `stand_in` is another engine, which counts whenever this one waits for a compile.
+    - `counts_by_branches` says whether a long count gains from a job for each branch of its tree.
+      If not, it is split only by symmetry.
     """
 
     name: str
@@ -66,6 +69,8 @@ class Engine:
     tuning: Tuning = field(default_factory=Tuning)
     trace_level: int = logging.DEBUG
     features: frozenset[Feature] = ALL_FEATURES
+    stand_in: Engine | None = None
+    counts_by_branches: bool = True
 
     @classmethod
     def of(cls, backend: Backend) -> Engine:
@@ -86,9 +91,9 @@ class Engine:
         )
 
     def warm_up(self, control: Control) -> None:
-        """Let the backend do any one-time work now, off the clock."""
+        """Let the backend do any one-time work now. Another package's is off the clock."""
         if self.prepare:
-            with control.paused():
+            with nullcontext() if self.trusted else control.paused():
                 self.prepare(control)
 
     def for_job(self, number: float) -> Engine:

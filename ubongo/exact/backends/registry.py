@@ -6,23 +6,23 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from time import monotonic
 from typing import NamedTuple
 
 from ubongo.base import checks
-from ubongo.base.child import Channel, Child, ChildEnded
+from ubongo.base.concurrency import tasks
+from ubongo.base.concurrency.child import Channel, Child, ChildEnded
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError, InvalidType, InvalidValue
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief, printable
-from ubongo.exact.portfolio.roster import Lineup, Team
+from ubongo.exact.portfolio.roster import Team
 from ubongo.exact.portfolio.trace import LOGGER
 
+from . import plain
 from .bitboard import Handover
 from .engine import Engine
 from .protocol import Backend
@@ -112,11 +112,10 @@ def available_backends() -> tuple[str, ...]:
 
 
 def resolve(backend: str | Backend, control: Control) -> Engine:
-    """The adapter for a backend's name, imported off the clock, or for the given object."""
+    """The adapter for a backend's name, or for the given object."""
     if isinstance(backend, str):
         if backend not in _loaded or ":" in backend:  # A notebook may have defined it anew.
-            with control.paused():
-                _loaded[backend] = _load(backend)
+            _loaded[backend] = _load(backend, control)
         return _loaded[backend]
     if isinstance(backend, Engine):
         return backend
@@ -174,12 +173,14 @@ def _plug_ins() -> dict[str, Callable[[], object]]:
     return {entry.name: entry.load for entry in found if entry.name not in (*BUILT_IN, DEFAULT)}
 
 
-def _load(name: str) -> Engine:
+def _load(name: str, control: Control) -> Engine:
+    """Our own imports are on the clock. Those of another package's backend are not."""
     if name == DEFAULT:
         return _load_default()
     if name in BUILT_IN:
-        return _load_built_in(name)
-    return _load_plug_in(name)
+        return _load_built_in(name, control)
+    with control.paused():
+        return _load_plug_in(name)
 
 
 def _load_default() -> Engine:
@@ -187,17 +188,19 @@ def _load_default() -> Engine:
     helpers: tuple[Team, ...] = ("with ortools",) if _is_installed("cpsat") else ()
     if _is_installed("bitboard"):
         return Handover(may_fall_back=True, helpers=helpers).engine()
-    return replace(resolve("algox", Control()), strategies=Lineup("algox", *helpers))
+    return plain.engine(*helpers)
 
 
-def _load_built_in(name: str) -> Engine:
-    if lack := BUILT_IN[name].why_not():
+def _load_built_in(name: str, control: Control) -> Engine:
+    with control.paused():  # This may try a GPU's driver, which cannot be stopped.
+        lack = BUILT_IN[name].why_not()
+    if lack:
         raise BackendError(f"backend {name!r} cannot be used: {lack}; 'auto' runs everywhere")
+    # `bitboard` imports numba late. If that is bound to fail, it should say why now.
+    module = "compiled" if name == "bitboard" and not _is_installed(name) else name
+    task = tasks.importing(f"{__package__}.{module}").wait(control)
     try:
-        # `bitboard` imports numba late. If that is bound to fail, it should say why now.
-        if BUILT_IN[name].needs == "numba" and not _is_installed(name):
-            import_module(".compiled", __package__)
-        engine: Engine = import_module(f".{name}", __package__).ENGINE
+        engine: Engine = task.result().ENGINE
     except (Exception, SystemExit) as error:  # Another package's import can fail in any way.
         raise BackendError(f"{_cannot_load(name, error)}; 'algox' runs everywhere") from error
     return engine

@@ -1,5 +1,5 @@
 """A decision diagram of all the solutions of a problem. Read `diagram.py` first.
 
 `recording.py` makes one from the moves of the frontier sweep. Where there is no numba, the moves
-come from `plain_sweep.py`, which needs only numpy.
+come from strategies/plain_sweep, which needs only numpy.
 """

@@ -16,9 +16,9 @@ from ubongo.exact.metering import OutOfWork, metered
 from ubongo.exact.problem.derived import allowed_options, with_options
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.problem.rewriting import SWEPT_FEATURES, needs_rewriting, rewritten
-from ubongo.exact.work import WORK_IN_A_SECOND
+from ubongo.exact.strategies.plain_sweep.sweep import PlainSweep, TooWide
+from ubongo.exact.work import TARGET_BITS, WORK_IN_A_SECOND
 
-from . import plain_sweep
 from .diagram import Diagram, Level, too_large
 
 # The listing in `_useful_options` is a gamble, so it gets only about 5 ms, and its set-up.
@@ -40,7 +40,7 @@ def diagram_of(
     if engine.name == "bitboard" and Handover(may_fall_back=True).successor(control).batch:
         levels, total = _recorded(problem, engine, control, room)
     else:
-        levels, total = plain_sweep.recorded(problem, control, room)
+        levels, total = _recorded_plainly(problem, control, room)
     return Diagram(levels if total else [], total, problem, numbers, control)
 
 
@@ -56,6 +56,26 @@ def _useful_options(problem: ExactCover, engine: Engine, control: Control) -> In
             used[found.rows] = True
         return np.flatnonzero(used)
     return allowed_options(problem)
+
+
+def _recorded_plainly(problem: ExactCover, control: Control, room: int) -> tuple[list[Level], int]:
+    """The plain sweep's levels, and the number of solutions."""
+    sweep = PlainSweep(problem, control)
+    levels = []
+    n_moves = 0
+    while not sweep.is_done:
+        control.check(sweep.depth / len(sweep.groups))
+        options = sweep.groups[sweep.depth]
+        try:
+            sources, ways, targets = sweep.step()
+        except TooWide:
+            raise too_large(room) from None
+        tags = sources.astype(np.int64) * (len(options) + 1) + ways
+        levels.append(Level(options, np.sort(tags << TARGET_BITS | targets)))
+        n_moves += len(tags)
+        if n_moves > room:
+            raise too_large(room)
+    return levels, sweep.n_paths
 
 
 def _recorded(

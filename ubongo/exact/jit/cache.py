@@ -1,11 +1,11 @@
 """Keeps a kernel's machine code on disk. A stale or damaged cache only costs a compile.
 
-The files are numba's, in numba's folder, but are named `KERNEL-TARGET-CONTENT`. The target is a
-digest of the processor, the Python and numba's settings, so that several can share a folder. The
-content is a digest of all that is compiled in: see `frozen.py`.
+The files have numba's format, and are named `KERNEL-TARGET-CONTENT`. The target is a digest of the
+processor, the Python and numba's settings, so that several can share a folder. The content is a
+digest of all that is compiled in: see `frozen.py`.
 
-numba trusts its files, and damaged machine code can crash or give wrong answers. So they are used
-only if they match their seal, which is a digest of their bytes.
+Damaged machine code can crash or give wrong answers. So the files are used only if they match their
+seal, which is a digest of their bytes.
 """
 
 from __future__ import annotations
@@ -13,14 +13,20 @@ from __future__ import annotations
 import hashlib
 import sys
 import sysconfig
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.caching import IndexDataCacheFile, NullCache
+from numba.core.compiler import CompileResult
 from numba.core.registry import CPUDispatcher
+from numba.misc.appdirs import AppDirs
+
+from ubongo.base.concurrency.locks import locked
 
 from .frozen import digest_of
 
@@ -40,65 +46,126 @@ _SETTINGS = (
     "SLP_VECTORIZE",
 )
 
+# Another process's compile of the same kernel is awaited for so many seconds, and then repeated.
+_PATIENCE = 120
+
+_HERE = Path(__file__).parent
+
+
+class Folders(NamedTuple):
+    """Where the cache is. A read-only folder, as in a Docker image, is still read."""
+
+    lasting: tuple[Path, ...]
+    temporary: Path | None = None  # There is one only once all the others have proved read-only.
+
+    @staticmethod
+    def of_this_process() -> Folders:
+        """The folder that NUMBA_CACHE_DIR names; or else the package's own, and then the user's."""
+        installation = f"ubongo_{hashlib.sha256(bytes(_HERE)).hexdigest()[:16]}"
+        if numba.config.CACHE_DIR:
+            return Folders((Path(numba.config.CACHE_DIR, installation).absolute(),))
+        users = Path(AppDirs(appname="numba", appauthor=False).user_cache_dir)
+        return Folders((_HERE / "__pycache__", users / installation))
+
+    def with_one_to_write(self) -> Folders:
+        """The same folders, with a temporary one if none of them can be written to."""
+        if self.to_write() is None:
+            with suppress(OSError):
+                return self._replace(temporary=Path(_temporary_folder().name))
+        return self
+
+    def to_read(self) -> list[Path]:
+        return [*self.lasting, self.temporary] if self.temporary else [*self.lasting]
+
+    def to_write(self) -> Path | None:
+        for folder in self.lasting:
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                tempfile.TemporaryFile(dir=folder).close()
+                return folder
+        return self.temporary
+
+
+@cache
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    """A folder that is removed when this process ends."""
+    return tempfile.TemporaryDirectory(prefix="ubongo-", ignore_cleanup_errors=True)
+
 
 class CachedKernel(CPUDispatcher):  # type: ignore[misc]
-    """What `numba.njit` makes of a function, with our cache in place of numba's.
-
-    `is_cached` says whether the machine code for these types is on disk, and undamaged.
-    """
+    """What `numba.njit` makes of a function, with our cache in place of numba's."""
 
     def __init__(
-        self, function: Callable[..., Any], types: tuple[Any, ...], options: Mapping[str, object]
+        self,
+        function: Callable[..., Any],
+        types: tuple[Any, ...],
+        options: Mapping[str, object],
+        folders: Folders,
     ) -> None:
         super().__init__(function, targetoptions={**options, "nopython": True, "boundscheck": None})
-        self.is_cached = False
-        with suppress(OSError, RuntimeError):  # There may be no folder that we can write to.
-            self._cache = _SealedCache(self, types)
-            self.is_cached = self._cache.is_sealed()
+        self._cache = self.cache = _SealedCache(self, types, folders)
 
 
-class _SealedCache(FunctionCache):  # type: ignore[misc]
+class _SealedCache(NullCache):  # type: ignore[misc]
     """The cache of one kernel, for one signature. numba calls its `load_` and `save_overload`."""
 
-    def __init__(self, kernel: Any, types: tuple[Any, ...]) -> None:
+    def __init__(self, kernel: Any, types: tuple[Any, ...], folders: Folders) -> None:
         function = kernel.py_func
-        super().__init__(function)
-        content = digest_of(function, types, kernel.targetoptions)
+        self.folders = folders
+        self._content = digest_of(function, types, kernel.targetoptions)
         target = _digest_of_target(kernel)
         # Every version of a kernel for this target has the prefix. Only this version has the stem.
         self._prefix = f"{function.__module__}.{function.__name__}-{target[:8]}"
-        self._stem = f"{self._prefix}-{content[:16]}"
-        self._folder = Path(self.cache_path)
-        self._seal = self._folder / f"{self._stem}.seal"
-        # The content's digest replaces numba's stamp, which any edit of the source file changes.
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, content)
+        self._stem = f"{self._prefix}-{self._content[:16]}"
 
-    def is_sealed(self) -> bool:
-        """Return whether the files exist, and match their seal."""
-        try:
-            return self._seal.read_bytes() == self._digest_of_files()
-        except OSError:
-            return False
+    def sealed_folder(self) -> Path | None:
+        """Return a folder in which the files exist, and match their seal."""
+        for folder in self.folders.to_read():
+            with suppress(OSError):
+                if (folder / f"{self._stem}.seal").read_bytes() == self._digest_of_files(folder):
+                    return folder
+        return None
+
+    @contextmanager
+    def sole_compiler(self) -> Iterator[None]:
+        """A block in which no other process compiles this kernel for this cache."""
+        folder = self.folders.to_write()
+        if folder is None:
+            yield
+            return
+        lock = folder / f"{self._prefix}.lock"
+        with suppress(OSError):
+            lock.touch()
+        with locked(lock, _PATIENCE):
+            yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the compiled kernel, or None to have numba compile it."""
-        if self.is_sealed():
+        folder = self.sealed_folder()
+        if folder is not None:
+            context.refresh()
             with suppress(Exception):  # Another process may just be replacing the files.
-                return super().load_overload(signature, context)
+                return CompileResult._rebuild(context, *self._files(folder).load(self._content))
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Write and seal the compiled kernel, in place of any older version."""
+        folder = self.folders.to_write()
+        if folder is None:
+            return
         with suppress(OSError):  # The disk may be full.
-            for outdated in self._folder.glob(f"{self._prefix}-*"):
+            for outdated in folder.glob(f"{self._prefix}-*"):
                 outdated.unlink(missing_ok=True)
-            super().save_overload(signature, compiled)
-            self._seal.write_bytes(self._digest_of_files())
+            self._files(folder).save(self._content, compiled._reduce())
+            (folder / f"{self._stem}.seal").write_bytes(self._digest_of_files(folder))
 
-    def _digest_of_files(self) -> bytes:
+    def _files(self, folder: Path) -> Any:
+        return IndexDataCacheFile(str(folder), self._stem, self._content)
+
+    def _digest_of_files(self, folder: Path) -> bytes:
         digest = hashlib.sha256()
         for ending in ("nbi", "1.nbc"):  # These are numba's index, and the machine code.
-            digest.update((self._folder / f"{self._stem}.{ending}").read_bytes())
+            digest.update((folder / f"{self._stem}.{ending}").read_bytes())
         return digest.hexdigest().encode()
 
 

@@ -12,6 +12,11 @@ A kernel is declared and called like this, in a module whose annotations are lef
 It is compiled for just the types in its annotations: the names in `_NUMBA_TYPES`, and named tuples
 of them. Its arrays must be contiguous, and it checks no bounds. It can allocate nothing, so it
 writes its results into arrays that it is given. Its helpers are `@inlined` or `@shared`.
+
+numba cannot be interrupted, so `load` never runs it on the caller's thread. One task reads the
+kernel from the cache. If it is not there, a second has a child process put it there
+(`children.py`), and reads it then; failing that, it compiles the kernel itself. `waiting.py` keeps
+the caller busy meanwhile.
 """
 
 from __future__ import annotations
@@ -19,18 +24,20 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
+from typing import Any, ClassVar, ForwardRef, Generic, ParamSpec, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ubongo.base.arrays import Ints
-from ubongo.base.control import Control, report_compile
+from ubongo.base.concurrency import tasks
+from ubongo.base.control import Control, portion
 
-from .cache import CachedKernel
+from .cache import CachedKernel, Folders
+from .children import compile_in_a_child
+from .waiting import wait_for_compile
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -79,38 +86,85 @@ def shared(function: F) -> F:
 class Kernel(Generic[P, R]):
     """A decorator for a function that is compiled, and that Python calls by way of `load`."""
 
-    _checked: CachedKernel  # This is numba's own callable, which checks the arguments' types.
+    _dispatcher: CachedKernel  # This is numba's own callable, which checks the arguments' types.
+    _is_any_missing: ClassVar[bool] = False  # Whether this process has had to order a compile.
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
+        self._name = f"{function.__module__}:{function.__name__}"
         self._compiled: Callable[P, R] | None = None
         _kernels.append(self)
 
     def load(self, control: Control) -> Callable[P, R]:
-        """Return the compiled function. The clock stands still while it is compiled or read."""
+        """Return the compiled function. The wait for it is on the call's clock."""
         if self._compiled is None:
-            with control.paused(), global_compiler_lock:
-                if self._compiled is None:  # Another thread may have had the lock first.
-                    self._checked = _compile(self._function, control)
-                    self._compiled = _entry_point(self._checked)
-        return self._compiled
+            was_cached = self._reading().wait(control).result()
+            if not was_cached:
+                task = self._compiling()
+                wait_for_compile(task.ended, control)
+                task.result()
+        return cast("Callable[P, R]", self._compiled)
+
+    def is_at_hand(self, control: Control, may_wait: bool) -> bool:
+        """Whether `load` would return at once. If not, the kernel is sent for.
+
+        With `may_wait` this waits while the cache is read, but never for a compile.
+        """
+        if self._compiled is None:
+            reading = self._reading()
+            if may_wait and not Kernel._is_any_missing:  # A read may be queued behind a compile.
+                reading.wait(control)
+        return self._compiled is not None
+
+    def fill_cache(self, folders: Folders) -> None:
+        """Compile the kernel into the cache, unless it is there. This is a child's work."""
+        dispatcher = self._new_dispatcher(folders)
+        with dispatcher.cache.sole_compiler():
+            if dispatcher.cache.sealed_folder() is None:
+                dispatcher.compile(_types_of(self._function))
+
+    def _reading(self) -> tasks.Task[bool]:
+        return tasks.once((self, "read"), self._read)
+
+    def _compiling(self) -> tasks.Task[None]:
+        return tasks.once((self, "compile"), self._compile)
+
+    def _read(self) -> bool:
+        """Read the kernel from the cache, or order its compile. Return whether it was there."""
+        with tasks.undisturbed():
+            dispatcher = self._new_dispatcher(Folders.of_this_process())
+            if dispatcher.cache.sealed_folder() is not None:
+                self._finish(dispatcher)
+                return True
+        Kernel._is_any_missing = True
+        self._compiling()
+        return False
+
+    def _compile(self) -> None:
+        with tasks.undisturbed():
+            folders = Folders.of_this_process().with_one_to_write()
+        if folders.to_write() is not None:
+            others = [kernel._name for kernel in _kernels if kernel._compiled is None]
+            compile_in_a_child(self._name, others, folders)
+        with tasks.undisturbed():
+            self._finish(self._new_dispatcher(folders))
+
+    def _new_dispatcher(self, folders: Folders) -> CachedKernel:
+        return CachedKernel(self._function, _types_of(self._function), _KERNEL_OPTIONS, folders)
+
+    def _finish(self, dispatcher: CachedKernel) -> None:
+        """Have numba read the kernel from the cache if it is there, and otherwise compile it."""
+        dispatcher.compile(_types_of(self._function))
+        dispatcher.disable_compile()
+        self._dispatcher = dispatcher
+        self._compiled = _entry_point(dispatcher)
 
 
 def load_all(control: Control) -> None:
-    """Load every kernel that has been imported."""
-    for kernel in _kernels:
-        kernel.load(control)
-
-
-def _compile(function: Callable[..., Any], control: Control) -> CachedKernel:
-    """Compile a function for the types in its annotations, unless the cache has it."""
-    types = _types_of(function)
-    kernel = CachedKernel(function, types, _KERNEL_OPTIONS)
-    if not kernel.is_cached:
-        report_compile(control)
-    kernel.compile(types)
-    kernel.disable_compile()
-    return kernel
+    """Load every kernel that has been imported. The progress is the share that is loaded."""
+    for loaded, kernel in enumerate(_kernels):
+        with portion(loaded / len(_kernels), 0, control):
+            kernel.load(control)
 
 
 def _types_of(annotated: Any) -> tuple[Any, ...]:

@@ -4,7 +4,6 @@
 the results, and takes each as it ends. Both keep to the time limit while they wait.
 """
 
-import os
 import pickle
 import sys
 import threading
@@ -142,11 +141,6 @@ def check_executor(executor: object) -> None:
     """Refuse a caller's `executor` argument, unless it is None or can take jobs."""
     if executor is not None and not hasattr(executor, "submit"):
         raise InvalidType(f"executor must be a futures.Executor, not {brief(executor)}")
-
-
-def cores() -> int:
-    """The number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _unpickled(version: str, work: Callable[[T, Control], R], job: bytes, timeout: float) -> R:

@@ -4,6 +4,7 @@ A line has the path of a class within `strategies/`, and its teams:
 
 - "algox", "bitboard" and "cuda" are the backends of those names. "auto" is "bitboard", or "algox"
   where numba is missing. "algox" must run without numba, so its strategies may not import it.
+- "plain" joins "algox" where that stands in for the kernels: see backends/plain.py.
 - "with ortools" is the help that "auto" adds where OR-Tools is installed.
 - "rewritten" is the inner portfolio of the strategy `Rewritten`, which counts a rewritten problem.
 
@@ -23,10 +24,11 @@ from typing import Literal
 
 from .strategy import Strategy
 
-Team = Literal["algox", "bitboard", "cuda", "with ortools", "rewritten"]
+Team = Literal["algox", "plain", "bitboard", "cuda", "with ortools", "rewritten"]
 
 ROSTER: dict[str, list[Team]] = {
     "algox.strategy:AlgorithmX": ["algox"],
+    "plain_sweep.strategy:PlainSweeping": ["plain"],
     "mrv.strategy:Mrv": ["bitboard", "cuda", "rewritten"],
     "ordering.strategy:Ordering": ["bitboard", "cuda", "rewritten"],
     "frontier.strategy:Sweeping": ["bitboard", "cuda", "rewritten"],

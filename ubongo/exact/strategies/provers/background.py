@@ -3,15 +3,13 @@
 Its solvers are deaf while they load a model, for a time that grows faster than the model.
 """
 
-import os
-import sys
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
-from ubongo.base.child import Channel, Child, ChildEnded
+from ubongo.base.concurrency.child import Channel, Child, ChildEnded, can_start
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError
 from ubongo.base.wording import printable
@@ -35,9 +33,8 @@ _POLL_SECONDS = 0.01
 
 def is_large(problem: ExactCover) -> bool:
     """Whether the problem is solved in a child process. A frozen program has no Python to start."""
-    has_python = "python" in os.path.basename(sys.executable or "").lower()
     size = len(problem.entries) + _ITEM_IN_DEAF_ENTRIES * problem.n_items
-    return has_python and size > _LARGE
+    return can_start() and size > _LARGE
 
 
 def model_work(problem: ExactCover) -> int:

@@ -21,7 +21,7 @@ from ubongo.exact.problem.exact_cover import ExactCover, exactly_once
 from ubongo.exact.work import ENDLESS, WORK_IN_A_SECOND, Report
 
 from .background import model_work, on_a_thread, stoppable
-from .loading import has_ortools, importing_ortools
+from .loading import has_ortools, import_ortools
 
 Suggestion = tuple[NDArray[np.float64] | None, Report]
 
@@ -78,10 +78,9 @@ def suggest(problem: ExactCover, control: Control, wanted: Wanted) -> Suggestion
 
 def _solve(problem: ExactCover, control: Control, wanted: Wanted) -> Iterator[Suggestion]:
     """Yield the one suggestion. MathOpt is used since it is the same in OR-Tools 9 and 10."""
-    with importing_ortools(control):
-        from ortools.math_opt import model_pb2
-        from ortools.math_opt.python import mathopt
-        from ortools.util.python.solve_interrupter import SolveInterrupter
+    model_pb2 = import_ortools("ortools.math_opt.model_pb2", control)
+    mathopt = import_ortools("ortools.math_opt.python.mathopt", control)
+    interrupting = import_ortools("ortools.util.python.solve_interrupter", control)
 
     programme = model_pb2.ModelProto()
     _write_programme(programme, problem, wanted, control)
@@ -95,7 +94,7 @@ def _solve(problem: ExactCover, control: Control, wanted: Wanted) -> Iterator[Su
     else:
         solver = mathopt.SolverType.GLOP
         settings.glop.max_deterministic_time = wanted.budget / WORK_IN_A_SECOND
-    interrupter = SolveInterrupter()
+    interrupter = interrupting.SolveInterrupter()
 
     def solve(push: Callable[[Any], None]) -> None:
         push(mathopt.solve(model, solver, params=settings, interrupter=interrupter))

@@ -11,7 +11,7 @@ from ubongo.exact.portfolio.strategy import Strategy
 from ubongo.exact.work import Report
 
 from . import background, farkas, parity
-from .loading import importing_ortools
+from .loading import import_cpsat
 
 # An attempt cannot be resumed, so each has this many times the budget of the last. The work that
 # was thrown away is then no more than that of the latest attempt.
@@ -103,6 +103,7 @@ class CpSat(Attempts):
         return self.tuning.cpsat_price + _CPSAT_MODEL_MARKUP * background.model_work(self.problem)
 
     def attempt(self, budget: float) -> Report:
-        with importing_ortools(self.control):
-            from . import cpsat
+        import_cpsat(self.control)
+        from . import cpsat
+
         return cpsat.first_within(self.problem, budget, self.control)

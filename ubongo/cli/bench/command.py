@@ -15,21 +15,14 @@ from ubongo.benchmark import run
 from ubongo.benchmark.cases import ON_A_DECK, SUITES
 from ubongo.benchmark.comparison import changes
 from ubongo.benchmark.work.tasks import TASKS
+from ubongo.cli import inputs, options
+from ubongo.cli.terminal import progress_bar
+from ubongo.cli.tracing import verbose
 from ubongo.exact.backends.registry import available_backends
 from ubongo.formats.deck import load_deck
 from ubongo.model.puzzle import Puzzle
 
-from . import inputs, options
-from .bench_files import (
-    is_deck,
-    prepare_folder,
-    read_cases,
-    read_problem,
-    read_report,
-    write_report,
-)
-from .terminal import progress_bar
-from .tracing import verbose
+from .files import is_deck, prepare_folder, read_cases, read_problem, read_report, write_report
 
 _NAMED_COMMAND = re.compile(r"(?P<name>[^\s=]+)=(?P<command>.*)", re.DOTALL)
 

@@ -18,12 +18,11 @@ from ubongo.base.limits import DLX_BYTES
 from ubongo.base.wording import brief, printable
 from ubongo.benchmark.report import STORED_BYTES, BenchReport
 from ubongo.benchmark.work.tasks import Subject
+from ubongo.cli import inputs
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.formats.json_read import at, parse
 from ubongo.model.tile import TileSet
 from ubongo.solving.problem_files import SUFFIXES, problem_or_text
-
-from . import inputs
 
 # A file with the key "boards", in any of TOML's spellings, is a deck.
 _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE | re.MULTILINE)

@@ -4,7 +4,8 @@
   send to a whole group, is for the parent alone to act on.
 - Messages have pipes of their own, since anything may print, even before the function begins.
 - What the child prints is always read, so that it never waits on a full pipe.
-- The child ends if its parent does, even if the parent is killed. Its own children go with it.
+- The child ends if its parent does, even if the parent is killed. Its own children go with it. One
+  that `lingers` first finishes the work in hand.
 """
 
 from __future__ import annotations
@@ -16,16 +17,38 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any, NoReturn, Self
 
 _POLL_SECONDS = 0.05  # The time between the child's looks at its parent.
 _GRACE_SECONDS = 1  # The time that a child has to end by itself, once it has closed its pipes.
 _LONGEST_LINE = 1000  # The child's output is read in lines of at most this many bytes.
 
-# The child's arguments are the parent's id, its two ends of the pipes, and the parent's `sys.path`.
-_START = f"import sys; sys.path[:] = sys.argv[4:]; from {__name__} import _serve; _serve()"
+# The child's arguments are the parent's id, whether it lingers, its two ends of the pipes, and the
+# parent's `sys.path`.
+_START = f"import sys; sys.path[:] = sys.argv[5:]; from {__name__} import _serve; _serve()"
+
+_may_end = threading.Event()  # In a child: whether it is to end at once if its parent has gone.
+
+
+def can_start() -> bool:
+    """Whether there is a Python to start. In a frozen program, `sys.executable` is the program."""
+    is_python = "python" in os.path.basename(sys.executable or "").lower()
+    return is_python and not getattr(sys, "frozen", False)
+
+
+def cores() -> int:
+    """The number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def idle() -> Iterator[None]:
+    """A block in which a child that lingers has no work in hand."""
+    _may_end.set()
+    yield
+    _may_end.clear()
 
 
 class ChildEnded(Exception):
@@ -61,14 +84,22 @@ class Child:
 
     Nothing that the child prints is shown, though its last line explains a `ChildEnded`. With
     `shows_errors`, the child writes its errors straight to the parent's standard error instead.
+
+    A child that `lingers` outlives its parent until `main` ends, or reaches an `idle` block.
     """
 
-    def __init__(self, main: Callable[[Channel], object], *, shows_errors: bool = False) -> None:
+    def __init__(
+        self,
+        main: Callable[[Channel], object],
+        *,
+        shows_errors: bool = False,
+        lingers: bool = False,
+    ) -> None:
         child_reads, parent_writes = os.pipe()
         parent_reads, child_writes = os.pipe()
         self._channel = Channel(parent_reads, parent_writes)
         try:
-            self._process = _start(child_reads, child_writes, shows_errors)
+            self._process = _start(child_reads, child_writes, shows_errors, lingers)
         except BaseException:
             self._channel.close()
             raise
@@ -143,7 +174,7 @@ class Child:
         return last_words or f"its status was {status}"
 
 
-def _start(reads: int, writes: int, shows_errors: bool) -> subprocess.Popen[bytes]:
+def _start(reads: int, writes: int, shows_errors: bool, lingers: bool) -> subprocess.Popen[bytes]:
     """Start a child that inherits these two ends of pipes, and is told their numbers."""
     system_options: dict[str, Any]
     if sys.platform == "win32":
@@ -159,7 +190,7 @@ def _start(reads: int, writes: int, shows_errors: bool) -> subprocess.Popen[byte
     else:
         ends = [reads, writes]
         system_options = {"pass_fds": ends, "start_new_session": True}
-    arguments = map(str, [os.getpid(), *ends, *sys.path])
+    arguments = map(str, [os.getpid(), int(lingers), *ends, *sys.path])
     return subprocess.Popen(
         # With -u its output is unbuffered, so that none is lost when it is killed.
         [sys.executable, "-u", "-c", _START, *arguments],
@@ -172,7 +203,9 @@ def _start(reads: int, writes: int, shows_errors: bool) -> subprocess.Popen[byte
 
 def _serve() -> NoReturn:
     """The child's whole life. It skips Python's own shutdown, which may wait or print."""
-    parent, *ends = map(int, sys.argv[1:4])
+    parent, lingers, *ends = map(int, sys.argv[1:5])
+    if not lingers:
+        _may_end.set()
     if sys.platform == "win32":
         import msvcrt
 
@@ -205,6 +238,7 @@ def _end_with(parent: int) -> NoReturn:
         else:
             while os.getppid() == parent:
                 time.sleep(_POLL_SECONDS)
+        _may_end.wait()
         kill_descendants()
     finally:
         if sys.platform != "win32":
