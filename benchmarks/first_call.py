@@ -49,6 +49,7 @@ WORK = {
 
 # This prints the longest delay of any way to stop a count, during the import and the compile.
 STOPPING = """
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore Ctrl-C.
 box = Puzzle(Shape.box(3, 4, 5), load_tiles("pentominoes"))
 def delay(way, seconds):
     cancel = threading.Event()

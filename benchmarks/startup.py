@@ -15,7 +15,13 @@ TURNS = sized(80, tiny=1)  # With few turns, two runs of one command differ by a
 WARM_SEEDS = range(1, sized(6, tiny=2))
 
 # A command has worked if its output has these words.
-SIGNS = {"--help": "Usage", "solve": ".AAAOO", "audit": "360 of 360", "generate": "18 boards"}
+SIGNS = {
+    "--help": "Usage",
+    "solve": ".AAAOO",
+    "audit": "360 of 360",
+    "warm-up": "ready",
+    "generate": "18 boards",
+}
 
 
 class NewMachine:
@@ -60,7 +66,7 @@ def main() -> None:
         machine.compare("--help", "solve B3 17", most=0.5)
         machine.compare("solve B3 17", "solve B3 17 --backend algox", most=1.05)
         audit = machine.compare("audit", "audit --backend algox", most=1.05)
-        print(f"the first generate, with its compile: {machine.seconds_to_generate(0):.1f} s")
+        machine.run("warm-up")
         slowest = max(machine.seconds_to_generate(seed) for seed in WARM_SEEDS)
     report(f"generate / audit, slowest of {len(WARM_SEEDS)} seeds", slowest / audit, high=10)
     finish()
