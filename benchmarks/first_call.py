@@ -8,6 +8,7 @@ there is, and runs only this checkout.
 """
 
 from collections.abc import Iterator
+from compileall import compile_dir
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -113,6 +114,8 @@ def main() -> None:
     parser.add_argument("--commit", default=LATEST_RELEASE)
     commit = parser.parse_args().commit
     old = files_of(commit) if sized(True, tiny=False) else ROOT
+    for version in (old, ROOT):
+        compile_dir(version / "ubongo", quiet=1)  # pip, too, leaves Python's own bytecode.
     with empty_cache() as cache:
         seconds = sized([0.05, 0.1, 0.3, 0.6, 1], tiny=[0.05])
         code = f"{START}SECONDS = {seconds}{STOPPING}"

@@ -24,6 +24,7 @@ import numba
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import AppDirs
 
 from ubongo.base.concurrency.locks import locked
@@ -143,7 +144,9 @@ class _SealedCache(NullCache):  # type: ignore[misc]
         """Return the compiled kernel, or None to have numba compile it."""
         folder = self.sealed_folder()
         if folder is not None:
-            context.refresh()
+            # numba's own cache would also import all that a compile needs, which takes longer than
+            # reading the kernels does. Finished code needs only the runtime.
+            rtsys.initialize(context)
             with suppress(Exception):  # Another process may just be replacing the files.
                 return CompileResult._rebuild(context, *self._files(folder).load(self._content))
         return None
