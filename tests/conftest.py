@@ -1,4 +1,5 @@
 import pytest
+from browser import chromium
 from hypothesis import HealthCheck, settings
 
 import ubongo
@@ -40,6 +41,12 @@ def backend(request):
         request.getfixturevalue("plain_opening")
         return "bitboard"
     return request.param
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

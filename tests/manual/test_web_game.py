@@ -4,16 +4,9 @@ import re
 from itertools import combinations
 
 import pytest
-from browser import chromium
 from web import DECK, NO_STORAGE, PHONE, racing, serving, visiting, win_rounds
 
 import ubongo
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """The example game's page away from the usual path: links, absences, reloads and small screens."""
 
 import pytest
-from browser import INSECURE_HOST, chromium
+from browser import INSECURE_HOST
 from web import (
     NO_STORAGE,
     PHONE,
@@ -14,12 +14,6 @@ from web import (
 )
 
 SCREENS = [(280, 650), (320, 480), (360, 640), (568, 320), (667, 375), (844, 390), (1024, 500)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

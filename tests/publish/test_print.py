@@ -4,7 +4,6 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from browser import chromium
 
 import ubongo
 from ubongo import Board, Deck, InvalidValue, LimitExceeded, Shape, Tile, load_tiles, to_html
@@ -28,12 +27,6 @@ def words(root):
 
 def tiles_on(root):
     return [tile[0].text for tile in root.findall(".//*[@class='tile']")]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def test_the_built_in_set_has_a_page_a_board_and_says_that_its_boards_are_generated():
