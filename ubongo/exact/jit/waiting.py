@@ -63,9 +63,8 @@ def count_with(stand_in: StandIn, search: Callable[[], int]) -> int:
 def wait_for_compile(ended: threading.Event, control: Control) -> None:
     """Return once the event is set. This thread's stand-in, if it has one, runs meanwhile."""
     stand_in = _this_thread.stand_in
-    _this_thread.stand_in = (
-        None  # It is no business of a search that the caller's `progress` makes.
-    )
+    # It is no business of a search that the caller's `progress` makes.
+    _this_thread.stand_in = None
     try:
         with compiling(control):
             while not ended.is_set():
