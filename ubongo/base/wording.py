@@ -24,6 +24,11 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def error_text(error: BaseException) -> str:
+    """For example "KeyError: 'x'"."""
+    return f"{type(error).__name__}: {error}"
+
+
 def plural(amount: int, noun: str) -> str:
     """For example "1 cell" or "1,200 cells"."""
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

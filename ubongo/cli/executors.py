@@ -17,6 +17,7 @@ import click
 
 from ubongo import __version__
 from ubongo.base.errors import InvalidValue, UbongoError
+from ubongo.base.wording import error_text
 
 # A cluster gets this long to answer, and as long again to have a first worker.
 _CONNECT_SECONDS = 10
@@ -80,7 +81,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "distributed":
             raise InvalidValue("--scheduler needs Dask: install ubongo's 'dask' extra") from None
-        raise InvalidValue(f"Dask cannot be loaded: {type(error).__name__}: {error}") from None
+        raise InvalidValue(f"Dask cannot be loaded: {error_text(error)}") from None
     # To keep Dask quiet, all logging is switched off: several of its loggers set their own levels.
     logging.disable()
     try:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ubongo.base.control import Cancel, Control, OnProgress, report_finished
 from ubongo.base.errors import BackendError, SearchCancelled
-from ubongo.base.wording import brief
+from ubongo.base.wording import brief, error_text
 
 from . import batch, search
 from .backends.engine import Engine
@@ -53,7 +53,7 @@ def check_backend(
         except Unsupported:  # The backend has declared that it takes no such problem.
             failure = None
         except Exception as error:
-            failure = f"{type(error).__name__}: {error}"
+            failure = error_text(error)
         whole.check(done / len(checks))  # To be cancelled is no failure.
         if failure:
             failures.append(f"\n  {name}: {failure}")

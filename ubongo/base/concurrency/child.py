@@ -21,6 +21,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, NoReturn, Self
 
+from ubongo.base.wording import error_text
+
 _POLL_SECONDS = 0.05  # The time between the child's looks at its parent.
 _GRACE_SECONDS = 1  # The time that a child has to end by itself, once it has closed its pipes.
 _LONGEST_LINE = 1000  # The child's output is read in lines of at most this many bytes.
@@ -218,7 +220,7 @@ def _serve() -> NoReturn:
         main = channel.receive()
         main(channel)
     except BaseException as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        cause = " ".join(error_text(error).split())
         print(f"\n{cause}", file=sys.stderr, flush=True)
         os._exit(1)
     os._exit(0)

@@ -16,7 +16,7 @@ from ubongo.base.arrays import Rows
 from ubongo.base.concurrency import tasks
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError
-from ubongo.base.wording import printable
+from ubongo.base.wording import error_text, printable
 from ubongo.exact.jit.bit_sets import fitted
 from ubongo.exact.portfolio.roster import Lineup, Team
 from ubongo.exact.portfolio.scheduler import schedule, turn_length
@@ -144,8 +144,9 @@ class Handover:
                 trace.finisher = "mrv"
                 yield report
                 return
-        if self.successor(trace.control) is not Handover.compiled:
-            kinds = plain.engine(*self.helpers).strategies
+        successor = self.successor(trace.control)
+        if successor is not Handover.compiled:
+            kinds = successor.strategies
         trace.resume()
         yield from schedule(kinds, problem, goal, tuning, trace)
 
@@ -172,4 +173,4 @@ ENGINE = Handover(may_fall_back=False).engine()
 
 
 def _cause(failure: Exception) -> str:
-    return printable(f"numba cannot be loaded: {type(failure).__name__}: {failure}")
+    return printable(f"numba cannot be loaded: {error_text(failure)}")

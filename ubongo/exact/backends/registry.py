@@ -18,7 +18,7 @@ from ubongo.base.concurrency.child import Channel, Child, ChildEnded
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError, InvalidType, InvalidValue
 from ubongo.base.names import unknown
-from ubongo.base.wording import brief, printable
+from ubongo.base.wording import brief, error_text, printable
 from ubongo.exact.portfolio.roster import Team
 from ubongo.exact.portfolio.trace import LOGGER
 
@@ -225,5 +225,5 @@ def _load_plug_in(name: str) -> Engine:
 
 
 def _cannot_load(name: str, error: BaseException) -> str:
-    cause = printable(f"{type(error).__name__}: {error}")
+    cause = printable(error_text(error))
     return f"backend {name!r} cannot be loaded: {cause}"

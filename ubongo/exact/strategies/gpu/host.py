@@ -20,7 +20,7 @@ from numba import config, cuda
 
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError
-from ubongo.base.wording import printable
+from ubongo.base.wording import error_text, printable
 from ubongo.exact.orders.layout import BYTE_VALUES, ScanTables
 from ubongo.exact.work import Report
 
@@ -66,7 +66,7 @@ def count(tables: ScanTables, control: Control) -> Generator[Report, None, None]
         is_the_drivers = type(error).__module__.startswith(("numba", "cuda"))
         if not is_the_drivers:
             raise
-        words = f"{type(error).__name__}: {error}".split()
+        words = error_text(error).split()
         cause = printable(" ".join(words))
         raise BackendError(f"the GPU has failed: {cause}; 'auto' runs everywhere") from error
     finally:

@@ -6,7 +6,7 @@ from typing import Any
 from ubongo.base.concurrency import tasks
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError
-from ubongo.base.wording import printable
+from ubongo.base.wording import error_text, printable
 
 
 def has_ortools() -> bool:
@@ -22,7 +22,7 @@ def import_ortools(module: str, control: Control) -> Any:
     try:
         return task.result()
     except Exception as error:  # It may not suit this protobuf, or this machine.
-        cause = printable(" ".join(f"{type(error).__name__}: {error}".split()))
+        cause = printable(" ".join(error_text(error).split()))
         advice = "install it again, or uninstall it to do without"
         raise BackendError(f"OR-Tools cannot be loaded: {cause}; {advice}") from error
 
