@@ -43,6 +43,7 @@ def test_the_built_in_tile_sets():
         "tetrominoes": 5,
         "soma": 7,
         "kanoodle": 12,
+        "iq-puzzler": 12,
         "calendar": 8,
         **minis,
     }

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from itertools import combinations, product
 
+import ball_oracle
 import sixfold
 
 
@@ -43,6 +44,8 @@ def orientations(tile, dimension):
 
 def spots(puzzle, tile):
     """Every set of the region's cells on which the tile can lie, banned or not."""
+    if puzzle.region.grid == "sphere":
+        return ball_oracle.spots(puzzle, tile)
     if tile.shape.grid != "square":
         return sixfold.spots(puzzle, tile)
     region, found = puzzle.region.cells, set()
@@ -87,6 +90,8 @@ def orbits(puzzle, found):
 
 def symmetries(puzzle):
     """Those of the region that keep every tile's orientations. Off squares, tiles must flip."""
+    if puzzle.region.grid == "sphere":
+        return ball_oracle.symmetries(puzzle)
     if (grid := puzzle.region.grid) != "square":
         return list(sixfold.images(list(puzzle.region), puzzle.region.cells, grid, "flip"))
     region, dimension = sorted(puzzle.region.cells), puzzle.region.dimension

@@ -16,6 +16,7 @@ CELLS = 100_000  # in a shape
 EXTENT = 100_000  # of a region or tile, along each axis
 GRID_CELLS = 4_000_000  # in the bounding box of a picture or matrix
 TILE_CELLS = 1_000
+BALLS_APART = 50  # between the parts of a tile of balls that is in several
 TILE_KINDS = 1_000
 TILE_COPIES = 100_000  # in a puzzle or layout, all kinds together
 COLORS = 256  # of the pieces of a BurrTools problem

@@ -11,10 +11,10 @@ from ubongo.base.errors import InvalidValue
 from ubongo.base.files.text import Mistakes, PathLike
 from ubongo.base.names import match_name
 from ubongo.base.wording import brief
-from ubongo.grids.grid import FlatGrid
+from ubongo.grids.grid import Grid
 from ubongo.grids.known import BY_NAME, grid_for
 from ubongo.grids.square import SQUARE
-from ubongo.model.notation import picture
+from ubongo.model.notation import grid_line, picture
 from ubongo.model.shape import Shape, unchecked_shape
 
 from . import toml_syntax
@@ -66,7 +66,7 @@ class Document:
                 self.mistakes.add("", foreign_keys[key.lower()])
                 self.mistakes.raise_any()
 
-    def _named_grid(self) -> FlatGrid:
+    def _named_grid(self) -> Grid:
         """Return the grid that the file names, or the square one if it names none that we know."""
         if "grid" in self.top:
             with self.mistakes.at("grid"):
@@ -112,11 +112,12 @@ class Document:
         with self.mistakes.at(place):
             if not isinstance(value, str):
                 raise InvalidValue(f"expected a picture in quotes, not {brief(value)}")
-            cells, picture_mistakes = picture.read(value, self.grid, after_quotes=after_quotes)
+            grid, drawn = grid_line.read(value, self.grid)
+            cells, picture_mistakes = picture.read(drawn, grid, after_quotes=after_quotes)
             for mistake in picture_mistakes:
                 self.mistakes.add(place, mistake.cause)
             if not picture_mistakes:
-                return unchecked_shape(cells, grid_for(cells, self.grid))
+                return unchecked_shape(cells, grid_for(cells, grid))
         return None
 
 

@@ -14,9 +14,9 @@ from itertools import dropwhile
 from ubongo.base.errors import InvalidValue
 from ubongo.base.files.text import Mistakes, PathLike, read_text
 from ubongo.base.names import match_tiles, split_words
-from ubongo.grids.grid import FlatGrid, GridName
+from ubongo.grids.grid import Grid, GridName
 from ubongo.grids.known import grid_for, grid_named
-from ubongo.model.notation import picture, sheet
+from ubongo.model.notation import grid_line, picture, sheet
 from ubongo.model.shape import Shape, unchecked_shape
 from ubongo.model.tile import Tile, as_tile_set
 
@@ -40,24 +40,28 @@ _TASK_IN_A_QUOTED_FIELD = re.compile(r'"(?P<field>\s*\*(?:[^"]|"")*+)"(?P<rest>.
 
 
 def load_region(path: PathLike, grid: GridName = "square") -> Shape:
-    """The picture in a region file, or a region that was drawn in a spreadsheet."""
-    flat_grid = grid_named(grid)
-    return region_in(read_text(path), path, flat_grid)
+    """The picture in a region file, or a region that was drawn in a spreadsheet.
+
+    A first line such as `grid: sphere` names the grid, in place of `grid`.
+    """
+    named = grid_named(grid)
+    return region_in(read_text(path), path, named)
 
 
-def region_in(text: str, path: PathLike, flat: FlatGrid) -> Shape:
-    """Return the region that a file's text draws on the grid `flat`. `path` is for messages."""
+def region_in(text: str, path: PathLike, grid: Grid) -> Shape:
+    """Return the region in a file's text, by default on this grid. `path` is for messages."""
     mistakes = Mistakes(path)
     with mistakes.at("the region"):
-        cells, picture_mistakes = picture.read(text, flat)
-        if picture_mistakes and not flat.is_staggered:
+        grid, text = grid_line.read(text, grid)
+        cells, picture_mistakes = picture.read(text, grid)
+        if picture_mistakes and not grid.is_staggered:
             from_a_sheet = sheet.as_picture_by_any(text)
             if from_a_sheet:
-                cells, picture_mistakes = picture.read(from_a_sheet, flat)
+                cells, picture_mistakes = picture.read(from_a_sheet, grid)
     for mistake in picture_mistakes:
         mistakes.add(f"line {mistake.line}", mistake.cause)
     mistakes.raise_any()
-    return unchecked_shape(cells, grid_for(cells, flat))
+    return unchecked_shape(cells, grid_for(cells, grid))
 
 
 def load_problems(

@@ -12,8 +12,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ubongo.base.errors import InvalidFile, InvalidValue, LimitExceeded, UbongoError
-from ubongo.grids.grid import FlatGrid
-from ubongo.grids.known import BY_NAME
+from ubongo.grids.grid import Grid, GridName
+from ubongo.grids.known import BY_NAME, grid_named
+from ubongo.model.notation import grid_line
 from ubongo.model.notation.sheet import GAPS
 from ubongo.model.pictures.labels import FIRST_TRIANGLE, OPTIONAL, marks_on
 from ubongo.model.puzzle import Puzzle, puzzle_from_picture
@@ -30,7 +31,8 @@ class RegionFile:
     """The `text` of a region file, to be read for a `box` of tiles. `name` is for messages.
 
     A flat picture is stacked `layers` high. By default that happens only for a box with solid
-    tiles. With `names_are_clues`, no tile's name is ever taken for a plain mark.
+    tiles. With `names_are_clues`, no tile's name is ever taken for a plain mark. The picture is on
+    the `grid`, or else on that of the tiles, unless its first line names one.
     """
 
     def __init__(
@@ -40,27 +42,33 @@ class RegionFile:
         box: TileSet,
         layers: int | None = None,
         names_are_clues: bool = False,
+        grid: GridName | None = None,
     ) -> None:
-        self._text = text
+        expected = grid_of_tiles(box) if grid is None else grid_named(grid)
+        try:
+            self._grid, self._text = grid_line.read(text, expected)
+        except InvalidValue as error:
+            raise InvalidFile(name, [str(error)]) from None
         self._name = name
         self._box = box
         self._layers = layers
         self._names_are_clues = names_are_clues
         # The labels are the tile names, and the signs of a puzzle's picture, that the text has.
-        picture = _COMMENT.sub("", text)
+        picture = _COMMENT.sub("", self._text)
         self._labels = [label for label in (*box, OPTIONAL, FIRST_TRIANGLE) if label in picture]
 
     def puzzle(self, tiles: Iterable[Tile] = (), spares: Iterable[Tile] = ()) -> Puzzle:
         """Return the picture with these tiles, and any more from the box that its clues need."""
         if not self._labels:
             return Puzzle(self._plain_region, tiles, spares)
-        plain_marks = marks_on(grid_of_tiles(self._box)).union(GAPS)
+        plain_marks = marks_on(self._grid).union(GAPS)
         may_be_plain = plain_marks.issuperset(self._labels)
         try:
             puzzle = puzzle_from_picture(
                 self._text,
                 tuple(tiles),
                 tuple(spares),
+                grid=self._grid,
                 lent=self._box.pieces,
                 layers=self._layers_of_a_footprint,
                 names_are_clues=self._names_are_clues,
@@ -125,7 +133,7 @@ class RegionFile:
     def _plain_region(self) -> Shape:
         """The picture read with no clues, and stacked if it should be."""
         try:
-            shape = region_in(self._text, self._name, grid_of_tiles(self._box))
+            shape = region_in(self._text, self._name, self._grid)
         except InvalidFile as error:
             grid = self._grid_that_fits()
             if grid is None:
@@ -135,7 +143,7 @@ class RegionFile:
         layers = self._layers if grid_of(shape).is_solid else self._layers_of_a_footprint
         return shape if layers is None else shape.stacked(layers)
 
-    def _grid_that_fits(self) -> FlatGrid | None:
+    def _grid_that_fits(self) -> Grid | None:
         """Return the first grid on which the picture is a sound region, or None."""
         for grid in BY_NAME.values():
             try:

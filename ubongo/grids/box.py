@@ -42,7 +42,7 @@ class BoxGrid(Grid):
     forwards and once backwards, and an image only picks from those lists.
     """
 
-    name = "square"  # A solid grid goes by the name of its layers, so cubes have this one too.
+    name = "square"  # Cubes go by the name of their layers.
 
     def __init__(self) -> None:
         self.maps = [
@@ -76,6 +76,9 @@ class BoxGrid(Grid):
         sources = np.array([self._sources[symmetry] for symmetry in symmetries])
         images: Ints = old_axes[sources]  # By symmetry, axis and cell.
         return images.transpose(0, 2, 1)
+
+    def scaled(self, cell: Cell, factor: int) -> Iterator[Cell]:
+        return product(*[range(x * factor, (x + 1) * factor) for x in cell])
 
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
         for axis, x in enumerate(cell):

@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .box import BoxGrid
-from .grid import IDENTITY, Cell, FlatGrid, Moves, Symmetry
+from .grid import IDENTITY, Cell, Moves, SolidGrid, Symmetry
 from .square import SQUARE
 
 
-class Cubic(BoxGrid):
+class Cubic(BoxGrid, SolidGrid):
     """The grid of cubes. Its one object is `CUBIC`."""
 
-    dimension = 3
-
-    @property
-    def layer(self) -> FlatGrid:
-        return SQUARE
+    layer = SQUARE
 
     def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
         """Flipping a tile over is a rotation of space, so a solid is never mirrored.
@@ -35,7 +31,6 @@ class Cubic(BoxGrid):
         return axes[0] == 0 and signs[0] == 1
 
     def turned(self, cell: Cell, turns: int, axis: int) -> Cell:
-        """The cell after quarter turns about an axis, clockwise as seen from that axis's start."""
         # The coordinates are cycled to bring that axis first, and afterwards cycled back.
         cycled = cell[axis:] + cell[:axis]
         turned = cycled[:1] + SQUARE.turned(cycled[1:], turns)

@@ -21,14 +21,14 @@ from operator import add, neg, sub
 from typing import Literal, TypeAlias
 
 from ubongo.base.arrays import Ints, Rows
-from ubongo.base.errors import LimitExceeded
+from ubongo.base.errors import InvalidValue, LimitExceeded
 
 Cell: TypeAlias = tuple[int, ...]
 Form: TypeAlias = tuple[Cell, ...]  # See `Grid.form`.
 Corner: TypeAlias = tuple[int, int]  # (x, y) in a grid's `units`, with y growing downwards.
 Symmetry: TypeAlias = int  # Each grid numbers its own rotations and reflections.
 Moves: TypeAlias = Literal["flip", "rotate", "slide"]
-GridName: TypeAlias = Literal["square", "hex", "triangle"]
+GridName: TypeAlias = Literal["square", "hex", "triangle", "sphere"]
 
 IDENTITY: Symmetry = 0
 MOVES: tuple[Moves, ...] = ("flip", "rotate", "slide")
@@ -51,6 +51,8 @@ class Grid(ABC):
     # In a text picture of a staggered grid, each mark stands in its cell's `column`, so spaces
     # count. In other pictures the marks of a row simply follow each other.
     is_staggered = False
+    # Each layer of balls is offset by half a cell from the one above. Layers of cubes are not.
+    has_offset_layers = False
     # A proof may shade the cells whose coordinates have an even sum. These words describe those
     # cells, and complete its sentence "Shade ...".
     chequered = "the region like a chessboard"
@@ -120,6 +122,17 @@ class Grid(ABC):
     def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
         """The symmetries by which a tile with these moves may be laid, the identity first."""
 
+    def orientations(self, cells: Collection[Cell], moves: Moves) -> Iterator[Form]:
+        """The `images` of a tile's cells in every way that it may lie, and first as it is.
+
+        An image may come more than once.
+        """
+        return self.images(cells, self.allowed_by(moves))
+
+    def canonical(self, cells: Collection[Cell]) -> list[Cell]:
+        """The least of the cells' turned and mirrored images, in reading order."""
+        return min(map(sorted, self.images(cells, self.symmetries)))
+
     @abstractmethod
     def images(self, cells: Collection[Cell], symmetries: Iterable[Symmetry]) -> Iterator[Form]:
         """For each symmetry, the cells that it takes these to, shifted to their `normalized` place.
@@ -132,11 +145,17 @@ class Grid(ABC):
     def images_of_points(self, points: Rows, symmetries: Sequence[Symmetry]) -> Ints:
         """What `images` gives, as an array by symmetry, cell and axis. Each point is a cell."""
 
+    def scaled(self, cell: Cell, factor: int) -> Iterator[Cell]:
+        """The cells that this one becomes when the grid is cut `factor` times as fine."""
+        raise InvalidValue(
+            f"a shape on the {self.name} grid cannot be scaled; squares, cubes and triangles can"
+        )
+
     # Neighbours and distances
 
     @abstractmethod
     def neighbours(self, cell: Cell) -> Iterator[Cell]:
-        """The cells that share a side or face with this one."""
+        """The cells that share a side or face with this one, or the balls that touch it."""
 
     def components(self, cells: Iterable[Cell]) -> list[list[Cell]]:
         """The connected parts of the cells, each in breadth-first order from its earliest cell."""
@@ -221,6 +240,19 @@ class FlatGrid(Grid):
     @abstractmethod
     def corners(self, cell: Cell) -> tuple[Corner, ...]:
         """The cell's corners, clockwise on a screen, from the top left."""
+
+
+class SolidGrid(Grid):
+    """A grid in space, whose cells are `(layer, row, col)`."""
+
+    dimension = 3
+
+    @abstractmethod
+    def turned(self, cell: Cell, turns: int, axis: int) -> Cell:
+        """The cell after quarter turns about an axis, clockwise as seen from that axis's start.
+
+        Axis 0 is the vertical. The pivot is the centre of cell (0, 0, 0).
+        """
 
 
 def bounding_box(cells: Collection[Cell]) -> tuple[Cell, Cell]:

@@ -65,6 +65,15 @@ class Triangular(SixfoldGrid):
         row, col = cell
         return row, -col
 
+    def scaled(self, cell: Cell, factor: int) -> Iterator[Cell]:
+        row, col = cell
+        # Every cell moves right by the same even number, so that (0, 0) gets no negative column.
+        middle = col * factor + 2 * (factor // 2)
+        for down in range(factor):
+            reach = down if self.class_of(cell) == _UP else factor - 1 - down
+            for column in range(middle - reach, middle + reach + 1):
+                yield row * factor + down, column
+
     def corners(self, cell: Cell) -> tuple[Corner, ...]:
         row, col = cell
         return tuple((col + x, row + y) for x, y in _CORNERS_BY_CLASS[self.class_of(cell)])

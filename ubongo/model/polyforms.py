@@ -15,16 +15,18 @@ from .tile import Tile, TileSet, check_moves
 
 
 def polyforms(
-    n: int, grid: GridName = "square", moves: Moves = "flip", dimension: int = 2
+    n: int, grid: GridName = "square", moves: Moves = "flip", dimension: int | None = None
 ) -> TileSet:
     """Every connected shape of `n` cells, once, as tiles named such as "4a" and "4b".
 
     Two shapes are the same if these `moves` take one to the other. A set holds up to 1,000.
+    Squares are flat, unless `dimension` is 3, which gives cubes.
     """
     size = checks.integer(n, "the number of cells", 1, limits.TILE_CELLS)
-    flat_grid = grid_named(grid)
-    is_flat = checks.integer(dimension, "the dimension", 2, 3) == 2
-    tile_grid = flat_grid if is_flat else in_layers(flat_grid)
+    tile_grid = grid_named(grid)
+    what = f"the dimension on the {grid} grid" if tile_grid.is_solid else "the dimension"
+    if dimension is not None and checks.integer(dimension, what, tile_grid.dimension, 3) == 3:
+        tile_grid = in_layers(tile_grid)
     check_moves(moves)
     shapes = sorted(_grown(size, tile_grid, moves))
     return TileSet(
@@ -35,11 +37,10 @@ def polyforms(
 
 def _grown(size: int, grid: Grid, moves: Moves) -> set[Form]:
     """The shapes of a size, found by adding a cell in every way to each that is one smaller."""
-    symmetries = grid.allowed_by(moves)
 
     def representative(cells: Collection[Cell]) -> Form:
         """The least of the shape's images, which is the same for all shapes that count as one."""
-        return min(tuple(sorted(image)) for image in grid.images(cells, symmetries))
+        return min(tuple(sorted(image)) for image in grid.orientations(cells, moves))
 
     # The first row has a cell of each class. Triangles that cannot turn need both.
     first_row = (0,) * (grid.dimension - 1)

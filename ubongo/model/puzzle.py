@@ -17,19 +17,20 @@ from ubongo.base.control import Control
 from ubongo.base.errors import InvalidType, InvalidValue
 from ubongo.base.slots import slot_setters
 from ubongo.base.wording import brief, plural, printable
-from ubongo.grids.grid import Cell
+from ubongo.grids.grid import Cell, Grid, GridName
+from ubongo.grids.known import grid_named
 
 from .cells import as_cells
 from .faults import Verdict, illegalities, judge
 from .notation import code as codes
-from .notation import lettered
+from .notation import grid_line, lettered
 from .numbering import Numbering
 from .pictures import labels
 from .pictures.drawing import Picture
 from .placement import Placement, as_placements, unchecked_placement
 from .shape import Drawable, Shape, check_extent, grid_of, unchecked_shape
 from .spot_sets import NO_SPOTS, Spots, Starts, as_spots, fitting
-from .tile import Supply, Tile, as_tiles, by_name, grid_of_tiles
+from .tile import Supply, Tile, as_tiles, by_name, grid_of_tiles, on_grid
 
 _NO_CELLS: frozenset[Cell] = frozenset()
 _LONGEST_LIST_OF_NAMES = 50  # characters, in a puzzle's repr
@@ -84,12 +85,14 @@ class Puzzle(Drawable):
         picture: str,
         tiles: Iterable[Tile] | Mapping[str, Tile],
         spares: Iterable[Tile] | Mapping[str, Tile] = (),
+        *,
+        grid: GridName | None = None,
     ) -> Puzzle:
         """Read a picture as `Shape.parse` does, with `?` for an optional cell and names for clues.
 
-        The picture is on the grid of the tiles, which must include those of the clues. Long names
-        are set in columns, and copies that touch are told apart as D, d, D2, D3: just as a cover
-        prints.
+        The picture is on the grid of the tiles, unless `grid` or a first line such as
+        `grid: sphere` names another. The tiles must include those of the clues. Long names are set
+        in columns, and copies that touch are told apart as D, d, D2, D3: just as a cover prints.
 
         A name that is also a mark, such as X, is a clue where its cells have that tile's shape. If
         there are only clues and dots, and tiles still to lay, then the dots are the empty cells.
@@ -97,12 +100,25 @@ class Puzzle(Drawable):
         text = checks.instance(picture, str, "a picture")
         checked_tiles = as_tiles(tiles)
         checked_spares = as_tiles(spares, "spares")
+        named = None if grid is None else grid_named(grid)
         try:
-            return puzzle_from_picture(text, checked_tiles, checked_spares)
+            return puzzle_from_picture(text, checked_tiles, checked_spares, grid=named)
         except InvalidValue as error:
             # The error itself is reworded, so that it keeps its class, such as `LimitExceeded`.
             error.args = (f"bad picture {brief(text)}: {error}",)
             raise
+
+    @classmethod
+    def unlimited(cls, region: Shape, tiles: Iterable[Tile] | Mapping[str, Tile]) -> Puzzle:
+        """The puzzle with any number of copies of each tile: as many spares as its area could hold.
+
+        >>> count(Puzzle.unlimited(Shape.box(1, 4), [Tile("D", "##"), Tile("O", "#")]))
+        5
+        """
+        kinds = by_name(as_tiles(tiles)).values()
+        check_region(region, kinds)
+        spares = (tile for tile in kinds for _ in range(len(region) // len(tile.shape)))
+        return cls(region, spares=spares)
 
     def where(self, rule: Callable[[Placement], object]) -> Puzzle:
         """The puzzle, with a ban on every placement for which `rule(placement)` is false."""
@@ -360,10 +376,10 @@ def check_region(region: Shape, tiles: Iterable[Tile]) -> None:
         tile_grid = grid_of(tile.shape)
         if tile_grid is grid or grid.has_room_for(tile_grid):  # The first test saves a call.
             continue
-        if tile_grid.layer is grid.layer:
+        if tile_grid.layer is grid and tile_grid.name == grid.name:
             cause = "is solid, but the region is flat; give the region layers"
         else:
-            cause = f"is on the {tile_grid.name} grid, but the region on the {grid.name} grid"
+            cause = f"is {on_grid(tile_grid)}, but the region {on_grid(grid)}"
         raise InvalidValue(f"tile {tile.name!r} {cause}")
 
 
@@ -403,16 +419,19 @@ def puzzle_from_picture(
     tiles: tuple[Tile, ...],
     spares: tuple[Tile, ...],
     *,
+    grid: Grid | None = None,
     lent: tuple[Tile, ...] = (),
     layers: int | None = None,
     names_are_clues: bool = False,
 ) -> Puzzle:
     """The puzzle that a picture shows. A flat picture is repeated on `layers`, if that is given.
 
+    It is on the `grid`, or else on that of the tiles, unless its first line names one.
+
     The `lent` tiles, such as the rest of a box, join the puzzle only if its clues need them. With
     `names_are_clues`, no tile's name is ever taken for a mark.
     """
-    grid = grid_of_tiles(by_name(tiles + spares + lent))
+    grid, text = grid_line.read(text, grid or grid_of_tiles(by_name(tiles + spares + lent)))
     lendable = _count_supplies((), lent)
     picture = Picture(text, grid, _count_supplies(tiles, spares), lendable, layers)
     cells, optional, clues = picture.with_every_name_a_clue() if names_are_clues else picture.read()

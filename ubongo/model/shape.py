@@ -23,12 +23,13 @@ from ubongo.base.errors import InvalidValue, LimitExceeded
 from ubongo.base.slots import slot_setters
 from ubongo.base.wording import brief, plural
 from ubongo.grids import outline
-from ubongo.grids.cubic import CUBIC, lifted
-from ubongo.grids.grid import Cell, FlatGrid, Grid, GridName, bounding_box
+from ubongo.grids.cubic import lifted
+from ubongo.grids.grid import Cell, FlatGrid, Grid, GridName, SolidGrid, bounding_box
 from ubongo.grids.known import BY_DIMENSION, grid_entry, grid_for, grid_named, in_layers
+from ubongo.grids.spherical import SPHERICAL
 
 from .cells import as_cell, as_cells
-from .notation import lettered, picture
+from .notation import grid_line, lettered, picture
 
 _MOST_MISTAKES_SHOWN = 5
 _LARGEST_BOX_DRAWN = 64  # A repr draws the shape only if its bounding box has at most this area.
@@ -51,7 +52,8 @@ class Shape(Drawable):
     """An immutable set of cells: `(row, col)`, or `(layer, row, col)` in three dimensions.
 
     A shape keeps its position: two shapes are equal when they have the very same cells. Its `grid`
-    is "square", flat or solid, "hex" or "triangle". Shapes of one grid combine by `|`, `&` and `-`.
+    is "square", flat or solid, "hex", "triangle" or "sphere". Shapes of one grid combine by `|`,
+    `&` and `-`.
 
     >>> print(Shape.box(2, 3) - Shape([(0, 0)]))
     .##
@@ -79,14 +81,16 @@ class Shape(Drawable):
     def parse(cls, text: str, grid: GridName = "square") -> Shape:
         """Read a picture of `#` and `.`. A newline or `/` ends a row, `|` or `===` a layer.
 
-        Hexagons are drawn with a space between them, and triangles as `^` and `v`.
+        Hexagons are drawn with a space between them, and triangles as `^` and `v`. Balls are drawn
+        as cubes are. A first line such as `grid: sphere` names the grid, in place of `grid`.
         """
         checks.instance(text, str, "a picture")
-        cells, mistakes = picture.read(text, grid_named(grid), after_quotes=True)
+        named, drawn = grid_line.read(text, grid_named(grid))
+        cells, mistakes = picture.read(drawn, named, after_quotes=True)
         if mistakes:
             causes = "; ".join(mistake.cause for mistake in mistakes[:_MOST_MISTAKES_SHOWN])
             raise InvalidValue(f"bad picture {brief(text)}: {causes}")
-        return Shape._of(cells, grid)
+        return Shape._of(cells, named.name)
 
     @classmethod
     def box(cls, *sides: int) -> Shape:
@@ -97,6 +101,20 @@ class Shape(Drawable):
         # Each side is checked too, because a side of 0 would hide a huge one from the product.
         limits.at_most(max(math.prod(lengths), *lengths), limits.CELLS, "cells")
         return Shape._of(product(*map(range, lengths)))
+
+    @classmethod
+    def pyramid(cls, layers: int) -> Shape:
+        """A square pyramid of balls, with one on top. Five layers have 55.
+
+        >>> Shape.pyramid(3)
+        Shape.parse('#|##/##|###/###/###', grid='sphere')
+        """
+        height = checks.integer(layers, "the number of layers", 0)
+        limits.at_most(height * (height + 1) * (2 * height + 1) // 6, limits.CELLS, "cells")
+        balls: list[Cell] = []
+        for layer in range(height):
+            balls += lifted(product(range(layer + 1), repeat=2), layer)
+        return unchecked_shape(balls, SPHERICAL)
 
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, grid: GridName = "square") -> Shape:
@@ -157,6 +175,30 @@ class Shape(Drawable):
         """Whether the shape is in one piece."""
         return len(self._grid.components(self.cells)) <= 1
 
+    def neighbors(self, cell: Sequence[int]) -> tuple[Cell, ...]:
+        """The shape's cells that touch a cell, sorted. That cell need not be in the shape.
+
+        Cells touch if they share a side or a face: a corner is not enough.
+
+        >>> Shape.box(2, 2).neighbors((0, 0))
+        ((0, 1), (1, 0))
+        """
+        if not self.cells:
+            as_cell(cell)
+            return ()
+        around = self._grid.neighbours(self._own_cell(cell, "the cell"))
+        return tuple(sorted(self.cells.intersection(around)))
+
+    def scaled(self, factor: int) -> Shape:
+        """The shape `factor` times as large each way. Hexagons and balls cannot be scaled.
+
+        >>> Shape.parse("#./##").scaled(2)
+        Shape.parse('##../##../####/####')
+        """
+        times = checks.integer(factor, "the factor", 1)
+        limits.at_most(len(self) * times**self.dimension, limits.CELLS, "cells")
+        return self._with(part for cell in self.cells for part in self._grid.scaled(cell, times))
+
     def moved(self, offset: Sequence[int]) -> Shape:
         """The shape with the offset added to each cell. For triangles its sum must be even."""
         step = as_cell(offset)
@@ -173,17 +215,19 @@ class Shape(Drawable):
         corner. Without `about`, the shape keeps its `origin`, as nearly as it can.
 
         A solid needs an `axis`. A turn about axis 0, 1 or 2 keeps each cell's layer, row or column,
-        and is clockwise as seen from the first layer, row or column.
+        and is clockwise as seen from the first layer, row or column. For balls, axes 1 and 2 are
+        the diagonals of a layer, as seen from its top left and its bottom left corner.
         """
         steps = checks.integer(turns, "the turns")
         pivot = None if about is None else self._grid.anchor(self._pivot(about))
         if axis is None:
             grid = flat_grid_of(self, "can be turned in place without axis=0, 1 or 2")
             return self._mapped(lambda cell: grid.turned(cell, steps), pivot)
-        if not self._grid.is_solid:
+        solid = self._grid
+        if not isinstance(solid, SolidGrid):
             raise InvalidValue("only a solid turns about an axis; stacked(1) makes one of this")
         checked_axis = checks.integer(axis, "the axis", 0, 2)
-        return self._mapped(lambda cell: CUBIC.turned(cell, steps, checked_axis), pivot)
+        return self._mapped(lambda cell: solid.turned(cell, steps, checked_axis), pivot)
 
     def flipped(self, *, about: Sequence[int] | None = None) -> Shape:
         """A flat shape with left and right swapped.
@@ -196,11 +240,15 @@ class Shape(Drawable):
 
     def _pivot(self, about: Sequence[int]) -> Cell:
         """The cell that a user gave to turn or flip about, checked."""
-        pivot = as_cell(about)
-        if len(pivot) != self.dimension:
+        return self._own_cell(about, "the cell to turn or flip about")
+
+    def _own_cell(self, cell: Sequence[int], what: str) -> Cell:
+        """A user's cell, checked to be one of this shape's grid. An error calls it `what`."""
+        checked = as_cell(cell)
+        if len(checked) != self.dimension:
             form = "(layer, row, col)" if self._grid.is_solid else "(row, col)"
-            raise InvalidValue(f"the cell to turn or flip about must be {form}, not {brief(pivot)}")
-        return pivot
+            raise InvalidValue(f"{what} must be {form}, not {brief(checked)}")
+        return checked
 
     def _mapped(self, move: Callable[[Cell], Cell], pivot: Cell | None) -> Shape:
         """The shape after a turn or flip, which `move` makes about the grid's origin.
@@ -226,8 +274,7 @@ class Shape(Drawable):
         """One fixed representative of the shape's moved, turned and mirrored forms."""
         if not self.cells:
             return self
-        images = self._grid.images(self.cells, self._grid.symmetries)
-        return self._with(min(map(sorted, images)))
+        return self._with(self._grid.canonical(self.cells))
 
     def stacked(self, layers: int) -> Shape:
         """A solid with this flat shape as its footprint."""
@@ -284,6 +331,10 @@ class Shape(Drawable):
         return cell in self.cells
 
     def __str__(self) -> str:
+        return grid_line.write(self._grid) + self._marks()
+
+    def _marks(self) -> str:
+        """The shape's picture, without a line that names its grid."""
         return lettered.write(lettered.marks_of(self.cells, self._grid), self._grid)
 
     def __repr__(self) -> str:
@@ -293,11 +344,11 @@ class Shape(Drawable):
         if not self.cells or math.prod(size) > _LARGEST_BOX_DRAWN:
             noun = f"{grid_name} cell" if grid_name else "cell"
             return f"<Shape: {plural(len(self), noun)} in {'x'.join(map(str, size))}>"
-        text = one_line(self)
+        text = _on_one_line(self._marks())
         grid_argument = f", grid={grid_name!r}" if grid_name else ""
         source = f"Shape.parse({text!r}{grid_argument})"
         # A picture does not say where the shape lies, so it is read back to see how far off it is.
-        parsed_cells, _ = picture.read(text, self._grid.layer)
+        parsed_cells, _ = picture.read(text, grid_named(self.grid))
         offset = tuple(map(sub, min(self.cells), min(parsed_cells)))
         if any(offset):
             source += f".moved({offset})"
@@ -350,7 +401,7 @@ def flat_grid_of(shape: Shape, ability: str) -> FlatGrid:
 
 def footprint_of(shape: Shape) -> Shape | None:
     """The flat shape that a solid is stacked from, or None unless its layers are all the same."""
-    if not shape._grid.is_solid:
+    if not shape._grid.is_solid or shape._grid.has_offset_layers:
         return None
     flat = unchecked_shape(cell[1:] for cell in shape.cells)
     n_layers = shape.size[0]
@@ -365,4 +416,8 @@ def check_extent(shape: Shape, what: str) -> None:
 
 def one_line(shape: Shape) -> str:
     """The shape's picture, with "/" between rows and "|" between layers."""
-    return re.sub("\n=+\n?", "|", str(shape)).replace("\n", "/")
+    return _on_one_line(str(shape))
+
+
+def _on_one_line(text: str) -> str:
+    return re.sub("\n=+\n?", "|", text).replace("\n", "/")

@@ -25,10 +25,10 @@ from ubongo.base.arrays import Rows
 from ubongo.base.errors import InvalidType, InvalidValue
 from ubongo.base.names import NameMap, unknown, valid_name
 from ubongo.base.wording import brief
-from ubongo.grids.cubic import lifted
-from ubongo.grids.grid import MOVES, Cell, FlatGrid, Form, Grid, Moves
+from ubongo.grids.cubic import CUBIC, lifted
+from ubongo.grids.grid import MOVES, Cell, Form, Grid, Moves
 from ubongo.grids.keys import keys_of
-from ubongo.grids.known import in_layers
+from ubongo.grids.known import BY_NAME, in_layers
 from ubongo.grids.square import SQUARE
 
 from .colors import default_color, is_color, kept_apart
@@ -185,12 +185,12 @@ def lies_on(tile: Tile, cells: frozenset[Cell], grid: Grid) -> bool:
 
 
 def _images(tile: Tile, grid: Grid) -> Iterable[Form]:
-    """The tile's cells under each symmetry that its moves allow. A symmetric tile has repeats."""
+    """The tile's cells in each way that its moves allow. A symmetric tile has repeats."""
     tile_grid = grid_of(tile.shape)
     if not grid.has_room_for(tile_grid):
         return ()
     cells = tile.shape.cells if tile_grid is grid else lifted(tile.shape.cells)
-    return grid.images(cells, grid.allowed_by(tile.moves))
+    return grid.orientations(cells, tile.moves)
 
 
 # Colours
@@ -227,10 +227,13 @@ def any_solid(tiles: Mapping[str, Tile]) -> bool:
     return any(grid_of(tile.shape).is_solid for tile in tiles.values())
 
 
-def grid_of_tiles(tiles: Mapping[str, Tile]) -> FlatGrid:
-    """The flat grid that the tiles, or their layers, share. With no tiles it is that of squares."""
-    first = next(iter(tiles.values()), None)
-    return SQUARE if first is None else grid_of(first.shape).layer
+def grid_of_tiles(tiles: Mapping[str, Tile]) -> Grid:
+    """The grid that the tiles share, by its name: so cubes give that of squares, as no tiles do.
+
+    Flat squares may be among balls, and then it is the grid of balls.
+    """
+    names = (tile.shape.grid for tile in tiles.values())
+    return BY_NAME[next((name for name in names if name != SQUARE.name), SQUARE.name)]
 
 
 def as_tiles(tiles: Iterable[Tile] | Mapping[str, Tile], what: str = "tiles") -> tuple[Tile, ...]:
@@ -255,11 +258,22 @@ def by_name(tiles: Iterable[Tile]) -> dict[str, Tile]:
         if tile.moves != first.moves or tile.shape not in first.orientations:
             raise InvalidValue(f"two different tiles are named {tile.name!r}: {first}, {tile}")
     limits.at_most(len(kinds), limits.TILE_KINDS, "different tiles")
-    name_by_grid = {tile.shape.grid: name for name, tile in kinds.items()}
+    name_by_grid = {grid_of(tile.shape): name for name, tile in kinds.items()}
     if len(name_by_grid) > 1:
-        examples = [f"tile {name!r} is on the {grid} grid" for grid, name in name_by_grid.items()]
-        raise InvalidValue(f"tiles must share a grid, but {' and '.join(examples)}")
+        _check_one_has_room_for_all(name_by_grid)
     return kinds
+
+
+def _check_one_has_room_for_all(name_by_grid: Mapping[Grid, str]) -> None:
+    """Refuse the grids of some tiles, each with one tile's name, unless a region could take all."""
+    if not any(all(map(grid.has_room_for, name_by_grid)) for grid in name_by_grid):
+        examples = [f"tile {name!r} is {on_grid(grid)}" for grid, name in name_by_grid.items()]
+        raise InvalidValue(f"tiles must share a grid, but {' and '.join(examples)}")
+
+
+def on_grid(grid: Grid) -> str:
+    """Words that say which grid a shape is on, to follow "is" in a message."""
+    return "made of cubes" if grid is CUBIC else f"on the {grid.name} grid"
 
 
 class TileSet(Drawable, NameMap[Tile]):

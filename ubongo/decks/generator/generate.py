@@ -272,7 +272,7 @@ def _checked_recipe(tiles: TileSet, size: int, extent: int | None, layers: int |
         piece_areas = sorted(len(tile.shape) for tile in tiles.pieces)
         least_cells = sum(piece_areas[:size])
         room = extent * extent * (layers or 1)
-        if least_cells * grid_of_tiles(tiles).cell_area > room:
+        if least_cells * grid_of_tiles(tiles).layer.cell_area > room:
             raise InvalidValue(
                 f"{size} tiles have {least_cells} cells or more: too many for extent {extent}"
             )

@@ -39,6 +39,8 @@ class Pose(Growing):
         grid: GridName = "square",
     ) -> None:
         flat_grid = grid_named(grid)
+        if not isinstance(flat_grid, FlatGrid):
+            raise InvalidValue(f"only a flat shape has a pose, and the {grid} grid has layers")
         # A frozen class refuses assignment, so the fields go straight into its dictionary.
         vars(self).update(
             turns=checks.integer(turns, "a pose's turns") % flat_grid.turns,

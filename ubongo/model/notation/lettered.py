@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from operator import sub
 
 from ubongo.base import limits
+from ubongo.grids.cubic import CUBIC
 from ubongo.grids.grid import Cell, Grid, bounding_box
 
 
@@ -42,7 +44,25 @@ def by_layer(
     layers = [[row.copy() for row in blank_layer] for _ in depths]
     for (depth, row, column), label in by_place.items():
         layers[depth - depths.start][row - rows.start][column - columns.start] = label
+    if grid.has_offset_layers:
+        return _cropped(layers, by_place, (depths.start, rows.start, columns.start))
     return layers
+
+
+def _cropped(
+    layers: list[list[list[str]]], places: Iterable[Cell], origin: Cell
+) -> list[list[list[str]]]:
+    """The layers, each only as far down and right as its own cells go, as a pyramid is drawn."""
+    heights = [1] * len(layers)
+    widths = [1] * len(layers)
+    for place in places:
+        depth, row, column = map(sub, place, origin)
+        heights[depth] = max(heights[depth], row + 1)
+        widths[depth] = max(widths[depth], column + 1)
+    return [
+        [row[:width] for row in rows[:height]]
+        for rows, height, width in zip(layers, heights, widths, strict=True)
+    ]
 
 
 def _place(cell: Cell, grid: Grid) -> tuple[int, int, int]:
@@ -69,6 +89,6 @@ def write(labels: Mapping[Cell, str], grid: Grid, from_origin: bool = False) -> 
     layers = [list(map(line_of, rows)) for rows in by_layer(labels, grid, from_origin)]
     divider = "=" * max(len(line) for lines in layers for line in lines)
     text = f"\n{divider}\n".join("\n".join(lines) for lines in layers)
-    if grid.is_solid and len(layers) == 1:
+    if grid is CUBIC and len(layers) == 1:
         return f"{text}\n{divider}"  # Without a divider it would be read back as flat.
     return text

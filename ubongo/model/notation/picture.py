@@ -9,7 +9,7 @@ Mistakes are collected and not raised, so that a file's reader can report them a
 from __future__ import annotations
 
 from ubongo.base import limits
-from ubongo.grids.grid import Cell, FlatGrid
+from ubongo.grids.grid import Cell, Grid
 
 from . import ambiguities, sheet, staggered
 from .rows import MOST_MISTAKES, Mistake, layers_of
@@ -19,28 +19,29 @@ _MOST_STRAYS_SHOWN = 5
 
 
 def read(
-    text: str, grid: FlatGrid, *, after_quotes: bool = False, others: str = ""
+    text: str, grid: Grid, *, after_quotes: bool = False, others: str = ""
 ) -> tuple[dict[Cell, str], list[Mistake]]:
     """The mark on each cell of a picture, and all that is wrong with the picture.
 
+    A line that names the grid has been taken off already, by `grid_line.read`.
     `others` are further characters that stand for cells, such as the names of tiles.
     `after_quotes` says that the text may begin right after the opening quotes of a string, so that
     its first row need not be indented like the rest.
     """
     limits.at_most(len(text), limits.GRID_CELLS, "characters in a picture")
     if grid.is_staggered:
-        return staggered.read(text, grid, others)
+        return staggered.read(text, grid.layer, others)
     # A sheet is tried first, so that "1;0" is two fields, and not a cell with a comment.
     text = sheet.as_picture(text, sheet.SEPARATORS, others) or text
-    return _read_squares(text, FILLED + others, after_quotes)
+    return _read_squares(text, FILLED + others, after_quotes, grid.is_solid)
 
 
 def _read_squares(
-    text: str, filled: str, after_quotes: bool
+    text: str, filled: str, after_quotes: bool, is_always_solid: bool
 ) -> tuple[dict[Cell, str], list[Mistake]]:
-    """What `read` returns, for a picture of squares or cubes whose cells are marked `filled`."""
+    """What `read` returns, for squares, cubes or balls whose cells are marked `filled`."""
     layers = list(layers_of(text))
-    is_solid = len(layers) > 1
+    is_solid = is_always_solid or len(layers) > 1
     cells: dict[Cell, str] = {}
     mistakes = ambiguities.layers_side_by_side(text) + ambiguities.doubtful_comment(text)
     for depth, layer in enumerate(layers):

@@ -1,8 +1,8 @@
 """Turns a region that was drawn in a spreadsheet into a picture.
 
-A *sheet* is a text whose lines have equally many fields, at least two, each one mark or empty. An
-empty field is a gap. The picture has a line for each line of the sheet, so that a mistake which is
-found in it later has the right line number.
+A *sheet* is a text of at least two columns, in which the lines of a layer have equally many fields,
+each one mark or empty. An empty field is a gap. The picture has a line for each line of the sheet,
+so that a mistake which is found in it later has the right line number.
 
     x,x,          xx.
     ,"x",x        .xx
@@ -143,21 +143,23 @@ def _only_indents(separator: str, lines: list[str]) -> bool:
 def _rows(lines: list[str], separator: str, others: str) -> list[str] | None:
     """A row of the picture for each line, or None if this separator makes no sheet of the lines."""
     rows = []
-    widths = set()
+    widths: list[set[int]] = [set()]  # These are by layer, since a pyramid's layers differ.
     for line in lines:
         line = _without_comment(line, separator)
         if separator not in line and not line.strip():
             rows.append("")
         elif _ends_a_layer(line, separator):
             rows.append("=")
+            widths.append(set())
         else:
             row = _row(line.split(separator), others)
             if row is None:
                 return None
             rows.append(row)
-            widths.add(len(row))
-    is_a_sheet = len(widths) == 1 and min(widths) > 1
-    return rows if is_a_sheet else None
+            widths[-1].add(len(row))
+    are_layers_even = all(len(layer) <= 1 for layer in widths)
+    has_two_columns = any(width > 1 for layer in widths for width in layer)
+    return rows if are_layers_even and has_two_columns else None
 
 
 def _without_comment(line: str, separator: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ubongo.base.errors import InvalidValue
 from ubongo.base.wording import brief
-from ubongo.grids.grid import Cell, FlatGrid, Grid
+from ubongo.grids.grid import Cell, Grid
 from ubongo.grids.known import grid_for
 from ubongo.model.placement import Placement, unchecked_placement
 from ubongo.model.tile import Supply, Tile, forms_on
@@ -29,11 +29,9 @@ class _Fillings(NamedTuple):
     are_all: bool  # The search ran to its end, so there is no other way.
 
 
-def clues_in(
-    labels: Mapping[Cell, str], tiles: Mapping[str, Tile], flat: FlatGrid
-) -> list[Placement]:
+def clues_in(labels: Mapping[Cell, str], tiles: Mapping[str, Tile], named: Grid) -> list[Placement]:
     """The placements that the labels of `tiles` show. Each label must show them in just one way."""
-    grid = grid_for(labels, flat)
+    grid = grid_for(labels, named)
     cells_by_label = defaultdict(list)
     for cell, label in labels.items():
         if label in tiles:

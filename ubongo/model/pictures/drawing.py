@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from ubongo.base.errors import InvalidValue, LimitExceeded
 from ubongo.base.wording import brief, plural
-from ubongo.grids.grid import Cell, FlatGrid
+from ubongo.grids.grid import Cell, Grid
 from ubongo.grids.known import grid_for
 from ubongo.model.notation.sheet import GAPS
 from ubongo.model.placement import Placement
@@ -55,7 +55,7 @@ class Picture:
     def __init__(
         self,
         text: str,
-        grid: FlatGrid,
+        grid: Grid,
         supplies: Mapping[str, Supply],
         lent: Mapping[str, Supply],
         layers: int | None = None,

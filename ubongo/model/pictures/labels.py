@@ -9,6 +9,8 @@ name, as in "DD/dd". The variants of D are d, D2, D3 and so on.
 
 Which way a triangle points. A letter does not show it, and "RR" could be "^v" or "v^". If the tiles
 fit both ways, the picture gets a *heading*: a line "first triangle: ^" or "first triangle: v".
+
+A picture of balls has a heading too, which names their grid: see `notation/grid_line.py`.
 """
 
 from __future__ import annotations
@@ -19,8 +21,8 @@ from itertools import count, islice
 
 from ubongo.base.errors import InvalidValue
 from ubongo.base.wording import printable
-from ubongo.grids.grid import Cell, FlatGrid, Grid
-from ubongo.model.notation import lettered, sheet
+from ubongo.grids.grid import Cell, Grid
+from ubongo.model.notation import grid_line, lettered, sheet
 from ubongo.model.placement import Placement
 from ubongo.model.tile import Supply, Tile
 
@@ -123,18 +125,20 @@ def tiles_by_label(text: str, supplies: Mapping[str, Supply], grid: Grid) -> dic
     return {label: tile for label, tile in tiles.items() if label in text}
 
 
-# Which way the first triangle points
+# Headings, and which way the first triangle points
 
 
 def heading(labels: Mapping[Cell, str], supplies: Mapping[str, Supply], grid: Grid) -> str:
     """The heading for a picture of these labels, with its newline; or "" if none is needed."""
-    if grid.classes == 1 or not labels:
+    if not labels:
         return ""
+    if grid.classes == 1:
+        return grid_line.write(grid)
     tiles = tiles_by_label(" ".join(set(labels.values())), supplies, grid)
     if _shows_a_direction(labels, tiles):
         return ""
     try:
-        clues_in(_pointing_the_other_way(labels), tiles, grid.layer)
+        clues_in(_pointing_the_other_way(labels), tiles, grid)
     except InvalidValue:
         return ""  # The tiles fit only this way, so a reader can tell.
     return f"{FIRST_TRIANGLE} {grid.mark(min(labels))}\n"
@@ -145,7 +149,7 @@ def without_heading(text: str) -> str:
 
 
 def alignments(
-    text: str, labels: dict[Cell, str], tiles: Mapping[str, Tile], grid: FlatGrid
+    text: str, labels: dict[Cell, str], tiles: Mapping[str, Tile], grid: Grid
 ) -> list[dict[Cell, str]]:
     """The ways in which the labels that were read from a text may lie on the grid.
 

@@ -15,7 +15,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 
 from ubongo.base.errors import InvalidValue
-from ubongo.grids.grid import Cell, FlatGrid
+from ubongo.grids.grid import Cell, Grid
 from ubongo.grids.known import grid_for
 from ubongo.model.notation import picture, sheet
 from ubongo.model.notation.lettered import has_spaces_between_cells
@@ -38,7 +38,7 @@ _MOST_MISTAKES_SHOWN = 5
 
 
 def read_labels(
-    text: str, tiles: Mapping[str, Tile], grid: FlatGrid, layers: int | None, gaps: str
+    text: str, tiles: Mapping[str, Tile], grid: Grid, layers: int | None, gaps: str
 ) -> dict[Cell, str]:
     """The label on each cell: a mark, "?", or one of the labels of `tiles`.
 
@@ -62,7 +62,7 @@ def read_labels(
 
 
 def _read_plain_or_compact(
-    text: str, tiles: Mapping[str, Tile], stand_ins: Mapping[str, str], grid: FlatGrid, others: str
+    text: str, tiles: Mapping[str, Tile], stand_ins: Mapping[str, str], grid: Grid, others: str
 ) -> tuple[dict[Cell, str], list[Mistake]]:
     """The marks and mistakes of the text as it stands, or of its compact form if that is better."""
     marks, mistakes = picture.read(text, grid, after_quotes=True, others=others)
@@ -101,7 +101,7 @@ def _is_one_column(
     return all(label_of(tiles[label].name) in labels for label in labels)
 
 
-def _compact(text: str, stand_ins: Mapping[str, str], grid: FlatGrid, others: str) -> str:
+def _compact(text: str, stand_ins: Mapping[str, str], grid: Grid, others: str) -> str:
     """The text with one character for each cell, as far as that can be done."""
     text, width = _with_stand_ins(text, stand_ins)
     if has_spaces_between_cells(grid):
