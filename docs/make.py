@@ -17,7 +17,7 @@ import ubongo
 from ubongo.render import solids
 from ubongo.render.figure import Figure, beside, stacked, text, wrapped
 from ubongo.render.layouts import cover_figure
-from ubongo.render.paint import panels, region
+from ubongo.render.paint import Block, panels, region
 
 EXAMPLE = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
 # Each topic of the reference, with its names in the order in which a reader would meet them.
@@ -155,7 +155,7 @@ def grids() -> str:
         covers.append(ubongo.solve(deck.puzzle("A1", 1)))
     *flat, solid = covers
     tiles = ubongo.load_tiles("3d")
-    blocks = [solids.Block(one.cells, one.tile, tiles[one.tile].color) for one in solid]
+    blocks = [Block(one.cells, one.tile, tiles[one.tile].color) for one in solid]
     figures = [*map(cover_figure, flat), solids.figure(blocks)]
     row = beside((figure.scaled(200 / figure.height) for figure in figures), 40)
     return row.on("#fff", 16).svg("Covers on squares, hexagons, triangles and cubes")

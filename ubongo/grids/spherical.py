@@ -55,7 +55,7 @@ class Spherical(SolidGrid):
     symmetries = CUBIC.symmetries
     rotations = CUBIC.rotations
     has_offset_layers = True
-    chequered = "the balls whose layer, row and column have an even sum"
+    chequered = "each layer like a chessboard"
 
     def allowed_by(self, moves: Moves) -> tuple[Symmetry, ...]:
         return CUBIC.allowed_by(moves)

@@ -37,7 +37,7 @@ _OVERVIEW_WIDTH = 48 * CELL  # Its lines wrap at this width, before they are sca
 def board_figure(board: Board) -> Figure:
     """A board's name and region, beside its table."""
     name = text(shortened(board.name, 24), 32, bold=True)
-    region = paint.side_by_side(region_figures(board.region))
+    region = paint.side_by_side(region_figures(board.region), grid_of(board.region))
     columns = 2 if len(board.rolls) > _MOST_ROLLS_IN_ONE_COLUMN else 1
     table = in_columns(table_rows(board), columns, gap=CELL).scaled(_TABLE_SCALE)
     return beside([stacked([name, region], gap=12), table], gap=24, align=0)
@@ -93,13 +93,13 @@ def table_rows(
 
 def _tiles_of_each_roll(board: Board, tint: float) -> list[Figure]:
     """For each roll, its tiles side by side, in slots of one width so that the rows line up."""
-    in_space = grid_of(board.region).is_solid
+    grid = grid_of(board.region)
     # An entry of a row is a tile's name, with its number of copies there.
     rows = [list(Counter(row).items()) for row in board.rolls]
     drawn = {}
     for name, copies in {entry for row in rows for entry in row}:
         tile = board.tiles[name]
-        drawn[name, copies] = tile_figure(tile, as_shown(tile, in_space), copies, tint=tint)
+        drawn[name, copies] = tile_figure(tile, as_shown(tile, grid), copies, tint=tint)
     slot_width = max((figure.width for figure in drawn.values()), default=CELL)
     line_width = _TILES_IN_A_LINE * (slot_width + _GAP_IN_A_ROW)
 
@@ -113,7 +113,7 @@ def _tiles_of_each_roll(board: Board, tint: float) -> list[Figure]:
 
 def _named_region(board: Board) -> Figure:
     name = text(shortened(board.name, 12), 36, bold=True)
-    region = paint.side_by_side(region_figures(board.region))
+    region = paint.side_by_side(region_figures(board.region), grid_of(board.region))
     return stacked([name, region.within(paint.LINE_WIDTH, paint.LINE_WIDTH)], gap=12)
 
 

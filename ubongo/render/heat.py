@@ -8,15 +8,16 @@ from typing import Any
 from ubongo.base import checks, limits
 from ubongo.base.names import unknown
 from ubongo.base.wording import brief
-from ubongo.grids.grid import Cell, FlatGrid, Form
+from ubongo.grids.grid import Cell, Form, Grid
 from ubongo.model.cover_set import CoverSet
 from ubongo.model.puzzle import Puzzle, supplies_of
 from ubongo.model.shape import grid_of, unchecked_shape
 from ubongo.model.tile import fill_of
 
-from . import paint, solids
+from . import paint
 from .figure import FAINT_INK, Figure, beside, stacked, text, wrapped
 from .paths import CELL
+from .tiles import as_shown, bare_figure
 
 # A cell's darkness runs from 0 to 1 in this many steps, and its colour between these two.
 _STEPS = 24
@@ -84,14 +85,13 @@ def _key(puzzle: Puzzle, name: str, form: Form) -> Figure:
     grid = grid_of(puzzle.region)
     tile = paint.shown_tiles(puzzle)[name]
     shape = unchecked_shape(form, grid) if form else tile.shape
-    if grid_of(shape).is_solid:
-        picture = solids.figure([solids.Block(shape.cells, name, fill_of(tile))])
-    else:
-        (picture,) = paint.panels([paint.tile(shape.cells, grid.layer, name, fill_of(tile))])
+    if grid.has_offset_layers and not form:
+        shape = as_shown(tile, grid)
+    picture = bare_figure(shape, name, fill_of(tile))
     return picture.within(_KEY_SIZE, _KEY_SIZE).centred(_KEY_SIZE, _KEY_SIZE)
 
 
-def _heat_patches(heat: Counter[Cell], total: int, grid: FlatGrid) -> list[paint.Patch]:
+def _heat_patches(heat: Counter[Cell], total: int, grid: Grid) -> list[paint.Patch]:
     """The shading and the percentages of one map. Cells that look alike share their patches."""
     hottest = max(heat.values())
     cells_by_look = defaultdict[tuple[float, str], list[Cell]](list)

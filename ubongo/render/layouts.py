@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ubongo.base.wording import brief, listed
 from ubongo.exact.refutation.claim import is_shading
-from ubongo.grids.grid import FlatGrid
+from ubongo.grids.grid import Grid
 from ubongo.model.cover import Cover
 from ubongo.model.faults import illegalities
 from ubongo.model.layout.verify import verify
@@ -19,7 +19,7 @@ from ubongo.model.puzzle import Puzzle, supplies_of, with_clues
 from ubongo.model.shape import grid_of
 from ubongo.model.tile import fill_of
 
-from . import paint, solids
+from . import balls, paint, solids
 from .figure import FAINT_INK, Figure, beside, paragraph, shortened, stacked, text, wrapped
 from .paths import CELL
 from .tiles import TILE_GAP, as_shown, tile_figure
@@ -39,6 +39,10 @@ _HOOKED_NOTE = (
     "Step {step}: the blocks {names} cannot be lowered one by one, as they are hooked together."
     " Join them first, if they go together at all."
 )
+_UNDER_NOTE = "Where a piece goes under others, hold those up while you slide it in."
+# A region of balls is not drawn as a whole if it is more balls across than this.
+_WIDEST_PILE = 64
+_STEP_SCALE = 0.7  # A step of building a pile of balls is drawn at this scale.
 
 
 def puzzle_figure(puzzle: Puzzle, placements: Sequence[Placement] = ()) -> Figure:
@@ -47,11 +51,17 @@ def puzzle_figure(puzzle: Puzzle, placements: Sequence[Placement] = ()) -> Figur
 
 
 def layout_figure(puzzle: Puzzle, placements: Sequence[Placement], *, tint: float = 1) -> Figure:
-    """A puzzle's region with these placements on it, and the cells of any faults crossed out."""
-    grid = grid_of(puzzle.region).layer
+    """A puzzle's region with these placements on it, and the cells of any faults crossed out.
+
+    A region of balls is shown layer by layer, and then as a whole.
+    """
+    grid = grid_of(puzzle.region)
     faults = illegalities(verify(puzzle, placements))
     crosses = [paint.fault(fault.cells, grid, str(fault)) for fault in faults]
-    return paint.figure(_layout_patches(puzzle, placements, tint) + crosses)
+    layers = paint.figure(_layout_patches(puzzle, placements, tint) + crosses)
+    if not grid.has_offset_layers or max(puzzle.region.size) > _WIDEST_PILE:
+        return layers
+    return stacked([layers, _pile_figure(puzzle, placements, tint)], gap=CELL / 2, align=0.5)
 
 
 def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
@@ -59,14 +69,16 @@ def cover_figure(cover: Cover, *, tint: float = 1) -> Figure:
     region = cover.puzzle.region
     layers = layout_figure(cover.puzzle, cover.placements, tint=tint)
     is_small = math.prod(region.size) * len(cover) <= _MOST_CUBES_IN_STEPS
-    if grid_of(region).is_solid and is_small and verify(cover.puzzle, cover):
-        return stacked([layers, *_building_figures(cover, tint)], gap=CELL / 2)
+    grid = grid_of(region)
+    if grid.is_solid and is_small and verify(cover.puzzle, cover):
+        building = _piling_figures if grid.has_offset_layers else _building_figures
+        return stacked([layers, *building(cover, tint)], gap=CELL / 2)
     return layers
 
 
 def refutation_figure(proof: Refutation) -> Figure:
     """A proof about a puzzle: its marks on the region, beside the tiles and above its argument."""
-    grid = grid_of(proof.puzzle.region).layer
+    grid = grid_of(proof.puzzle.region)
     patches = _layout_patches(proof.puzzle, ()) + _proof_patches(proof, grid)
     picture = _with_tray(paint.figure(patches), proof.puzzle, ())
     # A wide picture is shown scaled down, so its text is made larger to stay legible.
@@ -81,12 +93,12 @@ def tray_figure(
     """The tiles that are not yet laid, in lines of this width: those needed, then the spares."""
     laid = Counter(placement.tile for placement in with_clues(puzzle, placements))
     supplies = supplies_of(puzzle)
-    is_solid = grid_of(puzzle.region).is_solid
+    grid = grid_of(puzzle.region)
     needed = []
     spares = []
     for name, tile in paint.shown_tiles(puzzle).items():
         supply = supplies[name]
-        orientation = as_shown(tile, in_space=True) if is_solid else tile.shape
+        orientation = as_shown(tile, grid) if grid.is_solid else tile.shape
         needed_copies = supply.low - laid[name]
         spare_copies = supply.high - max(supply.low, laid[name])
         if needed_copies > 0:
@@ -115,9 +127,9 @@ def _layout_patches(
     puzzle: Puzzle, placements: Sequence[Placement], tint: float = 1
 ) -> list[paint.Patch]:
     """The patches for the region, its empty optional cells, its clues and these placements."""
-    grid = grid_of(puzzle.region).layer
+    grid = grid_of(puzzle.region)
     laid = with_clues(puzzle, placements)  # The clues come first.
-    fills = {name: fill_of(tile) for name, tile in paint.shown_tiles(puzzle).items()}
+    fills = _fills(puzzle)
     empty_optional = puzzle.optional.difference(*(placement.cells for placement in laid))
     patches = [paint.region(puzzle.region), paint.optional(empty_optional, grid)]
     for index, placement in enumerate(laid):
@@ -131,14 +143,14 @@ def _layout_patches(
 def _building_figures(cover: Cover, tint: float) -> list[Figure]:
     """One figure of the steps that build a solid cover, then a note on each step that is hooked."""
     puzzle = cover.puzzle
-    tiles = paint.shown_tiles(puzzle)
+    fills = _fills(puzzle)
     new_tint = min(1, 2 * tint)  # A step's own blocks stand out, even in a pale print.
-    built: list[solids.Block] = []
+    built: list[paint.Block] = []
     steps = []
     notes = []
-    for number, placements in enumerate(solids.from_the_table_up(with_clues(puzzle, cover)), 1):
+    for number, placements in enumerate(solids.from_the_table_up(cover), 1):
         new_blocks = [
-            solids.Block(placement.cells, placement.tile, fill_of(tiles[placement.tile]), new_tint)
+            paint.Block(placement.cells, placement.tile, fills[placement.tile], new_tint)
             for placement in placements
         ]
         picture = solids.figure(built + new_blocks, room=puzzle.region.cells)
@@ -152,7 +164,47 @@ def _building_figures(cover: Cover, tint: float) -> list[Figure]:
     return [wrapped(steps, 1.5 * paint.LINE_WIDTH, gap=CELL / 2), *notes]
 
 
-def _proof_patches(proof: Refutation, grid: FlatGrid) -> list[paint.Patch]:
+def _pile_figure(puzzle: Puzzle, placements: Sequence[Placement], tint: float) -> Figure:
+    """A region of balls as a whole, with the clues and what lies in it of these placements."""
+    fills = _fills(puzzle)
+    blocks = []
+    for index, placement in enumerate(with_clues(puzzle, placements)):
+        cells = placement.cells & puzzle.region.cells
+        fill = fills.get(placement.tile, _UNKNOWN_TILE_FILL)
+        is_clue = index < len(puzzle.clues)
+        blocks.append(paint.Block(cells, placement.tile, fill, tint, is_clue=is_clue))
+    return balls.figure(blocks, room=puzzle.region.cells)
+
+
+def _piling_figures(cover: Cover, tint: float) -> list[Figure]:
+    """One figure of the steps that build a cover of balls, and a note if one of them needs it."""
+    puzzle = cover.puzzle
+    fills = _fills(puzzle)
+    order = list(balls.from_the_table_up(with_clues(puzzle, cover)))
+    built: list[paint.Block] = []
+    steps = []
+    notes = []
+    for number, placement in enumerate(order, 1):
+        name = placement.tile
+        block = paint.Block(placement.cells, name, fills[name], min(1, 2 * tint))
+        picture = balls.figure([*built, block], puzzle.region.cells, is_step=True)
+        picture = picture.scaled(_STEP_SCALE)
+        words = f"{number}. {shortened(name, 12)}"
+        above = [other.tile for other in order[: number - 1] if balls.rests_on(other, placement)]
+        if above:
+            words += f", under {shortened(' '.join(above), 12)}"
+            notes = [paragraph(_UNDER_NOTE, columns=72, size=16)]
+        caption = text(words, 18).within(picture.width, CELL)
+        steps.append(stacked([picture, caption], gap=4, align=0.5))
+        built.append(block._replace(tint=_BUILT_TINT * tint, is_named=False))
+    return [wrapped(steps, 1.25 * paint.LINE_WIDTH, gap=CELL / 2), *notes]
+
+
+def _fills(puzzle: Puzzle) -> dict[str, str]:
+    return {name: fill_of(tile) for name, tile in paint.shown_tiles(puzzle).items()}
+
+
+def _proof_patches(proof: Refutation, grid: Grid) -> list[paint.Patch]:
     """The patches for what a proof points out: dead cells, a shading, or the cells' weights."""
     if proof.kind == "dead-cell":
         return [paint.fault(marked(proof), grid, "no tile fits here")]

@@ -18,6 +18,7 @@ from .figure import number
 from .stopping import stop_if_asked
 
 CELL = 40  # A cell is this many of a figure's units wide.
+BALL_RADIUS = 0.46 * CELL  # Balls are drawn a little apart, so that the necks between them show.
 
 _SEAM_GAP = 3  # A line between two cells stops this far short of each corner.
 
@@ -51,6 +52,29 @@ def boundary(cells: Set[Cell], grid: FlatGrid, inset: float) -> str:
         points = [_inset_corner(bend, grid, inset) for bend in bends]
         loops.append(f"M{'L'.join(points)}Z")
     return "".join(loops)
+
+
+def discs(cells: Set[Cell], grid: FlatGrid, radius: float) -> str:
+    """Path data for a circle around the middle of each cell."""
+    stop_if_asked()
+    half_circle = f"a{number(radius)} {number(radius)} 0 0 1 0"
+    circle = f"m0 {number(-radius)}{half_circle} {number(2 * radius)}"
+    circle += f"{half_circle} {number(-2 * radius)}Z"
+    centres = [centre(cell, grid) for cell in sorted(cells)]
+    return "".join(f"M{x} {y}{circle}" for x, y in centres)
+
+
+def necks(cells: Set[Cell], grid: FlatGrid) -> str:
+    """Path data for a line between the middles of each two neighbours. It may be empty."""
+    lines = []
+    for cell in sorted(cells):
+        stop_if_asked()
+        x, y = centre(cell, grid)
+        for other in grid.neighbours(cell):
+            if other > cell and other in cells:
+                other_x, other_y = centre(other, grid)
+                lines.append(f"M{x} {y}{_line(other_x - x, other_y - y)}")
+    return "".join(lines)
 
 
 def seams(cells: Set[Cell], grid: FlatGrid) -> str:

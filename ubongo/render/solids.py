@@ -17,11 +17,14 @@ from operator import add, sub
 from typing import NamedTuple
 
 from ubongo.grids.grid import Cell
+from ubongo.model.cover import Cover
 from ubongo.model.placement import Placement
-from ubongo.model.shape import Shape
+from ubongo.model.puzzle import with_clues
+from ubongo.model.shape import Shape, grid_of
 
+from . import balls
 from .figure import INK, Figure, escaped, number
-from .paint import REGION_FILL, label
+from .paint import REGION_FILL, Block, label
 from .paths import CELL, Point
 
 _EDGE_LENGTH = 0.8 * CELL
@@ -45,15 +48,6 @@ class _Face(NamedTuple):
 _TOP = _Face((-1, 0, 0), ((0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0)), shadow=0.0)
 _LEFT = _Face((0, 1, 0), ((0, 1, 0), (0, 1, 1), (1, 1, 1), (1, 1, 0)), shadow=0.14)
 _RIGHT = _Face((0, 0, 1), ((0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)), shadow=0.3)
-
-
-class Block(NamedTuple):
-    """A solid tile to draw. `tint` is the strength of its colour, from 0 for white to 1."""
-
-    cells: Collection[Cell]
-    name: str
-    color: str
-    tint: float = 1
 
 
 def figure(blocks: Sequence[Block], room: Collection[Cell] = ()) -> Figure:
@@ -104,12 +98,17 @@ def clearest(orientations: Iterable[Shape]) -> Shape:
     return min(orientations, key=confusion)
 
 
-def from_the_table_up(placements: Iterable[Placement]) -> Iterator[list[Placement]]:
+def from_the_table_up(cover: Cover) -> Iterator[list[Placement]]:
     """Yield the steps that build a solid cover, from the table up and from the back to the front.
 
     A step is one block that can be lowered into place. If blocks are hooked together, so that each
-    lies on the other, they make a step between them.
+    lies on the other, they make a step between them. Tiles of balls have a step each, since one
+    that rests on a later one can be lifted.
     """
+    placements = with_clues(cover.puzzle, cover)
+    if grid_of(cover.puzzle.region).has_offset_layers:
+        yield from ([placement] for placement in balls.from_the_table_up(placements))
+        return
     unbuilt = sorted(placements, key=lambda placement: min(map(_nearness, placement.cells)))
     supports = _supports(unbuilt)
     while unbuilt:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ubongo.base.wording import printable
-from ubongo.grids.cubic import CUBIC
-from ubongo.model.shape import Shape, grid_of
-from ubongo.model.tile import Tile, TileSet, any_solid, fill_of
+from ubongo.grids.cubic import lifted
+from ubongo.grids.grid import Grid
+from ubongo.grids.known import in_layers
+from ubongo.model.shape import Shape, grid_of, unchecked_shape
+from ubongo.model.tile import Tile, TileSet, any_solid, fill_of, grid_of_tiles, orientations_on
 
-from . import paint, solids
+from . import balls, paint, solids
 from .figure import Figure, shortened, stacked, text
 
 TILE_GAP = 30  # This is the space between loose tiles.
@@ -22,11 +24,28 @@ def lying_flat(tile: Tile) -> Shape:
 
 
 @lru_cache(128)  # A deck's tables show the same tiles again and again.
-def as_shown(tile: Tile, in_space: bool = False) -> Shape:
-    """The orientation to show a tile in. With `in_space`, even a flat tile is shown as a solid."""
-    if in_space or grid_of(tile.shape).is_solid:
-        return solids.clearest(tile.orientations_in(CUBIC.dimension))
-    return lying_flat(tile)
+def as_shown(tile: Tile, grid: Grid | None = None) -> Shape:
+    """The orientation to show a tile in. On a solid `grid`, a flat tile is shown as a solid."""
+    own_grid = grid_of(tile.shape)
+    shown_on = grid if grid is not None and grid.has_room_for(own_grid) else own_grid
+    if not shown_on.is_solid:
+        return lying_flat(tile)
+    if not shown_on.has_offset_layers:
+        return solids.clearest(orientations_on(tile, shown_on))
+    if not own_grid.is_solid:
+        return unchecked_shape(lifted(lying_flat(tile).cells), shown_on)
+    return balls.clearest(tile.orientations)
+
+
+def bare_figure(orientation: Shape, name: str, fill: str, tint: float = 1) -> Figure:
+    """A tile without a caption."""
+    grid = grid_of(orientation)
+    block = paint.Block(orientation.cells, name, fill, tint)
+    if grid.has_offset_layers:
+        return balls.figure([block], view=balls.FROM_ABOVE)
+    if grid.is_solid:
+        return solids.figure([block])
+    return paint.figure([paint.tile(orientation.cells, grid, name, fill, tint=tint)])
 
 
 def caption(tile: Tile, note: str) -> str:
@@ -43,12 +62,7 @@ def tile_figure(tile: Tile, orientation: Shape, copies: int = 1, *, tint: float 
 
 @lru_cache(128)  # Equal tiles of two sets may have different fills, so the fill is an argument.
 def _tile_figure(tile: Tile, fill: str, orientation: Shape, copies: int, tint: float) -> Figure:
-    grid = grid_of(orientation)
-    if grid.is_solid:
-        picture = solids.figure([solids.Block(orientation.cells, tile.name, fill, tint)])
-    else:
-        patch = paint.tile(orientation.cells, grid.layer, tile.name, fill, tint=tint)
-        picture = paint.figure([patch])
+    picture = bare_figure(orientation, tile.name, fill, tint)
     note = f"\N{MULTIPLICATION SIGN}{copies}" if copies > 1 else ""
     words = caption(tile, note)
     return stacked([picture, text(words, 20)], gap=4) if words else picture
@@ -56,6 +70,6 @@ def _tile_figure(tile: Tile, fill: str, orientation: Shape, copies: int, tint: f
 
 def key_figures(tiles: TileSet) -> Iterator[Figure]:
     """Yield a figure of each tile in a set, with its name and its number of copies."""
-    in_space = any_solid(tiles)
+    grid = in_layers(grid_of_tiles(tiles)) if any_solid(tiles) else None
     for name, tile in tiles.items():
-        yield tile_figure(tile, as_shown(tile, in_space), tiles.copies[name])
+        yield tile_figure(tile, as_shown(tile, grid), tiles.copies[name])

@@ -45,7 +45,8 @@ def to_svg(
     lie beside the region, and faulty cells are crossed out. Clues have a heavy edge and a dark
     label, and optional cells have a question mark. A run of more than 64 empty rows or columns is
     drawn as three. Solid tiles are drawn in isometric view, and solid regions layer by layer from
-    the top. A solid cover is drawn both ways, with the steps that build it from the table up.
+    the top. A solid cover is drawn both ways, with the steps that build it from the table up. Balls
+    are drawn layer by layer, and as a whole pile.
 
     A set of covers is drawn as a heat map of where each tile lies, or only the one named `tile`. A
     deck is drawn as an overview of its first regions and tiles. A notebook shows these pictures by
