@@ -26,7 +26,8 @@ def main() -> None:
 def reproduce(name: str, kind: str) -> None:
     expected = int(KNOWN[name][kind])
     started = perf_counter()
-    total = ubongo.count(known(name), distinct=kind == "distinct")
+    is_distinct = kind == "distinct"
+    total = ubongo.count(known(name), distinct=is_distinct, mirrors=is_distinct)
     require(total == expected, f"{name} {kind} is {total}, not {expected}")
     print(f"{name} {kind}: {total:,} in {perf_counter() - started:.3g} s", flush=True)
 

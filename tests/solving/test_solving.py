@@ -119,7 +119,8 @@ def test_known_counts(engine, name):
     facts = KNOWN[name]
     assert count(known_puzzle(facts), backend=engine) == int(facts["count"])
     if "distinct" in facts:
-        assert count(known_puzzle(facts), backend=engine, distinct=True) == facts["distinct"]
+        distinct = count(known_puzzle(facts), backend=engine, distinct=True, mirrors=True)
+        assert distinct == facts["distinct"]
 
 
 def test_the_survey_in_the_ubongo_utils_manual(backend):

@@ -24,7 +24,8 @@ from ubongo.exact.subject import Solution, Subject
 from ubongo.model.cover import Cover
 from ubongo.model.puzzle import Puzzle
 
-from .subjects import Tiling, kind_of
+from .subjects import MirroredTiling, Tiling, kind_of
+from .symmetry.distinct import check_sameness
 
 
 @overload
@@ -87,6 +88,7 @@ def count(
     *,
     limit: int | None = None,
     distinct: bool = False,
+    mirrors: bool = False,
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
     backend: str | Backend = DEFAULT,
@@ -101,6 +103,11 @@ def count(
     A symmetry is a rotation or reflection that keeps the region, the clues, the optional cells and
     the bans as they are, and leaves each tile in an orientation that it is allowed.
 
+    `mirrors` needs `distinct`. It also takes a cover and its mirror image as one where the mirror
+    turns tiles into each other, which is how counts are published. Each tile needs a twin with as
+    many copies and spares, which may be itself; tiles of one shape pair off in the order of their
+    names. If a tile has no twin, `mirrors` changes nothing.
+
     A long count's jobs go to the `executor`, if there is one. They are saved in the file
     `checkpoint` as they end, and a later call resumes from there. The other arguments are as for
     `solve`.
@@ -110,8 +117,7 @@ def count(
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     limit = None if limit is None else checks.integer(limit, "limit", 0)
-    kind = kind_of(puzzle)
-    _check_distinct(distinct, kind)
+    kind = _kind_for(puzzle, distinct, mirrors)
     engine = resolve(backend, control)
     runner.check_executor(executor)
     store = None if checkpoint is None else Checkpoint(checkpoint, kind.fingerprint(puzzle))
@@ -131,6 +137,7 @@ def covers(
     puzzle: Puzzle,
     *,
     distinct: bool = ...,
+    mirrors: bool = ...,
     backend: str | Backend = ...,
     timeout: float | None = ...,
     workers: int = ...,
@@ -142,6 +149,7 @@ def covers(
     puzzle: ExactCover,
     *,
     distinct: bool = ...,
+    mirrors: bool = ...,
     backend: str | Backend = ...,
     timeout: float | None = ...,
     workers: int = ...,
@@ -152,6 +160,7 @@ def covers(
     puzzle: Puzzle | ExactCover,
     *,
     distinct: bool = False,
+    mirrors: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     workers: int = 1,
@@ -160,15 +169,15 @@ def covers(
 ) -> Generator[Cover | Solution, None, None]:
     """Every cover, lazily and in bounded memory.
 
-    With `distinct`, it gives just one of the covers that `count` would take as one. The clock of
-    `timeout` runs only while the iterator is at work. The other arguments are as for `solve`.
+    With `distinct` and `mirrors`, it gives just one of the covers that `count` would take as one.
+    The clock of `timeout` runs only while the iterator is at work. The other arguments are as for
+    `solve`.
 
     >>> sorted(map(str, covers(Puzzle(Shape.box(1, 3), [Tile("D", "##"), Tile("O", "#")]))))
     ['DDO', 'ODD']
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    kind = kind_of(puzzle)
-    _check_distinct(distinct, kind)
+    kind = _kind_for(puzzle, distinct, mirrors)
     engine = resolve(backend, control)
 
     def batches() -> Generator[Iterable[Any], None, None]:
@@ -201,6 +210,10 @@ def find_cover(puzzle: Puzzle, engine: Engine, control: Control) -> Cover | None
     return None if found is None else tiling.answer(found)
 
 
-def _check_distinct(distinct: bool, kind: type[Subject]) -> None:
-    if checks.flag(distinct, "distinct") and not kind.has_symmetries:
+def _kind_for(puzzle: Puzzle | ExactCover, distinct: bool, mirrors: bool) -> type[Subject]:
+    """The kind of subject that tells covers apart as the caller asks."""
+    kind = kind_of(puzzle)
+    check_sameness(distinct, mirrors)
+    if distinct and not kind.has_symmetries:
         raise InvalidValue("distinct needs a Puzzle: an ExactCover has no region to turn")
+    return MirroredTiling if mirrors else kind

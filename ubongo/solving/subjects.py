@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, repeat
 
 import numpy as np
@@ -26,7 +26,7 @@ from ubongo.model.puzzle import Puzzle, numbered_rules, supplies_of
 from .encoding.area import area_mismatch
 from .encoding.encode import Encoding
 from .symmetry.distinct import chosen_of_orbits, count_orbits
-from .symmetry.group import Group
+from .symmetry.group import Group, MirrorGroup
 from .symmetry.plan import plan
 
 # This stands in for a puzzle whose sizes cannot add up, which is not worth encoding.
@@ -75,6 +75,11 @@ class Tiling(Subject):
         self.group = Group(self.encoding, control)
         self.planner = partial(plan, self.group)
 
+    @cached_property
+    def orbit_group(self) -> Group:
+        """The symmetries by which `distinct` takes covers as one."""
+        return self.group
+
     @staticmethod
     def fingerprint(whole: Puzzle) -> str:
         """A digest of the region, tiles and rules. Checkpoints hold it, so its recipe is fixed."""
@@ -90,12 +95,13 @@ class Tiling(Subject):
         if self.problem is _NO_SOLUTION:
             return 0
         if distinct:
-            return count_orbits(self.problem, self.group, engine, control, limit, sharing)
+            group = self.orbit_group
+            return count_orbits(self.problem, group, self.planner, engine, control, limit, sharing)
         return super().count(limit, distinct, engine, sharing, control)
 
     def decoded(self, found: Found, distinct: bool) -> Iterable[Cover]:
         if distinct:
-            rows = chosen_of_orbits(found, self.group)
+            rows = chosen_of_orbits(found, self.orbit_group)
         else:
             rows = self.spread(found._replace(rows=np.sort(found.rows)))
         batches = chunked(self._layouts(rows), _COVERS_AT_ONCE)
@@ -134,3 +140,11 @@ class Tiling(Subject):
 
     def options_of(self, parts: Iterable[Placement]) -> list[int]:
         return self.encoding.options_of(parts) if self.problem.n_options else []
+
+
+class MirroredTiling(Tiling):
+    """A tiling in which `distinct` also takes a cover and its mirror image as one."""
+
+    @cached_property
+    def orbit_group(self) -> Group:
+        return MirrorGroup(self.group, self.whole)

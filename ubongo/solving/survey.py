@@ -45,6 +45,8 @@ from ubongo.model.tile import Tile, as_tile_set
 
 from .encoding.encode import Encoding
 from .encoding.problems import with_item
+from .symmetry.by_set import Fixing, OrbitsBySet
+from .symmetry.distinct import check_sameness
 
 Survey: TypeAlias = dict[tuple[str, ...], int]
 
@@ -58,6 +60,8 @@ def survey(
     tiles: Iterable[Tile] | Mapping[str, Tile],
     size: int,
     *,
+    distinct: bool = False,
+    mirrors: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     workers: int = 1,
@@ -67,13 +71,14 @@ def survey(
     """Return the number of covers for each set of `size` tiles that covers the region.
 
     A set is given as its tiles' names, sorted. A tile with several copies may be in a set that many
-    times. The other arguments are as for `solve`.
+    times. With `distinct` and `mirrors`, each number is what `count` gives for the puzzle of that
+    set alone. The other arguments are as for `solve`.
 
     >>> survey(Shape.box(2, 2), [Tile("L", "#./##"), Tile("D", "##"), Tile("O", "#")], size=2)
     {('L', 'O'): 4}
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    return Surveyor(tiles, size, backend, control).survey(region, control)
+    return Surveyor(tiles, size, backend, control, distinct, mirrors).survey(region, control)
 
 
 def survey_many(
@@ -81,6 +86,8 @@ def survey_many(
     tiles: Iterable[Tile] | Mapping[str, Tile],
     size: int,
     *,
+    distinct: bool = False,
+    mirrors: bool = False,
     executor: Executor | None = None,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
@@ -94,7 +101,8 @@ def survey_many(
     the same either way. `progress` can tell the fraction done only if `regions` has a length.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
-    surveyor = Surveyor(tiles, size, backend, control)  # Bad arguments are refused here and now.
+    # Bad arguments are refused here and now.
+    surveyor = Surveyor(tiles, size, backend, control, distinct, mirrors)
     if not isinstance(regions, Iterable) or isinstance(regions, Shape):
         raise InvalidType(f"regions must be an iterable of shapes, not {brief(regions)}")
     total = length_hint(regions) or math.inf
@@ -131,7 +139,12 @@ class Surveyor:
         size: int,
         backend: str | Backend,
         control: Control,
+        distinct: bool = False,
+        mirrors: bool = False,
     ) -> None:
+        check_sameness(distinct, mirrors)
+        self._distinct = distinct
+        self._mirrors = mirrors
         tile_set = as_tile_set(tiles)
         self._size = checks.integer(size, "the number of tiles in a set", 1, limits.TILE_COPIES)
         self._names = sorted(tile_set)
@@ -153,21 +166,25 @@ class Surveyor:
         encoding = Encoding(region, self._tiles, control)
         problem = self._problem(encoding)
         engine = resolve(self._backend, control)
-        tally = partial(self._tally, encoding, problem, engine, most_covers)
+        orbits = OrbitsBySet(encoding, self._mirrors, control) if self._distinct else None
+        tally = partial(self._tally, encoding, orbits, problem, engine, most_covers)
 
         # A limit is on all the covers together, so a survey that has one is not split.
         if control.workers == 1 or most_covers < math.inf:
-            counts = tally(None, control)
+            counts, fixed = tally(None, control)
         else:
             # A listing cannot be split once it has begun, so the jobs are made first. There is only
             # one for each thread, as each job fills its own memo. At a price of 0, any split pays.
             whole = Job.of(problem, expected=1, price=0)
             jobs = parts_of(whole, min(control.workers, cores())) or [whole]
             counts = Counter()
+            fixed = Counter()
             with closing(spread(tally, jobs, [self._backend], control)) as tallies:
-                for job_counts in in_portions(tallies, [1] * len(jobs), control):
+                for job_counts, job_fixed in in_portions(tallies, [1] * len(jobs), control):
                     counts.update(job_counts)
-        return dict(sorted(counts.items(), key=itemgetter(0)))
+                    fixed.update(job_fixed)
+        found = dict(sorted(counts.items(), key=itemgetter(0)))
+        return found if orbits is None else orbits.counted(found, fixed)
 
     def _least_area(self, n_tiles: int) -> int:
         return sum(self._areas[:n_tiles])
@@ -193,15 +210,20 @@ class Surveyor:
     def _tally(
         self,
         encoding: Encoding,
+        orbits: OrbitsBySet | None,
         problem: ExactCover,
         engine: Engine,
         most_covers: float,
         job: Job | None,
         control: Control,
-    ) -> Counter[tuple[str, ...]]:
-        """Count the covers by their sets of tiles: those of one job, or with None, all of them."""
+    ) -> tuple[Counter[tuple[str, ...]], Counter[Fixing]]:
+        """Count the covers by their sets of tiles: those of one job, or with None, all of them.
+
+        The second count is of the covers that symmetries fix, and is empty without `orbits`.
+        """
         names = np.array(self._names, object)
         counts: Counter[tuple[str, ...]] = Counter()
+        fixed: Counter[Fixing] = Counter()
         total = 0
         searched = problem if job is None else job.problem()
         with closing(search.listing(searched, engine, control)) as batches:
@@ -213,7 +235,9 @@ class Surveyor:
                 order = np.lexsort(kinds.T[::-1])
                 name_columns = names.take(kinds.take(order, axis=0).T).tolist()
                 counts.update(zip(*name_columns, strict=True))
+                if orbits is not None:
+                    fixed.update(orbits.fixings(covers))
                 total += len(covers)
                 if total > most_covers:
                     raise LimitExceeded("the region has too many covers to survey")
-        return counts
+        return counts, fixed

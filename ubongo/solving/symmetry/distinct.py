@@ -10,12 +10,12 @@ first. So there are (3 + 3 + 1 + 1) / 4 = 2 orbits.
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
+from ubongo.base import checks
 from ubongo.base.arrays import Rows, scrambled
 from ubongo.base.control import Control
+from ubongo.base.errors import InvalidValue
 from ubongo.exact import search
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.parallel.counting import Sharing
@@ -23,24 +23,31 @@ from ubongo.exact.problem.exact_cover import ExactCover
 
 from .fixed import problems_of_fixed_covers
 from .group import Group
-from .plan import plan
+
+
+def check_sameness(distinct: bool, mirrors: bool) -> None:
+    """Refuse bad values of the two arguments that say which covers count as one."""
+    checks.flag(distinct, "distinct")
+    if checks.flag(mirrors, "mirrors") and not distinct:
+        raise InvalidValue("mirrors needs distinct=True, as it only adds to the symmetries")
 
 
 def count_orbits(
     problem: ExactCover,
     group: Group,
+    planner: search.Planner | None,
     engine: Engine,
     control: Control,
     limit: int | None,
     sharing: Sharing,
 ) -> int:
-    """Return the number of orbits of a puzzle's covers.
+    """Return the number of orbits of a puzzle's covers. The `planner` is for counting them all.
 
     If there are at least `limit` orbits, the result may be any number from `limit` up.
     """
     # No orbit is larger than the group, so this many covers are sure to make `limit` orbits.
     enough = None if limit is None else limit * len(group)
-    covers = search.count(problem, engine, control, enough, partial(plan, group), sharing)
+    covers = search.count(problem, engine, control, enough, planner, sharing)
     if covers == 0:
         return 0
     if enough is not None and covers >= enough:

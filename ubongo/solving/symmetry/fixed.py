@@ -16,6 +16,9 @@ The only solution is the first option alone, which uses two copies of the domino
 A cycle of length n uses n copies of its tile, but an option can count only once towards an item.
 So each tile has an item, a *counter*, for each length of cycle. There is then one problem for each
 way to share out the tiles' copies among their counters.
+
+A mirror may swap tiles too, so the kinds also go round cycles. A cycle of placements then uses
+equally many copies of each kind in its cycle of kinds, and only the first of those is counted.
 """
 
 from __future__ import annotations
@@ -41,10 +44,11 @@ Bounds: TypeAlias = tuple[int, int]  # The least and the greatest number.
 class _CycleOptions(NamedTuple):
     """The cycles of placements that a cover could hold."""
 
-    kinds: Ints  # (cycles,) The tile of each.
-    lengths: Ints  # (cycles,) How many placements each has.
+    kinds: Ints  # (cycles,) The first tile of each.
+    lengths: Ints  # (cycles,) How many placements of that tile each has.
     spots: Rows  # (cycles, width) The cycles of cells that each holds, with `PADDING` in between.
     n_cell_cycles: int
+    counted_kinds: list[int]  # The first kind of each cycle of kinds.
 
 
 def problems_of_fixed_covers(
@@ -65,9 +69,9 @@ def problems_of_fixed_covers(
     counter_kinds, counter_lengths = np.divmod(pairs, base)
 
     ways_by_kind = []
-    for kind, size in enumerate(encoding.sizes.tolist()):
+    for kind in cycles.counted_kinds:
         lengths = counter_lengths[counter_kinds == kind].tolist()
-        room = n_cells // size
+        room = n_cells // encoding.sizes.item(kind)
         ways = _ways_to_share(lengths, least_copies.item(kind), most_copies.item(kind), room)
         ways_by_kind.append(list(watched(ways, control)))
 
@@ -81,17 +85,20 @@ def problems_of_fixed_covers(
 def _cycle_options(element: int, group: Group, most_copies: Ints) -> _CycleOptions:
     """Return the cycles of placements that do not overlap themselves or need too many copies."""
     encoding = group.encoding
-    cell_leaders, cell_lengths = _cycles(group.permutations[element][:-1])
+    n_cells = len(encoding.cells)
+    permutation = group.item_permutations[element]
+    kind_leaders, kind_lengths = _cycles(permutation[n_cells:-1] - n_cells)
+    cell_leaders, cell_lengths = _cycles(permutation[:n_cells])
     different_leaders, cycle_of_cell = np.unique(cell_leaders, return_inverse=True)
     cell_cycle_sizes = cell_lengths[different_leaders]
 
     # A cycle of placements is represented by its leader. The others meet the same cycles of cells.
     option_leaders, option_lengths = _cycles(group.images(element))
     is_leader = option_leaders == np.arange(len(option_leaders))
-    has_enough_copies = option_lengths <= most_copies[encoding.kinds]
+    copies_used = option_lengths // kind_lengths[encoding.kinds]
+    has_enough_copies = copies_used <= most_copies[encoding.kinds]
     options = np.flatnonzero(is_leader & has_enough_copies)
-    kinds = encoding.kinds[options]
-    lengths = option_lengths[options]
+    kinds = kind_leaders[encoding.kinds[options]]
 
     # Each cell is replaced by its cycle, and a cycle that a placement meets again by `PADDING`.
     spots = np.sort(np.append(cycle_of_cell, PADDING)[encoding.spots[options]])
@@ -100,9 +107,13 @@ def _cycle_options(element: int, group: Group, most_copies: Ints) -> _CycleOptio
 
     # The placements of a cycle are disjoint just when their areas add up to that of their union.
     union_areas = np.append(cell_cycle_sizes, 0)[spots].sum(axis=1)  # The 0 is for `PADDING`.
-    is_disjoint = union_areas == encoding.sizes[kinds] * lengths
+    is_disjoint = union_areas == encoding.sizes[kinds] * option_lengths[options]
     return _CycleOptions(
-        kinds[is_disjoint], lengths[is_disjoint], spots[is_disjoint], len(different_leaders)
+        kinds[is_disjoint],
+        copies_used[options][is_disjoint],
+        spots[is_disjoint],
+        len(different_leaders),
+        sorted(set(kind_leaders.tolist())),
     )
 
 

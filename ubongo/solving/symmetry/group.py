@@ -20,20 +20,22 @@ swaps those of D, and leaves O in the middle where it is:
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ubongo.base.arrays import Ints, Rows, chunked, scrambled
+from ubongo.base.arrays import Flags, Ints, Rows, chunked, scrambled
 from ubongo.base.control import Control
-from ubongo.grids.grid import Symmetry
-from ubongo.grids.keys import keys_of, look_up
-from ubongo.model.tile import Tile, forms_on
-from ubongo.solving.encoding.encode import Encoding
+from ubongo.base.errors import LimitExceeded
+from ubongo.grids.keys import look_up
+from ubongo.model.puzzle import Puzzle, bans_of, supplies_of, with_rules
+from ubongo.solving.encoding.encode import GAP, Encoding
 from ubongo.solving.encoding.stencils import CHUNK, PADDING
+
+from .twins import Twins, has_a_mirror, region_symmetries
 
 IDENTITY = 0  # Its number, both in a `Group` and in a grid.
 
@@ -56,100 +58,67 @@ class Group:
     def __init__(self, encoding: Encoding, control: Control) -> None:
         self.encoding = encoding
         self._control = control
-        self._is_tile_kept: dict[tuple[int, Symmetry | None], bool] = {}
         self._images: dict[int, Ints] = {}
 
     def __len__(self) -> int:
-        return len(self.permutations)
+        return len(self.item_permutations)
 
     # Finding the symmetries
 
     @cached_property
-    def permutations(self) -> Rows:
-        """The cell to which each element maps each cell, in shape (elements, cells + 1).
+    def item_permutations(self) -> Rows:
+        """The item to which each element maps each item, in shape (elements, items + 1).
 
-        The last column maps `PADDING` to itself, so that a row can be applied to padded spots.
+        The items are the cells and then the kinds. The last column maps `PADDING` to itself, so
+        that a row can be applied to padded spots.
         """
-        different = {found.tobytes(): found for found in self._symmetries_of_region_and_tiles()}
-        permutations = np.column_stack([list(different.values()), [PADDING] * len(different)])
-        invariants = self.encoding.invariants()
-        while len(permutations) > 1:  # An invariant may be costly, so none is made in vain.
+        return _without_repeats(self._symmetries())
+
+    @cached_property
+    def permutations(self) -> Rows:
+        """The same without the columns of the kinds, in shape (elements, cells + 1)."""
+        return np.delete(self.item_permutations, np.s_[len(self.encoding.cells) : -1], axis=1)
+
+    def _symmetries(self) -> Rows:
+        """Return a permutation of the items for each symmetry. The same one may come again."""
+        twins = Twins(self.encoding.stencils, self._control)
+        kinds = range(len(self.encoding.stencils.tiles))
+        candidates = _without_repeats(
+            self._item_permutation(cells, {})
+            for symmetry, cells in region_symmetries(self.encoding, self._control)
+            if all(twins.keeps(symmetry, kind) for kind in kinds)
+        )
+        return candidates[self._keep(candidates, self.encoding.invariants())]
+
+    def _item_permutation(self, cells: Ints, twins: dict[int, int]) -> Ints:
+        """Join a permutation of the cells to one of the kinds. A kind that has no twin stays."""
+        kinds = [len(cells) + twins.get(kind, kind) for kind in range(len(self.encoding.sizes))]
+        return np.concatenate([cells, [*kinds, PADDING]])
+
+    def _keep(self, permutations: Rows, invariants: Iterator[tuple[Ints, Rows]]) -> Flags:
+        """Return whether each permutation maps each of some sets of placements onto itself.
+
+        The first permutation is the identity. A set is given by its kinds and spots.
+        """
+        is_kept = np.ones(len(permutations), bool)
+        while is_kept[1:].any():  # An invariant may be costly, so none is made in vain.
             invariant = next(invariants, None)
             if invariant is None:
                 break
             kinds, spots = invariant
-            permutations = self._those_that_keep(permutations, kinds, spots)
-        return permutations
-
-    def _symmetries_of_region_and_tiles(self) -> Iterator[Ints]:
-        """Yield a permutation of the cells for each symmetry that keeps the region and the tiles.
-
-        The identity comes first. The same permutation may come several times.
-        """
-        points = self.encoding.points
-        grid = self.encoding.stencils.grid
-        yield np.arange(len(points))
-        if not len(points):
-            return
-        # The grid shifts every image to the origin, so they are compared with the identity's image.
-        keys = keys_of(grid.images_of_points(points, [IDENTITY]))[0]
-        cells_by_key = keys.argsort()
-        sorted_keys = keys[cells_by_key]
-        for symmetries in chunked(grid.symmetries[1:], max(1, CHUNK // len(points))):
-            self._control.check()
-            image_keys = keys_of(grid.images_of_points(points, symmetries))  # (symmetries, cells)
-            indices, is_inside = look_up(sorted_keys, image_keys)
-            for row, symmetry in enumerate(symmetries):
-                if is_inside[row].all() and self._keeps_tiles(symmetry):
-                    yield cells_by_key[indices[row]]
-
-    def _keeps_tiles(self, symmetry: Symmetry) -> bool:
-        """Return whether a symmetry of the grid maps each tile's orientations onto themselves."""
-        stencils = self.encoding.stencils
-        for kind, tile in enumerate(stencils.tiles):
-            if symmetry in stencils.grid.allowed_by(tile.moves):
-                continue
-            # A tile that may flip has every rotation, so it gets here only for a mirror of a solid.
-            # Any two mirrors differ by a rotation, so the answer for one is kept for them all.
-            question = (kind, None if tile.moves == "flip" else symmetry)
-            if question not in self._is_tile_kept:
+            placements = np.column_stack([len(self.encoding.cells) + kinds, spots])
+            # An item's *load* is the number of these placements that hold it. Most permutations
+            # fail the quick test that each item has the same load as its image.
+            columns = permutations.shape[1]
+            items = placements.ravel() % columns  # This turns `PADDING` into the last column.
+            loads = np.bincount(items, minlength=columns)
+            is_kept &= (loads[permutations] == loads).all(axis=1)
+            others = np.flatnonzero(is_kept)[1:]
+            original = _as_set(placements) if len(others) else None
+            for row in others:
                 self._control.check()
-                self._is_tile_kept[question] = self._keeps_tile(symmetry, tile)
-            if not self._is_tile_kept[question]:
-                return False
-        return True
-
-    def _keeps_tile(self, symmetry: Symmetry, tile: Tile) -> bool:
-        """Return whether the image of each orientation of the tile is again one of them."""
-        grid = self.encoding.stencils.grid
-        forms = forms_on(tile, grid)
-        # If a tile has every rotation, then one orientation answers for all of them.
-        forms_to_try = 1 if tile.moves == "flip" else len(forms)
-        for form in islice(forms, forms_to_try):
-            image = next(grid.images(form, [symmetry]))
-            if grid.form(image) not in forms:
-                return False
-        return True
-
-    def _those_that_keep(self, permutations: Rows, kinds: Ints, spots: Rows) -> Rows:
-        """Return the rows of `permutations` that map a set of placements onto itself."""
-        # A cell's *load* is the number of these placements on it. Most permutations fail the quick
-        # test that each cell has the same load as its image.
-        columns = permutations.shape[1]
-        cells = spots.ravel() % columns  # This turns `PADDING` into the last column.
-        loads = np.bincount(cells, minlength=columns)
-        original = None
-        kept = [IDENTITY]
-        for row in range(1, len(permutations)):
-            self._control.check()
-            permutation = permutations[row]
-            if not np.array_equal(loads[permutation], loads):
-                continue
-            if original is None:
-                original = _as_set(kinds, spots)
-            if _as_set(kinds, permutation.take(spots)) == original:
-                kept.append(row)
-        return permutations[kept]
+                is_kept[row] = _as_set(permutations[row].take(placements)) == original
+        return is_kept
 
     # The structure of the group
 
@@ -159,7 +128,7 @@ class Group:
             return inner
         if inner == IDENTITY:
             return outer
-        composed = self.permutations[outer][self.permutations[inner]]
+        composed = self.item_permutations[outer][self.item_permutations[inner]]
         return self._element_by_bytes[composed.tobytes()]
 
     def conjugacy_classes(self) -> Iterator[list[int]]:
@@ -167,14 +136,15 @@ class Group:
 
         The class of the identity comes first.
         """
-        inverses = self.permutations[:, :-1].argsort(axis=1)  # (elements, cells)
+        permutations = self.item_permutations
+        inverses = permutations[:, :-1].argsort(axis=1)  # (elements, items)
         seen: set[int] = set()
-        for element, permutation in enumerate(self.permutations):
+        for element, permutation in enumerate(permutations):
             if element in seen:
                 continue
             self._control.check()
             # Row g undoes g, then applies this element, and then applies g.
-            conjugates = np.take_along_axis(self.permutations, permutation[inverses], axis=1)
+            conjugates = np.take_along_axis(permutations, permutation[inverses], axis=1)
             padded = (np.append(conjugate, PADDING) for conjugate in conjugates)
             members = {self._element_by_bytes[conjugate.tobytes()] for conjugate in padded}
             seen |= members
@@ -182,8 +152,8 @@ class Group:
 
     @cached_property
     def _element_by_bytes(self) -> dict[bytes, int]:
-        """Each element, by the bytes of its row of `permutations`."""
-        return {row.tobytes(): element for element, row in enumerate(self.permutations)}
+        """Each element, by the bytes of its row of `item_permutations`."""
+        return {row.tobytes(): element for element, row in enumerate(self.item_permutations)}
 
     # How the symmetries move the options
 
@@ -200,17 +170,20 @@ class Group:
     def images_of(self, elements: Sequence[int], options: Ints) -> Rows:
         """Return the images of some options under some elements, in shape (elements, options).
 
-        The image of an option is sure to be an option, so its checksum is enough to tell which.
+        The image of an option is an option, so its checksum is enough to tell which.
         """
         index = self._option_index
-        kinds = self.encoding.kinds[options]
-        spots = self.encoding.spots[options]
+        items = self._items_of(options)
         images = []
-        for chunk in chunked(elements, max(1, CHUNK // max(spots.size, 1))):
+        for chunk in chunked(elements, max(1, CHUNK // max(items.size, 1))):
             self._control.check()
-            moved_spots = self.permutations[chunk].take(spots, axis=1)  # (chunk, options, width)
-            checksums = self._checksums(index.codes, kinds, moved_spots)
-            images.append(index.options[index.checksums.searchsorted(checksums)])
+            moved_codes = index.codes[self.item_permutations[chunk]]  # (chunk, items + 1)
+            checksums = moved_codes.take(items, axis=1).sum(axis=-1)  # (chunk, options)
+            places, is_found = look_up(index.checksums, checksums)
+            if not is_found.all():
+                # The encoder has saved room by keeping a huge tile off the cells of its twin.
+                raise LimitExceeded("the tiles have too many placements to count up to mirrors")
+            images.append(index.options[places])
         return np.concatenate(images)
 
     @cached_property
@@ -218,10 +191,11 @@ class Group:
         """The options by checksum. If two have the same one, other codes are tried."""
         encoding = self.encoding
         n_items = len(encoding.cells) + len(encoding.sizes)
+        items = self._items_of(slice(None))
         salt = 0
         while True:
             codes = scrambled(n_items + 1, salt)
-            checksums = self._checksums(codes, encoding.kinds, encoding.spots)
+            checksums = codes[items].sum(axis=1)
             options = checksums.argsort()
             sorted_checksums = checksums[options]
             are_all_different = np.diff(sorted_checksums).all()
@@ -229,14 +203,64 @@ class Group:
                 return _OptionIndex(codes, sorted_checksums, options)
             salt += 1
 
-    def _checksums(self, codes: Ints, kinds: Ints, spots: Ints) -> Ints:
-        """Add up the codes of each placement's items. Its cells are on the last axis of `spots`."""
-        tile_items = len(self.encoding.cells) + kinds
-        checksums: Ints = codes[spots].sum(axis=-1) + codes[tile_items]
-        return checksums
+    def _items_of(self, options: Ints | slice) -> Rows:
+        """Return a row for each option, with the item of its kind and then its spot."""
+        kind_items = len(self.encoding.cells) + self.encoding.kinds[options]
+        return np.column_stack([kind_items, self.encoding.spots[options]])
 
 
-def _as_set(kinds: Ints, spots: Rows) -> set[bytes]:
-    """Return placements in a form that ignores their order, and the order of their cells."""
-    rows = np.column_stack([kinds, np.sort(spots)]).astype(np.int32)
-    return set(map(np.ndarray.tobytes, rows))
+class MirrorGroup(Group):
+    """A puzzle's group, with the symmetries added that turn each tile into its twin.
+
+    The elements of the ordinary group keep their numbers.
+    """
+
+    def __init__(self, ordinary: Group, puzzle: Puzzle) -> None:
+        super().__init__(ordinary.encoding, ordinary._control)
+        self._ordinary = ordinary
+        self._puzzle = puzzle
+
+    def _symmetries(self) -> Rows:
+        encoding = self.encoding
+        twins = Twins(encoding.stencils, self._control)
+        supplies = supplies_of(self._puzzle).values()
+        copies = {kind: (supply.low, supply.high) for kind, supply in enumerate(supplies)}
+        by_symmetry = {}
+        for symmetry, cells in region_symmetries(encoding, self._control):
+            pairing = twins.pairing(symmetry, copies)
+            if pairing is not None:
+                by_symmetry[symmetry] = self._item_permutation(cells, pairing)
+
+        candidates = np.array(list(by_symmetry.values()))
+        is_kept = self._keep(candidates, self._rules())
+        ordinary = self._ordinary.item_permutations
+        if not has_a_mirror(compress(by_symmetry, is_kept), encoding.stencils.grid):
+            return ordinary
+        return np.concatenate([ordinary, candidates[is_kept]])
+
+    def _rules(self) -> Iterator[tuple[Ints, Rows]]:
+        """Yield the clues, the optional cells as gaps, and all the placements that are not banned.
+
+        Unlike the encoding's own invariants, these sets stay the same when twins change places.
+        """
+        encoding = self.encoding
+        puzzle = self._puzzle
+        if puzzle.clues:
+            clues = encoding.options_of(puzzle.clues)
+            yield encoding.kinds[clues], encoding.spots[clues]
+        if puzzle.optional:
+            cells = np.flatnonzero(encoding.among(puzzle.optional))
+            yield np.full_like(cells, encoding.names.index(GAP)), cells[:, None]
+        if puzzle.banned:
+            only_bans = with_rules(puzzle, (), frozenset(), bans_of(puzzle).starts)
+            allowed = Encoding.of_puzzle(only_bans, self._control, plain=True)
+            yield allowed.kinds, allowed.spots
+
+
+def _without_repeats(permutations: Iterable[Ints]) -> Rows:
+    return np.array(list({row.tobytes(): row for row in permutations}.values()))
+
+
+def _as_set(placements: Rows) -> set[bytes]:
+    """Return placements in a form that ignores their order, and the order of their items."""
+    return set(map(np.ndarray.tobytes, np.sort(placements).astype(np.int32)))
