@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from statistics import median
-from typing import Any, is_typeddict
+from typing import Any, ForwardRef, is_typeddict
 
 import ubongo
 from ubongo.render import solids
@@ -46,6 +46,11 @@ TOPICS = {
     """,
     "Helping a player": "hint Hint can_finish legal_spots snap tile_at Pose opponent_time",
     "JSON and pictures": "to_data from_data export_deck to_svg",
+    "The types of JSON forms": """
+        ShapeData TileData OrientationData Orientation3DData PuzzleData PlacementData PoseData
+        VerdictData FaultData HintData RefutationData WeightData EventData DeckData
+        TileWithCopiesData BoardData RollData
+    """,
     "Backends and benchmarks": """
         available_backends Backend Control check_backend bench BenchReport BenchResult Feature
     """,
@@ -61,6 +66,16 @@ def signature(function: Any) -> str:
     """As in the source, where annotations are text."""
     shown = re.sub(r"(: |-> )(['\"])(.*?)\2", r"\1\3", str(inspect.signature(function)))
     return re.sub(r"^\(self(, )?", "(", shown)
+
+
+def as_written(annotation: Any) -> str:
+    """The annotation of a typed dict's key, which may be text or a type, without module names."""
+    if isinstance(annotation, ForwardRef):
+        return annotation.__forward_arg__
+    written = inspect.formatannotation(annotation)
+    for alias in ("GridName", "Moves", "FaultKind", "RefutationKind"):
+        written = written.replace(inspect.formatannotation(getattr(ubongo, alias)), alias)
+    return re.sub(r"\b(typing|ubongo[a-z_.]*)\.", "", written)
 
 
 def members(kind: type) -> Iterator[tuple[str, Any]]:
@@ -88,7 +103,7 @@ def entry(name: str, value: Any) -> Iterator[str]:
         fields = (field for field in dataclasses.fields(value) if not field.name.startswith("_"))
         yield "Fields: " + ", ".join(f"`{field.name}: {field.type}`" for field in fields) + "."
     if is_typeddict(value):
-        keys = (f"`{key}: {kind.__forward_arg__}`" for key, kind in value.__annotations__.items())
+        keys = (f"`{key}: {as_written(kind)}`" for key, kind in value.__annotations__.items())
         yield f"Keys: {', '.join(keys)}."
     elif inspect.isclass(value) and (found := list(members(value))):
         docs = (" ".join(EXAMPLE.sub("", inspect.getdoc(one) or "").split()) for _, one in found)
@@ -161,6 +176,13 @@ def grids() -> str:
     return row.on("#fff", 16).svg("Covers on squares, hexagons, triangles and cubes")
 
 
+def pyramid(folder: Path) -> str:
+    """The cover of the challenge that the page on grids has."""
+    page = (folder / "grids.md").read_text("utf-8")
+    picture = page[page.index("grid: sphere\n") :].partition("```")[0]
+    return ubongo.to_svg(ubongo.solve(ubongo.Puzzle.parse(picture, ubongo.load_tiles("kanoodle"))))
+
+
 def pages(folder: Path) -> dict[Path, str]:
     """Each generated file, and what it should hold."""
     deck, designing = ubongo.load_deck(), (folder / "designing.md").read_text("utf-8")
@@ -175,6 +197,7 @@ def pages(folder: Path) -> dict[Path, str]:
         folder / "pictures" / "boards.svg": boards(),
         folder / "pictures" / "board.svg": ubongo.to_svg(deck.boards["B3"]),
         folder / "pictures" / "grids.svg": grids(),
+        folder / "pictures" / "pyramid.svg": pyramid(folder),
         folder / "pictures" / "proof.svg": ubongo.to_svg(ubongo.refute(mutilated)),
         folder / "pictures" / "cover.svg": ubongo.to_svg(ubongo.solve(deck.puzzle("B3", 17))),
     }

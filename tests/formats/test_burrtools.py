@@ -177,7 +177,7 @@ def test_a_cover_is_called_an_assembly_and_hooked_blocks_are_named(run):
     [
         *[
             (DOMINOES.replace("type='0'", f"type='{number}'"), name)
-            for number, name in enumerate(["prisms", "spheres", "rhombic", "tetra-octa"], 1)
+            for number, name in enumerate(["prisms", "between spheres", "rhombic", "tetra-octa"], 1)
         ],
         (xml([CUBE, (2, 1, 1, "#+")], problem(0, (1, ""), more="name='x'")), r"1 \(x\).*variable"),
         (xml([CUBE, (2, 1, 1, "###")], problem(0, (1, ""))), "shape S2 needs"),
@@ -218,3 +218,18 @@ def test_the_command_solves_each_problem(run):
     assert [one["count"] for one in json.loads(run("solve a.xmpuzzle --count --json")[1])] == [9, 1]
     assert run("solve a.xmpuzzle --problem 3")[1].split()[:2] == ["S2", "S2"]
     assert run("solve a.xmpuzzle --problem 2")[0] == run("solve a.xmpuzzle A B")[0] == 2
+
+
+def test_spheres_are_read_with_their_colours_and_variable_cells(load):
+    def balls(pyramid, *pieces):
+        shapes = [(3, 3, 2, pyramid), (2, 2, 1, "#1__#"), (2, 2, 2, "#__#_#__")]
+        (puzzle,) = load(xml(shapes, problem(0, *pieces), grid="<gridType type='2'/>"))
+        return puzzle
+
+    pair, triangle = (1, ""), (2, "")
+    plain = balls("____#____" + "_#_#_#_#_", pair, triangle)
+    assert plain.region == Shape.pyramid(2)
+    assert count(plain) == 4  # The triangle is one of the pyramid's four faces.
+    assert balls("____+____" + "_#_#_#_#_", pair).optional == {(0, 0, 0)}
+    # The pair's coloured ball may not lie on either of two neighbours, so that face is ruled out.
+    assert count(balls("____#____" + "_#2_#2_#_#_", pair, triangle)) == 3

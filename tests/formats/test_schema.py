@@ -1,6 +1,7 @@
 """The JSON Schema holds all that we write, and no more."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import get_args, get_type_hints
@@ -37,7 +38,8 @@ def values():
     ruled = u.Puzzle.parse("DD#?/####", [DOMINO] * 4)
     turning = [u.Tile("L", "#./##", moves) for moves in ("rotate", "slide")]
     wrong = [u.Placement("D", [(0, -1), (0, 0)]), u.Placement("?", [(0, 0)])]
-    for puzzle in [*stored.puzzles().values(), ruled]:
+    balls = u.Puzzle(u.Shape.pyramid(2), [u.Tile("B", u.Shape.parse("#|##", "sphere")), DOMINO])
+    for puzzle in [*stored.puzzles().values(), ruled, balls]:
         yield from [puzzle, puzzle.region, puzzle.tiles[0]]
     yield from [*turning, stored.SCREW, u.Pose(5, True, (0, 0), "hex"), u.Pose(), wrong[0]]
     yield from [u.verify(dominoes(2, 2), wrong), u.verify(dominoes(2, 2), []).faults[0]]
@@ -88,6 +90,25 @@ def test_every_value_view_and_deck_fits():
         validator(name).validate(data)
     offered = {one["$ref"].split("/")[-1] for one in SCHEMA["anyOf"] if "$ref" in one}
     assert {name for name, _ in samples()} == {name for name in offered if "Output" not in name}
+
+
+def test_the_python_types_have_the_keys_of_the_schema():
+    names = [name for name in u.__all__ if name.endswith(("Data", "View"))]
+    defined = TYPES | {"Weight": TYPES["Refutation"]["properties"]["weights"]["items"]}
+    assert len(names) == 20
+    for name in names:
+        typed, described = getattr(u, name), defined[name.removesuffix("Data")]
+        assert set(typed.__annotations__) == set(described["properties"])
+        assert typed.__required_keys__ == set(described["required"])
+
+
+def test_the_typed_program_has_the_example_of_the_readme():
+    """CI gives that program to mypy."""
+    root = Path(__file__).parents[2]
+    program = (root / "tests/support/typed_program.py").read_text("utf-8")
+    lines = re.findall("^>>> (.*)", (root / "README.md").read_text("utf-8"), re.MULTILINE)
+    assert len(lines) > 5
+    assert [line for line in lines if line not in program] == []
 
 
 def test_its_words_are_the_library_s():

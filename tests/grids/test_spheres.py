@@ -1,5 +1,6 @@
 """Balls, against published counts and an oracle that knows only distances and handedness."""
 
+import math
 from collections import Counter
 from itertools import product
 
@@ -9,7 +10,18 @@ import pytest
 from hypothesis import assume, given, settings
 
 import ubongo
-from ubongo import InvalidValue, LimitExceeded, Puzzle, Shape, Tile, count, covers, load_tiles
+from ubongo import (
+    InvalidValue,
+    LimitExceeded,
+    Placement,
+    Puzzle,
+    Shape,
+    Tile,
+    count,
+    covers,
+    load_tiles,
+)
+from ubongo.model.proofs.checking import stocks_of
 
 
 def balls(picture):
@@ -60,6 +72,7 @@ def test_a_tile_lies_just_where_distances_and_handedness_allow(cells, moves):
     puzzle = Puzzle(Shape.pyramid(5), [tile])
     found = Counter(spot.cells for spot in ubongo.legal_spots(puzzle, [], tile))
     assert found == Counter(ball_oracle.spots(puzzle, tile))
+    assert Counter(map(frozenset, stocks_of(puzzle, ubongo.Control())["T"].spots)) == found
 
 
 @settings(max_examples=25)
@@ -96,3 +109,51 @@ def test_flat_squares_go_with_balls_and_cubes_do_not():
     for region in Shape.box(1, 3), Shape.box(1, 1, 3):
         with pytest.raises(InvalidValue, match="'B' is on the sphere grid"):
             Puzzle(region, [ball])
+
+
+@settings(max_examples=60)
+@given(ball_oracle.puzzles())
+def test_a_puzzle_of_balls_has_a_cover_or_a_proof(puzzle):
+    cover = ubongo.solve(puzzle)
+    if cover is None:
+        assert ubongo.refute(puzzle).check()
+    else:
+        assert ubongo.verify(puzzle, cover)
+        assert not ubongo.Refutation(puzzle, "search").check()
+        assert ubongo.verify(puzzle, ubongo.hint(puzzle, cover[1:]).applied(cover[1:]))
+
+
+def test_a_mirror_image_is_the_wrong_shape_but_a_sixth_of_a_turn_is_not():
+    screw = Shape([(0, 0, 0), (0, 0, 1), (0, 1, 1), (1, 2, 2)], "sphere")
+    hook = balls("###|...#")  # It lies in a slanting plane, so its mirror image is a turn of it.
+    for shape, fits in (screw, False), (hook, True):
+        mirrored = Shape([(layer, col, row) for layer, row, col in shape], "sphere")
+        puzzle = Puzzle(mirrored, [Tile("T", shape)])
+        assert ubongo.verify(puzzle, [Placement("T", mirrored)]).ok == fits
+        assert ubongo.Refutation(puzzle, "search").check() != fits
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_quarter_turn_of_balls_is_a_rotation(axis):
+    cells = [(0, 0, 0), (0, 0, 1), (0, 1, 1), (1, 2, 2)]
+    turned = [min(Shape([cell], "sphere").turned(axis=axis, about=(1, 0, 0))) for cell in cells]
+    assert turned in ball_oracle.isometries(cells, turned)
+    assert list(ball_oracle.hands(cells)) == list(ball_oracle.hands(turned))
+    shape = Shape(cells, "sphere")
+    assert shape.turned(2, axis=axis) != shape == shape.turned(axis=axis).turned(3, axis=axis)
+
+
+def test_a_held_ball_snaps_to_the_nearest_in_space():
+    puzzle = Puzzle(Shape.pyramid(3), spares=[Tile("O", "#")])
+    for offset in product([0.3, 1.4], [-0.2, 0.9], [0.1, 1.6]):
+        held_at = ball_oracle.centre(offset)
+        nearest = min(puzzle.region, key=lambda ball: math.dist(ball_oracle.centre(ball), held_at))
+        assert ubongo.snap(puzzle, [], Placement("O", [(0, 0, 0)]), offset).cells == {nearest}
+
+
+def test_a_generated_puzzle_of_balls_is_a_heap_with_one_cover():
+    puzzle = ubongo.generate_puzzle(1, 15, tiles=ubongo.polyforms(4, "sphere"))
+    assert count(puzzle) == 1
+    assert ubongo.difficulty(puzzle) == pytest.approx(15, rel=0.15)
+    on_top = [ball for ball in puzzle.region if ball[0] == 0]
+    assert {sum(other[0] == 1 for other in puzzle.region.neighbors(ball)) for ball in on_top} == {4}

@@ -1,4 +1,7 @@
-"""The puzzles of cubes in a BurrTools file. A cell `(layer, row, col)` is its `(z, y, x)`.
+"""The puzzles of cubes or of balls in a BurrTools file.
+
+A cube `(layer, row, col)` is its `(z, y, x)`. For a ball those three are its centre, as
+`grids/spherical.py` has it, and each shape of balls is moved to the origin.
 
 A file has a list of shapes, each a <voxel>, and a list of problems. A problem names one shape as
 its <result>, which is our region, and others as its pieces, which are our tiles. Its <bitmap> says
@@ -19,7 +22,8 @@ from ubongo.base.errors import InvalidValue, LimitExceeded
 from ubongo.base.files.text import Mistakes, PathLike, shown
 from ubongo.base.wording import brief, printable
 from ubongo.grids.cubic import CUBIC
-from ubongo.grids.grid import Cell
+from ubongo.grids.grid import IDENTITY, Cell, Grid
+from ubongo.grids.spherical import SPHERICAL, ball_at
 from ubongo.model.puzzle import Puzzle, with_rules
 from ubongo.model.shape import unchecked_shape
 from ubongo.model.tile import Tile
@@ -28,9 +32,10 @@ from .burrtools_xml import read_tree
 from .colored_cubes import NEUTRAL, Allowance, forbidden_places
 
 _GRID_OF_CUBES = "0"
-_OTHER_GRIDS = {"1": "triangular prisms", "2": "spheres", "3": "rhombic", "4": "tetra-octa"}
+_GRIDS: dict[str, Grid] = {_GRID_OF_CUBES: CUBIC, "2": SPHERICAL}
+_OTHER_GRIDS = {"1": "triangular prisms", "3": "rhombic", "4": "tetra-octa"}
 _HOLE = "hole"  # The name of the spare tile that stands for a cell that stays empty.
-_ONE_CUBE = ((0, 0, 0),)
+_ONE_CELL = ((0, 0, 0),)
 _LONGEST_TITLE = 60  # So many characters of a problem's name are shown.
 _ROOM_FOR_A_SUFFIX = 10  # A shape's name is cut so much short, since "-2" or so may be added.
 
@@ -59,7 +64,8 @@ class _Unfinished(Exception):
 class _Shapes:
     """A file's shapes by number. Only those that a problem uses are read, and only once."""
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, grid: Grid) -> None:
+        self.grid = grid
         self._elements = root.findall("shapes/voxel")
         self._already_read: dict[int, _Voxels] = {}
         self._sizes = [_n_cells(element) for element in self._elements]
@@ -71,7 +77,9 @@ class _Shapes:
         if number >= len(self):
             raise InvalidValue(f"it uses shape {number + 1}, but there are {len(self)}")
         if number not in self._already_read:
-            self._already_read[number] = _read_voxels(self._elements[number], f"S{number + 1}")
+            label = f"S{number + 1}"
+            voxels = _read_voxels(self._elements[number], label)
+            self._already_read[number] = voxels if self.grid is CUBIC else _as_balls(voxels, label)
         return self._already_read[number]
 
     def work_of_loading(self, problem: Element) -> int:
@@ -86,7 +94,7 @@ class _Shapes:
 
 
 def load_burrtools(path: PathLike) -> tuple[Puzzle, ...]:
-    """A puzzle for each problem of cubes in an .xmpuzzle file, gzipped or not, in the file's order.
+    """A puzzle for each problem in an .xmpuzzle file of cubes or spheres, gzipped or not, in order.
 
     Variable cells become optional cells, a piece with a range of copies gives spares, and colours
     give bans. A cover is an assembly: nothing checks that it can be taken apart. A problem that is
@@ -102,8 +110,7 @@ def titled_puzzles(path: PathLike, only: int | None = None) -> dict[str, Puzzle]
     """
     root = read_tree(path)
     mistakes = Mistakes(path)
-    _check_kind_of_file(root, mistakes)
-    shapes = _Shapes(root)
+    shapes = _Shapes(root, _grid_of_file(root, mistakes))
     problems = dict(enumerate(root.iterfind("problems/problem"), 1))
     if only is not None:
         problems = {only: problems[only]} if only in problems else {}
@@ -131,8 +138,8 @@ def titled_puzzles(path: PathLike, only: int | None = None) -> dict[str, Puzzle]
     return puzzles
 
 
-def _check_kind_of_file(root: Element, mistakes: Mistakes) -> None:
-    """Refuse all but a BurrTools puzzle of cubes, in a version that we know."""
+def _grid_of_file(root: Element, mistakes: Mistakes) -> Grid:
+    """Return a file's grid. Refuse all but a BurrTools puzzle whose version and grid we know."""
     version = root.get("version")
     grid_type = root.find("gridType")
     grid = _GRID_OF_CUBES if grid_type is None else grid_type.get("type", _GRID_OF_CUBES)
@@ -140,10 +147,11 @@ def _check_kind_of_file(root: Element, mistakes: Mistakes) -> None:
         mistakes.add("", "this is not a BurrTools puzzle")
     elif version not in ("1", "2"):
         mistakes.add("", f"it has version {brief(version)}; we read versions 1 and 2")
-    elif grid != _GRID_OF_CUBES:
+    elif grid not in _GRIDS:
         grid_name = _OTHER_GRIDS.get(grid, brief(grid))
-        mistakes.add("", f"its grid is {grid_name}, and we read only cubes")
+        mistakes.add("", f"its grid is {grid_name}, and we read only cubes and spheres")
     mistakes.raise_any()
+    return _GRIDS[grid]
 
 
 def _read_problem(problem: Element, shapes: _Shapes, allowance: Allowance) -> Puzzle:
@@ -161,19 +169,19 @@ def _read_problem(problem: Element, shapes: _Shapes, allowance: Allowance) -> Pu
         tiles += [piece.tile] * piece.low
         spares += [piece.tile] * (piece.high - piece.low)
         piece_colors[piece.tile.name] = piece.colors
-    banned = forbidden_places(result.colors, piece_colors, color_pairs, allowance)
+    banned = forbidden_places(result.colors, piece_colors, color_pairs, shapes.grid, allowance)
 
     # `maxHoles` limits how many variable cells stay empty. Optional cells cannot be counted, so
-    # where that limit matters, there are instead so many spare cubes, for variable cells only.
+    # where that limit matters, there are instead so many spare cells, for variable cells only.
     optional = result.variable_cells
     most_holes = _number(problem, "maxHoles", len(optional))
     cells_left_by_tiles = len(result.colors) - sum(len(tile.shape) for tile in tiles)
     if spares and most_holes < min(cells_left_by_tiles, len(optional)):
-        spares += [Tile(_HOLE, unchecked_shape(_ONE_CUBE, CUBIC), color="white")] * most_holes
-        banned[_HOLE, _ONE_CUBE] = list(result.colors.keys() - optional) if most_holes else []
+        spares += [Tile(_HOLE, unchecked_shape(_ONE_CELL, shapes.grid), color="white")] * most_holes
+        banned[_HOLE, _ONE_CELL] = list(result.colors.keys() - optional) if most_holes else []
         optional = frozenset()
 
-    without_rules = Puzzle(unchecked_shape(result.colors, CUBIC), tiles, spares)
+    without_rules = Puzzle(unchecked_shape(result.colors, shapes.grid), tiles, spares)
     return with_rules(without_rules, (), optional, banned)
 
 
@@ -203,7 +211,9 @@ def _read_pieces(problem: Element, shapes: _Shapes) -> Iterator[_Piece]:
             continue
         if not shape.colors:
             raise _Unfinished(f"has no cells in its piece {name!r} yet")
-        yield _Piece(Tile(name, unchecked_shape(shape.colors, CUBIC)), shape.colors, low, high)
+        yield _Piece(
+            Tile(name, unchecked_shape(shape.colors, shapes.grid)), shape.colors, low, high
+        )
 
 
 def _range_of_copies(entry: Element) -> tuple[int, int]:
@@ -255,6 +265,19 @@ def _read_voxels(element: Element, label: str) -> _Voxels:
             variable_cells.append(cell)
     name = element.get("name", "").strip()[: limits.NAME_LENGTH - _ROOM_FOR_A_SUFFIX]
     return _Voxels(name or label, colors, frozenset(variable_cells))
+
+
+def _as_balls(voxels: _Voxels, label: str) -> _Voxels:
+    """Return a shape of spheres in our coordinates."""
+    for z, y, x in voxels.colors:
+        if (x + y + z) % 2:
+            raise InvalidValue(f"shape {label} has a ball at x={x}, y={y}, z={z}, between spheres")
+    balls = list(map(ball_at, voxels.colors))
+    moved = next(SPHERICAL.images(balls, [IDENTITY])) if balls else ()
+    ball_of = dict(zip(voxels.colors, moved, strict=True))
+    colors = {ball_of[centre]: color for centre, color in voxels.colors.items()}
+    variable_cells = frozenset(ball_of[centre] for centre in voxels.variable_cells)
+    return _Voxels(voxels.name, colors, variable_cells)
 
 
 def _n_cells(voxel: Element) -> int:

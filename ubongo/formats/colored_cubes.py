@@ -16,8 +16,7 @@ from collections.abc import Container, Iterable, Mapping
 import numpy as np
 
 from ubongo.base import limits
-from ubongo.grids.cubic import CUBIC
-from ubongo.grids.grid import Cell, Form, bounding_box
+from ubongo.grids.grid import Cell, Form, Grid, bounding_box
 
 NEUTRAL = 0  # This colour goes with any other.
 
@@ -82,6 +81,7 @@ def forbidden_places(
     region: Mapping[Cell, int],
     pieces: Mapping[str, Mapping[Cell, int]],
     color_pairs: Container[tuple[int, int]],
+    grid: Grid,
     allowance: Allowance,
 ) -> dict[tuple[str, Form], list[Cell]]:
     """Return the places where a piece fits the region, but its colours never do.
@@ -112,9 +112,9 @@ def forbidden_places(
     for name, piece in pieces.items():
         if all(room_for[color] == whole_region for color in set(piece.values())):
             continue
-        allowance.spend(_steps_for_a_piece(len(piece), bits.length))
+        allowance.spend(_steps_for_a_piece(len(piece), bits.length, grid))
         rooms = [room_for[color] for color in piece.values()]
-        for form, images in _images_by_form(piece, bits.size).items():
+        for form, images in _images_by_form(piece, bits.size, grid).items():
             positions = _forbidden_positions(whole_region, rooms, bits.offsets(images))
             n_banned += positions.bit_count()
             limits.at_most(n_banned, limits.ENTRIES, "forbidden places")
@@ -123,27 +123,27 @@ def forbidden_places(
     return banned
 
 
-def _steps_for_a_piece(n_cells: int, n_bits: int) -> int:
+def _steps_for_a_piece(n_cells: int, n_bits: int, grid: Grid) -> int:
     """Return the price of a piece.
 
     In each rotation, each cell is turned and has a set shifted, and one set is unpacked.
     """
     for_a_cell = _STEPS_TO_TURN_A_CELL + n_bits // _BITS_SHIFTED_IN_A_STEP
     for_unpacking = n_bits // _BITS_UNPACKED_IN_A_STEP
-    return len(CUBIC.rotations) * (n_cells * for_a_cell + for_unpacking + _STEPS_FOR_A_ROTATION)
+    return len(grid.rotations) * (n_cells * for_a_cell + for_unpacking + _STEPS_FOR_A_ROTATION)
 
 
-def _images_by_form(piece: Mapping[Cell, int], box: Cell) -> dict[Form, list[Form]]:
+def _images_by_form(piece: Mapping[Cell, int], box: Cell, grid: Grid) -> dict[Form, list[Form]]:
     """Return a piece's rotations that fit in a box, grouped by the cells that they fill.
 
     An image lists the cells in the piece's own order. So a symmetric piece has several images of
     one form, which put its colours in different places.
     """
     images = defaultdict(list)
-    for image in CUBIC.images(piece, CUBIC.rotations):
+    for image in grid.orientations(piece, "flip"):
         _, size = bounding_box(image)
         if all(length <= room for length, room in zip(size, box, strict=True)):
-            images[CUBIC.form(image)].append(image)
+            images[grid.form(image)].append(image)
     return images
 
 

@@ -15,7 +15,7 @@ from ubongo.base.names import split_words
 from ubongo.base.wording import brief
 from ubongo.grids.known import grid_entry
 from ubongo.model.deck import Board, Deck
-from ubongo.model.notation import lettered
+from ubongo.model.notation import grid_line, lettered
 from ubongo.model.shape import Shape, grid_of
 from ubongo.model.tile import TileSet, any_solid, grid_of_tiles
 
@@ -70,7 +70,10 @@ def _read_deck(text: str, path: PathLike) -> Deck:
     tiles, tile_names = _read_tiles(document)
     boards = _read_boards(document, tiles, tile_names)
     document.mistakes.raise_any()
-    return Deck(tiles, _in_play_order(boards), name)
+    with document.mistakes.at("boards"):
+        deck = Deck(tiles, _in_play_order(boards), name)
+    document.mistakes.raise_any()
+    return deck
 
 
 def _read_tiles(document: Document) -> tuple[TileSet, Collection[str]]:
@@ -88,9 +91,10 @@ def _read_tiles(document: Document) -> tuple[TileSet, Collection[str]]:
     with document.mistakes.at("tiles"):
         tiles = tile_files.built_in(source)
         grid = grid_of_tiles(tiles)
-        if "grid" in document.top and grid is not document.grid:
+        if "grid" not in document.top:
+            document.grid = grid
+        if grid is not document.grid and (any_solid(tiles) or grid is not document.grid.layer):
             raise InvalidValue(f"{source!r} is on the {grid.name} grid, unlike this deck")
-        document.grid = grid
         return tiles, dict.fromkeys(tiles)
     return TileSet([]), ()
 
@@ -203,7 +207,8 @@ def save_deck(deck: Deck, path: PathLike, *, overwrite: bool = False) -> None:
     content: dict[str, Any] = {"format": FORMAT}
     if deck.name:
         content["name"] = deck.name
-    content |= grid_entry(grid_of_tiles(deck.tiles))
+    # Each picture of balls names its own grid, since flat tiles and boards may be beside it.
+    content |= grid_entry(grid_of_tiles(deck.tiles).layer)
     content["tiles"] = tile_files.to_table(deck.tiles)
     for name in deck.boards:
         read_as = _board_name(name, deck.boards)
@@ -230,7 +235,7 @@ def _board_table(board: Board) -> dict[str, Any]:
         raise InvalidValue(f"board {board.name!r} cannot be saved: {cause}")
     marks = lettered.marks_of(board.region.cells, grid)
     return {
-        "region": lettered.write(marks, grid, from_origin=True) + "\n",
+        "region": grid_line.write(grid) + lettered.write(marks, grid, from_origin=True) + "\n",
         "rolls": [_roll_entry(list(roll), board.tiles) for roll in board.rolls],
     }
 

@@ -6,17 +6,33 @@ The form is registered here, so `to_data` and `from_data` know it as soon as the
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, cast, get_args
+from typing import Literal, TypeAlias, TypedDict, cast, get_args
 
 from ubongo.base import checks, limits
 from ubongo.base.names import unknown
 from ubongo.formats import json_read
+from ubongo.formats.json_types import PlacementData
 from ubongo.formats.json_write import form_of, to_data
 from ubongo.model.placement import Placement
 
 EventKind: TypeAlias = Literal["roll", "claim", "tie", "give_up", "time_up"]
 
 MOST_LAYOUTS = 2  # A tie has one for each player.
+
+
+class EventView(TypedDict):
+    """An `Event` without its layouts."""
+
+    kind: EventKind
+    roll: int | None
+    player: int | None
+    at: float | None
+
+
+class EventData(EventView):
+    """The JSON form of an `Event`."""
+
+    layouts: list[list[PlacementData]]
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -43,16 +59,17 @@ class Event:
             words += f" at {self.at}"
         return f"<Event: {words}>"
 
+    def _form(self) -> EventData:
+        layouts = checks.listed(self.layouts, MOST_LAYOUTS, "layouts")
+        return {**form_without_layouts(self), "layouts": [to_data(layout) for layout in layouts]}
 
-def form_without_layouts(event: Event) -> dict[str, Any]:
+
+form_of.register(Event, Event._form)
+
+
+def form_without_layouts(event: Event) -> EventView:
     """Return the part of an event's JSON form that anyone may see."""
     return {"kind": event.kind, "roll": event.roll, "player": event.player, "at": event.at}
-
-
-@form_of.register(Event)
-def _write_event(event: Event) -> dict[str, Any]:
-    layouts = checks.listed(event.layouts, MOST_LAYOUTS, "layouts")
-    return {**form_without_layouts(event), "layouts": [to_data(layout) for layout in layouts]}
 
 
 @json_read.reads(Event)

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Protocol, TypedDict, cast
+from typing import Protocol, TypedDict
 
+from ubongo.formats.json_types import PuzzleData, ShapeData
 from ubongo.formats.json_write import to_data
 from ubongo.model.deck import Board
 from ubongo.model.puzzle import Puzzle
 
-from .event import Event, EventKind, form_without_layouts
+from .event import Event, EventView, form_without_layouts
 from .history import log_of
 from .referee import Phase
-
-
-class EventView(TypedDict):
-    """An `Event` without its layouts."""
-
-    kind: EventKind
-    roll: int | None
-    player: int | None
-    at: float | None
 
 
 class _View(TypedDict):
@@ -29,10 +21,10 @@ class _View(TypedDict):
     phase: Phase
     side: str
     board: str
-    region: dict[str, Any]
+    region: ShapeData
     faces: int
     rolls: list[int]
-    puzzle: dict[str, Any] | None
+    puzzle: PuzzleData | None
     task: str | None
     last: EventView | None
     last_round: EventView | None
@@ -93,4 +85,4 @@ def shared_keys(game: _Game, puzzle: Puzzle | None, task: str | None) -> _View:
 
 
 def _event_view(event: Event | None) -> EventView | None:
-    return None if event is None else cast(EventView, form_without_layouts(event))
+    return None if event is None else form_without_layouts(event)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TypedDict
 
 from ubongo.base.errors import InvalidValue
 from ubongo.base.names import unknown
 
 from .cubic import CUBIC
-from .grid import Cell, Grid
+from .grid import Cell, Grid, GridName
 from .hexagonal import HEXAGONAL
 from .spherical import SPHERICAL
 from .square import SQUARE
@@ -51,6 +52,12 @@ def grid_for(cells: Iterable[Cell], named: Grid = SQUARE) -> Grid:
     return in_layers(named)
 
 
-def grid_entry(grid: Grid) -> dict[str, str]:
+class GridEntry(TypedDict, total=False):
+    """Nothing, or the name of a grid."""
+
+    grid: GridName
+
+
+def grid_entry(grid: Grid) -> GridEntry:
     """The entry that names a grid in stored data, such as JSON. Squares and cubes have none."""
     return {} if grid.name == SQUARE.name else {"grid": grid.name}

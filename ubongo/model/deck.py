@@ -16,11 +16,12 @@ from ubongo.base import checks, limits
 from ubongo.base.errors import InvalidValue, UnknownName
 from ubongo.base.names import NameMap, valid_name
 from ubongo.base.wording import brief, plural, printable
+from ubongo.grids.grid import Grid
 from ubongo.grids.known import grid_entry
 
 from .puzzle import Puzzle, check_region, unchecked_puzzle
-from .shape import Drawable, Shape
-from .tile import Tile, TileSet, as_tile_set, grid_of_tiles
+from .shape import Drawable, Shape, grid_of
+from .tile import Tile, TileSet, as_tile_set, grid_of_tiles, on_grid
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -114,6 +115,7 @@ class Deck(Drawable):
         if not named:
             raise InvalidValue("a deck needs at least one board")
         checks.instance(name, str, "a deck's name")
+        _check_one_solid_grid(box, named.values())
         vars(self).update(tiles=box, boards=NameMap("board", named.items()), name=name)
 
     def puzzle(self, board: str, roll: int) -> Puzzle:
@@ -141,7 +143,7 @@ class Deck(Drawable):
         for name, board in self.boards.items():
             rolls = [sorted(names) for names in board.rolls]
             boards[name] = [sorted(board.region.cells), rolls]
-        grid_name_if_any = grid_entry(grid_of_tiles(self.tiles)).values()  # Squares have none.
+        grid_name_if_any = grid_entry(grid_of_deck(self)).values()  # Squares have none.
         content = [tiles, boards, *grid_name_if_any]
         text = json.dumps(content, sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).hexdigest()
@@ -151,3 +153,18 @@ class Deck(Drawable):
         boards = plural(len(self.boards), "board")
         tiles = plural(len(self.tiles), "tile")
         return f"<Deck{name}: {boards}, {tiles}>"
+
+
+def grid_of_deck(deck: Deck) -> Grid:
+    """The grid of the deck's solid boards; or if it has none, `grid_of_tiles` for its tiles."""
+    grids = (grid_of(board.region) for board in deck.boards.values())
+    return next((grid for grid in grids if grid.is_solid), grid_of_tiles(deck.tiles))
+
+
+def _check_one_solid_grid(tiles: TileSet, boards: Iterable[Board]) -> None:
+    """Refuse a deck that has both cubes and balls. Flat squares may go with either."""
+    owners = {grid_of(tile.shape): f"tile {name!r}" for name, tile in tiles.items()}
+    owners |= {grid_of(board.region): f"board {board.name!r}" for board in boards}
+    examples = [f"{owner} is {on_grid(grid)}" for grid, owner in owners.items() if grid.is_solid]
+    if len(examples) > 1:
+        raise InvalidValue(f"a deck has cubes or balls, but {' and '.join(examples)}")

@@ -163,13 +163,13 @@ def _blocks_svg(blocks: Sequence[Block], seen: dict[Cell, _Seen]) -> str:
 
 def _parts_of(block: Block, seen: dict[Cell, _Seen]) -> Iterator[tuple[float, str]]:
     """Yield the nearness and the SVG of each ball and each neck of a block."""
-    cells = set(block.cells)
-    for cell in sorted(cells):
+    joined = set(block.cells) if block.is_named else set()  # A block with no name has no necks.
+    for cell in sorted(block.cells):
         stop_if_asked()
         ball = seen[cell]
         yield ball.nearness, _ball_svg(ball, block)
         for other in SPHERICAL.neighbours(cell):
-            if other > cell and other in cells:
+            if other > cell and other in joined:
                 yield (
                     (ball.nearness + seen[other].nearness) / 2,
                     _neck_svg(ball, seen[other], block),
@@ -195,10 +195,11 @@ def _ball_svg(ball: _Seen, block: Block) -> str:
     crescent = f"M{start}A{outer} {outer} 0 0 1 {end}A{inner} {inner} 0 0 0 {start}"
     # A pale ball needs white under it, or those behind would show through.
     backing = f'{_circle(ball)} fill="#fff"/>' if block.tint < 1 else ""
+    ink = INK if block.is_named else FAINT_INK
     name = label(ball.x, ball.y, block.name, 0.7, block.is_clue) if block.is_named else ""
     return (
         f'<g class="ball"><title>{escaped(block.name)}</title>{backing}'
-        f'{_circle(ball)} fill="{block.color}" fill-opacity="{block.tint}" stroke="{_ink(block)}"'
+        f'{_circle(ball)} fill="{block.color}" fill-opacity="{block.tint}" stroke="{ink}"'
         f' stroke-width="1.4"/><path d="{crescent}" fill-opacity=".16"/>{name}</g>'
     )
 
@@ -212,11 +213,7 @@ def _neck_svg(one: _Seen, other: _Seen, block: Block) -> str:
     line = f'<path d="M{"L".join(ends)}"'
     width = f'stroke-width="{number(_NECK_WIDTH)}"'
     return (
-        f'{line} stroke="{_ink(block)}" stroke-width="{number(_NECK_WIDTH + 2.8)}"/>'
+        f'{line} stroke="{INK}" stroke-width="{number(_NECK_WIDTH + 2.8)}"/>'
         f'{line} stroke="#fff" {width}/>'
         f'{line} stroke="{block.color}" stroke-opacity="{block.tint}" {width}/>'
     )
-
-
-def _ink(block: Block) -> str:
-    return INK if block.is_named else FAINT_INK

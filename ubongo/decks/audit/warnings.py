@@ -9,6 +9,7 @@ from itertools import groupby
 from statistics import median
 
 from ubongo.base.wording import plural, printable
+from ubongo.grids.grid import Moves
 from ubongo.model.deck import Board, Deck
 from ubongo.model.shape import Shape, grid_of
 
@@ -90,7 +91,8 @@ def _mirror_tiles(deck: Deck) -> Iterator[AuditWarning]:
     for name, tile in deck.tiles.items():
         first = first_tile_with.setdefault(tile.shape.canonical(), name)
         grid = grid_of(tile.shape)
-        turns = map(frozenset, grid.images(tile.shape.cells, grid.rotations))
+        every_turn: Moves = "flip" if grid.is_solid else "rotate"  # Neither of them mirrors.
+        turns = map(frozenset, grid.orientations(tile.shape.cells, every_turn))
         if deck.tiles[first].shape.cells not in turns:
             message = f"tile {name} is the mirror image of tile {first}"
             yield AuditWarning("mirror-tiles", printable(message))

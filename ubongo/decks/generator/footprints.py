@@ -7,10 +7,11 @@ it is the *snugger* the more sides it shares with the cells that are laid alread
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from random import Random
 
+from ubongo.grids.cubic import lifted
 from ubongo.grids.grid import Cell, Form, Grid
 from ubongo.grids.square import SQUARE
 from ubongo.model.shape import Shape, grid_of, unchecked_shape
@@ -20,6 +21,8 @@ from ubongo.model.tile import Tile, forms_on
 _SPOTS_FOR_A_TILE = 60
 # A clump's cells have so little choice of spot that its outline stays ragged.
 _SPOTS_FOR_A_CELL = 2
+# Under a heap, each further side at which a new cell would touch makes it this much likelier.
+_LIKING_FOR_A_SIDE = 8
 _ONE_CELL = Tile("square", Shape([(0, 0)]))
 
 # A board has at most this many *tips*, which are cells with fewer than two neighbours. It fills at
@@ -36,6 +39,31 @@ def cells_under(tiles: Sequence[Tile], extent: int, random: Random) -> set[Cell]
 def clump(area: int, extent: int, random: Random) -> set[Cell]:
     """Up to `area` square cells within an extent, each laid beside the ones before it."""
     return _lay([_ONE_CELL] * area, extent, random, _SPOTS_FOR_A_CELL)
+
+
+def heap(footprint: Collection[Cell], layers: int) -> list[Cell]:
+    """Balls on a footprint, and on every four that make a square, up to this many layers."""
+    balls = []
+    places = set(footprint)
+    for layer in reversed(range(layers)):
+        balls += lifted(places, layer)
+        places = {
+            (row, col)
+            for row, col in places
+            if places.issuperset([(row, col + 1), (row + 1, col), (row + 1, col + 1)])
+        }
+    return balls
+
+
+def under_a_heap(n_balls: int, layers: int, random: Random) -> set[Cell]:
+    """A footprint whose `heap` has this many balls, or a few more. It grows a cell at a time."""
+    cells: set[Cell] = {(0, 0)}
+    while len(heap(cells, layers)) < n_balls:
+        rim = [other for cell in sorted(cells) for other in SQUARE.neighbours(cell)]
+        contacts = Counter(cell for cell in rim if cell not in cells)
+        weights = [_LIKING_FOR_A_SIDE**sides for sides in contacts.values()]
+        cells.update(random.choices(list(contacts), weights))
+    return cells
 
 
 def nudged(footprint: Shape, random: Random) -> Shape:

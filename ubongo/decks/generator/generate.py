@@ -101,7 +101,8 @@ def generate_deck(
     By default it has the form of the Duel. There is a side (A, B, ...) for each of `sizes`, which
     is the number of tiles in that side's tasks. A side has `boards` boards of `rolls` rolls each.
     Regions fit in `extent` cells each way, by default 6 or what the tiles need. With `layers`, or
-    with solid tiles, each region is a footprint that many layers high (by default 2).
+    with solid tiles, each region is a footprint that many layers high (by default 2). With tiles of
+    balls it is a heap, in which each ball is on the table or rests on four others.
 
     Raises `GenerationFailed`, with the reason, if a bounded search does not meet the request. An
     `executor` or `workers` does not change the result. Much of the work is done in Python, so

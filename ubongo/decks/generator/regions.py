@@ -45,7 +45,8 @@ class Recipe:
     """What a side's regions are to be like.
 
     A task has `task_size` of the `tiles`. A region fits in `extent` cells each way, or in a default
-    that suits the tiles. With `layers` it is a solid that high, and otherwise it is flat.
+    that suits the tiles. With `layers` it is a solid that high, and otherwise it is flat. For
+    tiles of balls it is a heap, which narrows towards the top and may not reach that height.
     """
 
     tiles: TileSet
@@ -77,7 +78,7 @@ class Recipe:
                 footprint = self._fresh_footprint(random.sample(pieces, self.task_size), random)
             if not footprint or not self._is_acceptable(footprint):
                 continue
-            region = footprint.stacked(self.layers) if self.layers else footprint
+            region = self._region_on(footprint)
             selections = _selections_with_one_cover(region, surveyor, control)
             if selections and len(selections) >= len(best_selections):
                 best_footprint = footprint
@@ -96,6 +97,14 @@ class Recipe:
         grader = Grader(Encoding(region, tiles.values(), control), control)
         puzzles = unchecked_puzzles(tiles, ((region, selection) for selection in selections))
         return dict(zip(selections, map(grader.grade, puzzles), strict=True))
+
+    def _region_on(self, footprint: Shape) -> Shape:
+        if not self.layers:
+            return footprint
+        grid = grid_of_tiles(self.tiles)
+        if grid.has_offset_layers:
+            return unchecked_shape(footprints.heap(footprint.cells, self.layers), grid).normalized()
+        return footprint.stacked(self.layers)
 
     def _most_surveyed_pieces(self) -> int:
         """How many of the set's pieces a survey can afford: at least one more than a task has."""
@@ -126,6 +135,10 @@ class Recipe:
         """
         tile_cells = sum(len(tile.shape) for tile in tiles)
         layers = self.layers or 1
+        if grid_of_tiles(self.tiles).has_offset_layers:
+            cells = footprints.under_a_heap(tile_cells, layers, random)
+            is_exact = len(footprints.heap(cells, layers)) == tile_cells
+            return unchecked_shape(cells).normalized() if is_exact else None
         area = tile_cells // layers
         if self.layers:
             cells = footprints.clump(area, self._extent_for(area), random)

@@ -1,8 +1,8 @@
 """Turns a region that was drawn in a spreadsheet into a picture.
 
-A *sheet* is a text of at least two columns, in which the lines of a layer have equally many fields,
-each one mark or empty. An empty field is a gap. The picture has a line for each line of the sheet,
-so that a mistake which is found in it later has the right line number.
+A *sheet* is a text whose lines have equally many fields, at least two, each one mark or empty. An
+empty field is a gap. The picture has a line for each line of the sheet, so that a mistake which is
+found in it later has the right line number.
 
     x,x,          xx.
     ,"x",x        .xx
@@ -44,10 +44,13 @@ _MOST_GUESSES = 5
 _GUESS_WITHIN = 10_000
 
 
-def as_picture(text: str, separators: str, others: str = "") -> str | None:
+def as_picture(
+    text: str, separators: str, others: str = "", *, layers_may_differ: bool = False
+) -> str | None:
     """The text as a picture, if one of the separators makes a sheet of it; otherwise None.
 
-    `others` are further characters that count as marks, such as the names of tiles.
+    `others` are further characters that count as marks, such as the names of tiles. With
+    `layers_may_differ`, only the lines of each layer need equally many fields, as in a pyramid.
     """
     lines = lines_of(text)
     named = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
@@ -57,7 +60,7 @@ def as_picture(text: str, separators: str, others: str = "") -> str | None:
     for separator in separators:
         if separator not in text or _only_indents(separator, lines):
             continue
-        if rows := _rows(lines, separator, others):
+        if rows := _rows(lines, separator, others, layers_may_differ):
             return "\n".join(rows)
     return None
 
@@ -72,7 +75,7 @@ def as_picture_by_any(text: str, others: str = "") -> str | None:
     text = _without_padding(text)
     candidates = dict.fromkeys(_POSSIBLE_SEPARATOR.findall(text[:_GUESS_WITHIN]))
     separators = "".join(candidate for candidate in candidates if candidate not in others)
-    return as_picture(text, separators[:_MOST_GUESSES], others)
+    return as_picture(text, separators[:_MOST_GUESSES], others, layers_may_differ=True)
 
 
 def unquoted(field: str) -> str:
@@ -140,26 +143,29 @@ def _only_indents(separator: str, lines: list[str]) -> bool:
     return len(indents) == 1 and not any(separator in line.lstrip() for line in drawn)
 
 
-def _rows(lines: list[str], separator: str, others: str) -> list[str] | None:
+def _rows(
+    lines: list[str], separator: str, others: str, layers_may_differ: bool
+) -> list[str] | None:
     """A row of the picture for each line, or None if this separator makes no sheet of the lines."""
     rows = []
-    widths: list[set[int]] = [set()]  # These are by layer, since a pyramid's layers differ.
+    widths: list[set[int]] = [set()]  # The widths within each of these sets must be equal.
     for line in lines:
         line = _without_comment(line, separator)
         if separator not in line and not line.strip():
             rows.append("")
         elif _ends_a_layer(line, separator):
             rows.append("=")
-            widths.append(set())
+            if layers_may_differ:
+                widths.append(set())
         else:
             row = _row(line.split(separator), others)
             if row is None:
                 return None
             rows.append(row)
             widths[-1].add(len(row))
-    are_layers_even = all(len(layer) <= 1 for layer in widths)
-    has_two_columns = any(width > 1 for layer in widths for width in layer)
-    return rows if are_layers_even and has_two_columns else None
+    is_even = all(len(found) <= 1 for found in widths)
+    has_two_columns = any(width > 1 for found in widths for width in found)
+    return rows if is_even and has_two_columns else None
 
 
 def _without_comment(line: str, separator: str) -> str:

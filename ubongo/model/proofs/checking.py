@@ -13,11 +13,14 @@ from typing import NamedTuple
 from ubongo.base.control import Control, watched
 from ubongo.exact.refutation.claim import Claim
 from ubongo.exact.refutation.plain_search import has_solution
+from ubongo.grids.cubic import lifted
 from ubongo.grids.grid import Cell, Grid
 from ubongo.model.placement import Placement
 from ubongo.model.puzzle import Puzzle, supplies_of
-from ubongo.model.shape import Shape, grid_of
+from ubongo.model.shape import Shape, grid_of, unchecked_shape
 from ubongo.model.tile import Tile
+
+from .ball_turns import turned_in_space
 
 
 class Stock(NamedTuple):
@@ -96,7 +99,7 @@ def _spots_of(
     tile: Tile, free: frozenset[Cell], grid: Grid, control: Control
 ) -> Iterator[list[Cell]]:
     """The cells of each way to lay the tile within the free ones."""
-    for first, *others in _orientations(tile, grid.dimension):
+    for first, *others in _orientations(tile, free, grid, control):
         steps = [tuple(map(sub, cell, first)) for cell in others]
         for start in watched(free, control):
             if grid.class_of(start) != grid.class_of(first):
@@ -105,9 +108,15 @@ def _spots_of(
                 yield [start, *(tuple(map(add, start, step)) for step in steps)]
 
 
-def _orientations(tile: Tile, dimension: int) -> list[Shape]:
-    """Every shape that the tile's moves lead to, one move after another."""
-    found = [tile.shape if tile.shape.dimension == dimension else tile.shape.stacked(1)]
+def _orientations(tile: Tile, free: frozenset[Cell], grid: Grid, control: Control) -> list[Shape]:
+    """Every shape that the tile's moves lead to, one move after another.
+
+    Quarter turns do not lead to every way in which balls can lie, so those are found otherwise.
+    """
+    cells = tile.shape.cells if grid_of(tile.shape) is grid else lifted(tile.shape.cells)
+    if grid.has_offset_layers and tile.moves == "flip":
+        return sorted(turned_in_space(cells, free, control), key=list)
+    found = [unchecked_shape(cells, grid)]
     if tile.moves == "slide":
         return found
     for shape in found:  # The list grows as it is read.
