@@ -94,10 +94,13 @@ def _rotation(images: list[Vector], duals: list[Vector], scale: int) -> _Rotatio
 
 def _landed(centres: Sequence[Vector], rotation: _Rotation) -> list[Vector] | None:
     """The centres after a rotation, or None if one of them is not the centre of a ball."""
-    rows, scale = rotation
+    (a, b, c), (d, e, f), (g, h, i) = rotation.rows
+    scale = rotation.scale
     landed: list[Vector] = []
-    for centre in centres:
-        x, y, z = [_dot(row, centre) for row in rows]
+    for old_x, old_y, old_z in centres:
+        x = a * old_x + b * old_y + c * old_z
+        y = d * old_x + e * old_y + f * old_z
+        z = g * old_x + h * old_y + i * old_z
         if x % scale or y % scale or z % scale or (x + y + z) % (2 * scale):
             return None
         landed.append((x // scale, y // scale, z // scale))
