@@ -2,8 +2,7 @@
 
 A pile is seen from the front, which is the last row, and a little from above and from the right.
 That is the layers' own picture, tilted and turned, and never mirrored. A loose tile is seen from
-straight above. No view has a vanishing point, so every ball is a disc of one size. Nearer balls are
-drawn over farther ones.
+straight above, with its lower balls smaller. Nearer balls are drawn over farther ones.
 
 The balls of a tile are joined by short *necks*, so that two tiles of one colour can be told apart.
 """
@@ -31,8 +30,8 @@ from .stopping import stop_if_asked
 _IN_THE_AIR = 'fill="#fff" stroke-dasharray="1 3"'
 _ON_THE_FLOOR = f'fill="{REGION_FILL}"'
 
-_NECK_WIDTH = 0.4 * CELL
-_NECK_ENDS = (0.36, 0.64)  # These are shares of the way from one ball's centre to the other's.
+_NECK_WIDTH = 0.34 * CELL
+_NECK_ENDS = (0.3, 0.7)  # These are shares of the way from one ball's centre to the other's.
 _MOST_BALLS_COMPARED = 50  # The overlap in a larger tile is judged by only this many.
 
 
@@ -41,18 +40,21 @@ class View(NamedTuple):
 
     turn: float
     tilt: float
+    shrinking: float = 1  # Each layer's balls are drawn this many times as large as those above.
 
 
 # With these angles the names on a pyramid's two near faces can all be read.
 FROM_THE_FRONT = View(math.radians(24), math.radians(30))
-FROM_ABOVE = View(0, math.radians(90))
+FROM_ABOVE = View(0, math.radians(90), shrinking=0.85)
+_LEAST_RADIUS = 0.6 * BALL_RADIUS
 
 
 class _Seen(NamedTuple):
-    """Where a point in space is drawn, and how near it is to the viewer."""
+    """Where a ball is drawn and how large, and how near it is to the viewer."""
 
     x: float
     y: float
+    radius: float
     nearness: float
 
 
@@ -81,7 +83,7 @@ def figure(
     if is_step:
         parts.append(f'<g opacity=".55">{_blocks_svg(blocks[-1:], seen)}</g>')
 
-    xs, ys, _ = zip(*seen.values(), strict=True)
+    xs, ys, _, _ = zip(*seen.values(), strict=True)
     width = max(xs) - min(xs) + CELL
     height = max(ys) - min(ys) + CELL
     drawing = Figure(width, height, f'<g class="balls">{"".join(parts)}</g>')
@@ -153,7 +155,9 @@ def _seen(cell: Cell, view: View) -> _Seen:
     forward = right * math.sin(view.turn) + front * math.cos(view.turn)
     y = down * math.cos(view.tilt) + forward * math.sin(view.tilt)
     nearness = forward * math.cos(view.tilt) - down * math.sin(view.tilt)
-    return _Seen(across * CELL, y * CELL, round(nearness, 6))  # Equally near balls stay equal.
+    radius = max(BALL_RADIUS * view.shrinking ** cell[0], _LEAST_RADIUS)
+    # The nearness is rounded, so that equally near balls stay equal.
+    return _Seen(across * CELL, y * CELL, radius, round(nearness, 6))
 
 
 def _blocks_svg(blocks: Sequence[Block], seen: dict[Cell, _Seen]) -> str:
@@ -178,7 +182,7 @@ def _parts_of(block: Block, seen: dict[Cell, _Seen]) -> Iterator[tuple[float, st
 
 def _circle(ball: _Seen) -> str:
     """The start of the element for a ball's disc, without its paint."""
-    return f'<circle cx="{number(ball.x)}" cy="{number(ball.y)}" r="{number(BALL_RADIUS)}"'
+    return f'<circle cx="{number(ball.x)}" cy="{number(ball.y)}" r="{number(ball.radius)}"'
 
 
 def _empty_svg(ball: _Seen, paint: str) -> str:
@@ -187,16 +191,17 @@ def _empty_svg(ball: _Seen, paint: str) -> str:
 
 def _ball_svg(ball: _Seen, block: Block) -> str:
     """A disc, with a crescent of shadow at its lower right."""
-    reach = BALL_RADIUS / math.sqrt(2)
+    reach = ball.radius / math.sqrt(2)
     start = f"{number(ball.x + reach)} {number(ball.y - reach)}"
     end = f"{number(ball.x - reach)} {number(ball.y + reach)}"
-    outer = number(BALL_RADIUS)
-    inner = number(1.1 * BALL_RADIUS)
+    outer = number(ball.radius)
+    inner = number(1.1 * ball.radius)
     crescent = f"M{start}A{outer} {outer} 0 0 1 {end}A{inner} {inner} 0 0 0 {start}"
     # A pale ball needs white under it, or those behind would show through.
     backing = f'{_circle(ball)} fill="#fff"/>' if block.tint < 1 else ""
     ink = INK if block.is_named else FAINT_INK
-    name = label(ball.x, ball.y, block.name, 0.7, block.is_clue) if block.is_named else ""
+    label_scale = 0.7 * ball.radius / BALL_RADIUS
+    name = label(ball.x, ball.y, block.name, label_scale, block.is_clue) if block.is_named else ""
     return (
         f'<g class="ball"><title>{escaped(block.name)}</title>{backing}'
         f'{_circle(ball)} fill="{block.color}" fill-opacity="{block.tint}" stroke="{ink}"'
