@@ -1,9 +1,10 @@
-"""A count's checkpoint file. Every later release resumes from format 1.
+"""A count's checkpoint file. Every later release resumes from formats 1 and 2.
 
 It is JSON: `format`, the `subject`'s fingerprint, the `accounts`, and a `check` of those two. An
 account is for one problem, as a count of distinct covers takes several. It has the `total` so far,
-in hexadecimal, and the jobs that are `pending`. A job has its `weight`, the options `taken`, the
-`options` that are left, as compressed bits, and its `share` of the work. So no plan is made again.
+in hexadecimal, and the jobs that are `pending`. A job has its `weight`, also in hexadecimal, the
+options `taken`, the `options` that are left, as compressed bits, and its `share` of the work. So no
+plan is made again. Format 1 differs only in that a weight is a JSON number.
 
 Several running counts may share a file. Each account is sound by itself, so a save reads what the
 others have written, and keeps the account of each problem that has got the furthest.
@@ -31,7 +32,7 @@ from .parallel.counting import PartialCount
 from .parallel.jobs import Job
 from .problem.exact_cover import ExactCover
 
-FORMAT = 1
+FORMAT = 2
 
 # Saves are at least this many seconds apart, and far enough apart to take only about one part in
 # `_SAVING_SHARE` of the time.
@@ -42,8 +43,6 @@ _ROUNDING = 1e-9
 # A lock is awaited for only so many seconds, since a count that is suspended in mid-save must not
 # hold up the others.
 _LOCK_WAIT = 2
-# A job's weight is a number of symmetries. A file that claims more than this is damaged.
-_MOST_WEIGHT = 1_000
 
 
 class Checkpoint:
@@ -118,14 +117,26 @@ class Checkpoint:
         if type(version) is int and version > FORMAT:
             raise self._refusal(f"this has format {version}, newer than {FORMAT}; upgrade ubongo")
         is_whole = set(content) == {"subject", "accounts"} and check == digest_of(content)
-        if version != FORMAT or not is_whole:
+        if version not in (1, FORMAT) or not is_whole:
             raise self._refusal("this is no checkpoint, or it is damaged")
         if content["subject"] != self._subject:
             raise self._refusal("this is the checkpoint of another problem")
-        return dict(content["accounts"])
+        try:
+            accounts = dict(content["accounts"])
+            return accounts if version == FORMAT else _from_format_1(accounts)
+        except (KeyError, TypeError, ValueError):
+            raise self._refusal("this checkpoint is damaged") from None
 
     def _refusal(self, cause: str) -> InvalidFile:
         return InvalidFile(shown(self._path), [f"{cause}; it is left as it is"])
+
+
+def _from_format_1(accounts: dict[str, Any]) -> dict[str, Any]:
+    """The same accounts, with their weights in hexadecimal."""
+    for account in accounts.values():
+        for job in account["pending"]:
+            job["weight"] = f"{job['weight']:x}"
+    return accounts
 
 
 def _left_in(account: dict[str, Any]) -> float:
@@ -156,20 +167,20 @@ def _entries(job: Job, all_work: float) -> dict[str, Any]:
     is_left[job.options] = True
     compressed = zlib.compress(np.packbits(is_left).tobytes(), level=1)
     return {
-        "weight": job.weight,
+        "weight": f"{job.weight:x}",
         "taken": list(job.taken),
         "options": base64.b64encode(compressed).decode(),
         "share": job.expected / (all_work or 1),
     }
 
 
-def _job(problem: ExactCover, weight: int, taken: list[int], options: str, share: float) -> Job:
+def _job(problem: ExactCover, weight: str, taken: list[int], options: str, share: float) -> Job:
     """The job that `_entries` wrote. Entries that make no sense raise `ValueError`."""
     most_bytes = problem.n_options // 8 + 1
     packed = zlib.decompressobj().decompress(base64.b64decode(options), most_bytes)
     is_left = np.unpackbits(np.frombuffer(packed, np.uint8), count=problem.n_options)
     are_options = all(0 <= option < problem.n_options for option in taken)
-    if not are_options or not 0 < weight <= _MOST_WEIGHT:
+    if not are_options or int(weight, 16) < 1:
         raise ValueError
-    images = (0,) * weight  # A count needs only the number of a job's symmetries.
-    return Job(problem, np.flatnonzero(is_left), float(share), tuple(taken), images)
+    left = np.flatnonzero(is_left)
+    return Job(problem, left, float(share), tuple(taken), int(weight, 16), may_be_symmetric=True)

@@ -16,14 +16,17 @@ from typing import NamedTuple, Protocol
 from ubongo.base.arrays import Rows
 from ubongo.base.concurrency.child import cores
 from ubongo.base.control import Control, portion
+from ubongo.base.wording import brief
 
 from .backends.engine import Engine
 from .jit.waiting import StandIn, count_with
 from .parallel import runner
 from .parallel.counting import PartialCount, Sharing, add_up
 from .parallel.jobs import Job, at_least
+from .parallel.lookout import Lookout
 from .parallel.splitting import should_split
 from .portfolio.trace import LOGGER
+from .portfolio.tuning import Tuning
 from .problem.exact_cover import ExactCover
 from .work import WORK_IN_A_SECOND, Goal, Report
 
@@ -90,17 +93,25 @@ def _stand_in(
 ) -> StandIn:
     """The same count by an engine that needs no kernel, a turn at a time."""
     price = engine.tuning.job_price
-    whole = Job.of(problem, _MIDDLING_SEARCH * price, price)
+    whole = Job.of(problem, _MIDDLING_SEARCH * price, price, may_be_symmetric=not planner)
     goal = Goal(listing=False, limit=limit)
     total = 0
-    for job in planner(whole, branching=False) if planner else [whole]:
+    jobs = deque(planner(whole, branching=False) if planner else [whole])
+    while jobs:
+        job = jobs.popleft()
+        lookout = Lookout(job, goal, engine.tuning, control)
         with closing(engine.search(job.problem(), goal, control)) as reports:
             for report in reports:
+                parts = lookout.parts(report)
+                if parts:
+                    jobs.extendleft(reversed(parts))
+                    break
                 is_hopeless = report.remaining > _HOPELESS_FOR_A_STAND_IN and not report.merging
                 if is_hopeless and not report.done and report.work > _TRIAL_OF_A_STAND_IN:
                     return None
                 yield
-        total += job.weight * report.total
+            else:
+                total += job.weight * report.total
         if goal.is_met_by(total):
             return total
     if sharing.store:
@@ -191,22 +202,33 @@ def _try_whole(
 
     # Only a search that expects more work than this is split. Without a planner or help, none is.
     long = 0 if planner or has_help else math.inf
+    lookout = None  # Most searches end in their first turn, and never need one.
     with closing(engine.search(problem, goal, control)) as reports:
         for report in reports:
             # A shared count is split in time even if it always thinks that its end is near.
             overdue = max(long, tuning.shortest_job) if is_shared else math.inf
-            if should_split(report, goal, tuning, long, overdue, to_share=has_help):
-                whole = Job.of(problem, max(report.remaining, report.work), tuning.job_price)
+            is_long = should_split(report, goal, tuning, long, overdue, to_share=has_help)
+            expected = max(report.remaining, report.work)
+            if not (planner or report.done or goal.is_met_by(report.total)):
+                if lookout is None:
+                    whole = Job.of(problem, expected, tuning.job_price, may_be_symmetric=True)
+                    lookout = Lookout(whole, goal, tuning, control)
+                parts = lookout.parts(report, is_last_look=is_long)
+                if parts:
+                    jobs = _for_workers(parts, tuning, threads) if goal.listing else parts
+                    break
+            if is_long:
+                whole = Job.of(problem, expected, tuning.job_price)
                 jobs = _plan(whole, goal, engine, planner, threads, is_shared)
                 if jobs != [whole]:
                     break
-                long = tuning.split_gain * whole.expected  # Try again if it proves far longer.
+                long = tuning.split_gain * expected  # Try again if it proves far longer.
             if report.solutions:  # After a split they would come again.
                 long = math.inf
             yield report
         else:
             return
-    _log_split(whole, jobs)
+    _log_split(expected, jobs)
     yield jobs
 
 
@@ -214,16 +236,20 @@ def _plan(
     whole: Job, goal: Goal, engine: Engine, planner: Planner | None, threads: int, is_shared: bool
 ) -> list[Job]:
     """The jobs for a search that has proved long. They are `[whole]` if no split would pay."""
-    tuning = engine.tuning
     branching = goal.listing or engine.counts_by_branches
     jobs = planner(whole, branching=branching) if planner else [whole]
-    if threads <= 1 and not is_shared:
-        return jobs
     # A planned count on threads is cut no further, as it may be far shorter than was guessed. If
     # it is not, its jobs come back in parts.
     if jobs != [whole] and not (goal.listing or is_shared):
         return jobs
-    workers = max(threads, 2)  # A shared count needs several jobs even on one thread.
+    workers = max(threads, 2) if is_shared else threads  # Even on one thread, it needs several jobs.
+    return _for_workers(jobs, engine.tuning, workers)
+
+
+def _for_workers(jobs: list[Job], tuning: Tuning, workers: int) -> list[Job]:
+    """The same work, in enough jobs to keep so many workers busy."""
+    if workers <= 1:
+        return jobs
     return at_least(tuning.jobs_per_worker * workers, tuning.thread_price, jobs)
 
 
@@ -247,14 +273,14 @@ def _plan_unseen(
         jobs = at_least(runner.IN_FLIGHT, 0, jobs)
     elif jobs == [whole]:
         return None
-    _log_split(whole, jobs)
+    _log_split(whole.expected, jobs)
     return jobs
 
 
-def _log_split(whole: Job, jobs: list[Job]) -> None:
+def _log_split(expected: float, jobs: list[Job]) -> None:
     symmetries = max((job.weight for job in jobs), default=1)
-    message = "split into jobs: %d; work expected: %.2g; symmetries used: %d"
-    LOGGER.debug(message, len(jobs), whole.expected, symmetries)
+    message = "split into jobs: %d; work expected: %.2g; symmetries used: %s"
+    LOGGER.debug(message, len(jobs), expected, brief(symmetries))
 
 
 def _usable_threads(control: Control) -> int:

@@ -60,7 +60,9 @@ class Report(NamedTuple):
     merging: bool = False
     done: bool = False  # Whether it has come to its end, so that `total` is exact.
 
-    # Only the scheduler's reports, which are of a whole portfolio, have the last two.
+    # Only the scheduler's reports, which are of a whole portfolio, have the last three. In those,
+    # `remaining` is what the best search of the tree expects, and so leaves out a sweep.
+    leader_remaining: float = math.inf  # The least work that any strategy expects.
     searched: float = 0  # The work of all turns, without that of set-ups.
     next_debut: float = math.inf  # What `searched` will be at the next first turn of a strategy.
 

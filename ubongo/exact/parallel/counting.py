@@ -22,6 +22,7 @@ from ubongo.exact.work import WORK_IN_A_SECOND, Goal, Report
 
 from . import runner
 from .jobs import Job, parts_of
+from .lookout import Lookout
 from .splitting import should_split
 
 # A longer job is always split if it can be, so that little is lost when a worker dies.
@@ -152,14 +153,20 @@ def _count_job(
     if limit:
         limit = (limit + job.weight - 1) // job.weight  # Each of its solutions stands for several.
     goal = Goal(listing=False, limit=limit)
+    tuning = engine.tuning
+    lookout = Lookout(job, goal, tuning, control)
     with closing(engine.search(job.problem(), goal, control)) as reports:
         for report in reports:
-            if should_split(report, goal, engine.tuning, long, _GUESS_MARGIN * long, to_share=True):
-                parts = _shorter_parts(job, report, long, engine.tuning)
-                if parts is not None:
-                    LOGGER.log(engine.trace_level, "a long job comes back in parts: %d", len(parts))
-                    return _Outcome(0, report.work, parts)
+            is_long = should_split(report, goal, tuning, long, _GUESS_MARGIN * long, to_share=True)
+            parts = lookout.parts(report, is_last_look=is_long)
+            if parts is None and is_long:
+                parts = _shorter_parts(job, report, long, tuning)
                 long = math.inf
+            if parts is not None:
+                LOGGER.log(engine.trace_level, "a long job comes back in parts: %d", len(parts))
+                # They share what was first expected of the job, so that progress never goes back.
+                parts = [replace(part, expected=job.expected / len(parts)) for part in parts]
+                return _Outcome(0, report.work, parts)
     return _Outcome(job.weight * report.total, report.work, [])
 
 
@@ -167,8 +174,4 @@ def _shorter_parts(job: Job, report: Report, long: float, tuning: Tuning) -> lis
     """Parts of a job that should each take less work than `long`, or None if it cannot be split."""
     expected = max(report.remaining, report.work)
     resized = replace(job, expected=expected, price=tuning.job_price)
-    parts = parts_of(resized, _GUESS_MARGIN * expected / long)
-    if parts is None:
-        return None
-    # The parts share what was first expected of the job, so that progress never goes back.
-    return [replace(part, expected=job.expected / len(parts)) for part in parts]
+    return parts_of(resized, _GUESS_MARGIN * expected / long)

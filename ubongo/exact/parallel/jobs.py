@@ -26,25 +26,26 @@ _MOST_OPTIONS = 2**23
 class Job:
     """Some of a problem's options, after others have been taken. It can go to any process.
 
-    Each of its solutions stands for `weight` of the whole problem's: its images under the
-    symmetries that are numbered in `images`. What those are is the planner's business.
+    Each of its solutions stands for `weight` of the whole problem's. Where they are all to be listed,
+    they are its images under the symmetries that a planner has numbered in `images`.
     """
 
     whole: ExactCover
     options: Ints  # The numbers of the options that are still free to be taken.
     expected: float  # A guess at its work.
     taken: tuple[int, ...] = ()  # The numbers of the options that are in each of its solutions.
+    weight: int = 1
     images: tuple[int, ...] = (0,)  # Symmetry 0 changes nothing.
+    may_be_symmetric: bool = False  # Whether a `Lookout` should search it for symmetries.
     price: float = 0  # The work that each part of a split must save, to pay for its set-up.
 
     @classmethod
-    def of(cls, problem: ExactCover, expected: float, price: float) -> Job:
+    def of(
+        cls, problem: ExactCover, expected: float, price: float, *, may_be_symmetric: bool = False
+    ) -> Job:
         """The whole problem as one job."""
-        return cls(problem, allowed_options(problem), expected, price=price)
-
-    @property
-    def weight(self) -> int:
-        return len(self.images)
+        options = allowed_options(problem)
+        return cls(problem, options, expected, may_be_symmetric=may_be_symmetric, price=price)
 
     def bounds(self) -> tuple[Ints, Ints]:
         """The items' lower and upper bounds, less what the options that are taken cover."""

@@ -106,6 +106,7 @@ class _Scheduler:
                 solutions,
                 remaining=board.tree_remaining,
                 merging=board.merging or self._leader in on_trial,
+                leader_remaining=board.leader_report.remaining,
                 searched=board.searched,
                 next_debut=self._next_debut,
             )

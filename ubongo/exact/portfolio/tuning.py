@@ -148,6 +148,10 @@ class Tuning:
     # A split throws away the work so far, so this many times that much must still lie ahead.
     split_gain: Annotated[float, "times", "any_tetrominoes_6x6"] = 2.5
 
+    # A problem with no region may have symmetries too. The search for them gets this share of the
+    # work at first, and more once it has found some.
+    symmetry_share: Annotated[float, "share", "steiner_13"] = 1 / 8
+
     # A job's set-up holds the GIL, so less work than this is not shared among threads.
     thread_price: Annotated[float, "work", "threads_soma"] = 6_000_000
 

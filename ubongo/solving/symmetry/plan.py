@@ -1,11 +1,9 @@
 """Splits a long search into weighted jobs: first by symmetry, then by the places of one tile.
 
-Take an item that every cover holds just once, and that the symmetries leave where it is: a *single*
-tile, of which exactly one copy is used, or the centre cell. The symmetries sort its placements into
-*orbits*. The covers with one placement are the images of those with any other of its orbit. So it
-is enough to search one placement of each orbit, its *representative*, weighted by the orbit's size.
-The symmetries that leave that placement where it is, its *stabilizer*, can then be used again on
-another item.
+`exact/parallel/orbits.py` says how to branch on the *orbits* of an item's options. Here the item is
+one that the symmetries leave where it is: a *single* tile, of which exactly one copy is used, or the
+centre cell. The symmetries that leave an orbit's representative where it is, its *stabilizer*, can
+then be used again on another item.
 
 For example, the eight symmetries of a 3x3 square sort the places of a monomino into three orbits:
 
@@ -31,6 +29,7 @@ import numpy as np
 
 from ubongo.base.arrays import Ints
 from ubongo.exact.parallel.jobs import Job
+from ubongo.exact.parallel.orbits import Bundle, branch_on_orbits
 from ubongo.exact.problem.exact_cover import exactly_once
 from ubongo.solving.encoding.stencils import PADDING
 
@@ -112,25 +111,23 @@ class _Planner:
         if orbits is None or not job.can_afford(len(orbits.representatives)):
             yield job
             return
-        other_options = np.delete(job.options, job.options.searchsorted(orbits.options))
         whole_size = self._subtree_sizes[orbits.options].sum()
         # The smallest stabilizers come first. They have the largest orbits, and most of the covers.
-        for stabilizer in sorted(orbits.representatives, key=len):
+        stabilizers = sorted(orbits.representatives, key=len)
+        bundles = []
+        for stabilizer in stabilizers:
             representatives = orbits.representatives[stabilizer]
             share = float(self._subtree_sizes[representatives].sum() / whole_size)
+            bundles.append(Bundle(representatives, len(orbits.symmetries) // len(stabilizer), share))
+        parts = branch_on_orbits(job, orbits.options, bundles)
+        for part, stabilizer in zip(parts, stabilizers, strict=True):
             moves_to_each_place = self._one_of_each_coset(orbits.symmetries, stabilizer)
             images = tuple(
                 self._group.product(outer, inner)
                 for outer in job.images
                 for inner in moves_to_each_place
             )
-            smaller = replace(
-                job,
-                options=np.sort(np.append(other_options, representatives)),
-                expected=job.expected * share,
-                images=images,
-            )
-            yield from self.split_by_symmetry(smaller, stabilizer)
+            yield from self.split_by_symmetry(replace(part, images=images), stabilizer)
 
     def split_by_tile(self, job: Job) -> list[Job]:
         """Return a job for each place of the single tile that narrows the search most.
