@@ -93,7 +93,7 @@ def test_a_finished_count_answers_at_once_and_no_other_takes_its_file(tmp_path):
         (good.replace("1a48", "1a49"), "damaged"),
         (good[:-9], "damaged"),
         ("[1]", "no checkpoint"),
-        (good.replace('"format": 1', '"format": 2'), "upgrade ubongo"),
+        (good.replace('"format": 2', '"format": 3'), "upgrade ubongo"),
     ]:
         path.write_text(text)
         with pytest.raises(InvalidFile, match=cause):

@@ -28,7 +28,7 @@ PROBLEM = ubongo.encode(dominoes(4, 4)).problem
 
 def so_far(total, left):
     """A count of `PROBLEM` with this share of its work left."""
-    jobs = [Job(PROBLEM, PROBLEM.starts[:1], left, (), (0,))] if left else []
+    jobs = [Job(PROBLEM, PROBLEM.starts[:1], left)] if left else []
     return PartialCount(total, jobs, 1.0)
 
 

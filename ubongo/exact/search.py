@@ -242,7 +242,9 @@ def _plan(
     # it is not, its jobs come back in parts.
     if jobs != [whole] and not (goal.listing or is_shared):
         return jobs
-    workers = max(threads, 2) if is_shared else threads  # Even on one thread, it needs several jobs.
+    workers = (
+        max(threads, 2) if is_shared else threads
+    )  # Even on one thread, it needs several jobs.
     return _for_workers(jobs, engine.tuning, workers)
 
 

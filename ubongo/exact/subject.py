@@ -15,8 +15,9 @@ from ubongo.base.control import Control
 from . import search
 from .backends.engine import Engine
 from .checkpoint import fingerprint_of
-from .parallel.counting import Sharing
+from .parallel.counting import Sharing, limit_at_weight
 from .problem.exact_cover import ExactCover
+from .symmetry.copies import Merged, merged_copies
 
 Solution: TypeAlias = tuple[int, ...]
 
@@ -50,13 +51,31 @@ class Subject:
 
     def first(self, engine: Engine, control: Control) -> list[int] | None:
         """The option numbers of one solution, or None if there is none."""
-        return search.first(self.problem, engine, control, self.planner)
+        merged = self._merged(engine, control)
+        if merged is None:
+            return search.first(self.problem, engine, control, self.planner)
+        found = search.first(merged.problem, engine, control)
+        return None if found is None else merged.restored(found)
 
     def count(
         self, limit: int | None, distinct: bool, engine: Engine, sharing: Sharing, control: Control
     ) -> int:
         """The number of answers, or any number from `limit` up."""
-        return search.count(self.problem, engine, control, limit, self.planner, sharing)
+        is_begun = sharing.store is not None and sharing.store.find(self.problem) is not None
+        merged = None if is_begun else self._merged(engine, control)
+        if merged is None:
+            return search.count(self.problem, engine, control, limit, self.planner, sharing)
+        fewer = limit_at_weight(limit, merged.weight)
+        return merged.weight * search.count(merged.problem, engine, control, fewer, None, sharing)
+
+    def _merged(self, engine: Engine, control: Control) -> Merged | None:
+        """The problem with its copies merged, if it has any and is ours to change.
+
+        A planner needs the options as they are, and another package's backend expects them so.
+        """
+        if self.planner or not engine.strategies:
+            return None
+        return merged_copies(self.problem, control)
 
     def answers(
         self, distinct: bool, engine: Engine, control: Control

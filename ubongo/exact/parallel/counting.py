@@ -116,6 +116,11 @@ def add_up(
     return so_far.total
 
 
+def limit_at_weight(limit: int | None, weight: int) -> int | None:
+    """The number of solutions that reach a limit, if each stands for `weight` of them."""
+    return limit and (limit + weight - 1) // weight
+
+
 def _workers_to_size_for(threads: int, sharing: Sharing) -> float:
     """The number of workers that the jobs should keep busy. The more, the shorter the jobs."""
     if sharing.executor:
@@ -150,9 +155,7 @@ def _count_job(
     engine: Engine, limit: int | None, long: float, job: Job, control: Control
 ) -> _Outcome:
     """Count one job, unless it proves `long` and can be split. This may run in any process."""
-    if limit:
-        limit = (limit + job.weight - 1) // job.weight  # Each of its solutions stands for several.
-    goal = Goal(listing=False, limit=limit)
+    goal = Goal(listing=False, limit=limit_at_weight(limit, job.weight))
     tuning = engine.tuning
     lookout = Lookout(job, goal, tuning, control)
     with closing(engine.search(job.problem(), goal, control)) as reports:

@@ -26,7 +26,7 @@ _MOST_OPTIONS = 2**23
 class Job:
     """Some of a problem's options, after others have been taken. It can go to any process.
 
-    Each of its solutions stands for `weight` of the whole problem's. Where they are all to be listed,
+    Each of its solutions stands for `weight` of the whole problem's. If all are to be listed,
     they are its images under the symmetries that a planner has numbered in `images`.
     """
 

@@ -73,13 +73,14 @@ class Lookout:
 
     def _allowance(self, report: Report, is_last_look: bool) -> float:
         """The work that the lookout may have done by now."""
-        most = _MOST_OF_THE_SEARCH * max(_work_ahead(report), report.work)
+        exponent = _exponent(report)
+        most = _MOST_OF_THE_SEARCH * exponent * max(_work_ahead(report), report.work)
         if is_last_look:
             return min(_LAST_LOOK, most)
         # Where symmetry has gained much, it is likely to gain more. But it does nothing for a lucky
         # find, so a search that may stop at a limit counts on no greater gain than that.
-        gain = min(self._weight, self._goal.limit or ENDLESS) ** _exponent(report)
-        share = min(self._tuning.symmetry_share * gain, self._tuning.trust)
+        gain = min(self._weight, self._goal.limit or ENDLESS) ** exponent
+        share = min(self._tuning.symmetry_share * exponent * gain, self._tuning.trust)
         return float(min(share * report.work, most))
 
     def _would_pay(self, report: Report) -> bool:

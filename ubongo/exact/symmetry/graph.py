@@ -8,13 +8,14 @@ A symmetry takes solutions to solutions. For an item with no colours, that is pl
 agree on their coloured items just when they share as many colour columns as they share such items,
 and a symmetry keeps both numbers. So it may rename the colours of each item in its own way.
 
-*Marks* tell options apart. They are hashes, and only steer the search: `Graph.is_symmetry` is exact.
+*Marks* tell options apart. They are hashes, and only steer the search: `is_symmetry` is exact.
 """
 
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import NamedTuple, TypeAlias, TypeVar
+from functools import cached_property
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ Steps: TypeAlias = Generator[float, None, T]
 _WORK_OF_A_ROUND = 2_000
 _WORK_OF_AN_EDGE = 0.6
 # To make the graph, or to check a symmetry, takes as much work as this many rounds.
-_ROUNDS_TO_MAKE = 8
+_ROUNDS_TO_MAKE = 4
 _ROUNDS_TO_CHECK = 3
 
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -43,26 +44,6 @@ _HALF_A_WORD = np.uint64(32)
 _PLAIN_ITEM = 0
 _COLORED_ITEM = 1
 _COLOR = 2
-
-
-class _Lists(NamedTuple):
-    """The neighbours of each vertex on one side. Vertex k has `members[starts[k]:starts[k + 1]]`."""
-
-    starts: Ints
-    members: Ints
-
-    @classmethod
-    def of(cls, vertices: Ints, neighbors: Ints, n_vertices: int, n_neighbors: int) -> _Lists:
-        keys = np.sort(vertices * n_neighbors + neighbors)
-        starts = keys.searchsorted(np.arange(n_vertices + 1, dtype=np.int64) * n_neighbors)
-        return cls(starts, keys % n_neighbors)
-
-    def sums(self, marks: Marks) -> Marks:
-        """Add up the marks of each vertex's neighbours."""
-        running = np.zeros(len(self.members) + 1, np.uint64)
-        marks.take(self.members).cumsum(out=running[1:])
-        at_starts = running.take(self.starts)
-        return at_starts[1:] - at_starts[:-1]
 
 
 class Graph:
@@ -79,13 +60,6 @@ class Graph:
         # Each edge joins an option to a column.
         self._edge_options = np.append(owners, owners[is_colored])
         self._edge_columns = np.append(problem.entries, rows[is_colored])
-        self._edges = self._as_set(self._edge_options, self._edge_columns)
-        self._columns_of_options = _Lists.of(
-            self._edge_options, self._edge_columns, self.n_options, self._n_columns
-        )
-        self._options_of_columns = _Lists.of(
-            self._edge_columns, self._edge_options, self._n_columns, self.n_options
-        )
 
         # Like columns have the same sort, low bound and high bound.
         self._traits = np.zeros((3, self._n_columns), np.int64)
@@ -97,9 +71,9 @@ class Graph:
         high[:n_items] = problem.high
         self._trait_marks = np.ones(self._n_columns, np.uint64)
         for trait in self._traits.astype(np.uint64):
-            self._trait_marks = _mixed(self._trait_marks + trait)
+            self._trait_marks = mixed(self._trait_marks + trait)
 
-        self.work_of_a_round = _work_of_a_round(len(self._edges))
+        self.work_of_a_round = _work_of_a_round(len(self._edge_options))
 
     @staticmethod
     def price(problem: ExactCover) -> float:
@@ -116,7 +90,9 @@ class Graph:
         n_different = _count_different(marks)
         while n_different < enough:
             yield self.work_of_a_round
-            marks = _mixed(marks + self._columns_of_options.sums(self._column_marks(marks)))
+            sums = marks.copy()
+            np.add.at(sums, self._edge_options, self._column_marks(marks).take(self._edge_columns))
+            marks = mixed(sums)
             n_before = n_different
             n_different = _count_different(marks)
             if n_different == n_before:
@@ -138,7 +114,14 @@ class Graph:
         return np.array_equal(moved, self._edges)
 
     def _column_marks(self, marks: Marks) -> Marks:
-        return _mixed(self._trait_marks + self._options_of_columns.sums(marks))
+        """Hash each column's traits, together with the marks of its options."""
+        sums = self._trait_marks.copy()
+        np.add.at(sums, self._edge_columns, marks.take(self._edge_options))
+        return mixed(sums)
+
+    @cached_property
+    def _edges(self) -> Ints:
+        return self._as_set(self._edge_options, self._edge_columns)
 
     def _as_set(self, options: Ints, columns: Ints) -> Ints:
         """Return edges in a form that ignores their order."""
@@ -152,7 +135,7 @@ def singled_out(marks: Marks, option: int) -> Marks:
     return changed
 
 
-def _mixed(marks: Marks) -> Marks:
+def mixed(marks: Marks) -> Marks:
     """Hash each mark, so that different sums of them are unlikely to be equal."""
     product = (marks ^ marks >> _HALF_A_WORD) * _ODD_MULTIPLIER
     return product ^ product >> _HALF_A_WORD

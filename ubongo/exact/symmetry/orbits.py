@@ -1,4 +1,4 @@
-"""Sorts the options of one item into *orbits*, within which symmetries take any option to any other.
+"""Sorts the options of one item into *orbits*, in which symmetries take any option to any other.
 
 Symmetries are found by *walks*. A walk singles out an option and refines the marks. It then singles
 out a random one of the options that still look alike, and so on, until all the marks differ. If two
@@ -78,8 +78,8 @@ def find_orbits(problem: ExactCover) -> Steps[list[Orbit] | None]:
 def _most_promising_item(problem: ExactCover, marks: Marks) -> int | None:
     """The exactly-once item to branch on, or None if each one's options all have different marks.
 
-    Its orbits should be few, large, and made of long options, which narrow the search most. So it
-    has the most entries in its options, for the square of the number of their marks.
+    Its orbits should be few, large, and made of long options, which narrow the search most. Options
+    with the same mark are a *class*, and are hoped to be an orbit.
     """
     owners = owners_of(problem)
     _, classes = np.unique(marks, return_inverse=True)
@@ -91,7 +91,9 @@ def _most_promising_item(problem: ExactCover, marks: Marks) -> int | None:
     if not len(items):
         return None
     n_entries = np.bincount(problem.entries, weights=np.diff(problem.starts)[owners])
-    scores = n_entries[items] / n_classes[items] ** 2
+    gains = n_holders[items] / n_classes[items]
+    entries_per_class = n_entries[items] / n_classes[items]
+    scores = gains * entries_per_class / n_classes[items]
     return int(items[scores.argmax()])
 
 

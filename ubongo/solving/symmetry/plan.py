@@ -1,9 +1,9 @@
 """Splits a long search into weighted jobs: first by symmetry, then by the places of one tile.
 
 `exact/parallel/orbits.py` says how to branch on the *orbits* of an item's options. Here the item is
-one that the symmetries leave where it is: a *single* tile, of which exactly one copy is used, or the
-centre cell. The symmetries that leave an orbit's representative where it is, its *stabilizer*, can
-then be used again on another item.
+one that the symmetries leave where it is: a *single* tile, of which exactly one copy is used, or
+the centre cell. The symmetries that leave an orbit's representative where it is, its *stabilizer*,
+can then be used again on another item.
 
 For example, the eight symmetries of a 3x3 square sort the places of a monomino into three orbits:
 
@@ -118,7 +118,9 @@ class _Planner:
         for stabilizer in stabilizers:
             representatives = orbits.representatives[stabilizer]
             share = float(self._subtree_sizes[representatives].sum() / whole_size)
-            bundles.append(Bundle(representatives, len(orbits.symmetries) // len(stabilizer), share))
+            bundles.append(
+                Bundle(representatives, len(orbits.symmetries) // len(stabilizer), share)
+            )
         parts = branch_on_orbits(job, orbits.options, bundles)
         for part, stabilizer in zip(parts, stabilizers, strict=True):
             moves_to_each_place = self._one_of_each_coset(orbits.symmetries, stabilizer)
