@@ -65,6 +65,7 @@ WITHOUT = {
     "cpsat_price": NEVER,
     "job_price": NONE,
     "split_gain": NONE,
+    "symmetry_share": NONE,
     "memo_trial": NONE,
     "thread_price": NONE,
     "jobs_per_worker": NONE,

@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import families
+import symmetric
 from families import inputs
 
 import ubongo
@@ -300,6 +301,9 @@ TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "any_tetrominoes_6x12": lambda: Puzzle(box(6, 12), spares=[*map(tile, TETROMINOES)] * 18),
     "two_of_each_tetromino_5x8": lambda: filled(box(5, 8), *TETROMINOES),
     "subsets_twice": lambda: ExactCover(inputs.subsets(6), bounds=dict.fromkeys(range(6), (2, 2))),
+    "steiner_13": lambda: symmetric.steiner_triples(13),
+    "latin_squares_6": lambda: symmetric.latin_squares(6),
+    "tournaments_8": lambda: symmetric.tournaments(8),
     "loops_7x8": lambda: families.loops(7, 8),
     "loops_10x10": lambda: families.loops(10, 10),
     "ice_7": lambda: families.ice(7),

@@ -227,7 +227,7 @@ def test_the_check_refuses_a_permutation_that_moves_an_entry():
         (steiner(13), 1_197_504_000),  # OEIS A001201
         (shuffled(steiner(13)), 1_197_504_000),
         (shuffled(latin_squares(6)), 812_851_200),  # OEIS A002860
-        (ExactCover(combinations(range(28), 2)), math.prod(range(1, 28, 2))),
+        (ExactCover(combinations(range(36), 2)), math.prod(range(1, 36, 2))),
     ],
 )
 def test_the_usual_tuning_finds_large_symmetries(problem, expected):
@@ -251,7 +251,7 @@ def test_a_problem_with_no_symmetry_takes_a_few_rounds():
 
 
 def test_a_strip_that_is_best_swept_is_not_split_by_its_colours():
-    cells = list(product(range(3), range(30)))
+    cells = list(product(range(30), range(3)))
     edges = [(a, b) for a, b in combinations(cells, 2) if math.dist(a, b) == 1]
     options = [
         [cell, *((edge, color) for edge in edges if cell in edge)]
@@ -259,7 +259,7 @@ def test_a_strip_that_is_best_swept_is_not_split_by_its_colours():
     ]
     problem = ExactCover(options, cells, list(product(edges, range(9))))
     with traced() as heard:
-        assert count(problem, timeout=60) % (9 * 8) == 0
+        assert count(problem, timeout=20) % (9 * 8) == 0
     assert heard.times("begins to count") <= 2
 
 
@@ -321,3 +321,9 @@ def test_copies_of_a_tile_may_each_have_a_name():
     problem = encode(Puzzle(box(8, 8), named)).problem
     assert count(problem, timeout=60) == count(dominoes(8, 8)) * math.factorial(32)
     assert problem.is_solution(solve(problem, timeout=60))
+
+
+@pytest.mark.parametrize("side", [30, 36])
+def test_a_distinct_cover_of_a_large_board_comes_at_once(side):
+    first = next(covers(dominoes(side, side), distinct=True, timeout=60))
+    assert len(first) == side * side // 2

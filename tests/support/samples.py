@@ -49,8 +49,16 @@ def puzzle(region, *pictures, moves="flip"):
 
 
 def pigeons(holes):
-    """One pigeon too many: no solution, and no backend can tell soon."""
-    options = [[("pigeon", p), ("hole", h)] for p in range(holes + 1) for h in range(holes)]
+    """One pigeon too many: no solution, and no backend can tell soon.
+
+    Each pigeon shuns some of the holes, so that there is no symmetry to shorten the search.
+    """
+    random = Random(holes)
+    options = [
+        [("pigeon", pigeon), ("hole", hole)]
+        for pigeon in range(holes + 1)
+        for hole in sorted(random.sample(range(holes), holes - holes // 5))
+    ]
     return ExactCover(options, secondary=[("hole", h) for h in range(holes)])
 
 

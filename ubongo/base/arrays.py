@@ -18,6 +18,9 @@ Flags: TypeAlias = NDArray[np.bool_]
 T = TypeVar("T")
 Kind = TypeVar("Kind", bound=np.generic)
 
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # This is 2**64 over the golden ratio, and is odd.
+_HALF_A_WORD = np.uint64(32)
+
 
 def as_bits(matrix: ArrayLike, dimensions: Sequence[int]) -> Flags:
     """A matrix of zeros and ones from outside, checked."""
@@ -44,6 +47,12 @@ def repeated(values: NDArray[Kind], times: Ints) -> NDArray[Kind]:
     return values.repeat(times.astype(np.intp, copy=False))
 
 
+def mixed(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A hash of each number. Numbers that are near each other get hashes that are not."""
+    product = (numbers ^ numbers >> _HALF_A_WORD) * _GOLDEN
+    return product ^ product >> _HALF_A_WORD
+
+
 def scrambled(count: int, salt: int = 0) -> Ints:
     """So many numbers that look random, and are the same everywhere for the same `salt`.
 
@@ -52,7 +61,7 @@ def scrambled(count: int, salt: int = 0) -> Ints:
     numbers = np.arange(salt * count + 1, (salt + 1) * count + 1, dtype=np.uint64)
     # This is Fibonacci hashing, twice. The top 53 bits are kept, which leaves room for the sums.
     for _ in range(2):
-        numbers = (numbers ^ numbers >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+        numbers = (numbers ^ numbers >> np.uint64(31)) * _GOLDEN
     return (numbers >> np.uint64(11)).astype(np.int64)
 
 

@@ -16,12 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubongo.base.arrays import Flags, Ints, scrambled
+from ubongo.base.arrays import Flags, Ints, mixed, scrambled
 from ubongo.base.control import Control
 from ubongo.exact.problem.derived import color_rows, with_options
 from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, owners_of
-
-from .graph import mixed
 
 # A smaller problem is left as it is. To look for copies would take longer than most such searches.
 _LEAST_ENTRIES = 2_000

@@ -20,7 +20,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ubongo.base.arrays import Ints
+from ubongo.base.arrays import Ints, mixed
 from ubongo.exact.problem.derived import color_rows
 from ubongo.exact.problem.exact_cover import ExactCover, owners_of
 
@@ -36,9 +36,6 @@ _WORK_OF_AN_EDGE = 0.6
 # To make the graph, or to check a symmetry, takes as much work as this many rounds.
 _ROUNDS_TO_MAKE = 4
 _ROUNDS_TO_CHECK = 3
-
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_HALF_A_WORD = np.uint64(32)
 
 # These are the sorts of column.
 _PLAIN_ITEM = 0
@@ -131,14 +128,8 @@ class Graph:
 def singled_out(marks: Marks, option: int) -> Marks:
     """The same marks, except that this option has one of its own."""
     changed = marks.copy()
-    changed[option : option + 1] += _ODD_MULTIPLIER  # A slice wraps round without a warning.
+    changed[option] = ~marks[option]
     return changed
-
-
-def mixed(marks: Marks) -> Marks:
-    """Hash each mark, so that different sums of them are unlikely to be equal."""
-    product = (marks ^ marks >> _HALF_A_WORD) * _ODD_MULTIPLIER
-    return product ^ product >> _HALF_A_WORD
 
 
 def _count_different(marks: Marks) -> int:

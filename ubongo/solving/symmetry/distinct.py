@@ -13,7 +13,7 @@ from __future__ import annotations
 import numpy as np
 
 from ubongo.base import checks
-from ubongo.base.arrays import Rows, scrambled
+from ubongo.base.arrays import Rows, mixed, scrambled
 from ubongo.base.control import Control
 from ubongo.base.errors import InvalidValue
 from ubongo.exact import search
@@ -71,7 +71,9 @@ def chosen_of_orbits(found: search.Found, group: Group) -> Rows:
     """
     unsorted = [group.images(element)[found.rows] for element in range(len(group))]
     images = np.sort(unsorted, axis=2)  # (elements, covers, options in a cover)
-    checksums = scrambled(len(group.encoding.kinds))[images].sum(axis=2)  # (elements, covers)
+    sums = scrambled(len(group.encoding.kinds))[images].sum(axis=2)  # (elements, covers)
+    # Covers that differ in a few tiles have sums that are near, and would all be passed over alike.
+    checksums = mixed(sums.view(np.uint64)).view(np.int64)
 
     # The images of each cover are compared by one criterion after another: the checksum, the first
     # option, the second option and so on. Each time, only those with the least value stay in.
