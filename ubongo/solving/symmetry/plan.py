@@ -40,6 +40,10 @@ Subgroup: TypeAlias = tuple[int, ...]  # Elements of the `Group`.
 # The orbits of this many of the most promising items are worked out, and the best of them is used.
 # Comparing more items might find a better split, but each one adds to the time spent on planning.
 _ITEMS_COMPARED = 2
+# A tile that mostly lies on the region's axes, as the cross does in a pyramid, leaves its symmetry
+# to many small jobs. If its split has more than the first waste, one with the second is preferred.
+_MOST_WASTE = 3
+_LITTLE_WASTE = 1.5
 
 # Laying one tile in advance is counted on to save this share of a job's work. That must pay for
 # setting up a job for each of the tile's places.
@@ -157,7 +161,17 @@ class _Planner:
                 useful.append(orbits)
             if len(useful) == _ITEMS_COMPARED:
                 break
-        return min(useful, key=self._work_left, default=None)
+        best = min(useful, key=self._work_left, default=None)
+        if best is None or self._waste(best) <= _MOST_WASTE:
+            return best
+        tile_items = self._single_tiles_by_promise(job)
+        others = (self._orbits_of(self._options_holding(job, i), symmetries) for i in tile_items)
+        return next((orbits for orbits in others if self._waste(orbits) <= _LITTLE_WASTE), best)
+
+    def _waste(self, orbits: _Orbits) -> float:
+        """Return how many times more search a split leaves than if no option had a stabilizer."""
+        whole_size = self._subtree_sizes[orbits.options].sum()
+        return float(self._work_left(orbits) * len(orbits.symmetries) ** 2 / whole_size)
 
     def _work_left(self, orbits: _Orbits) -> float:
         """Score a split by the search below its representatives, per symmetry. Less is better."""
