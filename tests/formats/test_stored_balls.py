@@ -109,6 +109,9 @@ def test_a_file_may_name_the_grid_of_all_its_pictures(tmp_path):
     assert deck.boards["A1"].region == PYRAMID
     with pytest.raises(InvalidFile, match="unlike this deck"):
         ubongo.parse_deck(f'grid = "sphere"\ntiles = "soma"\n{board}')
+    exported = ubongo.export_deck(deck)
+    (tile,) = to_data(Puzzle(PYRAMID, [KANOODLE["A"]]))["tiles"]
+    assert (exported["grid"], exported["tiles"][0]) == ("sphere", tile | {"copies": 1})
     path = tmp_path / "tiles.toml"
     path.write_text('grid = "sphere"\n[tiles]\nP = "#|##/##"')
     assert load_tiles(path)["P"].shape == PYRAMID

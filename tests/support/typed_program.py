@@ -53,6 +53,8 @@ assert_type(ubongo.to_data(puzzle.tiles), list[ubongo.TileData])
 assert_type(ubongo.to_data(game.history), list[ubongo.EventData])
 assert_type(ubongo.to_data(game.history[0])["kind"], ubongo.EventKind)
 assert_type(ubongo.GameState.from_json(assert_type(game.to_json(), str)), ubongo.GameState)
+exported = assert_type(ubongo.export_deck(deck), ubongo.DeckData)
+assert_type(exported["boards"][0]["rolls"][0]["cover"], list[ubongo.PlacementData] | None)
 
 pyramid = ubongo.Puzzle.unlimited(ubongo.Shape.pyramid(2), ubongo.load_tiles("iq-puzzler"))
 assert_type(pyramid.region.neighbors((0, 0, 0)), tuple[ubongo.Cell, ...])

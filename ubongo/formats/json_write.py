@@ -14,7 +14,6 @@ from typing import Any, Protocol, TypeVar, overload
 
 from ubongo.base.errors import InvalidType
 from ubongo.base.wording import brief
-from ubongo.grids.cubic import CUBIC
 from ubongo.grids.grid import Cell, Grid
 from ubongo.grids.known import grid_entry, grid_named
 from ubongo.model.cover import Cover
@@ -189,13 +188,8 @@ def _cells(cells: Iterable[Cell]) -> list[list[int]]:
     return [list(cell) for cell in sorted(cells)]
 
 
-def tile_form(tile: Tile, in_space: bool = False) -> dict[str, Any]:
-    """Return a tile's JSON form. With `in_space`, it goes in a region of cubes."""
-    return dict(tile_form_on(tile, CUBIC if in_space else None))
-
-
 @form_of.register(Tile)
-def tile_form_on(tile: Tile, grid: Grid | None = None) -> TileData:
+def tile_form(tile: Tile, grid: Grid | None = None) -> TileData:
     """Return a tile's JSON form.
 
     A solid tile also gets `orientations_3d`, the ways in which it can lie in a solid region. So
@@ -270,8 +264,8 @@ def _puzzle(puzzle: Puzzle) -> PuzzleData:
     grid = grid_of(puzzle.region)
     form: PuzzleData = {
         "region": _shape(puzzle.region),
-        "tiles": [tile_form_on(tile, grid) for tile in puzzle.tiles],
-        "spares": [tile_form_on(tile, grid) for tile in puzzle.spares],
+        "tiles": [tile_form(tile, grid) for tile in puzzle.tiles],
+        "spares": [tile_form(tile, grid) for tile in puzzle.spares],
     }
     if puzzle.clues or puzzle.optional or puzzle.banned:
         form["clues"] = to_data(puzzle.clues)

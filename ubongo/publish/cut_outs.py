@@ -35,7 +35,7 @@ def _parts(tile: Tile, paper: Paper, cell_mm: float, tint: float) -> list[Figure
     shape = lying_flat(tile)
     grid = grid_of(shape)
     # With no inset, the line to cut along is the tile's true edge.
-    patch = paint.tile(shape.cells, grid.layer, tile.name, fill_of(tile), inset=0, tint=tint)
+    patch = paint.tile(shape.cells, grid, tile.name, fill_of(tile), inset=0, tint=tint)
     parts = [sized(panel, cell_mm) for panel in paint.panels([patch])]
     if grid.is_solid:
         view = tile_figure(tile, as_shown(tile), tint=tint)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from ubongo.base.control import Cancel, Control, OnProgress, report_finished, watched
 from ubongo.base.errors import BackendError
@@ -13,11 +13,10 @@ from ubongo.decks.audit.run import audit_under
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT
 from ubongo.formats.deck import deck_or_built_in
+from ubongo.formats.json_types import DeckData, RollData, TileWithCopiesData
 from ubongo.formats.json_write import count_form, tile_form, to_data
 from ubongo.grids.known import grid_entry
-from ubongo.model.deck import Deck
-from ubongo.model.shape import grid_of
-from ubongo.model.tile import grid_of_tiles
+from ubongo.model.deck import Deck, grid_of_deck
 
 FORMAT = 1  # This is the version of the export's format.
 
@@ -52,7 +51,7 @@ def export_deck(
     workers: int = 1,
     cancel: Cancel | None = None,
     progress: OnProgress | None = None,
-) -> dict[str, Any]:
+) -> DeckData:
     """All that a front end in another language needs of a deck, as data ready for `json.dumps`.
 
     The data has the tiles, with their colours, outlines and orientations. It has the boards, with a
@@ -66,22 +65,23 @@ def export_deck(
     return data
 
 
-def export_data(report: AuditReport, control: Control) -> dict[str, Any]:
+def export_data(report: AuditReport, control: Control) -> DeckData:
     """The data that `export_deck` gives, for a deck that has been audited already."""
     deck = report.deck
-    rolls: dict[str, list[dict[str, Any]]] = {name: [] for name in deck.boards}
+    rolls: dict[str, list[RollData]] = {name: [] for name in deck.boards}
     for task in trusted_tasks(report):
         control.check()
         tiles = list(deck.boards[task.board].rolls[task.roll - 1])
-        rolls[task.board].append({"roll": task.roll, "tiles": tiles, **outcome_form(task)})
-    in_space = any(grid_of(board.region).is_solid for board in deck.boards.values())
+        roll = {"roll": task.roll, "tiles": tiles, **outcome_form(task)}
+        rolls[task.board].append(cast(RollData, roll))
+    grid = grid_of_deck(deck)
     return {
         "format": FORMAT,
         "name": deck.name,
-        **grid_entry(grid_of_tiles(deck.tiles)),
+        **grid_entry(grid),
         "fingerprint": deck.fingerprint,
         "tiles": [
-            tile_form(tile, in_space) | {"copies": deck.tiles.copies[name]}
+            cast(TileWithCopiesData, {**tile_form(tile, grid), "copies": deck.tiles.copies[name]})
             for name, tile in watched(deck.tiles.items(), control)
         ],
         "boards": [

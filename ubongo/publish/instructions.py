@@ -9,7 +9,7 @@ from ubongo.decks.audit.findings import TaskReport
 from ubongo.decks.audit.summary import without_cover
 from ubongo.game.duel import points_to_win
 from ubongo.game.referee import count_boards, sides_of
-from ubongo.model.deck import Deck
+from ubongo.model.deck import Deck, grid_of_deck
 from ubongo.model.shape import grid_of
 
 # These are the dice that people have, by their number of faces, from the fewest up.
@@ -34,8 +34,8 @@ _ABOUT_THE_BUILT_IN_DECK = (
     " and tables are generated: they are not the ones in the box. This is an unofficial set."
 )
 _SOLID_TILES = (
-    "The tiles are solid: build them from cubes of the size of a cell. Their layers are drawn from"
-    " above, and layer 0 is the top. Fill each region as high as its board says."
+    "The tiles are solid: build them from {parts} of the size of a cell. Their layers are drawn"
+    " from above, and layer 0 is the top. Fill each region as high as its board says."
 )
 FOR_PROOFREADING = (
     "A slip in typing often leaves a task solvable, so the audit cannot see it. Lay each of these"
@@ -73,7 +73,8 @@ def for_playing(
     else:
         paragraphs.append("Each board has one task, so you need no die.")
     if is_solid:
-        paragraphs.append(_SOLID_TILES)
+        parts = "balls" if grid_of_deck(deck).has_offset_layers else "cubes"
+        paragraphs.append(_SOLID_TILES.format(parts=parts))
     paragraphs.append(_how_to_play(deck, has_die))
     paragraphs.append(_how_to_score(deck, has_die))
     if "A1" in deck.boards and "B1" in deck.boards:
