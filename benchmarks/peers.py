@@ -1,9 +1,11 @@
-"""ubongo beside the exact-cover solvers on PyPI, on one core. It needs the `bench` extra.
+"""ubongo beside the solvers on PyPI, on one core. It needs the `bench` extra.
 
-    python benchmarks/peers.py [plain | colors | first ...] [--case PATTERN] [--json FILE]
+    python benchmarks/peers.py [plain | colors | structure | first ...] [--case PATTERN] [--json
+    FILE]
 
 The part "plain" counts the cases of `ubongo bench`, "colors" counts problems with colours or
-multiplicities, and "first" looks for one solution, or for a proof that there is none.
+multiplicities, "structure" counts problems that are narrow or very symmetric, and "first" looks for
+one solution, or for a proof that there is none.
 
 ubongo's time runs from a fresh Puzzle or Deck to the checked result. A peer gets its best case: its
 options are built, in its own form, outside its time, and it only searches. Its answers must match
@@ -14,7 +16,6 @@ from __future__ import annotations
 
 import json
 import logging
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -38,7 +39,7 @@ from measuring import (
     timed,
 )
 from rivals import PLAIN_PEERS, Peer, time_peer
-from workloads import COUNTED, SEEDED
+from workloads import COUNTED, SEEDED, TO_COUNT
 
 import ubongo
 from ubongo import ExactCover
@@ -69,16 +70,34 @@ COLOR_CASES: dict[str, tuple[Callable[[], ExactCover], int | None]] = {
     "MacMahon's squares": (families.macmahon, 106_624),
 }
 
+STRUCTURE_CASES = """
+    trominoes_4x60 l_tetrominoes_10x12 dominoes_3x4x8 loops_10x10 ice_12 tree_matchings_7
+    tree_matchings_11 steiner_13 latin_squares_6 tournaments_8
+""".split()  # noqa: SIM905
+STRUCTURE_CUT = sized(10, tiny=60)
+
+# A solver of clauses runs with each of these encodings, as `Formula` explains, and the faster
+# counts.
+MOST_FOR_PAIRS = (6, 32)
+
 FIRST_FAMILIES = ["sudoku_25", "coloring_400", "kakuro_25", "latin_30"]
 FIRST_SEEDS = range(sized(10, tiny=1))
 FIRST_CUT = sized(4, tiny=0.5)  # A search for one solution is stopped after so many seconds.
-FIRST_PEERS: dict[str, Peer] = {
-    "xcover": partial(rivals.xcover_with_colors, most=1),
-    "miniexact": partial(rivals.miniexact_with_colors, most=1),
-    "CP-SAT": rivals.cpsat,
+FIRST_PEERS: dict[str, list[Peer]] = {  # Each peer has a list of its modes.
+    "xcover": [partial(rivals.xcover_with_colors, most=1)],
+    "miniexact": [partial(rivals.miniexact_with_colors, most=1)],
+    "CP-SAT": [rivals.cpsat],
+    "Kissat": [partial(rivals.sat_solver, "kissat404", most) for most in MOST_FOR_PAIRS],
+    "CaDiCaL": [partial(rivals.sat_solver, "cadical195", most) for most in MOST_FOR_PAIRS],
 }
 
-TINY_CASES = ["pentominoes_corridor", "three queens*", "word squares, 4x4", "sudoku_25"]
+TINY_CASES = [
+    "pentominoes_corridor",
+    "three queens*",
+    "word squares, 4x4",
+    "tree_matchings_7",
+    "sudoku_25",
+]
 
 
 def shown(figure: float | str) -> str:
@@ -86,7 +105,7 @@ def shown(figure: float | str) -> str:
     return figure if isinstance(figure, str) else duration(figure)
 
 
-def fastest(figures: dict[str, float | str]) -> float | None:
+def fastest(figures: dict[Any, float | str]) -> float | None:
     """The least of the peers' times, or None if no peer has one."""
     return min((figure for figure in figures.values() if isinstance(figure, float)), default=None)
 
@@ -153,6 +172,36 @@ def race_colors(cases: list[str]) -> list[Row]:
     return rows
 
 
+def race_structure(cases: list[str]) -> list[Row]:
+    """Only a solver that never visits each solution has a hope of these counts."""
+    ubongo.warm_up()
+    print_heading("case", "ubongo", "Ganak", "xcover ZDD", "times faster")
+    rows = []
+    for case in cases:
+        subject = TO_COUNT[case]()
+        problem = subject if isinstance(subject, ExactCover) else ubongo.encode(subject).problem
+        total = ubongo.count(subject)
+        ours = median(timed(partial(ubongo.count, subject), LONG_CAP).seconds for _ in range(5))
+        ganaks = [partial(rivals.ganak, most) for most in MOST_FOR_PAIRS]
+        figures = {"Ganak": best_mode(ganaks, problem, total), "xcover ZDD": "has colours"}
+        if not problem.colors.any():
+            diagrams = [partial(rivals.xcover_diagram, order) for order in ("leftmost", "MRV")]
+            figures["xcover ZDD"] = best_mode(diagrams, rivals.plain(problem), total)
+        require(figures["Ganak"] != "wrong", f"{case}: Ganak has another count")
+        best = fastest(figures)
+        lead = f"{best / ours:,.1f}" if best else f"over {STRUCTURE_CUT / ours:,.0f}"
+        row = {"case": case, "ubongo": ours, **figures, "times faster": lead}
+        print_row(*map(shown, row.values()))
+        rows.append(row)
+    return rows
+
+
+def best_mode(modes: list[Peer], problem: Any, total: int) -> float | str:
+    """A peer's time for a count in its fastest mode, or why its first mode has none."""
+    figures = [time_peer(mode, [problem], [total], STRUCTURE_CUT) for mode in modes]
+    return fastest(dict(enumerate(figures))) or figures[0]
+
+
 class FirstSolution(NamedTuple):
     """How ubongo's search for one solution went."""
 
@@ -186,17 +235,13 @@ def race_first(family_names: list[str]) -> list[Row]:
     rows = []
     shares = []
     for family in family_names:
-        times = defaultdict(list)
-        for seed in FIRST_SEEDS:
-            problem = SEEDED[family](seed)
-            ours = our_first_solution(problem)
-            times["ubongo"].append(ours.seconds)
-            shares.append(ours.finishers_share)
-            for name, peer in FIRST_PEERS.items():
-                figure = time_peer(peer, [problem], [ours.solutions], FIRST_CUT)
-                require(figure not in ("wrong", "failed"), f"{family}: {name}: {figure}")
-                was_cut = isinstance(figure, str)
-                times[name].append(FIRST_CUT if was_cut else figure)
+        problems = [SEEDED[family](seed) for seed in FIRST_SEEDS]
+        ours = [our_first_solution(problem) for problem in problems]
+        shares += [search.finishers_share for search in ours]
+        times = {"ubongo": [search.seconds for search in ours]}
+        for name, modes in FIRST_PEERS.items():
+            by_mode = [peers_first_solutions(mode, problems, ours) for mode in modes]
+            times[name] = min(by_mode, key=geometric_mean)
         means = {name: geometric_mean(seconds) for name, seconds in times.items()}
         ratio = min(means[name] for name in FIRST_PEERS) / means["ubongo"]
         print_row(family, *map(mean_with_cuts, times.values()), f"{ratio:.2g}")
@@ -204,6 +249,18 @@ def race_first(family_names: list[str]) -> list[Row]:
     report("the finisher's share of the time", fmean(shares), low=0.5)
     logging.getLogger("ubongo").setLevel(logging.NOTSET)
     return rows
+
+
+def peers_first_solutions(
+    peer: Peer, problems: list[ExactCover], ours: list[FirstSolution]
+) -> list[float]:
+    """A peer's time for each problem. A run that is cut counts as the limit."""
+    times = []
+    for problem, search in zip(problems, ours, strict=True):
+        figure = time_peer(peer, [problem], [search.solutions], FIRST_CUT)
+        require(figure not in ("wrong", "failed"), f"{peer}: {figure}")
+        times.append(FIRST_CUT if isinstance(figure, str) else figure)
+    return times
 
 
 def mean_with_cuts(times: list[float]) -> str:
@@ -216,6 +273,7 @@ def mean_with_cuts(times: list[float]) -> str:
 PARTS = {
     "plain": (race_plain, PLAIN_CASES),
     "colors": (race_colors, list(COLOR_CASES)),
+    "structure": (race_structure, STRUCTURE_CASES),
     "first": (race_first, FIRST_FAMILIES),
 }
 
@@ -227,7 +285,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results there")
     arguments = parser.parse_args()
     patterns = arguments.case or sized([], TINY_CASES)
-    wanted = matching([*PLAIN_CASES, *COLOR_CASES, *FIRST_FAMILIES], patterns)
+    wanted = matching([case for _, cases in PARTS.values() for case in cases], patterns)
 
     one_core()
     machine = dict(ubongo.bench("bitboard", "queens_8").machine)

@@ -18,6 +18,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+from clauses import Formula
 from measuring import sized
 
 from ubongo import Colored, ExactCover
@@ -227,6 +228,25 @@ def cpsat(problem: ExactCover) -> Search:
     solver.parameters.num_workers = 1
     solver.parameters.linearization_level = 0
     return lambda: int(solver.solve(model) == cp_model.OPTIMAL)
+
+
+def sat_solver(name: str, most_for_pairs: int, problem: ExactCover) -> Search:
+    """The search for one solution by a solver of python-sat's, such as "kissat404"."""
+    from pysat.solvers import Solver
+
+    solver = Solver(name, bootstrap_with=Formula(problem, most_for_pairs).clauses)
+    return lambda: int(solver.solve())
+
+
+def ganak(most_for_pairs: int, problem: ExactCover) -> Search:
+    """Ganak's count. It is no faster for being told that the options decide all other variables."""
+    from pyganak import Counter
+
+    formula = Formula(problem, most_for_pairs)
+    counter = Counter()
+    counter.new_vars(formula.n_variables)
+    counter.add_clauses(formula.clauses)
+    return counter.count
 
 
 def time_peer(peer: Peer, problems: list[Any], expected: list[int], cap: float) -> float | str:

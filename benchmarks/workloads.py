@@ -301,6 +301,7 @@ TO_COUNT: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "any_tetrominoes_6x12": lambda: Puzzle(box(6, 12), spares=[*map(tile, TETROMINOES)] * 18),
     "two_of_each_tetromino_5x8": lambda: filled(box(5, 8), *TETROMINOES),
     "subsets_twice": lambda: ExactCover(inputs.subsets(6), bounds=dict.fromkeys(range(6), (2, 2))),
+    "trominoes_4x60": lambda: filled(box(4, 60), "##/#."),
     "steiner_13": lambda: symmetric.steiner_triples(13),
     "latin_squares_6": lambda: symmetric.latin_squares(6),
     "tournaments_8": lambda: symmetric.tournaments(8),
