@@ -74,7 +74,7 @@ STRUCTURE_CASES = """
     trominoes_4x60 l_tetrominoes_10x12 dominoes_3x4x8 loops_10x10 ice_12 tree_matchings_7
     tree_matchings_11 steiner_13 latin_squares_6 tournaments_8
 """.split()  # noqa: SIM905
-STRUCTURE_CUT = sized(10, tiny=60)
+STRUCTURE_CUT = sized(10, tiny=1)
 
 # A solver of clauses runs with each of these encodings, as `Formula` explains, and the faster
 # counts.
