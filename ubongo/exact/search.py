@@ -242,9 +242,8 @@ def _plan(
     # it is not, its jobs come back in parts.
     if jobs != [whole] and not (goal.listing or is_shared):
         return jobs
-    workers = (
-        max(threads, 2) if is_shared else threads
-    )  # Even on one thread, it needs several jobs.
+    # A shared count needs several jobs even on one thread.
+    workers = max(threads, 2) if is_shared else threads
     return _for_workers(jobs, engine.tuning, workers)
 
 

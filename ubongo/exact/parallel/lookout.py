@@ -1,8 +1,9 @@
 """Looks for a job's symmetries while it is searched, and says when a split by them would pay.
 
 Most problems have none, and a few rounds of refinement show it. The lookout gets only a share of
-the search's work, so a short search never looks at all. A split goes one item deep, and each part
-has a lookout of its own. So it is always a real search that says whether there is more to gain.
+the search's work, so a short search never looks at all. A split into several jobs goes one item
+deep, and each part has a lookout of its own. So it is always a real search that says whether there
+is more to gain.
 """
 
 from __future__ import annotations
@@ -68,7 +69,8 @@ class Lookout:
         whole_work = _work_ahead(report) + report.work
         price = self._tuning.job_price
         return [
-            replace(part, expected=part.expected * whole_work, price=price) for part in self._parts
+            replace(part, expected=price + part.expected * whole_work, price=price)
+            for part in self._parts
         ]
 
     def _allowance(self, report: Report, is_last_look: bool) -> float:
@@ -79,7 +81,7 @@ class Lookout:
             return min(_LAST_LOOK, most)
         # Where symmetry has gained much, it is likely to gain more. But it does nothing for a lucky
         # find, so a search that may stop at a limit counts on no greater gain than that.
-        gain = min(self._weight, self._goal.limit or ENDLESS) ** exponent
+        gain = min(self._weight, self._goal.limit or ENDLESS, ENDLESS) ** exponent
         share = min(self._tuning.symmetry_share * exponent * gain, self._tuning.trust)
         return float(min(share * report.work, most))
 
@@ -95,7 +97,10 @@ class Lookout:
         return bool(after < _MARGIN * ahead)
 
     def _plan(self) -> Steps[list[Job]]:
-        """Branch on orbits for as long as that leaves one job, or else once. Return the parts."""
+        """Branch on orbits for as long as that leaves one job, or else once. Return the parts.
+
+        A split into several jobs is never added to such a chain, since it must pay by itself.
+        """
         job = whole = replace(self._job, expected=1.0, price=0)
         while job.may_be_symmetric:
             orbits = yield from find_orbits(job.problem())
@@ -112,14 +117,14 @@ class Lookout:
     def _branches(self, job: Job, orbits: list[Orbit]) -> list[Job]:
         """The jobs for one item's orbits, or none if there would be too many."""
         options = job.options[np.concatenate([orbit.options for orbit in orbits])]
+        # A search for one solution stays one job, or a part with none could hold it up for ever.
         groups = [orbits] if self._goal.listing else _sharing_jobs(orbits)
         if not job.can_afford(len(groups)):
             return []
         bundles = []
         for group in groups:
             representatives = [int(job.options[orbit.options[0]]) for orbit in group]
-            # Any one solution ends a listing, so its orbits may differ in size.
-            size = min(len(orbit.options) for orbit in group)
+            size = min(len(orbit.options) for orbit in group)  # For a count they are all equal.
             bundles.append(Bundle(representatives, size, len(group) / len(options)))
 
         parts = branch_on_orbits(job, options, bundles)
