@@ -261,11 +261,13 @@ def test_all_of_it_is_the_same_in_every_process_and_works_without_numba():
         puzzle = Puzzle(Shape.box(4, 5), spares=load_tiles("tetrominoes").pieces * 5)
         every, challenge = cover_set(puzzle), generate_challenge(puzzle, 1)
         print(every.count, count(challenge), len(cheapest(puzzle, lambda p: p.tile != "O")))
-        print(every[7], every.sample(1), solve(puzzle, seed=1), challenge)
+        print(challenge.to_code())
+        print(every[7], every.sample(1), solve(puzzle, seed=1))
     """
     first, second = (python(code, PYTHONHASHSEED=seed) for seed in (1, 2))
     assert first == second
-    assert python(code, NUMBA_DISABLE_JIT=1).split("\n")[0] == first.split("\n")[0] == "454 1 5"
+    assert python(code, NUMBA_DISABLE_JIT=1).split("\n")[:2] == first.split("\n")[:2]
+    assert first.startswith("454 1 5\n")
 
 
 def test_the_heat_map_has_each_tiles_shares():
@@ -289,7 +291,7 @@ def test_the_command_makes_different_challenges_the_easiest_first(run):
     assert [Puzzle.parse(text, KANOODLE.tiles) for text in run(line)[1].split("\n\n")] == found
     assert run(f"{line} -o book.html")[0] == 0
     book = Path("book.html").read_text("utf-8")
-    assert book == ubongo.to_html(found)
+    assert book == ubongo.to_html(found, levels=True) != ubongo.to_html(found)
     assert book.index("<title>Solutions") > book.rindex("<title>Puzzles")
     assert "Solutions" not in ubongo.to_html(found, solutions=False)
     assert run(f"{line} -o book.html")[0] == 2

@@ -3,36 +3,27 @@
 from __future__ import annotations
 
 import math
-from random import Random
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import click
 
-from ubongo.base.control import Control, portion
-from ubongo.base.errors import GenerationFailed, LimitExceeded
+from ubongo.base.control import Control
 from ubongo.base.seeds import random_of
 from ubongo.base.wording import plural
-from ubongo.decks.difficulty import grade
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.registry import resolve
 from ubongo.formats.json_write import to_data
-from ubongo.model.puzzle import Puzzle, picture_of
-from ubongo.publish.printing import to_html
-from ubongo.solving.challenges import ChallengeSetter
+from ubongo.model.puzzle import picture_of
+from ubongo.publish.printing import Press
+from ubongo.solving.challenges import Challenge, ChallengeSetter, Wish
+from ubongo.solving.levels import alike_challenges, level_name, rising_challenges
 from ubongo.solving.solving import find_cover
-from ubongo.solving.subjects import Tiling
 
 from . import inputs, options
 from .outputs import STANDARD_OUTPUT, Output
 from .terminal import json_text, progress_bar
 
-# If this many challenges in a row have all come up before, the puzzle is taken to have no more.
-_MOST_REPEATS = 200
-
-
-class _Challenge(NamedTuple):
-    puzzle: Puzzle
-    difficulty: float | None  # It is None if the puzzle is too large to grade.
+_CELL_MM = 14  # As in `to_html`.
 
 
 @click.command()
@@ -43,7 +34,9 @@ class _Challenge(NamedTuple):
 @options.clues
 @click.option("--number", "-n", default=10, show_default=True, type=click.IntRange(1, 10_000))
 @click.option("--seed", default="0", show_default=True, help="The same seed gives the same ones.")
-@click.option("--left", type=click.IntRange(0), help="Tiles to lay.  [default: no clue can go]")
+@click.option("--left", type=click.IntRange(0), help="Leave this many tiles to lay in each.")
+@click.option("--difficulty", type=float, metavar="N", help="Give each about this difficulty.")
+@click.option("--minimal", is_flag=True, help="Give each only the clues that it needs.")
 @click.option(
     "--output", "-o", metavar="FILE", help="Write a booklet to FILE.html; or FILE.json, FILE.txt."
 )
@@ -61,6 +54,8 @@ def challenges(
     number: int,
     seed: str,
     left: int | None,
+    difficulty: float | None,
+    minimal: bool,
     output: str | None,
     force: bool,
     paper: Literal["a4", "letter"],
@@ -70,9 +65,16 @@ def challenges(
 ) -> None:
     """Make different challenges with one cover each, the easiest first.
 
+    They rise from level 1 to level 5, or as far as the puzzle goes, unless --left, --difficulty or
+    --minimal says what each is to be like.
+
     \b
-    ubongo challenges 5x11.txt --tiles kanoodle --left 4 -o booklet.html
+    ubongo challenges 5x11 --tiles kanoodle -n 20 -o booklet.html
+    ubongo challenges pyramid5 --tiles kanoodle --left 4
     """
+    wish = Wish.checked(left, difficulty)
+    if minimal and wish != Wish():
+        raise click.UsageError("--minimal does not go with --left or --difficulty.")
     if as_json:
         forms = ["json"]
     elif output:
@@ -88,67 +90,39 @@ def challenges(
     with progress_bar("Generating") as progress:
         control = Control(timeout=timeout, progress=progress)
         engine = resolve(backend, control)
-        made = _different_challenges(puzzle, number, seed, left, engine, control)
-    made.sort(key=_easiest_first)
+        setter = ChallengeSetter(puzzle, engine, control)
+        if minimal or wish != Wish():
+            made = alike_challenges(setter, number, wish, random_of(seed), control)
+        else:
+            made = rising_challenges(setter, number, random_of(seed), control)
 
     if target.form == "json":
         text = _as_json(made, engine, control)
     elif target.form == "html":
         puzzles = [challenge.puzzle for challenge in made]
-        text = to_html(puzzles, paper=paper, backend=backend, timeout=control.remaining)
+        difficulties = [challenge.difficulty for challenge in made]
+        press = Press(paper, _CELL_MM, Control(timeout=control.remaining))
+        text = press.booklet(puzzles, True, engine, difficulties)
     else:
         text = _as_text(made)
     target.write(text, f": {plural(number, 'challenge')}.")
 
 
-def _different_challenges(
-    puzzle: Puzzle, number: int, seed: str, left: int | None, engine: Engine, control: Control
-) -> list[_Challenge]:
-    """Make and grade `number` different challenges, each with `left` tiles to lay."""
-    setter = ChallengeSetter(Tiling(puzzle, control), engine, control)
-    random = random_of(seed)
-    made = []
-    seen: set[Puzzle] = set()
-    for done in range(number):
-        with portion(done / number, 1 / number, control):
-            challenge = _unseen_challenge(setter, random, left, seen)
-            seen.add(challenge)
-            try:
-                difficulty = grade(challenge, control)
-            except LimitExceeded:
-                difficulty = None
-            made.append(_Challenge(challenge, difficulty))
-    return made
-
-
-def _unseen_challenge(
-    setter: ChallengeSetter, random: Random, left: int | None, seen: set[Puzzle]
-) -> Puzzle:
-    for _ in range(_MOST_REPEATS):
-        challenge = setter.challenge(random, left)
-        if challenge not in seen:
-            return challenge
-    raise GenerationFailed(f"only {plural(len(seen), 'different challenge')} came up")
-
-
-def _easiest_first(challenge: _Challenge) -> float:
-    """Return a key for sorting by difficulty. A challenge that could not be graded goes last."""
-    return math.inf if challenge.difficulty is None else challenge.difficulty
-
-
-def _as_json(made: list[_Challenge], engine: Engine, control: Control) -> str:
+def _as_json(made: list[Challenge], engine: Engine, control: Control) -> str:
     entries = []
-    for puzzle, difficulty in made:
+    for puzzle, _, graded in made:
         cover = find_cover(puzzle, engine, control) or ()
+        difficulty = graded if graded < math.inf else None
         entry = {"puzzle": to_data(puzzle), "difficulty": difficulty, "cover": to_data(cover)}
         entries.append(entry)
     return json_text({"challenges": entries}) + "\n"
 
 
-def _as_text(made: list[_Challenge]) -> str:
-    """Return each challenge's picture, under a comment with its number and difficulty."""
+def _as_text(made: list[Challenge]) -> str:
+    """Return each challenge's picture, under a comment with its number, difficulty and level."""
     sections = []
-    for number, (puzzle, difficulty) in enumerate(made, 1):
-        shown_difficulty = "unknown" if difficulty is None else f"{difficulty:.1f}"
-        sections.append(f"; {number}, of difficulty {shown_difficulty}\n{picture_of(puzzle)}\n")
+    for number, challenge in enumerate(made, 1):
+        difficulty = f"{challenge.difficulty:.1f}" if challenge.difficulty < math.inf else "unknown"
+        comment = f"; {number}, of difficulty {difficulty}, {level_name(challenge.difficulty)}"
+        sections.append(f"{comment}\n{picture_of(challenge.puzzle)}\n")
     return "\n".join(sections)

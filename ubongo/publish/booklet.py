@@ -14,6 +14,7 @@ from ubongo.render.layouts import cover_figure, layout_figure, tray_figure
 from ubongo.render.pages import GAP, MM, Paper, sized
 from ubongo.render.paths import CELL
 from ubongo.solving.encoding.area import reason_for_no_cover
+from ubongo.solving.levels import level_name
 from ubongo.solving.solving import find_cover
 
 _SMALL_CELL_MM = 5  # The loose tiles and the solutions have cells of this size.
@@ -24,13 +25,17 @@ _DRAWINGS_OF_A_PUZZLE = 3  # Its cells are drawn as a region, as loose tiles and
 
 def booklet(
     puzzles: Sequence[Puzzle],
+    difficulties: Sequence[float],
     paper: Paper,
     cell_mm: float,
     with_solutions: bool,
     engine: Engine,
     control: Control,
 ) -> str:
-    """The HTML of a booklet, in which the puzzles are numbered from 1."""
+    """The HTML of a booklet, in which the puzzles are numbered from 1.
+
+    If it is given their `difficulties`, it prints their levels.
+    """
     if not puzzles:
         raise InvalidValue("a booklet needs at least one puzzle")
     cells = sum(len(puzzle.region) for puzzle in puzzles)
@@ -40,7 +45,10 @@ def booklet(
     solutions = []
     for number, puzzle in enumerate(puzzles, 1):
         control.check()
-        tasks.append(_task_figure(number, puzzle, paper, cell_mm))
+        title = str(number)
+        if difficulties:
+            title += f". {level_name(difficulties[number - 1]).capitalize()}"
+        tasks.append(_task_figure(title, puzzle, paper, cell_mm))
         if with_solutions:
             with portion((number - 1) / len(puzzles), 1 / len(puzzles), control):
                 solution = _solution_figure(number, puzzle, engine, control)
@@ -64,12 +72,12 @@ def _rules(puzzles: Sequence[Puzzle]) -> str:
     return " ".join(sentences)
 
 
-def _task_figure(number: int, puzzle: Puzzle, paper: Paper, cell_mm: float) -> Figure:
-    """A puzzle's number, above its region and its loose tiles, all small enough for one page."""
-    title = text(str(number), 6 * MM, bold=True)
+def _task_figure(title: str, puzzle: Puzzle, paper: Paper, cell_mm: float) -> Figure:
+    """A puzzle's title, above its region and its loose tiles, all small enough for one page."""
+    heading = text(title, 6 * MM, bold=True)
     region = sized(layout_figure(puzzle, (), tint=_TINT), cell_mm)
     tray = sized(tray_figure(puzzle, (), width=_TRAY_WIDTH, tint=_TINT), _SMALL_CELL_MM)
-    return paper.fitted(stacked([title, region, paper.fitted(tray)], gap=2 * MM))
+    return paper.fitted(stacked([heading, region, paper.fitted(tray)], gap=2 * MM))
 
 
 def _solution_figure(number: int, puzzle: Puzzle, engine: Engine, control: Control) -> Figure:

@@ -27,6 +27,7 @@ from ubongo.render.figure import Figure, lines, paragraph, shortened
 from ubongo.render.pages import GAP, MM, PAPERS, PREAMBLE, Page, Paper, sized
 from ubongo.render.stopping import drawing_under, stop_if_asked
 from ubongo.render.tiles import key_figures, lying_flat
+from ubongo.solving.levels import grade_if_possible
 
 from .board_pages import board_figures, solution_figures
 from .booklet import booklet
@@ -53,6 +54,7 @@ def to_html(
     paper: Literal["a4", "letter"] = "a4",
     solutions: bool = True,
     proofread: bool = False,
+    levels: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     workers: int = 1,
@@ -71,12 +73,13 @@ def to_html(
     too.
 
     Given a list of puzzles, it makes a booklet with the solutions at the back. A puzzle that is too
-    large for a page is drawn smaller.
+    large for a page is drawn smaller. With `levels`, each puzzle is graded, and its level printed.
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     press = Press(paper, cell_mm, control)
     checks.flag(solutions, "solutions")
     checks.flag(proofread, "proofread")
+    checks.flag(levels, "levels")
     if isinstance(deck, Puzzle):
         raise InvalidType("a booklet is made of a list of puzzles, so put this one in a list")
     if isinstance(deck, Iterable) and not isinstance(deck, str):
@@ -84,7 +87,12 @@ def to_html(
             raise InvalidValue("only a deck is proofread")
         checked = (checks.instance(puzzle, Puzzle, "what a booklet holds") for puzzle in deck)
         puzzles = checks.listed(watched(checked, control), limits.BOARDS, "puzzles")
-        html = press.booklet(puzzles, solutions, resolve(backend, control))
+        engine = resolve(backend, control)
+        with portion(0, 0, control):  # The grading does not move the progress bar.
+            difficulties = [grade_if_possible(puzzle, control) for puzzle in puzzles if levels]
+        html = press.booklet(puzzles, solutions, engine, difficulties)
+    elif levels:
+        raise InvalidValue("only a booklet of puzzles has levels")
     elif proofread:
         html = press.proofreading(deck_or_built_in(deck))
     else:
@@ -110,10 +118,19 @@ class Press:
                 f"the cell size must be at least {_SMALLEST_CELL_MM} mm, not {self._cell_mm:g}"
             )
 
-    def booklet(self, puzzles: Sequence[Puzzle], solutions: bool, engine: Engine) -> str:
-        """A booklet of the puzzles. If it has `solutions`, the engine finds them."""
-        with drawing_under(self._control):
-            return booklet(puzzles, self._paper, self._cell_mm, solutions, engine, self._control)
+    def booklet(
+        self,
+        puzzles: Sequence[Puzzle],
+        solutions: bool,
+        engine: Engine,
+        difficulties: Sequence[float] = (),
+    ) -> str:
+        """A booklet of the puzzles, with levels if given `difficulties`. The engine solves them."""
+        control = self._control
+        with drawing_under(control):
+            return booklet(
+                puzzles, difficulties, self._paper, self._cell_mm, solutions, engine, control
+            )
 
     def proofreading(self, deck: Deck) -> str:
         """A key to the deck's tiles, and its boards in full colour. Nothing is solved."""

@@ -4,7 +4,9 @@ Read `solving.py` first, which has `solve`, `count` and `covers`, and then `subj
 hands a puzzle to the exact-cover library. `encoding/` makes the problem, and `symmetry/` uses the
 puzzle's symmetries. The other files can be read in any order:
 
-    challenges.py      `generate_challenge`
+    challenges.py      `generate_challenge`, which draws a cover by remainders.py and digs holes.py
+    levels.py          a booklet's challenges, which rise in level
+    grading.py         the estimate behind `difficulty`
     cheapest.py        `cheapest`
     cover_sets.py      `cover_set`
     hints.py           `can_finish` and `hint`

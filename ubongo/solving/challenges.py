@@ -1,48 +1,64 @@
 """`generate_challenge`: adds clues to a puzzle until it has exactly one cover.
 
-Each attempt starts from a random cover, with all its placements as clues. It then tries to drop
-each clue, in a random order, and keeps it only if a second cover would appear without it.
+It draws a seeded cover (`remainders.py`), and digs holes in it (`holes.py`). The tiles that stay
+are the clues. If no hole is as it was asked to be, it draws another cover.
 
 The puzzle is encoded once, and all the work is done on option numbers.
 """
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 from random import Random
-
-import numpy as np
+from typing import NamedTuple
 
 from ubongo.base import checks
-from ubongo.base.control import Cancel, Control, OnProgress, portion
-from ubongo.base.errors import GenerationFailed
+from ubongo.base.control import Cancel, Control, OnProgress, portion, report_finished
+from ubongo.base.errors import GenerationFailed, InvalidValue, LimitExceeded
 from ubongo.base.seeds import random_of
 from ubongo.base.wording import plural
-from ubongo.exact import search
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
-from ubongo.exact.problem.derived import allowed_options, with_options
-from ubongo.exact.problem.exact_cover import ExactCover, owners_of
-from ubongo.exact.problem.reading import UNBOUNDED
-from ubongo.exact.seeded import varied
-from ubongo.model.puzzle import Puzzle, bans_of, with_rules
+from ubongo.model.puzzle import Puzzle, bans_of, with_rules, without_clues
 
 from .encoding.area import reason_for_no_cover
-from .encoding.problems import with_item
+from .encoding.encode import Encoding
+from .grading import Grader
+from .holes import Digger, Hole
+from .remainders import Remainders
 from .subjects import Tiling
 
-# The generator gives up after this many searches. They are counted instead of seconds, so that a
-# seed has the same outcome on any machine.
-_MOST_SEARCHES = 10_000
-# An attempt makes a search for each tile, so on a large puzzle one attempt could use up all the
-# searches. Any puzzle still gets this many attempts.
-_LEAST_ATTEMPTS = 3
+# The generator gives up after this many steps, each of which is about one small search. They are
+# counted instead of seconds, so that a seed has the same outcome on any machine.
+_MOST_STEPS = 10_000
+# A challenge that is right but for its scattered cells is taken once this many steps have gone.
+_STEPS_FOR_ONE_AREA = 4_000
+# On a large puzzle one cover could use up all the steps. Any puzzle still gets this many covers.
+_LEAST_COVERS = 3
+
+# Grading counts as a step for so many layouts that it weighs. Most puzzles have a few layouts for
+# each try that they take. But a thin hole with many ends has countless ones, and is passed over.
+_LAYOUTS_IN_A_STEP = 40
+_LAYOUTS_FOR_A_TRY = 15
+_LAYOUTS_FOR_ANY_AIM = 1_000
+
+# After its round holes, each cover gets a growing hole of each snugness. The loose ones are for
+# easy challenges, and for tiles that have a second cover wherever they lie snugly.
+_SNUGNESSES = (1, 1, 0, -1)
+
+_CLOSE_ENOUGH = 1.15  # A difficulty may be off by this factor.
 
 
 def generate_challenge(
     puzzle: Puzzle,
     seed: int | str | Random,
     left: int | None = None,
+    difficulty: float | None = None,
     *,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
@@ -52,124 +68,173 @@ def generate_challenge(
 ) -> Puzzle:
     """Return the puzzle with clues added, so that it has exactly one cover.
 
-    With `left`, that many tiles are still to lay. Without it, every added clue is needed: to drop
-    any one would let a second cover appear. The same seed and `workers` give the same challenge.
-    Raises `GenerationFailed` if 10,000 searches find none.
+    With `left`, that many tiles are still to lay. With `difficulty`, the challenge's is within 15%
+    of it, and `left` is chosen unless it is given. With either, the empty cells are one connected
+    area wherever the puzzle allows that. With neither, every added clue is needed: to drop any one
+    would let a second cover appear.
+
+    A seed gives the same challenge on every backend, with any workers, and without numba. Raises
+    `GenerationFailed` if a bounded search finds none.
+
+    >>> kanoodle = Puzzle(Shape.box(5, 11), load_tiles("kanoodle"))
+    >>> challenge = generate_challenge(kanoodle, "2027-01-01", left=5, difficulty=30)
+    >>> count(challenge), len(challenge.clues), 26 < difficulty(challenge) < 34.5
+    (1, 7, True)
     """
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     random = random_of(seed)
-    if left is not None:
-        left = checks.integer(left, "left", 0)
-    tiling = Tiling(checks.instance(puzzle, Puzzle, "the puzzle"), control)
-    return ChallengeSetter(tiling, engine, control).challenge(random, left)
+    wish = Wish.checked(left, difficulty)
+    setter = ChallengeSetter(checks.instance(puzzle, Puzzle, "the puzzle"), engine, control)
+    challenge = setter.challenge(wish, random)
+    report_finished(control)
+    return challenge.puzzle
+
+
+class Challenge(NamedTuple):
+    """A puzzle with one cover."""
+
+    puzzle: Puzzle
+    is_connected: bool  # Whether its empty cells are one area.
+    difficulty: float = math.inf  # It is infinite if it has not been worked out.
+
+
+class Wish(NamedTuple):
+    """What a challenge is to be like. It may be off its `difficulty` by the factor `leeway`."""
+
+    left: int | None = None
+    difficulty: float | None = None
+    leeway: float = _CLOSE_ENOUGH
+
+    @classmethod
+    def checked(cls, left: int | None, difficulty: float | None) -> Wish:
+        """The wish that a caller's arguments make."""
+        if left is not None:
+            left = checks.integer(left, "left", 0)
+        if difficulty is not None:
+            difficulty = checks.finite(difficulty, "the difficulty")
+            if difficulty < 1:
+                raise InvalidValue(f"the difficulty must be at least 1, not {difficulty:g}")
+        return cls(left, difficulty)
+
+    def miss(self, challenge: Challenge) -> float:
+        """The factor by which a challenge is beyond the leeway, or 1 if it is close enough."""
+        if self.difficulty is None:
+            return 1
+        if challenge.difficulty == 0:
+            return math.inf
+        least = self.difficulty / self.leeway
+        most = self.difficulty * self.leeway
+        return max(least / challenge.difficulty, challenge.difficulty / most, 1)
+
+    def __str__(self) -> str:
+        words = "one cover"
+        if self.left is not None:
+            words += f" and {plural(self.left, 'tile')} left to lay"
+        if self.difficulty is not None:
+            words += f" and a difficulty near {self.difficulty:g}"
+        return words
 
 
 class ChallengeSetter:
-    """Sets any number of challenges on one puzzle."""
+    """Sets any number of challenges on one puzzle. Raises `GenerationFailed` if it has no cover."""
 
-    def __init__(self, tiling: Tiling, engine: Engine, control: Control) -> None:
-        self._tiling = tiling
-        self._problem = tiling.problem
-        self._engine = engine
+    def __init__(self, puzzle: Puzzle, engine: Engine, control: Control) -> None:
+        self._puzzle = puzzle
         self._control = control
-        self._given_clues = set(tiling.options_of(tiling.whole.clues))  # These are never dropped.
-        self._searches = 0  # This counts those made for the challenge in hand.
+        self._tiling = Tiling(puzzle, control)
+        with portion(0, 0, control):  # This search does not move the progress bar.
+            cover = self._tiling.first(engine, control)
+        if cover is None:
+            raise GenerationFailed(f"the puzzle has no cover: {reason_for_no_cover(puzzle)}")
+        self._remainders = Remainders(self._tiling, cover, engine, control)
+        self._grading_steps = 0
 
-    def challenge(self, random: Random, left: int | None) -> Puzzle:
+    @property
+    def _steps(self) -> int:
+        return self._remainders.steps + self._grading_steps
+
+    def challenge(self, wish: Wish, random: Random) -> Challenge:
         """Return a challenge, as `generate_challenge` does."""
-        puzzle = self._tiling.whole
+        started = self._steps
+        scattered = None
+        closest = None
+        for challenge in self.candidates(wish, random):
+            if wish.miss(challenge) > 1:
+                closest = min(closest or challenge, challenge, key=wish.miss)
+            elif challenge.is_connected or wish == Wish():
+                return challenge
+            else:
+                scattered = scattered or challenge
+            if scattered and self._steps - started > _STEPS_FOR_ONE_AREA:
+                break
+        if scattered:
+            return scattered
+        message = f"no challenge with {wish} was found"
+        if closest and closest.difficulty < math.inf:
+            message += f": the closest had {closest.difficulty:.1f}"
+        raise GenerationFailed(message)
+
+    def candidates(
+        self, wish: Wish, random: Random, most_steps: int = _MOST_STEPS
+    ) -> Iterator[Challenge]:
+        """Yield challenges with the wished number of tiles left, until the steps are spent."""
+        puzzle = self._puzzle
         unlaid_tiles = len(puzzle.tiles) + len(puzzle.spares) - len(puzzle.clues)
-        if left is not None and left > unlaid_tiles:
+        if wish.left is not None and wish.left > unlaid_tiles:
             raise GenerationFailed(f"the puzzle has only {plural(unlaid_tiles, 'tile')} to lay")
-        # If no clue may be added, the challenge can only be the puzzle itself. Then more attempts
-        # would not help, so only the least number is made.
-        adds_no_clue = left == unlaid_tiles and not puzzle.spares
-        most_searches = 0 if adds_no_clue else _MOST_SEARCHES
+        # If no clue may be added, the challenge can only be the puzzle itself.
+        may_add_clues = unlaid_tiles > 0 and (wish.left != unlaid_tiles or bool(puzzle.spares))
 
-        self._searches = 0
-        attempts = 0
-        while attempts < _LEAST_ATTEMPTS or self._searches < most_searches:
-            attempts += 1
-            all_clues = self._clues_for(self._random_solution(random))
-            clues = self._thin_out(all_clues, random, left)
-            if clues is not None:
-                added = self._tiling.parts(sorted(clues)).values()
-                bans = bans_of(puzzle).starts
-                return with_rules(puzzle, [*puzzle.clues, *added], puzzle.optional, bans)
-        wanted = f"one cover and {plural(left or 0, 'tile')} left to lay"
-        raise GenerationFailed(f"{plural(attempts, 'attempt')} found no challenge with {wanted}")
+        started = self._steps
+        grading_started = self._grading_steps
+        for n_covers in range(most_steps if may_add_clues else 1):
+            spent = (self._steps - started) / most_steps
+            if spent >= 1 and n_covers >= _LEAST_COVERS:
+                return
+            self._control.check(min(spent, 1))
+            cover = self._remainders.seeded_cover(random)
+            digger = Digger(cover, self._remainders, random, self._control)
+            for challenge in self._challenges_in(digger, wish):
+                yield challenge
+                if self._grading_steps - grading_started >= most_steps:
+                    return
 
-    def _random_solution(self, random: Random) -> list[int]:
-        self._searches += 1
-        with portion(0, 0, self._control):  # This search does not move the progress bar.
-            solution = varied(self._tiling, random, self._engine, self._control)
-        if solution is None:
-            raise GenerationFailed(
-                f"the puzzle has no cover: {reason_for_no_cover(self._tiling.whole)}"
-            )
-        return solution
+    def _challenges_in(self, digger: Digger, wish: Wish) -> Iterator[Challenge]:
+        """Yield the challenges that one cover offers for a wish, the likeliest first."""
+        challenge_of = partial(self._challenge_of, digger, wish)
+        if wish.left is not None:
+            yield from map(challenge_of, digger.round_holes(wish.left))
+        for snugness in _SNUGNESSES:
+            holes = digger.growing_hole(snugness)
+            if wish.left is not None:
+                yield from map(challenge_of, islice(holes, wish.left, wish.left + 1))
+            elif wish.difficulty is None:
+                yield challenge_of(max(holes, key=len))
+            else:
+                for challenge in map(challenge_of, islice(holes, 1, None)):
+                    yield challenge
+                    if challenge.difficulty > wish.difficulty * wish.leeway:
+                        break
 
-    def _clues_for(self, solution: list[int]) -> set[int]:
-        """Return clues to add, made from a solution, with which the puzzle has only one cover.
+    def _challenge_of(self, digger: Digger, wish: Wish, hole: Hole) -> Challenge:
+        """Return the challenge that a hole makes. It is graded if the wish has a difficulty."""
+        whole = self._puzzle
+        added = self._tiling.parts(sorted(digger.tiles - hole)).values()
+        puzzle = with_rules(whole, [*whole.clues, *added], whole.optional, bans_of(whole).starts)
+        if wish.difficulty is None:
+            return Challenge(puzzle, digger.is_connected(hole))
+        return Challenge(puzzle, digger.is_connected(hole), self._grade(puzzle, wish.difficulty))
 
-        A cell that stays empty cannot be a clue. If a spare fitted into such gaps, there would be a
-        second cover. So spares are added for as long as any fits.
-        """
-        laid = set(self._tiling.parts(solution))  # The options that lay a tile, and not a gap.
-        while self._tiling.whole.spares:
-            gaps = sorted(set(solution) - laid)
-            if not gaps:
-                break
-            # The laid tiles stay, so a solution that lacks one of these gaps has one more spare.
-            with_fewer_gaps = with_item(self._problem, np.array(gaps), 0, len(gaps) - 1)
-            completion = self._completion(with_fewer_gaps, laid)
-            if completion is None:
-                break
-            solution = [*laid, *completion]
-            laid = set(self._tiling.parts(solution))
-        return laid - self._given_clues
-
-    def _thin_out(self, all_clues: set[int], random: Random, left: int | None) -> set[int] | None:
-        """Drop clues in a random order while the cover stays the only one, and return the rest.
-
-        With `left`, drop exactly that many, or return None if that could not be done.
-        """
-        clues = set(all_clues)
-        dropped = 0
-        for tried, clue in enumerate(random.sample(sorted(all_clues), len(all_clues))):
-            untried = len(all_clues) - tried
-            if left is not None and (dropped == left or dropped + untried < left):
-                break
-            self._control.check(tried / len(all_clues))
-            # With this clue the cover is the only one, so a second cover would have to lack it.
-            other_clues = (clues - {clue}) | self._given_clues
-            if self._completion(self._problem, other_clues, without=clue) is None:
-                clues.remove(clue)
-                dropped += 1
-        if left is not None and dropped != left:
-            return None
-        return clues
-
-    def _completion(
-        self, problem: ExactCover, laid: set[int], without: int | None = None
-    ) -> list[int] | None:
-        """Return more options that make a solution of those that are laid, or None if none do.
-
-        The option `without` may not be used.
-        """
-        self._searches += 1
-        is_laid = np.zeros(problem.n_options, bool)
-        is_laid[list(laid)] = True
-        laid_entries = problem.entries[is_laid[owners_of(problem)]]
-        times_covered = np.bincount(laid_entries, minlength=problem.n_items)  # (items,)
-        low = np.maximum(problem.low - times_covered, 0)
-        high = np.where(problem.high == UNBOUNDED, UNBOUNDED, problem.high - times_covered)
-
-        options = allowed_options(problem, high)
-        if without is not None:
-            options = options[options != without]
-        rest = with_options(problem, options, (low, high))
-        with portion(0, 0, self._control):  # This search does not move the progress bar.
-            found = search.first(rest, self._engine.for_job(self._searches), self._control)
-        return None if found is None else options[found].tolist()
+    def _grade(self, puzzle: Puzzle, aim: float) -> float:
+        """Return a puzzle's difficulty, or infinity if that takes far more work than the aim's."""
+        self._grading_steps += 1
+        rest = without_clues(puzzle)
+        most_layouts = _LAYOUTS_FOR_ANY_AIM + _LAYOUTS_FOR_A_TRY * aim
+        with suppress(LimitExceeded):
+            grader = Grader(Encoding.of_puzzle(rest, self._control), self._control, most_layouts)
+            try:
+                return grader.grade(rest)
+            finally:
+                self._grading_steps += grader.layouts_weighed // _LAYOUTS_IN_A_STEP
+        return math.inf
