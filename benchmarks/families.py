@@ -209,6 +209,25 @@ def coloring(vertices: int, edges: int, seed: int) -> ExactCover:
     return ExactCover(options, secondary=product(pairs, range(3)))
 
 
+def three_sat(variables: int, clauses: int, seed: int) -> ExactCover:
+    """Random clauses of three literals. From about 4.3 to a variable, they cannot all hold.
+
+    A variable's value is its colour. A clause has an option for each literal that may be its first
+    true one.
+    """
+    random = Random(seed)
+    options: list[tuple[Option, dict[Hashable, Hashable]]] = []
+    for clause in range(clauses):
+        falsified: dict[Hashable, Hashable] = {}
+        for variable in random.sample(range(variables), 3):
+            wanted = random.random() < 0.5
+            options.append(([("clause", clause)], {**falsified, variable: wanted}))
+            falsified[variable] = not wanted
+    for variable, value in product(range(variables), (False, True)):
+        options.append(([("value of", variable)], {variable: value}))
+    return _with_colors(options)
+
+
 def partridge(largest: int) -> ExactCover:
     """A square made of k squares of side k, for each k. There is none below 8."""
     side = sum(range(largest + 1))

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import json
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import combinations, islice, product
+from math import dist
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -256,8 +258,46 @@ def random_cube(seed: int) -> Puzzle:
     return Puzzle(box(4, 4, 4), pentacubes + hexacubes)
 
 
+def stick_burr(seed: int) -> Puzzle:
+    """Eighteen notched sticks that fill the surface of a 6x6x6 cube, and most of its inside.
+
+    Each piece lies within a 2x2x6 beam. The pieces grow in turns, by a random cell at a time.
+    """
+    random = Random(seed)
+    cube = box(6, 6, 6)
+    inside = set(product(range(1, 5), repeat=3))
+    beams = defaultdict(set)
+    for cell, axis in product(cube.cells, range(3)):
+        across = [place // 2 for other, place in enumerate(cell) if other != axis]
+        beams[(axis, *across)].add(cell)
+
+    while True:
+        free = set(cube.cells)
+        pieces: dict[tuple[int, ...], list[tuple[int, ...]]] = {
+            name: [] for name in random.sample(sorted(beams), 18)
+        }
+        for _, (name, piece) in product(range(24), pieces.items()):
+            reach = beams[name] & free
+            if len(piece) >= 14:  # A large piece takes no more of the inside.
+                reach -= inside
+            if piece:
+                reach = {cell for cell in reach if any(dist(cell, own) == 1 for own in piece)}
+            if reach:
+                piece.append(random.choice(sorted(reach)))
+                free.remove(piece[-1])
+        if free <= inside and all(pieces.values()):
+            tiles = [Tile(f"stick {k}", Shape(cells)) for k, cells in enumerate(pieces.values())]
+            return Puzzle(cube, tiles, optional=inside)
+
+
 def _alone(make: Callable[[Any], Puzzle | ExactCover], argument: object) -> list[Any]:
     return [make(argument)]
+
+
+def _with_seeds(makers: dict[str, Callable[[int], Any]], seeds: int) -> dict[str, Any]:
+    """A row for each of so many seeds of each family."""
+    named = product(makers.items(), range(seeds))
+    return {f"{name}/{seed}": partial(make, seed) for (name, make), seed in named}
 
 
 # The cases of the library's own benchmark, each as the problems that it comes down to counting.
@@ -325,6 +365,21 @@ SEEDED: dict[str, Callable[[int], Puzzle | ExactCover]] = {
     "latin_30": partial(families.latin, 30, 0.62),
     "holed_40x40": lambda seed: filled(holed_board(40, 40, seed), "##"),
 }
+# These have fewer seeds. The last two mostly have no solution.
+SEEDED_THRICE: dict[str, Callable[[int], Puzzle | ExactCover]] = {
+    "sudoku_36": partial(families.sudoku, 6, 0.54),
+    "kakuro_32": partial(families.kakuro, 32),
+    "dense_coloring_300": partial(families.coloring, 300, 730),
+    "three_sat_150": partial(families.three_sat, 150, 690),
+}
+# These may take seconds each, so they are among the long rows.
+SEEDED_LONG: dict[str, Callable[[int], Puzzle | ExactCover]] = {
+    "coloring_600": partial(families.coloring, 600, 1350),
+    "latin_36": partial(families.latin, 36, 0.64),
+    "dense_coloring_400": partial(families.coloring, 400, 970),
+    "three_sat_200": partial(families.three_sat, 200, 920),
+    "stick_burr": stick_burr,
+}
 # Each of these is a row under its name with "solve_" before it.
 TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "tetrominoes_40x40": lambda: filled(box(40, 40), *TETROMINOES),
@@ -342,9 +397,16 @@ TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
     "pigeons_30": lambda: ExactCover(product(range(31), range(-30, 0)), secondary=range(-30, 0)),
     "partridge_8": lambda: families.partridge(8),
     **IMPOSSIBLE,
+    **_with_seeds(SEEDED, 10),
+    **_with_seeds(SEEDED_THRICE, 3),
+}
+LONG_TO_SOLVE: dict[str, Callable[[], Puzzle | ExactCover]] = {
+    "y_pentominoes_25x25": lambda: filled(box(25, 25), "####/.#.."),
     **{
-        f"{name}/{seed}": partial(make, seed) for name, make in SEEDED.items() for seed in range(10)
+        f"t_tetrominoes/{side}": partial(filled, box(side, side), "###/.#.")
+        for side in (36, 40, 44, 48)
     },
+    **_with_seeds(SEEDED_LONG, 5),
 }
 
 
@@ -382,9 +444,10 @@ WORK: dict[str, Callable[[], Call]] = {
     **{name: _row(counting, make) for name, make in TO_COUNT.items()},
     **{f"solve_{name}": _row(solving, make) for name, make in TO_SOLVE.items()},
 }
-# These rows take a minute or two in all, so they are run only if a pattern asks for them.
+# These rows take minutes in all, so they are run only if a pattern asks for them.
 LONG_WORK: dict[str, Callable[[], Call]] = {
-    f"cube/{seed}": _row(counting, partial(random_cube, seed)) for seed in range(10)
+    **{f"cube/{seed}": _row(counting, partial(random_cube, seed)) for seed in range(10)},
+    **{f"long_solve_{name}": _row(solving, make) for name, make in LONG_TO_SOLVE.items()},
 }
 # These rows need two cores.
 SHARED: dict[str, Callable[[], Call]] = {
