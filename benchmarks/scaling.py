@@ -19,6 +19,7 @@ from workloads import box
 
 import ubongo
 from ubongo import Board, Deck, ExactCover, Puzzle, Tile
+from ubongo.exact.portfolio.strategy import Strategy
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.strategies.provers.strategy import Attempts, CpSat, Farkas, Parity
 from ubongo.exact.work import Goal
@@ -124,9 +125,13 @@ def delay(search: Callable[..., object], wait: float, *, by_ctrl_c: bool) -> flo
     return late
 
 
-def attempt(prover: type[Attempts], problem: ExactCover, timeout: float | None) -> None:
-    """One attempt of a prover's, with a budget that it will not reach."""
-    prover(problem, Goal(True, 1), Tuning(), ubongo.Control(timeout=timeout)).attempt(1e10)
+def attempt(prover: type[Strategy], problem: ExactCover, timeout: float | None) -> None:
+    """One attempt or turn of a prover's, with a budget that it will not reach."""
+    strategy = prover(problem, Goal(True, 1), Tuning(), ubongo.Control(timeout=timeout))
+    if isinstance(strategy, Attempts):
+        strategy.attempt(1e10)
+    else:
+        strategy.run(10**10)
 
 
 def searches_to_stop() -> dict[str, list[Callable[..., object]]]:

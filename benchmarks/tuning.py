@@ -59,10 +59,13 @@ WITHOUT = {
     "restart_unit": 1e9,
     "cdcl_share": 1 / 5,
     "cdcl_share_beside_scan": 0.9,
+    "cdcl_advance": NONE,
     "hopeless": NONE,
     "parity_price": NEVER,
     "lp_price": NEVER,
-    "cpsat_price": NEVER,
+    "lp_share": 1 / 64,
+    "cpsat_price": NONE,
+    "cpsat_share": 4,
     "job_price": NONE,
     "split_gain": NONE,
     "symmetry_share": NONE,
@@ -101,7 +104,6 @@ def main() -> None:
     patterns = parser.parse_args().patterns
     for backend in ("auto", "cpsat"):
         ubongo.warm_up(backend)
-    WORK["solve_pigeons_30"]()()  # This imports the linear solver, which a cut must not interrupt.
     annotations = {number.name: number.type for number in fields(Tuning)}
     for name in matching(annotations, patterns):
         _, _, row = get_args(annotations[name])

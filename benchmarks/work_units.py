@@ -61,7 +61,7 @@ def nanoseconds_in(row: str, engine: Engine) -> dict[str, float]:
 def with_early_provers() -> Engine:
     """`algox` with OR-Tools' provers. Few searches last until those are due, so they come early."""
     algox = registry.resolve("algox", ubongo.Control())
-    tuning = replace(algox.tuning, lp_price=2e6, cpsat_price=4e6)
+    tuning = replace(algox.tuning, cpsat_price=4e6, cpsat_share=1)
     return replace(algox, strategies=Lineup("algox", "with ortools"), tuning=tuning)
 
 
@@ -72,7 +72,6 @@ def main() -> None:
     one_core()
     for backend in ("auto", "cpsat"):
         ubongo.warm_up(backend)
-    WORK["solve_pigeons_30"]()()  # This imports the linear solver, which a cut must not interrupt.
     LOGGER.setLevel(DETAIL)
 
     runs = [(row, registry.resolve("auto", ubongo.Control())) for row in rows]

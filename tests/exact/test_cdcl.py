@@ -1,5 +1,10 @@
-"""The CDCL search, on problems that take it thousands of conflicts, against plain MRV."""
+"""The CDCL search, on problems that take it thousands of conflicts, against plain searches.
 
+A false clause leaves the answer right if there is no solution, and mostly if there is one. So the
+clauses themselves are checked: against solutions, and by a plain unit propagation.
+"""
+
+from collections import defaultdict
 from functools import partial
 from itertools import combinations, islice, product
 from random import Random
@@ -10,14 +15,19 @@ from paths import traced, tuned
 from samples import box, filled, tangled
 
 from ubongo import Colored, Control, ExactCover, covers, encode, solve, verify
-from ubongo.exact.strategies.cdcl import kernel, preparation
-from ubongo.exact.strategies.cdcl.clauses import FIRST_CLAUSE, HEADER, SIZE
-from ubongo.exact.strategies.cdcl.kernel import CdclSearch
+from ubongo.exact.problem.derived import color_rows
+from ubongo.exact.strategies.cdcl import epochs, preparation
+from ubongo.exact.strategies.cdcl.clauses import HEADER, SIZE
+from ubongo.exact.strategies.cdcl.epochs import CdclSearch
 from ubongo.exact.strategies.cdcl.state import (
     ARENA_END,
-    FIRST_LEARNT,
-    LUBY_ROUND,
+    BUMP,
+    HEIGHT,
+    LEVEL,
     N_CONFLICTS,
+    N_MINIMISED,
+    N_RECENT_CONFLICTS,
+    N_RESTARTS,
     STALE,
 )
 from ubongo.exact.strategies.mrv.strategy import Mrv
@@ -32,71 +42,187 @@ FAMILIES = {
 }
 
 
+EVERY_PATH = {
+    "minimises",
+    "forgets",
+    "restarts when stable",
+    "restarts when focused",
+    "rephases",
+    "forgets its activity",
+}
+
+
+class Rules:
+    """A problem as bounds on sets of the search's variables, and clauses that tie in the pairs."""
+
+    def __init__(self, problem):
+        rows, pair_items = color_rows(problem)
+        first_pair = problem.n_options
+        self.n_variables = first_pair + len(pair_items)
+        self.bounds = list(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
+        self.holders = [set() for _ in self.bounds]
+        self.pairs = defaultdict(list)  # By option.
+        for option in range(problem.n_options):
+            for row in rows[problem.starts[option] : problem.starts[option + 1]].tolist():
+                if row < problem.n_items:
+                    self.holders[row].add(option)
+                else:
+                    self.pairs[option].append(row - problem.n_items + first_pair)
+        for pair, item in enumerate(pair_items.tolist(), first_pair):
+            self.holders[item].add(pair)
+            self.bounds[item] = (1, 1)
+        self.clauses = [
+            frozenset([2 * option + 1, 2 * pair])
+            for option, pairs in self.pairs.items()
+            for pair in pairs
+        ]
+
+    def literals_of(self, solution):
+        """The literals that hold in a solution. An item that it leaves alone gets some colour."""
+        true = {*solution, *(pair for option in solution for pair in self.pairs[option])}
+        for holders, (low, _) in zip(self.holders, self.bounds, strict=True):
+            if low and true.isdisjoint(holders):
+                true.add(max(holders))
+        return {2 * v if v in true else 2 * v + 1 for v in range(self.n_variables)}
+
+    def imply(self, clause):
+        """Whether unit propagation finds a conflict, once all the clause's literals are false."""
+        false = set(clause)
+        size = -1
+        while size < len(false):
+            size = len(false)
+            for known in self.clauses:
+                left = known - false
+                if not left:
+                    return True
+                if len(left) == 1:
+                    false.add(min(left) ^ 1)
+            for holders, (low, high) in zip(self.holders, self.bounds, strict=True):
+                true = {v for v in holders if 2 * v + 1 in false}
+                possible = {v for v in holders if 2 * v not in false}
+                if len(true) > high or len(possible) < low:
+                    return True
+                if len(true) == high:
+                    false.update(2 * v for v in holders - true)
+                if len(possible) == low:
+                    false.update(2 * v + 1 for v in possible)
+        return any(literal ^ 1 in false for literal in false)
+
+
 def clauses_of(state):
-    """The literals of each clause in the arena."""
-    words = state.arena[: state.registers[ARENA_END]].tolist()
-    clause = FIRST_CLAUSE
+    """Each clause in the arena, and then one for each literal that holds at level 0."""
+    registers = state.registers
+    words = state.arena[: registers[ARENA_END]].tolist()
+    clause = 0
     while clause < len(words):
         end = clause + HEADER + words[clause + SIZE]
-        yield words[clause + HEADER : end]
+        yield frozenset(words[clause + HEADER : end])
         clause = end
+    root_end = state.level_ends[0] if registers[LEVEL] else registers[HEIGHT]
+    for literal in state.trail[:root_end].tolist():
+        yield frozenset([literal])
 
 
-def literals_of(solution, problem, state):
-    """The literals that hold in a solution. A pair is true just where a chosen option has it."""
-    true_variables = set(solution)
-    for option in solution:
-        for row in state.entries[state.starts[option] : state.starts[option + 1]]:
-            if row >= problem.n_items:
-                true_variables.add(row - problem.n_items + state.n_options)
-    variables = range(len(state.values))
-    return {2 * v if v in true_variables else 2 * v + 1 for v in variables}
-
-
-def checked_search(problem):
-    """Check the answer, and that no clause rules out a solution. Return what the search did."""
-    search = CdclSearch(problem, 2, Control())
-    registers = search._state.registers
-    signs = set()
+def slices(search, work, signs):
+    """Run a search to its end, and yield the report of each slice. Add what it does to `signs`."""
+    state = search.state
+    registers = state.registers
     while not (search.done or search.total):
-        arena_end = registers[ARENA_END]
-        report = search.run(10_000)
-        if registers[ARENA_END] < arena_end:
-            is_early = registers[N_CONFLICTS] < kernel._PURGE_INTERVAL
-            signs.add("forgets early" if is_early else "forgets")
+        before = registers.copy()
+        epoch = search.epoch
+        bump = state.gauges[BUMP]
+        report = search.run(work)
         assert report.work < 10**8
+        n_conflicts = registers[N_CONFLICTS] - before[N_CONFLICTS]
+        has_restarted = registers[N_RECENT_CONFLICTS] < before[N_RECENT_CONFLICTS] + n_conflicts
+        is_same_epoch = search.epoch == epoch
+        happenings = {
+            "minimises": registers[N_MINIMISED],
+            "forgets": registers[ARENA_END] < before[ARENA_END],
+            "ends an epoch early": not is_same_epoch and registers[N_CONFLICTS] < epoch.end,
+            "restarts when stable": registers[N_RESTARTS],
+            "restarts when focused": has_restarted and is_same_epoch and not epoch.is_stable,
+            "rephases": search.epoch.seed > 0,
+            "forgets its activity": search.epoch.seed > 1,
+            "scales its activity": state.gauges[BUMP] < bump,
+        }
+        signs.update(sign for sign, has_happened in happenings.items() if has_happened)
+        yield report
 
+
+def checked_search(problem, unit=2):
+    """Check the answer, and that no clause rules out a solution. Return what the search did."""
     solutions = list(islice(covers(problem, backend=tuned([Mrv])), 10))
+    rules = Rules(problem)
+    models = [rules.literals_of(solution) for solution in solutions]
+    search = CdclSearch(problem, unit, Control())
+    signs = set()
+    for report in slices(search, 2_000, signs):
+        assert all(problem.is_solution(rows[0].tolist()) for rows in report.solutions)
+        if models:
+            for clause in clauses_of(search.state):
+                assert not any(model.isdisjoint(clause) for model in models)
     assert report.total == bool(solutions)
-    assert all(problem.is_solution(rows[0].tolist()) for rows in report.solutions)
-    clauses = list(clauses_of(search._state))
-    for solution in solutions:
-        literals = literals_of(solution, problem, search._state)
-        assert not any(literals.isdisjoint(clause) for clause in clauses)
+    return signs | {"finds one" if solutions else "proves none"}
 
-    outcome = "finds one" if report.total else "proves none"
-    signs.add(outcome)
-    if registers[LUBY_ROUND] > 1:
-        signs.add("restarts")
-    if registers[LUBY_ROUND] > 4:
-        signs |= {"starts afresh", f"{outcome} late"}
-    if kernel._DECAY ** registers.item(N_CONFLICTS) < kernel._RESCALING:
-        signs.add("scales its activity")
-    return signs
+
+def checked_steps(problem, unit=1):
+    """Check that each clause follows from those before it. Return what the search did."""
+    search = CdclSearch(problem, unit, Control())
+    rules = Rules(problem)
+    known = set()
+    signs = set()
+    for _ in slices(search, 1, signs):
+        # The literals at level 0 may follow from a new clause, and a shortened clause from them.
+        for clause in clauses_of(search.state):
+            if clause not in known:
+                assert rules.imply(clause)
+                rules.clauses.append(clause)
+                known.add(clause)
+    assert search.total or rules.imply([])
+    return signs | {"finds one" if search.total else "proves none"}
+
+
+def assert_both_ends(runs, wanted):
+    """Assert that one search does all that is wanted and finds a solution, and one finds none."""
+    for end in ("finds one", "proves none"):
+        assert any({*wanted, end} <= signs for signs in runs), end
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_what_it_learns_is_true_and_so_is_its_answer(family):
-    signs = {sign for seed in range(20) for sign in checked_search(FAMILIES[family](seed))}
-    late = {"finds one late", "proves none late"}
-    assert {"restarts", "starts afresh", "forgets", "scales its activity", *late} <= signs
+    runs = [checked_search(FAMILIES[family](seed)) for seed in range(20)]
+    assert_both_ends(runs, EVERY_PATH)
 
 
-def test_it_forgets_early_when_it_has_no_room_for_another_clause():
-    with mock.patch.object(preparation, "_LEAST_ARENA", 500):
-        signs = [checked_search(tangled(seed, 48, 150, colors=seed % 2)) for seed in range(12)]
-    for end in ("finds one late", "proves none late"):
-        assert any({"forgets early", end} <= of_one for of_one in signs)
+@pytest.mark.parametrize("features", [{}, {"colors": True, "bounds": True, "copies": True}])
+def test_each_step_of_a_refutation_follows_by_unit_propagation(features):
+    runs = [checked_steps(tangled(seed, 54, 150, **features)) for seed in range(3)]
+    assert any({*EVERY_PATH, "proves none"} <= signs for signs in runs)
+
+
+def test_a_false_clause_fails_that_check():
+    rules = Rules(ExactCover(["ab", "a", "b", "bc", "c"]))
+    assert rules.imply([2 * 0 + 1, 2 * 4])  # With "ab", only "c" is left to cover c.
+    assert not rules.imply([2 * 1 + 1, 2 * 4])
+
+
+def test_it_scales_its_activity_before_that_overflows():
+    with mock.patch.multiple(epochs, _STABLE_MEMORY=1, _FOCUSED_MEMORY=1):
+        runs = [checked_search(FAMILIES["plain"](seed)) for seed in range(8)]
+    assert_both_ends(runs, ["scales its activity"])
+
+
+def test_it_ends_an_epoch_early_when_it_has_no_room_for_another_clause():
+    with mock.patch.object(preparation, "_LEAST_ARENA", 200):
+        runs = [checked_search(tangled(seed, 48, 150, colors=seed % 2), 1000) for seed in range(12)]
+    assert_both_ends(runs, ["ends an epoch early", "forgets"])
+
+
+def test_long_rows_do_what_lists_of_rivals_do():
+    with mock.patch.object(preparation, "_SHORT_ROW", 0):
+        runs = [checked_search(FAMILIES["all of them"](seed)) for seed in range(20)]
+    assert_both_ends(runs, EVERY_PATH)
 
 
 def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
@@ -110,7 +236,7 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
         plain = ExactCover(core.labelled_options())
         search = CdclSearch(whole, 2, Control())
         report = search.run(10**8)
-        assert search._state.winners[0] != STALE
+        assert search.state.winners[0] != STALE
         is_solvable = solve(plain, backend="algox") is not None
         assert (report.total == 1) == is_solvable
         assert report.done != is_solvable
@@ -125,7 +251,7 @@ def test_it_meets_fewer_conflicts_than_it_lays_tiles_on_an_easy_board(sides):
     search = CdclSearch(problem, 100, Control())
     ((solution,),) = search.run(10**8).solutions
     assert problem.is_solution(solution.tolist())
-    assert search._state.registers[N_CONFLICTS] < len(solution)
+    assert search.state.registers[N_CONFLICTS] < len(solution)
 
 
 def test_a_plain_search_that_is_stuck_neither_starves_it_nor_has_it_begun_again():
@@ -146,6 +272,7 @@ def matched(seed):
 
 
 def test_its_clauses_of_support_rule_out_no_solution():
-    assert CdclSearch(matched(0), 2, Control())._state.registers[FIRST_LEARNT] > FIRST_CLAUSE
-    signs = {sign for seed in range(12) for sign in checked_search(matched(seed))}
-    assert {"finds one late", "proves none late"} <= signs
+    assert CdclSearch(matched(0), 2, Control()).state.registers[ARENA_END]
+    assert_both_ends(
+        [checked_search(matched(seed)) for seed in range(12)], ["minimises", "forgets"]
+    )

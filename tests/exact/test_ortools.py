@@ -31,15 +31,14 @@ def test_an_or_tools_that_will_not_load_is_reported_by_every_use(tmp_path):
         from ubongo.exact.strategies.provers.strategy import CpSat
         from ubongo.exact.strategies.provers import farkas
         from paths import Slow, tuned
-        board = ubongo.Shape(samples.box(20, 20).cells - {(0, 0), (0, 2), (19, 17), (19, 19)})
         large = ubongo.ExactCover([k] for k in range(8_000))
         control = ubongo.Control()
+        eager = tuned([Slow, CpSat], cpsat_price=1, cpsat_share=1e6)
         for use in [
-            lambda: ubongo.solve(samples.filled(board, "##"), timeout=60),
             lambda: ubongo.refute(ubongo.ExactCover(["ab", "bc"])),
-            lambda: ubongo.solve(samples.pigeons(12), backend=tuned([Slow, CpSat], cpsat_price=1)),
-            lambda: farkas.refute(large, 1e8, control),
-            lambda: ubongo.cheapest(samples.pigeons(40), abs, timeout=60),
+            lambda: ubongo.solve(samples.pigeons(12), backend=eager),
+            lambda: farkas.suggest(large, control, farkas.Wanted(large.high, 8_000, 1e8)),
+            lambda: ubongo.cheapest(samples.tangled(0, 60, 600), lambda k: k * k % 97, timeout=60),
             lambda: ubongo.audit(backend="all"),
         ]:
             try:
@@ -47,7 +46,7 @@ def test_an_or_tools_that_will_not_load_is_reported_by_every_use(tmp_path):
             except ubongo.BackendError as error:
                 print("cannot be loaded: ImportError: bad" in str(error))
     """
-    assert python(code, tmp_path).split() == ["True"] * 6
+    assert python(code, tmp_path).split() == ["True"] * 5
 
 
 def test_the_child_may_print_anything(tmp_path):

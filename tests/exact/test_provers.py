@@ -1,5 +1,6 @@
 """Proofs that there is no solution, and help in finding one."""
 
+import math
 import os
 import signal
 import threading
@@ -60,13 +61,21 @@ def test_a_board_that_parity_cannot_refute_is_left_to_the_linear_programme():
     assert heard.times("linear programme finishes")
 
 
+def test_the_linear_programme_gives_up_soon_where_fractions_cover_the_board():
+    problem = ubongo.encode(filled(box(24, 24), "###/.#.")).problem
+    report = Farkas(problem, Goal(True, 1), Tuning(), Control()).run(10**8)
+    assert (report.done, report.remaining) == (False, math.inf)
+    assert report.work < 10**7
+
+
 def test_a_refuted_listing_is_empty_on_algox_too():
     assert list(covers(MUTILATED, backend="algox", timeout=60)) == []
 
 
 def attempt(prover, problem):
     """The solutions that it gives, if it settles the problem."""
-    report = prover(problem, Goal(True, 1), Tuning(), Control()).attempt(1e8)
+    strategy = prover(problem, Goal(True, 1), Tuning(), Control())
+    report = strategy.run(10**7) if prover is Farkas else strategy.attempt(1e8)
     found = [tuple(sorted(rows[0])) for rows in report.solutions]
     return found if found or report.done else None
 
@@ -96,11 +105,11 @@ def test_a_search_with_a_prover_has_the_answers_of_brute_force(prover):
         def price(self):
             return 1
 
-        def attempt(self, budget):
-            return super().attempt(1e8 if budget > 2 else 0)
+        def budget(self):
+            return 1e8 if self.report.work else 0
 
     random, cells = Random(0), sorted(box(4, 5).cells)
-    engine = tuned([Slow, Eager], **TINY_TURNS)
+    engine = tuned([Slow, Eager], lp_price=1, lp_share=1e6, **TINY_TURNS)
     with traced() as heard:
         for _ in range(25):
             puzzle = filled(less(box(4, 5), *random.sample(cells, 2)), "##")
@@ -141,7 +150,9 @@ def children():
 
 @pytest.mark.slow
 def test_a_large_problem_is_settled_in_a_process_of_its_own():
-    assert attempt(Farkas, padded(["ab", "bc"])) == []
+    path = padded(["ab", "bc"])
+    weights, _ = farkas.suggest(path, Control(), farkas.Wanted(path.high, path.n_items, 1e8))
+    assert farkas.is_proof(path, weights)
     red, blue = (Colored("x", lambda: 0) for _ in range(2))  # These cannot be pickled.
     colored = padded([["a", red], ["b", red], ["b", blue], ["a", "b"]], secondary="x")
     assert sorted(covers(colored, backend="cpsat")) == sorted(covers(colored))

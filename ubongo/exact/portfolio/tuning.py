@@ -116,16 +116,17 @@ class Tuning:
     # CDCL's steps are dear, so it waits this long for the plain search to find an easy solution.
     cdcl_price: Annotated[float, "work", "solve_y_pentominoes_15x20"] = 40_000
 
-    # CDCL restarts after this many dead ends, times the next term of Luby's sequence, so that an
-    # early mistake does not hold it for long.
-    restart_unit: Annotated[float, "dead ends", "solve_coloring_400/3"] = 20
+    # CDCL restarts after this many dead ends, or a multiple of them, so that an early mistake does
+    # not hold it for long.
+    restart_unit: Annotated[float, "dead ends", "solve_coloring_400/3"] = 40
 
-    # A leader is hopeless if it expects more than this many times the work so far. CDCL cannot
-    # guess its own work, so this is what earns it one of the next two shares.
-    hopeless: Annotated[float, "times", "solve_y_pentominoes_15x15"] = 100
+    # CDCL cannot guess its own work, but where it wins, it mostly wins by far. So it is advanced
+    # this share of the work that the leader expects. Until that is spent, it has one of the next
+    # two shares.
+    cdcl_advance: Annotated[float, "share", "solve_three_sat_150/0"] = 1 / 5
 
-    # If the hopeless leader is MRV, CDCL gets nearly all the work, since it searches the same
-    # tree and also learns from it.
+    # If the leader is MRV, CDCL gets nearly all the work, since it searches the same tree and also
+    # learns from it.
     cdcl_share: Annotated[float, "share", "solve_sudoku_25/1"] = 0.9
 
     # If it is a scan, CDCL gets less, since a scan has another tree and may well be lucky in it.
@@ -134,11 +135,18 @@ class Tuning:
     # A parity argument is cheap, and ends many a search that would never end, so it comes early.
     parity_price: Annotated[float, "work", "tetrominoes_10x10"] = 60_000
 
-    # A linear programme must import OR-Tools and build a model, so only a long search tries one.
-    lp_price: Annotated[float, "work", "solve_pigeons_30"] = 10_000_000
+    # A linear programme refutes fewer problems than parity does, and takes longer, so it is later.
+    lp_price: Annotated[float, "work", "solve_pigeons_30"] = 1_000_000
+
+    # It gets this share of the work while it is far from a solution in fractions, and less as it
+    # comes near to one, since then it has nothing to prove.
+    lp_share: Annotated[float, "share", "hint_for_brickwork"] = 1 / 4
 
     # CP-SAT is the slowest to start, so it is the last resort.
-    cpsat_price: Annotated[float, "work", "solve_latin_30/0"] = 60_000_000
+    cpsat_price: Annotated[float, "work", "solve_latin_30/0"] = 100_000_000
+
+    # It seldom wins where CDCL does not, so an attempt has only this share of the work so far.
+    cpsat_share: Annotated[float, "share", "solve_latin_30/0"] = 1 / 8
 
     # SPLITTING A SEARCH INTO JOBS
 
@@ -147,6 +155,10 @@ class Tuning:
 
     # A split throws away the work so far, so this many times that much must still lie ahead.
     split_gain: Annotated[float, "times", "any_tetrominoes_6x6"] = 2.5
+
+    # A search for one solution is hopeless if it expects more than this many times its work so far.
+    # It is not split then, which would make CDCL forget what it has learnt.
+    hopeless: Annotated[float, "times", "solve_y_pentominoes_15x15"] = 100
 
     # A problem with no region may have symmetries too. The search for them gets this share of the
     # work at first, and more once it has found some.

@@ -1,107 +1,130 @@
-"""Makes the decisions: which option to try next.
+"""Makes the decisions: which variable to make true next.
 
-The search branches on an item, as Algorithm X does. It takes the *tightest* open item, which has
-the least ratio of options to spare to *activity*, which grows each time that the item has a part in
-a conflict (dom/wdeg: Boussemart and others, 2004).
+The search branches on an item, as Algorithm X does. It takes the *tightest* open need, which has
+the greatest ratio of *activity* to variables to spare. The activity grows each time that one of the
+need's variables has a part in a conflict. So this is dom/wdeg (Boussemart and others, 2004), with
+the weights of a SAT solver's VSIDS.
 
-    needed     | items of chunk 0 | items of chunk 1 | ... |
-    winners    | its tightest     | STALE            | ... |      used only among very many items
+A need's *rank* is one integer, with the leading bits of that ratio above the need's number. The
+greatest of many integers is found several at a time, in a vector.
+
+    needs      | those of chunk 0  | those of chunk 1 | ... |
+    winners    | the greatest rank | STALE            | ... |      used only among very many needs
 """
 
 from __future__ import annotations
 
-from ubongo.exact.jit.bits import ix
-from ubongo.exact.jit.compiler import IntsOut, inlined
+from llvmlite import ir
+from numba import types
 
-from .state import CHUNK, HEIGHT, NO_OPTION, OPEN_BELOW, STALE, STEPS, WINNERS_HEIGHT, CdclState
+from ubongo.exact.jit.bits import ix, mixed, shifted, unary
+from ubongo.exact.jit.compiler import inlined
 
-# Up to so many needed items are all looked at for each decision. Past that, `winners` is kept up.
-_FEW_ITEMS = 4096
+from .state import (
+    CHUNK,
+    HEIGHT,
+    LOW_HALF,
+    NO_VARIABLE,
+    OPEN_BELOW,
+    STALE,
+    STEPS,
+    WINNERS_HEIGHT,
+    CdclState,
+)
+
+# Up to so many needs are all looked at for each decision. Past that, `winners` is kept up.
+_FEW_NEEDS = 4096
+
+# Scores that are within about a hundredth of each other are ties. This is the factor by which ten
+# random bits are added to 1, to break them.
+_NOISE = 1e-5
+_NOISE_BITS = 10
 
 # These are the steps that are charged.
-_SCORING_STEPS = 4  # For each needed item of an option that is scored.
-_COMPARING_STEPS = 20  # For a call of `_tightest`, with one more for each item.
+_SCORING_STEPS = 4  # For each need of a variable that is scored.
+_RANKING_STEPS = 30  # For a call of `_greatest_rank`, with one more for every few needs.
+_NEEDS_PER_STEP = 3
 _STALING_STEPS = 4  # For each new literal, whose chunks are marked as stale.
+
+# Of two positive floats, the greater has the greater bits.
+_bits_of = unary(lambda builder, x: builder.bitcast(x, ir.IntType(64)), takes=types.float64)
 
 
 @inlined
-def choose_option(state: CdclState) -> int:
-    """The option to make true next, which is one of the tightest item's.
+def choose_variable(state: CdclState, seed: int) -> int:
+    """The variable to make true next, which is one of the tightest need's.
 
-    It is the one that covered that item when the search had got furthest, or else most lately, if
+    It is the one that covered that need when the search had got furthest, or else most lately, if
     that is still free. So a restart does not lose what had been put together.
     """
-    if len(state.needed) > _FEW_ITEMS:
-        item = _tightest_of_many(state)
-    else:
-        item = _tightest(state, state.needed, 0)
-    for option in (state.best_option[item], state.latest_option[item]):
-        if option > NO_OPTION and not state.values[option]:
-            return int(option)
+    need = LOW_HALF - (_tightest_rank(state) & LOW_HALF)
+    for variable in (state.target[need], state.latest[need]):
+        if variable > NO_VARIABLE and not state.values[variable]:
+            return int(variable)
 
-    # Copies of several tiles are used evenly, or the awkward ones would be left. So the option that
-    # is most `behind` comes first. Ties go to the one whose items have fewest options to spare: to
+    # Copies of several tiles are used evenly, or the awkward ones would be left. So the variable
+    # that is most `behind` comes first. Ties go to the one whose needs have fewest to spare: to
     # cover those is to fill corners, and to keep a smooth front.
     choice = 0
     best_score = (-1.0, 0.0)
-    for option in state.members[state.row_starts[item] : state.row_starts[item + 1]]:
-        if state.values[ix(option)]:
+    item = state.item_of[need]
+    for member_at in range(state.row_starts[item], state.row_starts[item + 1]):
+        variable = state.members[ix(member_at)]
+        if state.values[ix(variable)]:
             continue
         behind = 0.0  # The largest share of a tile's copies that is still to be used.
-        relief = 0.0  # This breaks ties. It is larger where its items have fewer to spare.
-        first = state.needed_starts[option]
-        end = state.needed_starts[option + 1]
-        for covered in state.needed_entries[first:end]:
-            if state.low[covered] > 1:
-                behind = max(behind, state.lacking[covered] / state.low[covered])
-            else:
-                relief += 1 / (1 + state.spare[covered])
+        relief = 0.0  # Each need adds the share of its free variables that must be true.
+        for at in range(state.need_starts[ix(variable)], state.need_starts[ix(variable + 1)]):
+            covered = state.needs[ix(at)]
+            lacking = max(state.lacking[ix(covered)], 0)
+            relief += lacking / (lacking + state.spare[ix(covered)])
+            if state.low[ix(covered)] > 1:
+                behind = max(behind, lacking / state.low[ix(covered)])
             state.registers[STEPS] += _SCORING_STEPS
-        if (behind, relief) > best_score:
-            choice = option
-            best_score = (behind, relief)
+        noise = 1 + _NOISE * shifted(mixed(seed, variable), 64 - _NOISE_BITS)
+        score = (behind, relief * noise)
+        if score > best_score:
+            choice = variable
+            best_score = score
     return int(choice)
 
 
 @inlined
-def _tightest(state: CdclState, items: IntsOut, otherwise: int) -> int:
-    """The tightest of some items, or `otherwise` if none of them is open."""
-    best = otherwise
-    best_spare = 1
-    best_activity = 0.0
-    for item in items:
-        spare = state.spare[ix(item)]
-        activity = state.activity[ix(item)]
-        # Two products compare the ratios without a division, and `&` saves a branch.
-        is_tighter = activity * best_spare > best_activity * spare
-        is_open = spare < OPEN_BELOW
-        if is_tighter & is_open:
-            best = item
-            best_spare = spare
-            best_activity = activity
-    state.registers[STEPS] += _COMPARING_STEPS + len(items)
-    return int(best)
+def _greatest_rank(state: CdclState, first: int, end: int) -> int:
+    """The greatest rank of the open needs in a range, or 0. In a tie the earlier need wins."""
+    greatest = 0
+    for need in range(first, end):
+        spare = state.spare[ix(need)]
+        ratio = state.activity[ix(need)] / (spare + 1)
+        rank = (_bits_of(ratio) | LOW_HALF) - need
+        greatest = max(greatest, rank if spare < OPEN_BELOW else 0)
+    state.registers[STEPS] += _RANKING_STEPS + (end - first) // _NEEDS_PER_STEP
+    return greatest
 
 
 @inlined
-def _tightest_of_many(state: CdclState) -> int:
-    """The tightest needed item. Between conflicts, only the chunks that changed are looked at."""
+def _tightest_rank(state: CdclState) -> int:
+    """The greatest rank of all. Between conflicts, only the chunks that changed are looked at."""
+    n_needs = len(state.spare)
+    if n_needs <= _FEW_NEEDS:
+        return _greatest_rank(state, 0, n_needs)
+
     registers = state.registers
     winners = state.winners
-    height = registers[HEIGHT]
     are_all_stale = registers[WINNERS_HEIGHT] == STALE
     if not are_all_stale:
-        for literal in state.trail[registers[WINNERS_HEIGHT] : height]:
-            variable = literal >> 1
-            for at in range(state.needed_starts[variable], state.needed_starts[variable + 1]):
-                item = state.needed_entries[ix(at)]
-                winners[ix(item) // ix(CHUNK)] = STALE
+        for place in range(registers[WINNERS_HEIGHT], registers[HEIGHT]):
+            variable = state.trail[ix(place)] >> 1
+            for at in range(state.need_starts[ix(variable)], state.need_starts[ix(variable + 1)]):
+                winners[ix(state.needs[ix(at)]) // ix(CHUNK)] = STALE
             registers[STEPS] += _STALING_STEPS
+    registers[WINNERS_HEIGHT] = registers[HEIGHT]
 
+    greatest = 0
     for chunk in range(len(winners)):
         if are_all_stale or winners[chunk] == STALE:
-            items = state.needed[state.chunk_starts[chunk] : state.chunk_starts[chunk + 1]]
-            # A chunk with no open item gets the first needed one, which competes on its merits.
-            winners[chunk] = _tightest(state, items, state.needed[0])
-    registers[WINNERS_HEIGHT] = height
-    return _tightest(state, winners, 0)
+            first = chunk * CHUNK
+            winners[chunk] = _greatest_rank(state, first, min(first + CHUNK, n_needs))
+        greatest = max(greatest, winners[chunk])
+    registers[STEPS] += len(winners)
+    return greatest

@@ -2,189 +2,163 @@
 
     after propagation                        the search
     a conflict at level 0                    has proved that there is no solution
-    any other conflict                       learns and backjumps, or restarts
-    no conflict, and no item is open         has a solution
-    no conflict, and some item is open       decides on an option, at a new level
+    any other conflict                       learns a clause, and backjumps or restarts
+    no conflict, and no need is open         has a solution
+    no conflict, and some need is open       decides on a variable, at a new level
 
 There is a variable for each option, and for each pair of an item and a colour: `state.py` has the
 layout. At a conflict the search works out which earlier choices were to blame, keeps that as a
-clause, and backjumps to the latest of them. It restarts after as many conflicts as Luby's sequence
-says, and learns nothing from the conflict at which it does. A restart mostly keeps the clauses and
-the items' activity, but now and then idle clauses are purged, or the activity is forgotten.
+clause, and backjumps to the latest of them. A restart goes back to level 0 instead, and keeps the
+clauses and the needs' activity. The kernel runs one epoch at a time: see `epochs.py`.
 """
 
 from __future__ import annotations
 
-import numpy as np
+from typing import NamedTuple
 
-from ubongo.base.control import Control
 from ubongo.exact.jit.bits import ix
 from ubongo.exact.jit.compiler import Kernel, inlined
-from ubongo.exact.jit.resumable import Search
-from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.work import Report
 
 from .analysis import learn
-from .branching import choose_option
-from .clauses import HEADER, purge
-from .preparation import new_state
+from .branching import choose_variable
+from .clauses import HEADER, keep_clause, life_of, purge
 from .propagation import propagate
 from .state import (
     ARENA_END,
     BUMP,
+    BY_CLAUSE,
     CONFLICT,
     DECIDED,
     HEIGHT,
     LEVEL,
-    LUBY_ROUND,
-    LUBY_TERM,
     MOST_MET,
     N_CONFLICTS,
     N_MET,
     N_RECENT_CONFLICTS,
-    NEXT_PURGE,
+    N_RESTARTS,
     NO_CONFLICT,
-    NO_OPTION,
     OPEN_BELOW,
+    POOL_END,
+    RECENT_GLUE,
     STALE,
     STEPS,
     TO_TRUE,
+    USUAL_GLUE,
     WINNERS_HEIGHT,
     CdclState,
+    reason_of,
 )
 from .trail import assign, backjump
 
 # These say how the kernel has ended.
-_UNFINISHED = 0
-_SOLVED = 1
-_REFUTED = 2
+UNFINISHED = 0
+EPOCH_ENDED = 1
+SOLVED = 2
+REFUTED = 3
 
-_STEPS_PER_WORK = 6
-_SAVING_STEPS_PER_ITEM = 2  # These are charged for each needed item when `best_option` is saved.
+_CONFLICT_STEPS = 100
 
-# The work that is charged for making the first state: a fixed part, and a part for each entry.
-_SETUP_WORK = 10_000
-_SETUP_WORK_PER_ENTRY = 2
-
-# All activity decays by this factor at each conflict, so that recent conflicts count most. The bump
-# grows instead, which comes to the same, and everything is scaled down before it can overflow.
-_DECAY = 0.95
+# The bump grows at each conflict, so that recent conflicts count most. All activity is scaled down
+# before it can overflow.
 _MOST_BUMP = 1e60
-_RESCALING = 1e-60
+RESCALING = 1e-60
 
-# An activity that is forgotten becomes this share of the bump. At 0 its item could not be chosen.
-_FORGOTTEN_ACTIVITY = 1e-6
-
-# The record of how far the search has got fades by this factor at each restart. So in time a newer
-# assignment replaces the best one, even if it does not get as far.
-_FADE = 0.9
-
-# At least so many conflicts pass from one purge to the next, and more as the search goes on: this
-# factor times the square root of their number. More clauses prune more, but slow each propagation.
-_PURGE_INTERVAL = 300
-_PURGE_GROWTH = 8
+# The two averages of the glue are over about so many conflicts. The focused mode restarts when the
+# recent one is above the usual one by this factor.
+_RECENT_SPAN = 30
+_USUAL_SPAN = 3_000
+_GLUE_MARGIN = 1.1
 
 
-class CdclSearch(Search):
-    """The search for one solution of a problem, or for a proof that it has none."""
+class Epoch(NamedTuple):
+    """How the search goes on until the next purge."""
 
-    def __init__(self, problem: ExactCover, unit: int, control: Control) -> None:
-        """The search restarts after `unit` conflicts, times each term of Luby's sequence."""
-        self._control = control
-        self._unit = unit
-        self._state = new_state(problem, control)
-        self._state.registers[NEXT_PURGE] = _PURGE_INTERVAL
-        self.setup_work = _SETUP_WORK + _SETUP_WORK_PER_ENTRY * len(problem.entries)
-
-    def run(self, budget: int) -> Report:
-        state = self._state
-        outcome = search.load(self._control)(state, self._unit, budget * _STEPS_PER_WORK)
-        self.work = state.registers.item(STEPS) // _STEPS_PER_WORK
-        self.done = outcome == _REFUTED  # After one solution, there may be others.
-        if outcome != _SOLVED:
-            return self.report()
-        self.total = 1
-        solution = np.flatnonzero(state.values[: state.n_options] > 0)
-        return self.report([solution[np.newaxis]])
+    end: int  # It ends when there have been so many conflicts in all.
+    is_stable: int  # Whether it is in the stable mode, and not the focused one.
+    gap: int  # At least so many conflicts pass between restarts.
+    memory: int  # Activity decays by one part in so many at each conflict.
+    seed: int  # This breaks ties.
 
 
 @Kernel
-def search(state: CdclState, unit: int, steps: int) -> int:
-    """Take about so many steps. Return `_SOLVED`, `_REFUTED` or `_UNFINISHED`."""
+def search(state: CdclState, epoch: Epoch, stop: int) -> int:
+    """Search until `STEPS` has reached `stop`, or the epoch has ended. Return how it ended."""
     registers = state.registers
-    stop = registers[STEPS] + steps
+    if not registers[POOL_END]:
+        purge(state)
     while registers[STEPS] < stop:
         propagate(state)
         if registers[CONFLICT] != NO_CONFLICT:
             if not registers[LEVEL]:
-                return _REFUTED
-            _resolve_conflict(state, unit)
-        elif registers[N_MET] == len(state.needed):
-            return _SOLVED
+                return REFUTED
+            if _resolve_conflict(state, epoch):
+                registers[POOL_END] = 0
+                return EPOCH_ENDED
+        elif registers[N_MET] == len(state.spare):
+            return SOLVED
         else:
             state.level_ends[registers[LEVEL]] = registers[HEIGHT]
             registers[LEVEL] += 1
-            assign(state, 2 * choose_option(state) + TO_TRUE, DECIDED)
-    return _UNFINISHED
+            assign(state, 2 * choose_variable(state, epoch.seed) + TO_TRUE, DECIDED)
+    return UNFINISHED
 
 
 @inlined
-def _resolve_conflict(state: CdclState, unit: int) -> None:
-    """Learn from a conflict and backjump, or restart if it is time to."""
+def _resolve_conflict(state: CdclState, epoch: Epoch) -> bool:
+    """Learn from a conflict, and backjump or restart. Return whether the epoch has ended."""
     registers = state.registers
     registers[N_CONFLICTS] += 1
     registers[N_RECENT_CONFLICTS] += 1
     registers[WINNERS_HEIGHT] = STALE
+    registers[STEPS] += _CONFLICT_STEPS
 
-    if registers[N_MET] > registers[MOST_MET]:  # The search beats its record: see `_FADE`.
+    if registers[N_MET] > registers[MOST_MET]:
         registers[MOST_MET] = registers[N_MET]
-        registers[STEPS] += _SAVING_STEPS_PER_ITEM * len(state.needed)
-        for item in state.needed:
-            is_met = state.spare[ix(item)] > OPEN_BELOW
-            if is_met:
-                state.best_option[ix(item)] = state.latest_option[ix(item)]
+        registers[STEPS] += len(state.spare)
+        for need in range(len(state.spare)):
+            if state.spare[ix(need)] > OPEN_BELOW:
+                state.target[ix(need)] = state.latest[ix(need)]
+
+    size, glue, level = learn(state)
+    forced = state.arena[registers[ARENA_END] + HEADER]
+    reason = DECIDED
+    if size > 1:
+        reason = reason_of(BY_CLAUSE, keep_clause(state, size, life_of(glue)))
 
     longest_clause = HEADER + len(state.values)
     is_arena_full = registers[ARENA_END] + longest_clause >= len(state.arena)
-    if is_arena_full or registers[N_RECENT_CONFLICTS] > registers[LUBY_TERM] * unit:
-        _restart(state)
-        n_conflicts = registers[N_CONFLICTS]
-        if is_arena_full or n_conflicts > registers[NEXT_PURGE]:
-            interval = _PURGE_INTERVAL + _PURGE_GROWTH * int(n_conflicts**0.5)
-            registers[NEXT_PURGE] = n_conflicts + interval
-            purge(state)
-    else:
-        learn(state)
+    has_ended = is_arena_full or registers[N_CONFLICTS] >= epoch.end
+    restarts = _is_restart_due(state, epoch, glue) or has_ended
+    backjump(state, 0 if restarts else level)
+    if registers[LEVEL] == level:
+        assign(state, forced, reason)
 
-    activity = state.activity
-    activity[BUMP] /= _DECAY
-    if activity[BUMP] > _MOST_BUMP:
-        for k in range(len(activity)):
-            activity[k] = max(activity[k] * _RESCALING, _RESCALING)
+    gauges = state.gauges
+    gauges[BUMP] += gauges[BUMP] / epoch.memory
+    if gauges[BUMP] > _MOST_BUMP:
+        gauges[BUMP] *= RESCALING
+        for need in range(len(state.activity)):
+            state.activity[need] = max(state.activity[need] * RESCALING, RESCALING)
+    return bool(has_ended)
 
 
 @inlined
-def _restart(state: CdclState) -> None:
-    """Go back to level 0, and on to the next term of Luby's sequence: 1, 1, 2, 1, 1, 2, 4, ..."""
-    backjump(state, 0)
+def _is_restart_due(state: CdclState, epoch: Epoch, glue: int) -> bool:
+    """Take in the glue of a new clause, and tell whether to restart. If so, that is counted."""
     registers = state.registers
-    registers[N_RECENT_CONFLICTS] = 0
-    registers[MOST_MET] = int(_FADE * registers[MOST_MET])
-
-    # This is Knuth's reluctant doubling. A round ends at the lowest set bit of its own number.
-    luby_round = registers[LUBY_ROUND]
-    term = registers[LUBY_TERM]
-    if term == luby_round & -luby_round:
-        registers[LUBY_ROUND] = luby_round + 1
-        registers[LUBY_TERM] = 1
+    gauges = state.gauges
+    n_conflicts = registers[N_CONFLICTS]
+    gauges[RECENT_GLUE] += (glue - gauges[RECENT_GLUE]) / min(n_conflicts, _RECENT_SPAN)
+    gauges[USUAL_GLUE] += (glue - gauges[USUAL_GLUE]) / min(n_conflicts, _USUAL_SPAN)
+    if epoch.is_stable:
+        # The gap is multiplied by 1, 2, 1, 4, 1, 2, 1, 8, ..., so each length gets as much work.
+        number = registers[N_RESTARTS] + 1
+        if registers[N_RECENT_CONFLICTS] < epoch.gap * (number & -number):
+            return False
+        registers[N_RESTARTS] = number
     else:
-        registers[LUBY_TERM] = 2 * term
-
-    # The best assignment may hide a flaw that no search mends, such as a hole of the wrong area. So
-    # after each term that is the longest yet, from 4 on, it is forgotten, and so is the activity.
-    is_longest_yet = term == luby_round  # A term of 2 ** k first comes in round 2 ** k.
-    if is_longest_yet and term > 2:
-        registers[MOST_MET] = 0
-        for item in state.needed:
-            state.best_option[item] = NO_OPTION
-            state.activity[item] = _FORGOTTEN_ACTIVITY * state.activity[BUMP]
+        is_going_badly = gauges[RECENT_GLUE] > _GLUE_MARGIN * gauges[USUAL_GLUE]
+        if registers[N_RECENT_CONFLICTS] < epoch.gap or not is_going_badly:
+            return False
+    registers[N_RECENT_CONFLICTS] = 0
+    return True

@@ -1,13 +1,15 @@
 """Makes the first state of a CDCL search, with all that is known before any decision.
 
-That includes the *clauses of support*, which keep arc consistency. Where all of a needed item's
-options colour some other item, each colour there needs one of those options to agree with it:
+That includes the *clauses of support*, which keep arc consistency. Where all of a need's options
+colour some other item, each colour there needs one of those options to agree with it:
 
     options of A    1: A x:red    2: A x:red    3: A x:blue
     clauses         not x:red, or 1, or 2       not x:blue, or 3       not x:green
 """
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,89 +20,122 @@ from ubongo.exact.jit.compiler import IntsOut, Kernel, inlined
 from ubongo.exact.problem.derived import color_rows
 from ubongo.exact.problem.exact_cover import ExactCover
 
-from .clauses import FIRST_CLAUSE, HEADER, append_clause, purge
-from .propagation import settle_rest
+from .analysis import MOST_WAITING
+from .clauses import FOR_EVER, HEADER, POOL_WORDS_PER_LITERAL, append_clause
 from .state import (
     ARENA_END,
+    BUMP,
     CHUNK,
     CONFLICT,
     DECIDED,
-    FIRST_LEARNT,
-    LUBY_ROUND,
-    LUBY_TERM,
+    N_GAUGES,
     N_REGISTERS,
     NO_CONFLICT,
-    NO_OPTION,
+    NO_VARIABLE,
     STALE,
     TO_FALSE,
     TO_TRUE,
     WINNERS_HEIGHT,
     CdclState,
 )
-from .trail import assign
+from .trail import settle_rest
 
-# The arena has this many words, and more for each variable. When it fills, the search restarts and
-# purges it. With colours it has more for each entry too, for the clauses of support.
+# A row of up to so many variables is short. Its variables list each other as rivals.
+_SHORT_ROW = 12
+
+# The arena has this many words, and more for each variable. When it fills, the epoch ends. With
+# colours it has more for each entry too, for the clauses of support.
 _LEAST_ARENA = 2**20
 _WORDS_PER_VARIABLE = 4
-_SUPPORT_WORDS_PER_ENTRY = 4
+_SUPPORT_WORDS_PER_ENTRY = 3
 
 # An item's colours get clauses of support only if it has at most so many variables for each
 # supporting option, and so many besides.
 _VARIABLES_PER_SUPPORTER = 8
 _VARIABLES_BESIDES = 64
 
+# At first, an item with colours has this share of the activity of the others.
+_COLORED_ACTIVITY = 1e-3
+
+_NO_NEED = -1
+
+
+class Layout(NamedTuple):
+    """What `prepare` needs besides the state."""
+
+    starts: Ints  # Variable v is in the rows `rows[starts[v]:starts[v + 1]]`.
+    rows: Ints
+    need_of: Ints  # By item: its need, or `_NO_NEED`.
+    n_rivals: Ints  # By item: how many rivals each of its variables has in it.
+    n_agreeing: IntsOut  # These two are scratch space, with a zero for each row.
+    cursors: IntsOut
+
 
 def new_state(problem: ExactCover, control: Control) -> CdclState:
     """The state of a search at level 0. Its first literals have yet to be propagated."""
-    rows, pair_items = color_rows(problem)
+    option_rows, pair_items = color_rows(problem)
     n_items = problem.n_items
     n_pairs = len(pair_items)
     n_rows = n_items + n_pairs
     n_variables = problem.n_options + n_pairs
-    n_entries = len(rows) + n_pairs  # A pair has one entry, which is its item.
-    needed = np.flatnonzero(problem.low)
-    chunk_starts = needed.searchsorted(np.arange(0, n_items + CHUNK, CHUNK))
+    starts = np.append(problem.starts, len(option_rows) + 1 + np.arange(n_pairs))
+    rows = np.append(option_rows, pair_items)  # A pair has one entry, which is its item.
+    row_sizes = np.bincount(rows, minlength=n_rows)
+    item_sizes = row_sizes[:n_items]
+
+    low = np.minimum(problem.low, item_sizes + 1)  # A larger need could only overflow.
+    low[pair_items] = problem.high[pair_items] > 0
+    item_of = np.flatnonzero(low)
+    n_needs = len(item_of)
+    need_of = np.full(n_items, _NO_NEED, np.int64)
+    need_of[item_of] = np.arange(n_needs)
+    is_short = (problem.high == 1) & (item_sizes <= _SHORT_ROW)
+    n_rivals = np.where(is_short, item_sizes - 1, 0)
+
     arena_size = _LEAST_ARENA + _WORDS_PER_VARIABLE * n_variables
     if n_pairs:
-        arena_size += _SUPPORT_WORDS_PER_ENTRY * n_entries
-
+        arena_size += _SUPPORT_WORDS_PER_ENTRY * len(rows)
     registers = _zeros(N_REGISTERS)
     registers[CONFLICT] = NO_CONFLICT
-    registers[ARENA_END] = FIRST_CLAUSE
-    registers[LUBY_ROUND] = 1
-    registers[LUBY_TERM] = 1
     registers[WINNERS_HEIGHT] = STALE
+    gauges = np.zeros(N_GAUGES)
+    gauges[BUMP] = 1
     state = CdclState(
         n_options=problem.n_options,
-        starts=np.append(problem.starts, len(rows) + 1 + np.arange(n_pairs)),
-        entries=np.append(rows, pair_items),
-        needed_starts=_zeros(n_variables + 1),
-        needed_entries=_zeros(n_entries),
-        row_starts=_zeros(n_rows + 2),  # The counting sort in `prepare` needs one to spare.
-        members=_zeros(n_entries),
-        needed=needed,
-        chunk_starts=chunk_starts,
-        low=problem.low,
+        row_starts=np.append(0, row_sizes.cumsum()),
+        members=_unset(len(rows)),
+        rival_starts=_zeros(n_variables + 1),
+        rivals=_unset(int((n_rivals * item_sizes).sum())),
+        need_starts=_zeros(n_variables + 1),
+        needs=_unset(int(item_sizes[item_of].sum())),
+        entry_starts=_zeros(n_variables + 1),
+        entries=_unset(len(rows)),
+        item_of=item_of,
+        low=low[item_of],
         high=problem.high,
-        lacking=np.minimum(problem.low, n_variables + 1),  # A larger need could only overflow.
+        lacking=low[item_of],
+        spare=(item_sizes - low)[item_of],
         room=problem.high.copy(),
-        spare=_zeros(n_items),
-        latest_option=np.full(n_items, NO_OPTION, np.int64),
-        best_option=np.full(n_items, NO_OPTION, np.int64),
-        activity=np.ones(n_items + 1),  # The last is the `BUMP`.
-        winners=np.full(len(chunk_starts) - 1, STALE, np.int64),
+        latest=np.full(n_needs, NO_VARIABLE, np.int64),
+        target=np.full(n_needs, NO_VARIABLE, np.int64),
+        activity=np.where(problem.low[item_of], 1.0, _COLORED_ACTIVITY),
+        winners=np.full(n_needs // CHUNK + 1, STALE, np.int64),
+        gauges=gauges,
         values=_zeros(n_variables),
-        trail=_zeros(n_variables),
-        reasons=_zeros(n_variables),
+        trail=_unset(n_variables + 1),  # `rule_out` writes one past the end of these two.
+        reasons=_unset(n_variables + 1),
+        levels=_unset(n_variables),
         level_ends=_zeros(n_variables + 1),
-        seen=_zeros(n_variables),
-        causes=_zeros(n_variables + 2),
-        watches=_zeros(2 * n_variables),
-        arena=np.empty(arena_size, np.int64),
+        watches=_unset(2 * n_variables),
+        pool=_unset(POOL_WORDS_PER_LITERAL * arena_size),
+        arena=_unset(arena_size),
         registers=registers,
+        marks=_zeros(n_variables),
+        level_marks=_zeros(n_variables + 1),
+        causes=_unset(MOST_WAITING + n_variables + 2),
     )
-    prepare.load(control)(state, _zeros(n_rows), _zeros(n_rows))
+    layout = Layout(starts, rows, need_of, n_rivals, _zeros(n_rows), _zeros(n_rows))
+    prepare.load(control)(state, layout)
     return state
 
 
@@ -108,71 +143,95 @@ def _zeros(length: int) -> Ints:
     return np.zeros(length, np.int64)
 
 
+def _unset(length: int) -> Ints:
+    return np.empty(length, np.int64)
+
+
 @Kernel
-def prepare(state: CdclState, n_agreeing: IntsOut, cursors: IntsOut) -> None:
-    """Fill the rows, settle what the bounds alone decide, and add the clauses of support.
-
-    The last two arguments are scratch space for `_add_support`, with a zero for each row.
-    """
-    row_starts = state.row_starts
-    n_items = len(state.room)
+def prepare(state: CdclState, layout: Layout) -> None:
+    """Fill the lists, settle what the bounds alone decide, and add the clauses of support."""
+    _fill_lists(state, layout)
     has_pairs = len(state.values) > state.n_options
-
-    # This is a counting sort. While it runs, `row_starts[row + 1]` is where the row's next goes.
-    for row in state.entries:
-        row_starts[ix(row + 2)] += 1
-    for row in range(2, len(row_starts)):
-        row_starts[row] += row_starts[row - 1]
-    n_needed_entries = 0
-    for variable in range(len(state.values)):
-        for at in range(state.starts[variable], state.starts[variable + 1]):
-            row = state.entries[ix(at)]
-            state.members[ix(row_starts[ix(row + 1)])] = variable
-            row_starts[ix(row + 1)] += 1
-            if row < n_items and state.lacking[ix(row)]:
-                state.needed_entries[ix(n_needed_entries)] = row
-                n_needed_entries += 1
-        state.needed_starts[variable + 1] = n_needed_entries
-
-    for item in range(n_items):
-        state.spare[item] = row_starts[item + 1] - row_starts[item] - state.lacking[item]
-        if state.spare[item] < 0:
+    for item in range(len(state.room)):
+        need = layout.need_of[item]
+        is_needed = need != _NO_NEED
+        if is_needed and state.spare[need] < 0:
             state.registers[CONFLICT] = 0  # Any literal will do: at level 0 it is not analysed.
-        elif not state.room[item]:
-            settle_rest(state, item, TO_FALSE, DECIDED)
-        elif state.lacking[item] and not state.spare[item]:
-            settle_rest(state, item, TO_TRUE, DECIDED)
-        elif state.lacking[item] and has_pairs:
-            _add_support(state, item, n_agreeing, cursors)
-    state.registers[FIRST_LEARNT] = state.registers[ARENA_END]
-    purge(state)  # There is nothing to forget, but this sets up the watches.
+        elif not state.room[item] or (is_needed and not state.spare[need]):
+            settle_rest(state, item, TO_TRUE if state.room[item] else TO_FALSE, DECIDED)
+        elif is_needed and has_pairs:
+            _add_support(state, layout, item)
 
 
 @inlined
-def _add_support(state: CdclState, item: int, n_agreeing: IntsOut, cursors: IntsOut) -> None:
-    """Add a needed item's clauses of support.
+def _fill_lists(state: CdclState, layout: Layout) -> None:
+    """Fill the rows, and then each variable's rivals, needs and entries."""
+    row_starts = state.row_starts
+    cursors = layout.cursors
+    for variable in range(len(state.values)):
+        for at in range(layout.starts[variable], layout.starts[variable + 1]):
+            row = layout.rows[ix(at)]
+            state.members[ix(row_starts[ix(row)] + cursors[ix(row)])] = variable
+            cursors[ix(row)] += 1
+    for row in range(len(cursors)):
+        cursors[row] = 0
+
+    n_rivals = 0
+    n_needs = 0
+    n_entries = 0
+    for variable in range(len(state.values)):
+        for at in range(layout.starts[variable], layout.starts[variable + 1]):
+            row = layout.rows[ix(at)]
+            first = row_starts[ix(row)]
+            end = row_starts[ix(row + 1)]
+            is_item = row < len(state.room)
+            if is_item and layout.need_of[ix(row)] != _NO_NEED:
+                state.needs[ix(n_needs)] = layout.need_of[ix(row)]
+                n_needs += 1
+            if is_item and layout.n_rivals[ix(row)]:
+                for member_at in range(first, end):
+                    if state.members[ix(member_at)] != variable:
+                        state.rivals[ix(n_rivals)] = state.members[ix(member_at)]
+                        n_rivals += 1
+            elif not is_item or state.high[ix(row)] < end - first:
+                state.entries[ix(n_entries)] = row
+                n_entries += 1
+        state.rival_starts[variable + 1] = n_rivals
+        state.need_starts[variable + 1] = n_needs
+        state.entry_starts[variable + 1] = n_entries
+
+
+@inlined
+def _add_support(state: CdclState, layout: Layout, item: int) -> None:
+    """Add a need's clauses of support.
 
     By a pair's row, `n_agreeing` counts the item's options with that pair, and `cursors` tells
     where the next of them goes in the pair's clause. Both are all zeros before and after.
     """
-    starts = state.starts
-    entries = state.entries
+    starts = layout.starts
+    rows = layout.rows
+    n_agreeing = layout.n_agreeing
+    cursors = layout.cursors
     n_items = len(state.room)
-    options = state.members[state.row_starts[item] : state.row_starts[item + 1]]
-    for option in options:
-        for row in entries[starts[ix(option)] : starts[ix(option + 1)]]:
-            n_agreeing[ix(row)] += 1
+    first = state.row_starts[item]
+    end = state.row_starts[item + 1]
+    for member_at in range(first, end):
+        option = state.members[ix(member_at)]
+        for at in range(starts[ix(option)], starts[ix(option + 1)]):
+            n_agreeing[ix(rows[ix(at)])] += 1
 
     # An item that all the options colour must be one that the first of them does.
-    for row in entries[starts[options[0]] : starts[options[0] + 1]]:
-        if row >= n_items:
-            pair = row - n_items + state.n_options
-            colored_item = entries[starts[pair]]
-            _begin_clauses(state, colored_item, len(options), n_agreeing, cursors)
+    option = state.members[first]
+    for at in range(starts[option], starts[option + 1]):
+        if rows[at] >= n_items:
+            pair = rows[at] - n_items + state.n_options
+            _begin_clauses(state, layout, rows[starts[pair]], end - first)
 
     # Each option goes in the clauses that were begun for its pairs, and the counts go back to 0.
-    for option in options:
-        for row in entries[starts[ix(option)] : starts[ix(option + 1)]]:
+    for member_at in range(first, end):
+        option = state.members[ix(member_at)]
+        for at in range(starts[ix(option)], starts[ix(option + 1)]):
+            row = rows[ix(at)]
             if cursors[ix(row)]:
                 state.arena[ix(cursors[ix(row)])] = 2 * option + TO_TRUE
                 cursors[ix(row)] += 1
@@ -182,9 +241,7 @@ def _add_support(state: CdclState, item: int, n_agreeing: IntsOut, cursors: Ints
 
 
 @inlined
-def _begin_clauses(
-    state: CdclState, colored_item: int, n_supporters: int, n_agreeing: IntsOut, cursors: IntsOut
-) -> None:
+def _begin_clauses(state: CdclState, layout: Layout, colored_item: int, n_supporters: int) -> None:
     """If all `n_supporters` options colour an item, begin a clause for each of its colours."""
     variables = state.members[state.row_starts[colored_item] : state.row_starts[colored_item + 1]]
     pair_to_row = len(state.room) - state.n_options
@@ -200,16 +257,15 @@ def _begin_clauses(
     n_coloring = 0
     for variable in variables:
         if variable >= state.n_options:
-            n_coloring += n_agreeing[variable + pair_to_row]
+            n_coloring += layout.n_agreeing[variable + pair_to_row]
     if n_coloring < n_supporters:
         return
 
     for variable in variables:
         if variable >= state.n_options:
             row = variable + pair_to_row
-            first_literal = append_clause(state, 1 + n_agreeing[row], 0) + HEADER
+            size = 1 + layout.n_agreeing[row]
+            first_literal = append_clause(state.arena, state.registers, size, FOR_EVER) + HEADER
             state.arena[first_literal] = 2 * variable + TO_FALSE
-            if n_agreeing[row]:
-                cursors[row] = first_literal + 1
-            else:
-                assign(state, 2 * variable + TO_FALSE, DECIDED)
+            if size > 1:
+                layout.cursors[row] = first_literal + 1

@@ -17,7 +17,13 @@ A *row* is a list of variables. An item's row has its number, and the pairs' row
 
 The *trail* has the literals that hold, in the order in which they were assigned. Those before
 `HEAD` have been propagated. A *conflict* is a literal that is forced, though its opposite holds.
-An item is *needed* if it has a lower bound, and *open* until that is met.
+
+A *need* is an item that has a lower bound. Needs have numbers of their own, and each is *open*
+until its bound is met. An item with colours is a need too, since a solution that leaves it alone
+may as well give it any colour. So the search can branch on its colour.
+
+A variable's *rivals* are the others in its short rows that may hold only one true variable. To rule
+them out from one list is faster than to go through each of those rows.
 """
 
 from __future__ import annotations
@@ -31,44 +37,53 @@ from ubongo.exact.jit.compiler import FloatsOut, IntsOut, inlined
 HEIGHT = 0  # The length of the trail.
 HEAD = 1  # The place on the trail of the next literal to propagate.
 LEVEL = 2  # The number of decisions on the trail.
-N_MET = 3  # The needed items whose lower bounds are met.
+N_MET = 3  # The needs whose lower bounds are met.
 CONFLICT = 4  # The literal that is in conflict, or `NO_CONFLICT`.
 CONFLICT_REASON = 5  # What forced that literal.
-FIRST_LEARNT = 6  # Where in the arena the learnt clauses begin.
-ARENA_END = 7  # Where the next clause will go.
+ARENA_END = 6  # Where the next clause will go.
+POOL_END = 7  # Where the next list of watches will go. It is 0 while a purge is wanted.
 STEPS = 8  # The effort so far. `kernel.py` turns steps into units of work.
 N_CONFLICTS = 9  # The conflicts so far.
 N_RECENT_CONFLICTS = 10  # Those since the last restart.
-LUBY_ROUND = 11  # Which round of Luby's sequence this is: (1), (1, 2), (1), (1, 2, 4), and so on.
-LUBY_TERM = 12  # The term of that round which the search is in.
-MOST_MET = 13  # What `N_MET` must exceed for `best_option` to be saved again.
-NEXT_PURGE = 14  # Idle clauses are forgotten at the first restart after so many conflicts.
+N_RESTARTS = 11  # The restarts so far in the stable mode.
+N_MINIMISED = 12  # The literals that have been left out of clauses, since the rest implied them.
+STAMP = 13  # The latest number with which levels have been marked.
+MOST_MET = 14  # What `N_MET` must exceed for `target` to be saved again.
 WINNERS_HEIGHT = 15  # The trail's height when `winners` was brought up to date, or `STALE`.
 N_REGISTERS = 16
 
+# These are the places in `gauges`.
+BUMP = 0  # What a conflict adds to the activity of a need.
+RECENT_GLUE = 1  # The average glue of the last few clauses that were learnt.
+USUAL_GLUE = 2  # That of many more.
+N_GAUGES = 3
+
 NO_CONFLICT = -1
 STALE = -1
-NO_OPTION = -1
+NO_VARIABLE = -1
 
 # A literal is twice its variable, plus one of these.
 TO_TRUE = 0
 TO_FALSE = 1
 
-# These are the kinds of reason. Each but the first has a source: the variable, item or clause.
+# These are the kinds of reason. Each but the first has a source: a place, an item or a clause.
 # `reason_of` packs the two into one number. `DECIDED` is a whole reason as it stands.
 DECIDED = 0  # It is a decision, or is known from the start.
-BY_VARIABLE = 1  # One variable forces it alone, as an option rules out those that it overlaps.
+BY_LITERAL = 1  # The literal at one place forces it alone, as an option rules out its rivals.
 BY_ITEM = 2  # An item's bounds force it.
 BY_CLAUSE = 3  # All the other literals of a clause are false.
 _KIND_BITS = 2
 
-# This is added to a needed item's `spare` while it is not open. Then `spare` never runs out, and
-# one comparison, with `OPEN_BELOW`, tells which items are open.
+# This is added to a need's `spare` while it is not open. Then `spare` never runs out, and one
+# comparison, with `OPEN_BELOW`, tells which needs are open.
 CLOSED = 1 << 40
 OPEN_BELOW = CLOSED // 2
 
-CHUNK = 128  # Among very many items, the tightest of each chunk of so many is kept in `winners`.
-BUMP = -1  # The last place in `activity` holds what a conflict adds to an item's.
+CHUNK = 128  # Among very many needs, the tightest of each chunk of so many is kept in `winners`.
+
+# Two numbers below 2 ** 32 share a word in a watch, and in a need's rank.
+HALF_BITS = 32
+LOW_HALF = (1 << HALF_BITS) - 1
 
 
 class CdclState(NamedTuple):
@@ -76,38 +91,45 @@ class CdclState(NamedTuple):
 
     # The problem does not change.
     n_options: int
-    starts: IntsOut  # Variable v is in the rows `entries[starts[v]:starts[v + 1]]`.
-    entries: IntsOut
-    needed_starts: IntsOut  # These two are the same, with only the rows of needed items.
-    needed_entries: IntsOut
     row_starts: IntsOut  # Row r has the variables `members[row_starts[r]:row_starts[r + 1]]`.
     members: IntsOut
-    needed: IntsOut  # The needed items.
-    chunk_starts: IntsOut  # Where in `needed` each `CHUNK` of item numbers begins.
-    low: Ints
-    high: Ints
+    rival_starts: IntsOut  # Variable v has the `rivals[rival_starts[v]:rival_starts[v + 1]]`.
+    rivals: IntsOut
+    need_starts: IntsOut  # Likewise, these two give the needs that it covers.
+    needs: IntsOut
+    entry_starts: IntsOut  # These give the rows of its pairs, and of its items that can be full.
+    entries: IntsOut
+    item_of: Ints  # By need: its item.
+    low: Ints  # By need.
+    high: Ints  # By item.
 
-    # These are by item, and take in only the literals that have been propagated.
-    lacking: IntsOut  # How often it must yet be covered. Past its lower bound, this is negative.
-    room: IntsOut  # How often it may yet be covered.
-    spare: IntsOut  # How many more of its variables may be false. See `CLOSED`.
+    # These take in only the literals that have been propagated.
+    lacking: IntsOut  # By need: how often it must yet be covered. It may be negative.
+    spare: IntsOut  # By need: how many more of its variables may be false. See `CLOSED`.
+    room: IntsOut  # By item in `entries`: how often it may yet be covered.
 
     # These steer the decisions.
-    latest_option: IntsOut  # By item: the option that last covered it, or `NO_OPTION`.
-    best_option: IntsOut  # By item: the one that did when the search had got furthest, likewise.
-    activity: FloatsOut  # By item: its part in recent conflicts. See `BUMP`.
-    winners: IntsOut  # By chunk: its tightest item (see `branching.py`), or `STALE`.
+    latest: IntsOut  # By need: the variable that last covered it, or `NO_VARIABLE`.
+    target: IntsOut  # By need: the one that did when the search had got furthest, likewise.
+    activity: FloatsOut  # By need: its part in recent conflicts.
+    winners: IntsOut  # By chunk: the rank of its tightest need (see `branching.py`), or `STALE`.
+    gauges: FloatsOut
 
     # These are the search itself. The module's picture has those with no comment.
     values: IntsOut
     trail: IntsOut
     reasons: IntsOut
+    levels: IntsOut  # By place: its level. It is not kept for a false variable `BY_LITERAL`.
     level_ends: IntsOut  # By level: the trail's height when the next decision was made.
-    seen: IntsOut  # By place on the trail: the number of the last conflict that it had a part in.
-    causes: IntsOut  # Scratch space, for the variables that forced one literal.
-    watches: IntsOut  # By literal: the first watch in its list, or 0.
+    watches: IntsOut  # By literal: where in the `pool` its list of watches is.
+    pool: IntsOut
     arena: IntsOut
     registers: IntsOut
+
+    # These are scratch space for `analysis.py`.
+    marks: IntsOut  # By place.
+    level_marks: IntsOut  # By level.
+    causes: IntsOut  # A stack of places.
 
 
 @inlined

@@ -1,6 +1,5 @@
 """When conflict-driven clause learning (CDCL) gets work, in a search for one solution."""
 
-import math
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ubongo.exact.portfolio.strategy import Strategy
 from ubongo.exact.work import Report
 
-from .kernel import CdclSearch
+from .epochs import CdclSearch
 
 # A deep search meets many dead ends that it can mend, and takes long to begin again. So the time
 # between restarts grows by `Tuning.restart_unit` for every so many items that must be covered.
@@ -37,7 +36,7 @@ class Cdcl(Strategy):
     def kernel(self) -> CdclSearch:
         needed_items = np.count_nonzero(self.problem.low)
         restart_unit = self.tuning.restart_unit * (1 + needed_items / _ITEMS_PER_RESTART_UNIT)
-        return CdclSearch(self.problem, math.ceil(restart_unit), self.control)
+        return CdclSearch(self.problem, restart_unit, self.control)
 
     def applies(self) -> bool:
         return self.goal.limit == 1
@@ -57,10 +56,9 @@ class Cdcl(Strategy):
         return price + _HEADWAY_MARGIN * self.board.headway
 
     def _share(self) -> float:
-        """The share of the work that CDCL gets, which is larger while the leader is hopeless."""
+        """The share of the work that CDCL gets, which is larger while it is within its advance."""
         board = self.board
-        is_hopeless = board.leader_report.remaining > self.tuning.hopeless * board.searched
-        if not is_hopeless:
+        if self.kernel.work > self.tuning.cdcl_advance * board.leader_report.remaining:
             return board.share
         if board.baseline_leads:
             return self.tuning.cdcl_share

@@ -4,6 +4,7 @@ That rule is known as MRV, for "minimum remaining values". This file chooses one
 and corrects the kernel's guess at the work ahead, which tends to be too low.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -53,6 +54,10 @@ class Mrv(Strategy):
             yield Setup("a cautious guess", 0, self._take_handicap)
         elif self.goal.limit != 1:
             yield from offer_sample(self, self.kernel, sample_effort(self.board, self.tuning))
+
+    def due(self) -> float:
+        """While MRV leads it is owed nothing, but has what the others leave."""
+        return math.inf if self.board.baseline_leads else super().due()
 
     def run(self, work: int) -> Report:
         kernel = self.kernel

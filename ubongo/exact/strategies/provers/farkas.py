@@ -4,7 +4,8 @@ Give each item a weight, so that no option weighs less than nothing. Then no sol
 So there is none if the items, each covered as often as makes it heaviest, weigh less than nothing.
 
 A linear programme finds such weights if there are any. Its answer is in floating point, and only a
-suggestion: the proof is the check of the rounded weights, in whole numbers.
+suggestion: the proof is the check of the rounded weights, in whole numbers. Here OR-Tools solves
+it, for small weights that a reader can follow. A search takes any weights, from `descent.py`.
 """
 
 import math
@@ -37,12 +38,6 @@ class Wanted(NamedTuple):
     whole_up_to: int | None = None  # Ask for whole numbers up to this, which takes far longer.
 
 
-def refute(problem: ExactCover, budget: float, control: Control) -> Report:
-    """A report that is `done` if weights rule out a solution."""
-    suggested, report = suggest(problem, control, Wanted(_most(problem), problem.n_items, budget))
-    return report._replace(done=suggested is not None and is_proof(problem, suggested))
-
-
 def is_proof(problem: ExactCover, suggested: NDArray[np.float64]) -> bool:
     """Whether these weights, once rounded, show that there is no solution."""
     finite = np.nan_to_num(suggested)
@@ -50,7 +45,7 @@ def is_proof(problem: ExactCover, suggested: NDArray[np.float64]) -> bool:
     weights = np.rint(finite / largest * _SCALE).astype(np.int64)
     # Rounding may leave an option a little short. An exactly-once item can make that up.
     weights -= exactly_once(problem) * _option_weights(problem, weights).min(initial=0)
-    times = np.where(weights > 0, _most(problem), problem.low)
+    times = np.where(weights > 0, most_covered(problem), problem.low)
     heaviest = sum(map(mul, weights.tolist(), times.tolist()))  # Python's integers cannot overflow.
     return heaviest < 0 and bool((_option_weights(problem, weights) >= 0).all())
 
@@ -59,7 +54,7 @@ def _option_weights(problem: ExactCover, weights: Ints) -> Ints:
     return np.add.reduceat(weights[problem.entries], problem.starts[:-1].astype(np.intp))
 
 
-def _most(problem: ExactCover) -> Ints:
+def most_covered(problem: ExactCover) -> Ints:
     """The most that each item can be covered, though never less than it must be."""
     holders = np.bincount(problem.entries, minlength=problem.n_items)
     most: Ints = np.clip(holders, problem.low, problem.high)

@@ -10,33 +10,37 @@ from functools import cached_property
 from ubongo.exact.portfolio.strategy import Strategy
 from ubongo.exact.work import Report
 
-from . import background, farkas, parity
+from . import background, parity
+from .descent import Descent
 from .loading import import_cpsat
 
-# An attempt cannot be resumed, so each has this many times the budget of the last. The work that
-# was thrown away is then no more than that of the latest attempt.
-_BUDGET_GROWTH = 2
-
-# Each waits until the search has gone this many times as far. That outgrows the budgets, so the
-# attempts get an ever smaller share of a search that is merely long.
+# An attempt cannot be resumed. Each waits until the search has gone this many times as far.
 _WAIT_GROWTH = 4
+
+# Each parity argument has this many times the budget of the last. The waits outgrow that, so parity
+# gets an ever smaller share of a search that is merely long.
+_PARITY_BUDGET_GROWTH = 2
 
 # A parity argument takes longer to set up in a large problem. So its price grows by
 # `Tuning.parity_price` for every so much work of that set-up.
 _PARITY_SETUP_PER_PRICE = 30_000
 
-# CP-SAT's price grows by this many times the work of building its model, so that a large problem
-# is not held up by that too early.
-_CPSAT_MODEL_MARKUP = 2
+# A step of the linear programme takes longer in a large problem. So its price grows by
+# `Tuning.lp_price` for every so many entries.
+_LP_ENTRIES_PER_PRICE = 50_000
 
 
 class Attempts(Strategy):
-    """A prover, whose every turn is a whole attempt. A subclass has `price` and `attempt`."""
+    """A prover, whose every turn is a whole attempt. A subclass has the next three methods."""
 
     _attempts_made = 0
 
     def price(self) -> float:
         """The work that the search must have done before the first attempt."""
+        raise NotImplementedError
+
+    def budget(self) -> float:
+        """The work that the next attempt may take."""
         raise NotImplementedError
 
     def attempt(self, budget: float) -> Report:
@@ -55,8 +59,8 @@ class Attempts(Strategy):
         return self.price() * wait
 
     def run(self, work: int) -> Report:
+        report = self.attempt(self.budget())
         self._attempts_made += 1
-        report = self.attempt(self.price() * _BUDGET_GROWTH**self._attempts_made)
         return report._replace(work=self.report.work + report.work)
 
 
@@ -72,23 +76,39 @@ class Parity(Attempts):
     def price(self) -> float:
         return self.tuning.parity_price * self._size_factor
 
+    def budget(self) -> float:
+        growth: int = _PARITY_BUDGET_GROWTH ** (1 + self._attempts_made)
+        return self.price() * growth
+
     def attempt(self, budget: float) -> Report:
         return parity.refute(self.problem, budget, self.control)
 
 
-class Farkas(Attempts):
+class Farkas(Strategy):
     """Proves by a linear programme that there is no solution, even with fractions of options."""
 
     name = "linear programme"
 
+    @cached_property
+    def _descent(self) -> Descent:
+        return Descent(self.problem, self.control)
+
     def applies(self) -> bool:
         return self.problem.n_options <= background.MOST_OPTIONS
 
-    def price(self) -> float:
-        return self.tuning.lp_price + background.model_work(self.problem)
+    def due(self) -> float:
+        if self.board.total:  # After a solution there is nothing to prove.
+            return math.inf
+        size_factor = 1 + len(self.problem.entries) / _LP_ENTRIES_PER_PRICE
+        price = self.tuning.lp_price * size_factor
+        if not self.report.work:
+            return price
+        # Where there is a proof, the error mostly stays as large as one whole item.
+        share = self.tuning.lp_share * min(self._descent.error, 1)
+        return price + self.due_at_share(max(share, self.tuning.trailing_share))
 
-    def attempt(self, budget: float) -> Report:
-        return farkas.refute(self.problem, budget, self.control)
+    def run(self, work: int) -> Report:
+        return self._descent.run(work)
 
 
 class CpSat(Attempts):
@@ -100,7 +120,12 @@ class CpSat(Attempts):
         return self.goal.limit == 1 and self.problem.n_options <= background.MOST_OPTIONS
 
     def price(self) -> float:
-        return self.tuning.cpsat_price + _CPSAT_MODEL_MARKUP * background.model_work(self.problem)
+        """Its model is built anew for each attempt, so that too must be within its share."""
+        model_price = background.model_work(self.problem) / self.tuning.cpsat_share
+        return self.tuning.cpsat_price + model_price
+
+    def budget(self) -> float:
+        return self.tuning.cpsat_share * self.board.searched
 
     def attempt(self, budget: float) -> Report:
         import_cpsat(self.control)
