@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import Any, overload
 
 from ubongo.base.control import Cancel, Control, OnProgress
-from ubongo.base.errors import InvalidValue
+from ubongo.base.errors import InvalidValue, LimitExceeded
 from ubongo.exact.backends.registry import DEFAULT, resolve
 from ubongo.exact.diagram.diagram import Diagram
+from ubongo.exact.diagram.listed import diagram_by_listing
 from ubongo.exact.diagram.recording import diagram_of
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.subject import Solution, Subject
@@ -51,7 +52,12 @@ def cover_set(
     """
     control = Control(timeout=timeout, cancel=cancel, progress=progress)
     subject = subject_of(puzzle, control)
-    diagram = diagram_of(subject.problem, resolve(DEFAULT, control), control)
+    engine = resolve(DEFAULT, control)
+    diagram = None
+    with suppress(LimitExceeded):
+        diagram = diagram_of(subject.problem, engine, control)
+    if diagram is None:  # The sweep's memory has been freed by now.
+        diagram = diagram_by_listing(subject, engine, control)
     return _DiagramSet(subject, diagram, frozenset())
 
 
