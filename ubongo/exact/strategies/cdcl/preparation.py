@@ -262,8 +262,9 @@ def _begin_clauses(state: CdclState, layout: Layout, colored_item: int, n_suppor
         return
 
     for variable in variables:
-        if variable >= state.n_options:
-            row = variable + pair_to_row
+        row = variable + pair_to_row
+        # If at most one option disagrees, the need's own bound does all that the clause would.
+        if variable >= state.n_options and n_supporters - layout.n_agreeing[row] > 1:
             size = 1 + layout.n_agreeing[row]
             first_literal = append_clause(state.arena, state.registers, size, FOR_EVER) + HEADER
             state.arena[first_literal] = 2 * variable + TO_FALSE
