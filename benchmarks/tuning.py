@@ -58,7 +58,7 @@ WITHOUT = {
     "cdcl_price": NONE,
     "restart_unit": 1e9,
     "cdcl_share": 1 / 5,
-    "cdcl_share_beside_scan": 0.9,
+    "least_cdcl_share": 0.9,
     "cdcl_advance": NONE,
     "hopeless": NONE,
     "parity_price": NEVER,

@@ -130,6 +130,7 @@ def slices(search, work, signs):
     while not (search.done or search.total):
         before = registers.copy()
         epoch = search.epoch
+        arena_size = len(search.state.arena)
         bump = state.gauges[BUMP]
         report = search.run(work)
         assert report.work < 10**8
@@ -140,6 +141,7 @@ def slices(search, work, signs):
             "minimises": registers[N_MINIMISED],
             "forgets": registers[ARENA_END] < before[ARENA_END],
             "ends an epoch early": not is_same_epoch and registers[N_CONFLICTS] < epoch.end,
+            "grows": len(search.state.arena) > arena_size,
             "restarts when stable": registers[N_RESTARTS],
             "restarts when focused": has_restarted and is_same_epoch and not epoch.is_stable,
             "rephases": search.epoch.seed > 0,
@@ -213,10 +215,11 @@ def test_it_scales_its_activity_before_that_overflows():
     assert_both_ends(runs, ["scales its activity"])
 
 
-def test_it_ends_an_epoch_early_when_it_has_no_room_for_another_clause():
-    with mock.patch.object(preparation, "_LEAST_ARENA", 200):
+@pytest.mark.parametrize("most", [0, 10_000])
+def test_it_ends_an_epoch_early_when_it_has_no_room_for_another_clause(most):
+    with mock.patch.multiple(preparation, _LEAST_ARENA=200, _MOST_ARENA=most):
         runs = [checked_search(tangled(seed, 48, 150, colors=seed % 2), 1000) for seed in range(12)]
-    assert_both_ends(runs, ["ends an epoch early", "forgets"])
+    assert_both_ends(runs, ["ends an epoch early", "grows" if most else "forgets"])
 
 
 def test_long_rows_do_what_lists_of_rivals_do():

@@ -44,7 +44,7 @@ class Tuning:
 
     # When one solution is enough, the search mostly ends long before its tree does, so that guess
     # is believed less.
-    first_solution_trust: Annotated[float, "times", "solve_tetrominoes_40x40"] = 4
+    first_solution_trust: Annotated[float, "times", "solve_sudoku_36/0"] = 2
 
     # A set-up may well be of no use, so its price is this many times the work that it takes.
     setup_markup: Annotated[float, "times", "calendar"] = 3
@@ -114,7 +114,7 @@ class Tuning:
     # CDCL AND THE PROVERS
 
     # CDCL's steps are dear, so it waits this long for the plain search to find an easy solution.
-    cdcl_price: Annotated[float, "work", "solve_y_pentominoes_15x20"] = 40_000
+    cdcl_price: Annotated[float, "work", "solve_y_pentominoes_15x20"] = 20_000
 
     # CDCL restarts after this many dead ends, or a multiple of them, so that an early mistake does
     # not hold it for long.
@@ -125,12 +125,13 @@ class Tuning:
     # two shares.
     cdcl_advance: Annotated[float, "share", "solve_three_sat_150/0"] = 1 / 5
 
-    # If the leader is MRV, CDCL gets nearly all the work, since it searches the same tree and also
-    # learns from it.
-    cdcl_share: Annotated[float, "share", "solve_sudoku_25/1"] = 0.9
+    # If the leader is MRV, CDCL may earn nearly all the work, since it searches the same tree and
+    # also learns from it.
+    cdcl_share: Annotated[float, "share", "solve_latin_30/0"] = 0.9
 
-    # If it is a scan, CDCL gets less, since a scan has another tree and may well be lucky in it.
-    cdcl_share_beside_scan: Annotated[float, "share", "solve_y_pentominoes_15x15"] = 0.4
+    # It gets this while it learns little. It gets no more beside a scan, since that has another
+    # tree and may well be lucky in it.
+    least_cdcl_share: Annotated[float, "share", "solve_y_pentominoes_15x15"] = 0.4
 
     # A parity argument is cheap, and ends many a search that would never end, so it comes early.
     parity_price: Annotated[float, "work", "tetrominoes_10x10"] = 60_000

@@ -1,7 +1,7 @@
 """The course of a CDCL search, which is a series of *epochs*, each longer than the last.
 
-An epoch begins at level 0 with a purge of the clauses. It is in one of two modes, as in the SAT
-solvers CaDiCaL and Kissat (Oh, 2015; Biere and Fleury, 2020):
+An epoch begins at level 0 with a purge of the clauses, and ends early if their arena is full. It
+is in one of two modes, as in the SAT solvers CaDiCaL and Kissat (Oh, 2015; Biere and Fleury, 2020):
 
     mode       restarts                                activity is remembered for
     stable     seldom, after gaps that are set         a long time
@@ -30,8 +30,8 @@ from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import Report
 
 from .kernel import EPOCH_ENDED, REFUTED, SOLVED, Epoch, search
-from .preparation import new_state
-from .state import BUMP, MOST_MET, N_CONFLICTS, STEPS
+from .preparation import new_state, with_room
+from .state import BUMP, MOST_MET, N_CONFLICTS, STEPS, USUAL_BYSTANDERS
 
 _STEPS_PER_WORK = 8
 
@@ -75,20 +75,26 @@ class CdclSearch(Search):
         self.epoch = next(self._epochs)
         self.setup_work = _SETUP_WORK + _SETUP_WORK_PER_ENTRY * len(problem.entries)
 
+    @property
+    def bystanders(self) -> float:
+        """How many of the decisions before a conflict usually have no part in it."""
+        return float(self.state.gauges[USUAL_BYSTANDERS])
+
     def run(self, budget: int) -> Report:
-        state = self.state
-        stop = state.registers.item(STEPS) + budget * _STEPS_PER_WORK
+        registers = self.state.registers
+        stop = registers.item(STEPS) + budget * _STEPS_PER_WORK
         kernel = search.load(self._control)
-        outcome = kernel(state, self.epoch, stop)
+        outcome = kernel(self.state, self.epoch, stop)
         while outcome == EPOCH_ENDED:
+            self.state = with_room(self.state)
             self.epoch = next(self._epochs)
-            outcome = kernel(state, self.epoch, stop)
-        self.work = state.registers.item(STEPS) // _STEPS_PER_WORK
+            outcome = kernel(self.state, self.epoch, stop)
+        self.work = registers.item(STEPS) // _STEPS_PER_WORK
         self.done = outcome == REFUTED  # After one solution, there may be others.
         if outcome != SOLVED:
             return self.report()
         self.total = 1
-        solution = np.flatnonzero(state.values[: state.n_options] > 0)
+        solution = np.flatnonzero(self.state.values[: self.state.n_options] > 0)
         return self.report([solution[np.newaxis]])
 
     def _course(self) -> Iterator[Epoch]:

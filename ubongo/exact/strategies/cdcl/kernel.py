@@ -43,6 +43,7 @@ from .state import (
     STALE,
     STEPS,
     TO_TRUE,
+    USUAL_BYSTANDERS,
     USUAL_GLUE,
     WINNERS_HEIGHT,
     CdclState,
@@ -61,10 +62,10 @@ _CONFLICT_STEPS = 100
 # The bump grows at each conflict, so that recent conflicts count most. All activity is scaled down
 # before it can overflow.
 _MOST_BUMP = 1e60
-RESCALING = 1e-60
+_RESCALING = 1e-60
 
-# The two averages of the glue are over about so many conflicts. The focused mode restarts when the
-# recent one is above the usual one by this factor.
+# The recent and the usual averages are over about so many conflicts. The focused mode restarts when the
+# recent glue is above the usual one by this factor.
 _RECENT_SPAN = 30
 _USUAL_SPAN = 3_000
 _GLUE_MARGIN = 1.1
@@ -125,31 +126,35 @@ def _resolve_conflict(state: CdclState, epoch: Epoch) -> bool:
     if size > 1:
         reason = reason_of(BY_CLAUSE, keep_clause(state, size, life_of(glue)))
 
+    gauges = state.gauges
+    n_conflicts = registers[N_CONFLICTS]
+    bystanders = registers[LEVEL] - 1 - glue
+    usual_span = min(n_conflicts, _USUAL_SPAN)
+    gauges[RECENT_GLUE] += (glue - gauges[RECENT_GLUE]) / min(n_conflicts, _RECENT_SPAN)
+    gauges[USUAL_GLUE] += (glue - gauges[USUAL_GLUE]) / usual_span
+    gauges[USUAL_BYSTANDERS] += (bystanders - gauges[USUAL_BYSTANDERS]) / usual_span
+
     longest_clause = HEADER + len(state.values)
     is_arena_full = registers[ARENA_END] + longest_clause >= len(state.arena)
-    has_ended = is_arena_full or registers[N_CONFLICTS] >= epoch.end
-    restarts = _is_restart_due(state, epoch, glue) or has_ended
+    has_ended = is_arena_full or n_conflicts >= epoch.end
+    restarts = _is_restart_due(state, epoch) or has_ended
     backjump(state, 0 if restarts else level)
     if registers[LEVEL] == level:
         assign(state, forced, reason)
 
-    gauges = state.gauges
     gauges[BUMP] += gauges[BUMP] / epoch.memory
     if gauges[BUMP] > _MOST_BUMP:
-        gauges[BUMP] *= RESCALING
+        gauges[BUMP] *= _RESCALING
         for need in range(len(state.activity)):
-            state.activity[need] = max(state.activity[need] * RESCALING, RESCALING)
+            state.activity[need] = max(state.activity[need] * _RESCALING, _RESCALING)
     return bool(has_ended)
 
 
 @inlined
-def _is_restart_due(state: CdclState, epoch: Epoch, glue: int) -> bool:
-    """Take in the glue of a new clause, and tell whether to restart. If so, that is counted."""
+def _is_restart_due(state: CdclState, epoch: Epoch) -> bool:
+    """Whether to restart at this conflict. If so, the restart is counted."""
     registers = state.registers
     gauges = state.gauges
-    n_conflicts = registers[N_CONFLICTS]
-    gauges[RECENT_GLUE] += (glue - gauges[RECENT_GLUE]) / min(n_conflicts, _RECENT_SPAN)
-    gauges[USUAL_GLUE] += (glue - gauges[USUAL_GLUE]) / min(n_conflicts, _USUAL_SPAN)
     if epoch.is_stable:
         # The gap is multiplied by 1, 2, 1, 4, 1, 2, 1, 8, ..., so each length gets as much work.
         number = registers[N_RESTARTS] + 1

@@ -43,11 +43,12 @@ from .trail import settle_rest
 # A row of up to so many variables is short. Its variables list each other as rivals.
 _SHORT_ROW = 12
 
-# The arena has this many words, and more for each variable. When it fills, the epoch ends. With
-# colours it has more for each entry too, for the clauses of support.
-_LEAST_ARENA = 2**20
+# At first the arena has this many words, and more for each variable. With colours it has more for
+# each entry too, for the clauses of support. It is doubled until it has the most.
+_LEAST_ARENA = 2**16
 _WORDS_PER_VARIABLE = 4
-_SUPPORT_WORDS_PER_ENTRY = 3
+_SUPPORT_WORDS_PER_ENTRY = 4
+_MOST_ARENA = 2**22
 
 # An item's colours get clauses of support only if it has at most so many variables for each
 # supporting option, and so many besides.
@@ -63,8 +64,7 @@ _NO_NEED = -1
 class Layout(NamedTuple):
     """What `prepare` needs besides the state."""
 
-    starts: Ints  # Variable v is in the rows `rows[starts[v]:starts[v + 1]]`.
-    rows: Ints
+    pair_items: Ints  # By pair: its item.
     need_of: Ints  # By item: its need, or `_NO_NEED`.
     n_rivals: Ints  # By item: how many rivals each of its variables has in it.
     n_agreeing: IntsOut  # These two are scratch space, with a zero for each row.
@@ -78,7 +78,6 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
     n_pairs = len(pair_items)
     n_rows = n_items + n_pairs
     n_variables = problem.n_options + n_pairs
-    starts = np.append(problem.starts, len(option_rows) + 1 + np.arange(n_pairs))
     rows = np.append(option_rows, pair_items)  # A pair has one entry, which is its item.
     row_sizes = np.bincount(rows, minlength=n_rows)
     item_sizes = row_sizes[:n_items]
@@ -108,8 +107,8 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
         rivals=_unset(int((n_rivals * item_sizes).sum())),
         need_starts=_zeros(n_variables + 1),
         needs=_unset(int(item_sizes[item_of].sum())),
-        entry_starts=_zeros(n_variables + 1),
-        entries=_unset(len(rows)),
+        entry_starts=np.append(problem.starts, len(option_rows) + 1 + np.arange(n_pairs)),
+        entries=rows,
         item_of=item_of,
         low=low[item_of],
         high=problem.high,
@@ -134,9 +133,20 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
         level_marks=_zeros(n_variables + 1),
         causes=_unset(MOST_WAITING + n_variables + 2),
     )
-    layout = Layout(starts, rows, need_of, n_rivals, _zeros(n_rows), _zeros(n_rows))
+    layout = Layout(pair_items, need_of, n_rivals, _zeros(n_rows), _zeros(n_rows))
     prepare.load(control)(state, layout)
     return state
+
+
+def with_room(state: CdclState) -> CdclState:
+    """The state between two epochs, with a larger arena if that is half full and may grow."""
+    size = len(state.arena)
+    end = state.registers[ARENA_END]
+    if 2 * end < size or size >= _MOST_ARENA:
+        return state
+    arena = _unset(2 * size)
+    arena[:end] = state.arena[:end]
+    return state._replace(arena=arena, pool=_unset(POOL_WORDS_PER_LITERAL * len(arena)))
 
 
 def _zeros(length: int) -> Ints:
@@ -165,12 +175,15 @@ def prepare(state: CdclState, layout: Layout) -> None:
 
 @inlined
 def _fill_lists(state: CdclState, layout: Layout) -> None:
-    """Fill the rows, and then each variable's rivals, needs and entries."""
+    """Fill the rows, and then each variable's rivals and needs.
+
+    At first `entries` has all of a variable's rows. Those that it does not need are taken out.
+    """
     row_starts = state.row_starts
     cursors = layout.cursors
     for variable in range(len(state.values)):
-        for at in range(layout.starts[variable], layout.starts[variable + 1]):
-            row = layout.rows[ix(at)]
+        for at in range(state.entry_starts[variable], state.entry_starts[variable + 1]):
+            row = state.entries[ix(at)]
             state.members[ix(row_starts[ix(row)] + cursors[ix(row)])] = variable
             cursors[ix(row)] += 1
     for row in range(len(cursors)):
@@ -179,9 +192,11 @@ def _fill_lists(state: CdclState, layout: Layout) -> None:
     n_rivals = 0
     n_needs = 0
     n_entries = 0
+    at = 0
     for variable in range(len(state.values)):
-        for at in range(layout.starts[variable], layout.starts[variable + 1]):
-            row = layout.rows[ix(at)]
+        while at < state.entry_starts[variable + 1]:
+            row = state.entries[ix(at)]
+            at += 1
             first = row_starts[ix(row)]
             end = row_starts[ix(row + 1)]
             is_item = row < len(state.room)
@@ -208,8 +223,8 @@ def _add_support(state: CdclState, layout: Layout, item: int) -> None:
     By a pair's row, `n_agreeing` counts the item's options with that pair, and `cursors` tells
     where the next of them goes in the pair's clause. Both are all zeros before and after.
     """
-    starts = layout.starts
-    rows = layout.rows
+    starts = state.entry_starts
+    rows = state.entries
     n_agreeing = layout.n_agreeing
     cursors = layout.cursors
     n_items = len(state.room)
@@ -224,8 +239,7 @@ def _add_support(state: CdclState, layout: Layout, item: int) -> None:
     option = state.members[first]
     for at in range(starts[option], starts[option + 1]):
         if rows[at] >= n_items:
-            pair = rows[at] - n_items + state.n_options
-            _begin_clauses(state, layout, rows[starts[pair]], end - first)
+            _begin_clauses(state, layout, layout.pair_items[rows[at] - n_items], end - first)
 
     # Each option goes in the clauses that were begun for its pairs, and the counts go back to 0.
     for member_at in range(first, end):

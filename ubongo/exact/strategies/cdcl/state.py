@@ -56,7 +56,8 @@ N_REGISTERS = 16
 BUMP = 0  # What a conflict adds to the activity of a need.
 RECENT_GLUE = 1  # The average glue of the last few clauses that were learnt.
 USUAL_GLUE = 2  # That of many more.
-N_GAUGES = 3
+USUAL_BYSTANDERS = 3  # Over as many: the earlier levels that had no literal in the clause.
+N_GAUGES = 4
 
 NO_CONFLICT = -1
 STALE = -1

@@ -21,6 +21,10 @@ _ENTRIES_PER_PRICE = 100_000
 # many times the work at which that last made headway.
 _HEADWAY_MARGIN = 1.2
 
+# A clause that names all the decisions before its conflict says only what backtracking knows, and
+# MRV's steps are far cheaper. So CDCL earns its whole share by leaving out this many, as a rule.
+_BYSTANDERS_FOR_ALL = 3
+
 
 class Cdcl(Strategy):
     """A search that learns a clause from each dead end, and restarts.
@@ -60,6 +64,8 @@ class Cdcl(Strategy):
         board = self.board
         if self.kernel.work > self.tuning.cdcl_advance * board.leader_report.remaining:
             return board.share
-        if board.baseline_leads:
-            return self.tuning.cdcl_share
-        return self.tuning.cdcl_share_beside_scan
+        least = self.tuning.least_cdcl_share
+        if not board.baseline_leads:
+            return least
+        earned = min(self.kernel.bystanders / _BYSTANDERS_FOR_ALL, 1)
+        return max(earned * self.tuning.cdcl_share, least)
