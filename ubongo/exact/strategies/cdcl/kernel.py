@@ -64,8 +64,8 @@ _CONFLICT_STEPS = 100
 _MOST_BUMP = 1e60
 _RESCALING = 1e-60
 
-# The recent and the usual averages are over about so many conflicts. The focused mode restarts when the
-# recent glue is above the usual one by this factor.
+# The recent and the usual averages are over about so many conflicts. The focused mode restarts when
+# the recent glue is above the usual one by this factor.
 _RECENT_SPAN = 30
 _USUAL_SPAN = 3_000
 _GLUE_MARGIN = 1.1
