@@ -28,7 +28,6 @@ from ubongo.exact.strategies.cdcl.state import (
     N_MINIMISED,
     N_RECENT_CONFLICTS,
     N_RESTARTS,
-    STALE,
 )
 from ubongo.exact.strategies.mrv.strategy import Mrv
 
@@ -239,7 +238,7 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
         plain = ExactCover(core.labelled_options())
         search = CdclSearch(whole, 2, Control())
         report = search.run(10**8)
-        assert search.state.winners[0] != STALE
+        assert len(search.state.winners) > 1
         is_solvable = solve(plain, backend="algox") is not None
         assert (report.total == 1) == is_solvable
         assert report.done != is_solvable

@@ -20,7 +20,7 @@ last part in a conflict.
 from __future__ import annotations
 
 from ubongo.exact.jit.bits import ix
-from ubongo.exact.jit.compiler import IntsOut, inlined, shared
+from ubongo.exact.jit.compiler import IntsOut, inlined
 
 from .state import (
     ARENA_END,
@@ -164,7 +164,7 @@ def visit_watches(state: CdclState, false_literal: int) -> None:
     state.registers[STEPS] += steps
 
 
-@shared
+@inlined
 def purge(state: CdclState) -> None:
     """Forget the clauses whose life is over or that hold, and watch the rest anew.
 

@@ -20,7 +20,7 @@ from ubongo.exact.jit.bits import ix
 from ubongo.exact.jit.compiler import Kernel, inlined
 
 from .analysis import learn
-from .branching import choose_variable
+from .branching import decide
 from .clauses import HEADER, keep_clause, life_of, purge
 from .propagation import propagate
 from .state import (
@@ -29,7 +29,6 @@ from .state import (
     BY_CLAUSE,
     CONFLICT,
     DECIDED,
-    HEIGHT,
     LEVEL,
     MOST_MET,
     N_CONFLICTS,
@@ -42,7 +41,6 @@ from .state import (
     RECENT_GLUE,
     STALE,
     STEPS,
-    TO_TRUE,
     USUAL_BYSTANDERS,
     USUAL_GLUE,
     WINNERS_HEIGHT,
@@ -98,9 +96,7 @@ def search(state: CdclState, epoch: Epoch, stop: int) -> int:
         elif registers[N_MET] == len(state.spare):
             return SOLVED
         else:
-            state.level_ends[registers[LEVEL]] = registers[HEIGHT]
-            registers[LEVEL] += 1
-            assign(state, 2 * choose_variable(state, epoch.seed) + TO_TRUE, DECIDED)
+            decide(state, epoch.seed)
     return UNFINISHED
 
 

@@ -21,11 +21,11 @@ from ubongo.exact.problem.derived import color_rows
 from ubongo.exact.problem.exact_cover import ExactCover
 
 from .analysis import MOST_WAITING
+from .branching import n_chunks
 from .clauses import FOR_EVER, HEADER, POOL_WORDS_PER_LITERAL, append_clause
 from .state import (
     ARENA_END,
     BUMP,
-    CHUNK,
     CONFLICT,
     DECIDED,
     N_GAUGES,
@@ -118,7 +118,7 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
         latest=np.full(n_needs, NO_VARIABLE, np.int64),
         target=np.full(n_needs, NO_VARIABLE, np.int64),
         activity=np.where(problem.low[item_of], 1.0, _COLORED_ACTIVITY),
-        winners=np.full(n_needs // CHUNK + 1, STALE, np.int64),
+        winners=np.full(n_chunks(n_needs), STALE, np.int64),
         gauges=gauges,
         values=_zeros(n_variables),
         trail=_unset(n_variables + 1),  # `rule_out` writes one past the end of these two.

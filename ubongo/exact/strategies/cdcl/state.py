@@ -80,8 +80,6 @@ _KIND_BITS = 2
 CLOSED = 1 << 40
 OPEN_BELOW = CLOSED // 2
 
-CHUNK = 128  # Among very many needs, the tightest of each chunk of so many is kept in `winners`.
-
 # Two numbers below 2 ** 32 share a word in a watch, and in a need's rank.
 HALF_BITS = 32
 LOW_HALF = (1 << HALF_BITS) - 1
