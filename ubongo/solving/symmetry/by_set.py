@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ubongo.base.arrays import Rows
+from ubongo.base.arrays import Ints, Rows, scrambled
 from ubongo.base.control import Control, watched
 from ubongo.grids.grid import IDENTITY, Symmetry
 from ubongo.solving.encoding.encode import Encoding
@@ -46,6 +46,7 @@ class OrbitsBySet:
             symmetry: permutation[encoding.spots].min(axis=1)
             for symmetry, permutation in self._permutations.items()
         }
+        self._codes = scrambled(len(encoding.cells))
         # Only the tiles that some symmetry changes bear on a set's group.
         self._changing_kinds = {
             name: kind
@@ -57,11 +58,11 @@ class OrbitsBySet:
     def fixings(self, covers: Rows) -> Iterator[Fixing]:
         """Yield a fixing for each cover and each symmetry but the identity that keeps it."""
         kinds = self._encoding.kinds
-        first_cells = np.sort(self._first_cells[IDENTITY][covers])
+        columns = np.ascontiguousarray(covers.T)
+        checksums = self._checksums(columns, IDENTITY)
         for symmetry in list(self._permutations)[1:]:
             # Most covers fail the quick test that their tiles' first cells stay the same.
-            moved_first_cells = np.sort(self._first_cells[symmetry][covers])
-            likely = covers[(moved_first_cells == first_cells).all(axis=1)]
+            likely = covers[self._checksums(columns, symmetry) == checksums]
             if not len(likely):
                 continue
             sources, moved_spots = self._in_reading_order(likely, symmetry)
@@ -69,6 +70,11 @@ class OrbitsBySet:
             is_kept = (moved_spots == spots).all(axis=(1, 2))
             moves = kinds[sources[is_kept]] * len(self._encoding.names) + kinds[targets[is_kept]]
             yield from zip(repeat(symmetry), map(tuple, np.sort(moves).tolist()))
+
+    def _checksums(self, columns: Rows, symmetry: Symmetry) -> Ints:
+        """Add up a code for the first cell of each tile's image. Each column is a cover."""
+        sums: Ints = self._codes[self._first_cells[symmetry]].take(columns).sum(axis=0)
+        return sums
 
     def _in_reading_order(self, covers: Rows, symmetry: Symmetry) -> tuple[Rows, Rows]:
         """Return each cover's options in the order of their images, and those images' spots."""
