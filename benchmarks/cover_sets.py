@@ -1,9 +1,11 @@
-"""What the set of all covers costs, beside a count of them, on one core.
+"""What the set of all covers costs, beside a count, on one core; and how good challenges are.
 
-python benchmarks/cover_sets.py [memory | speed ...]
+python benchmarks/cover_sets.py [memory | speed | challenges ...]
 """
 
 from __future__ import annotations
+
+from statistics import median
 
 from measuring import best_seconds, chosen_parts, finish, one_core, report, require, run, sized
 from workloads import KNOWN, known
@@ -22,6 +24,8 @@ print(tally_is_right, verify(every.puzzle, every.sample(1)).ok)
 
 PUZZLE = sized("kanoodle_lonpos_5x11", tiny="soma_3x3x3")
 CHALLENGES = sized(100, tiny=2)
+# By the tiles that are left. Kanoodle's printed booklet has 9, 26 and 91.
+LEAST_MEDIANS = sized({4: 7, 5: 18, 6: 50}, tiny={3: 3})
 TURNS = sized(5, tiny=1)
 
 
@@ -55,16 +59,30 @@ def speed() -> None:
     tallying = best_seconds(every.tally, TURNS)
     report("A count for each placement, over its tally", by_counts / tallying, low=200)
 
-    def challenges() -> list[Puzzle]:
-        return [ubongo.generate_challenge(puzzle, seed) for seed in range(CHALLENGES)]
 
-    require(all(ubongo.count(challenge) == 1 for challenge in challenges()), "the challenges")
-    generating = best_seconds(challenges, sized(3, tiny=1))
-    report(f"{CHALLENGES} challenges, over its count", generating / counting, high=100)
+def challenges() -> None:
+    puzzle = known(PUZZLE)
+
+    def made(left: int) -> list[Puzzle]:
+        return [ubongo.generate_challenge(puzzle, seed, left) for seed in range(CHALLENGES)]
+
+    for left, least in LEAST_MEDIANS.items():
+        some = made(left)
+        require(all(ubongo.count(challenge) == 1 for challenge in some), "the challenges' counts")
+        holes = [challenge.remaining(()).region for challenge in some]
+        require(all(hole.is_connected for hole in holes), "the challenges' connected holes")
+        middle = median(map(ubongo.difficulty, some))
+        report(f"The median difficulty with {left} tiles left", middle, low=least)
+
+    left = max(LEAST_MEDIANS)
+    counting = best_seconds(lambda: ubongo.count(puzzle), TURNS)
+    generating = best_seconds(lambda: made(left), sized(3, tiny=1))
+    what = f"{CHALLENGES} challenges with {left} tiles left, over its count"
+    report(what, generating / counting, high=50)
 
 
 if __name__ == "__main__":
     one_core()
-    for part in chosen_parts(__doc__, [memory, speed]):
+    for part in chosen_parts(__doc__, [memory, speed, challenges]):
         part()
     finish()

@@ -60,7 +60,7 @@ def test_other_puzzles_are_left_one_hole_too(name):
 
 @pytest.mark.parametrize("family", ["square", "hex"])
 def test_the_hole_is_connected_whenever_brute_force_finds_one_so(family, monkeypatch):
-    monkeypatch.setattr(challenges, "_STEPS_FOR_ONE_AREA", 300)
+    monkeypatch.setattr(challenges, "MOST_STEPS", 300)
     random = Random(1)
     n_possible = 0
     while n_possible < 5:
@@ -79,7 +79,7 @@ def test_the_hole_is_connected_whenever_brute_force_finds_one_so(family, monkeyp
 
 
 def test_a_region_in_two_parts_may_be_left_two_holes(monkeypatch):
-    monkeypatch.setattr(challenges, "_STEPS_FOR_ONE_AREA", 50)
+    monkeypatch.setattr(challenges, "MOST_STEPS", 200)
     puzzle = Puzzle(Shape.parse("####.####"), dominoes(2, 4).tiles)
     assert empty_cells(generate_challenge(puzzle, 1, left=2)).is_connected
     assert len(generate_challenge(puzzle, 1, left=3).clues) == 1
@@ -94,7 +94,8 @@ def test_a_difficulty_is_met(left, aim):
     assert empty_cells(challenge).is_connected
 
 
-def test_a_difficulty_that_cannot_be_met_names_the_closest():
+def test_a_difficulty_that_cannot_be_met_names_the_closest(monkeypatch):
+    monkeypatch.setattr(challenges, "MOST_STEPS", 50)
     with pytest.raises(GenerationFailed, match=r"near 50 was found: the closest had 2\.0"):
         generate_challenge(dominoes(1, 4), 1, left=2, difficulty=50)
     for bad in (0, float("nan"), "hard"):
@@ -107,6 +108,32 @@ def test_a_seed_gives_the_same_challenge_on_every_backend(backend):
     for wish in ({}, {"left": 2}):
         expected = generate_challenge(puzzle, "a seed", **wish, backend="algox")
         assert generate_challenge(puzzle, "a seed", **wish, backend=backend) == expected
+
+
+def test_a_large_puzzle_is_drawn_alike_by_another_backend():
+    puzzle = Puzzle(box(11, 15), load_tiles("kanoodle").pieces * 3)
+    challenge = generate_challenge(puzzle, 1, left=5)
+    assert (count(challenge), len(challenge.clues)) == (1, 31)
+    large = dominoes(8, 10)
+    assert generate_challenge(large, 1, 5) == generate_challenge(large, 1, 5, backend="algox")
+
+
+def test_a_large_puzzle_with_no_cover_is_found_out():
+    mutilated = Shape(box(8, 8).cells - {(0, 0), (7, 7)})
+    with pytest.raises(GenerationFailed, match="has no cover"):
+        generate_challenge(Puzzle(mutilated, dominoes(2, 31).tiles), 1)
+
+
+@pytest.mark.parametrize("name", ["soma_3x3x3", "kanoodle_pyramid"])
+def test_standing_clues_rest_only_on_clues(name):
+    puzzle = OTHERS[name]
+    left = len(puzzle.tiles) // 2
+    challenge = generate_challenge(puzzle, 1, left, standing=True)
+    hole = empty_cells(challenge)
+    for cell in puzzle.region.cells - hole.cells:
+        beneath = [other for other in puzzle.region.neighbors(cell) if other[0] > cell[0]]
+        assert hole.cells.isdisjoint(beneath)
+    assert count(challenge) == 1
 
 
 def test_workers_do_not_change_a_challenge():

@@ -13,6 +13,7 @@ from ubongo.base.wording import plural
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.backends.registry import resolve
 from ubongo.formats.json_write import to_data
+from ubongo.grids.grid import GridName
 from ubongo.model.puzzle import picture_of
 from ubongo.publish.printing import Press
 from ubongo.solving.challenges import Challenge, ChallengeSetter, Wish
@@ -27,10 +28,11 @@ _CELL_MM = 14  # As in `to_html`.
 
 
 @click.command()
-@click.argument("path", metavar="REGION_FILE")
+@click.argument("path", metavar="REGION")
 @click.argument("words", nargs=-1, metavar="[TILE...]")
 @options.tiles
 @options.layers
+@options.grid
 @options.clues
 @click.option("--number", "-n", default=10, show_default=True, type=click.IntRange(1, 10_000))
 @click.option("--seed", default="0", show_default=True, help="The same seed gives the same ones.")
@@ -50,6 +52,7 @@ def challenges(
     words: tuple[str, ...],
     tiles: str | None,
     layers: int | None,
+    grid: GridName | None,
     clues: bool,
     number: int,
     seed: str,
@@ -66,14 +69,14 @@ def challenges(
     """Make different challenges with one cover each, the easiest first.
 
     They rise from level 1 to level 5, or as far as the puzzle goes, unless --left, --difficulty or
-    --minimal says what each is to be like.
+    --minimal says what each is to be like. REGION is a file, or a name such as 5x11 or pyramid5.
 
     \b
     ubongo challenges 5x11 --tiles kanoodle -n 20 -o booklet.html
     ubongo challenges pyramid5 --tiles kanoodle --left 4
     """
-    wish = Wish.checked(left, difficulty)
-    if minimal and wish != Wish():
+    wish = Wish.checked(left, difficulty, standing=True)
+    if minimal and not wish.is_minimal:
         raise click.UsageError("--minimal does not go with --left or --difficulty.")
     if as_json:
         forms = ["json"]
@@ -85,13 +88,13 @@ def challenges(
     target.claim()
 
     tile_set = inputs.tile_set(tiles)
-    region_file = inputs.region_file(path, tile_set, layers, clues)
+    region_file = inputs.region_file(path, tile_set, layers, grid, clues)
     puzzle = inputs.chosen_puzzles(region_file, words, tile_set)[0]
     with progress_bar("Generating") as progress:
         control = Control(timeout=timeout, progress=progress)
         engine = resolve(backend, control)
         setter = ChallengeSetter(puzzle, engine, control)
-        if minimal or wish != Wish():
+        if minimal or not wish.is_minimal:
             made = alike_challenges(setter, number, wish, random_of(seed), control)
         else:
             made = rising_challenges(setter, number, random_of(seed), control)
@@ -110,9 +113,10 @@ def challenges(
 
 def _as_json(made: list[Challenge], engine: Engine, control: Control) -> str:
     entries = []
-    for puzzle, _, graded in made:
+    for challenge in made:
+        puzzle = challenge.puzzle
         cover = find_cover(puzzle, engine, control) or ()
-        difficulty = graded if graded < math.inf else None
+        difficulty = challenge.difficulty if challenge.difficulty < math.inf else None
         entry = {"puzzle": to_data(puzzle), "difficulty": difficulty, "cover": to_data(cover)}
         entries.append(entry)
     return json_text({"challenges": entries}) + "\n"

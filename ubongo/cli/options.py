@@ -6,6 +6,7 @@ import click
 
 from ubongo.base.limits import WORKERS
 from ubongo.exact.backends.registry import BUILT_IN, DEFAULT
+from ubongo.grids.known import BY_NAME
 
 from .inputs import backend_name
 
@@ -21,9 +22,29 @@ layers = click.option(
     metavar="N",
     help="Fill the footprint this many layers high.  [default: 2 for solid tiles]",
 )
+grid = click.option(
+    "--grid",
+    type=click.Choice(list(BY_NAME), case_sensitive=False),
+    help="The grid of a region's picture.  [default: that of the tiles]",
+)
 clues = click.option(
     "--clues", is_flag=True, help="Take every tile's name in a region file for a clue, X too."
 )
+
+# Which covers count as one
+
+distinct = click.option(
+    "--distinct", is_flag=True, help="Take covers as one if they are turns or flips of each other."
+)
+mirrors = click.option(
+    "--mirrors", is_flag=True, help="With --distinct, also mirror images that swap twin tiles."
+)
+
+
+def check_mirrors(distinct: bool, mirrors: bool) -> None:
+    if mirrors and not distinct:
+        raise click.UsageError("--mirrors goes with --distinct.")
+
 
 # How to search
 

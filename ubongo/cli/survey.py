@@ -13,6 +13,7 @@ from ubongo.base.files.text import shown
 from ubongo.base.wording import plural
 from ubongo.formats.json_write import count_form, to_data
 from ubongo.formats.plain import problem_line
+from ubongo.grids.grid import GridName
 from ubongo.model.cover import Cover
 from ubongo.model.puzzle import Puzzle
 from ubongo.model.shape import Shape
@@ -32,10 +33,13 @@ class _SolvableSet(NamedTuple):
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="REGION_FILE...")
+@click.argument("paths", nargs=-1, required=True, metavar="REGION...")
 @click.argument("size", type=int)
 @options.tiles
 @options.layers
+@options.grid
+@options.distinct
+@options.mirrors
 @click.option(
     "--max-solutions",
     "-m",
@@ -55,6 +59,9 @@ def survey(
     size: int,
     tiles: str | None,
     layers: int | None,
+    grid: GridName | None,
+    distinct: bool,
+    mirrors: bool,
     max_solutions: int | None,
     show: bool,
     jobs: int | None,
@@ -62,15 +69,23 @@ def survey(
     as_json: bool,
     **settings: Any,  # These are `backend`, `workers` and `timeout`, for every search.
 ) -> None:
-    """List each set of SIZE tiles that covers a region. The output is a file for 'solve --file'."""
+    """List each set of SIZE tiles that covers a region. The output is a file for 'solve --file'.
+
+    REGION is a file, or a name such as 5x5, 2x3x4 or pyramid3.
+
+    \b
+    ubongo survey 5x5 5 --tiles pentominoes --distinct --max-solutions 1
+    """
+    options.check_mirrors(distinct, mirrors)
+    survey_settings = {**settings, "distinct": distinct, "mirrors": mirrors}
     tile_set = inputs.tile_set(tiles)
-    regions = [inputs.region_file(path, tile_set, layers).region() for path in paths]
+    regions = [inputs.region_file(path, tile_set, layers, grid).region() for path in paths]
     only_ascii = keep_readable()
     json_regions = []
     has_any_set = False
     with (
         executors.executor(jobs, scheduler) as pool,
-        closing(_surveys(regions, tile_set, size, executor=pool, **settings)) as surveys,
+        closing(_surveys(regions, tile_set, size, executor=pool, **survey_settings)) as surveys,
     ):
         for path, (region, counts) in zip(paths, surveys, strict=True):
             if max_solutions is not None:

@@ -9,6 +9,7 @@ from ubongo.base.control import Control, portion
 from ubongo.base.errors import InvalidValue
 from ubongo.exact.backends.engine import Engine
 from ubongo.model.puzzle import Puzzle
+from ubongo.model.shape import grid_of
 from ubongo.render.figure import Figure, lines, paragraph, stacked, text
 from ubongo.render.layouts import cover_figure, layout_figure, tray_figure
 from ubongo.render.pages import GAP, MM, Paper, sized
@@ -63,6 +64,8 @@ def booklet(
 def _rules(puzzles: Sequence[Puzzle]) -> str:
     """The rules, with a sentence on each feature that one of these puzzles has."""
     sentences = ["Lay the loose tiles so that they cover the board."]
+    if any(grid_of(puzzle.region).is_solid for puzzle in puzzles):
+        sentences.append("Each layer is shown from above.")
     if any(puzzle.clues for puzzle in puzzles):
         sentences.append("Tiles with a heavy edge are laid already, and stay.")
     if any(puzzle.optional for puzzle in puzzles):
@@ -85,6 +88,8 @@ def _solution_figure(number: int, puzzle: Puzzle, engine: Engine, control: Contr
     cover = find_cover(puzzle, engine, control)
     if cover is None:
         answer = paragraph(f"No solution: {reason_for_no_cover(puzzle)}", columns=24, size=3 * MM)
+    elif grid_of(puzzle.region).has_offset_layers:  # With its steps, a pile would fill a page.
+        answer = sized(layout_figure(puzzle, cover.placements, tint=_TINT), _SMALL_CELL_MM)
     else:
         answer = sized(cover_figure(cover, tint=_TINT), _SMALL_CELL_MM)
     return stacked([text(str(number), 4 * MM, bold=True), answer], gap=MM)

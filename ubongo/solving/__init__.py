@@ -4,7 +4,10 @@ Read `solving.py` first, which has `solve`, `count` and `covers`, and then `subj
 hands a puzzle to the exact-cover library. `encoding/` makes the problem, and `symmetry/` uses the
 puzzle's symmetries. The other files can be read in any order:
 
-    challenges.py      `generate_challenge`, which draws a cover by remainders.py and digs holes.py
+    challenges.py      `generate_challenge`, which uses the next three
+    drawing.py         a seeded cover that is the same on every backend
+    holes.py           which of its tiles to lift
+    remainders.py      what is left once some tiles are laid
     levels.py          a booklet's challenges, which rise in level
     grading.py         the estimate behind `difficulty`
     cheapest.py        `cheapest`

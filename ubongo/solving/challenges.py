@@ -1,6 +1,6 @@
 """`generate_challenge`: adds clues to a puzzle until it has exactly one cover.
 
-It draws a seeded cover (`remainders.py`), and digs holes in it (`holes.py`). The tiles that stay
+It draws a seeded cover (`drawing.py`), and digs holes in it (`holes.py`). The tiles that stay
 are the clues. If no hole is as it was asked to be, it draws another cover.
 
 The puzzle is encoded once, and all the work is done on option numbers.
@@ -11,13 +11,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from random import Random
 from typing import NamedTuple
 
 from ubongo.base import checks
-from ubongo.base.control import Cancel, Control, OnProgress, portion, report_finished
+from ubongo.base.control import Cancel, Control, OnProgress, report_finished
 from ubongo.base.errors import GenerationFailed, InvalidValue, LimitExceeded
 from ubongo.base.seeds import random_of
 from ubongo.base.wording import plural
@@ -26,18 +25,20 @@ from ubongo.exact.backends.protocol import Backend
 from ubongo.exact.backends.registry import DEFAULT, resolve
 from ubongo.model.puzzle import Puzzle, bans_of, with_rules, without_clues
 
-from .encoding.area import reason_for_no_cover
+from .drawing import CoverDrawer
 from .encoding.encode import Encoding
 from .grading import Grader
 from .holes import Digger, Hole
-from .remainders import Remainders
 from .subjects import Tiling
 
 # The generator gives up after this many steps, each of which is about one small search. They are
 # counted instead of seconds, so that a seed has the same outcome on any machine.
-_MOST_STEPS = 10_000
-# A challenge that is right but for its scattered cells is taken once this many steps have gone.
-_STEPS_FOR_ONE_AREA = 4_000
+MOST_STEPS = 10_000
+# For so many steps the generator is choosy. It insists on clues that stand, if that was asked for,
+# and passes over a hole that is used up, even if it is turned or has other clues round it.
+CHOOSY_STEPS = 1_500
+# Round holes make the hardest challenges, so for this many steps no others are dug.
+_STEPS_FOR_ROUND_HOLES = 150
 # On a large puzzle one cover could use up all the steps. Any puzzle still gets this many covers.
 _LEAST_COVERS = 3
 
@@ -60,6 +61,7 @@ def generate_challenge(
     left: int | None = None,
     difficulty: float | None = None,
     *,
+    standing: bool = False,
     backend: str | Backend = DEFAULT,
     timeout: float | None = None,
     workers: int = 1,
@@ -73,6 +75,10 @@ def generate_challenge(
     area wherever the puzzle allows that. With neither, every added clue is needed: to drop any one
     would let a second cover appear.
 
+    `standing` is for a real solid, in which a clue cannot hang in mid-air. It looks for a
+    challenge in which no clue rests on a tile that is still to lay, and takes another only if it
+    finds none.
+
     A seed gives the same challenge on every backend, with any workers, and without numba. Raises
     `GenerationFailed` if a bounded search finds none.
 
@@ -84,7 +90,7 @@ def generate_challenge(
     control = Control(timeout=timeout, workers=workers, cancel=cancel, progress=progress)
     engine = resolve(backend, control)
     random = random_of(seed)
-    wish = Wish.checked(left, difficulty)
+    wish = Wish.checked(left, difficulty, standing)
     setter = ChallengeSetter(checks.instance(puzzle, Puzzle, "the puzzle"), engine, control)
     challenge = setter.challenge(wish, random)
     report_finished(control)
@@ -95,6 +101,7 @@ class Challenge(NamedTuple):
     """A puzzle with one cover."""
 
     puzzle: Puzzle
+    hole: Hole
     is_connected: bool  # Whether its empty cells are one area.
     difficulty: float = math.inf  # It is infinite if it has not been worked out.
 
@@ -104,10 +111,11 @@ class Wish(NamedTuple):
 
     left: int | None = None
     difficulty: float | None = None
+    standing: bool = False
     leeway: float = _CLOSE_ENOUGH
 
     @classmethod
-    def checked(cls, left: int | None, difficulty: float | None) -> Wish:
+    def checked(cls, left: int | None, difficulty: float | None, standing: bool) -> Wish:
         """The wish that a caller's arguments make."""
         if left is not None:
             left = checks.integer(left, "left", 0)
@@ -115,7 +123,12 @@ class Wish(NamedTuple):
             difficulty = checks.finite(difficulty, "the difficulty")
             if difficulty < 1:
                 raise InvalidValue(f"the difficulty must be at least 1, not {difficulty:g}")
-        return cls(left, difficulty)
+        return cls(left, difficulty, checks.flag(standing, "standing"))
+
+    @property
+    def is_minimal(self) -> bool:
+        """Whether it is only for a challenge that has no clue to spare."""
+        return self.left is None and self.difficulty is None
 
     def miss(self, challenge: Challenge) -> float:
         """The factor by which a challenge is beyond the leeway, or 1 if it is close enough."""
@@ -137,18 +150,24 @@ class Wish(NamedTuple):
 
 
 class ChallengeSetter:
-    """Sets any number of challenges on one puzzle. Raises `GenerationFailed` if it has no cover."""
+    """Sets any number of challenges on one puzzle."""
 
     def __init__(self, puzzle: Puzzle, engine: Engine, control: Control) -> None:
         self._puzzle = puzzle
         self._control = control
         self._tiling = Tiling(puzzle, control)
-        with portion(0, 0, control):  # This search does not move the progress bar.
-            cover = self._tiling.first(engine, control)
-        if cover is None:
-            raise GenerationFailed(f"the puzzle has no cover: {reason_for_no_cover(puzzle)}")
-        self._remainders = Remainders(self._tiling, cover, engine, control)
+        self._drawer = CoverDrawer(self._tiling, engine, control)
+        self._remainders = self._drawer.remainders
         self._grading_steps = 0
+        self._used_puzzles: set[Puzzle] = set()
+        self._used_holes: set[Hole] = set()  # It has their turned and mirrored images too.
+
+    def use_up(self, challenge: Challenge) -> None:
+        """See to it that a challenge is not set again."""
+        self._used_puzzles.add(challenge.puzzle)
+        group = self._tiling.group
+        for element in range(len(group)):
+            self._used_holes.add(frozenset(group.images(element)[list(challenge.hole)].tolist()))
 
     @property
     def _steps(self) -> int:
@@ -156,18 +175,15 @@ class ChallengeSetter:
 
     def challenge(self, wish: Wish, random: Random) -> Challenge:
         """Return a challenge, as `generate_challenge` does."""
-        started = self._steps
-        scattered = None
+        scattered = None  # A challenge that is right but for that is taken if no other is found.
         closest = None
-        for challenge in self.candidates(wish, random):
+        for challenge in self.candidates(wish, random, MOST_STEPS):
             if wish.miss(challenge) > 1:
                 closest = min(closest or challenge, challenge, key=wish.miss)
-            elif challenge.is_connected or wish == Wish():
+            elif challenge.is_connected or wish.is_minimal:
                 return challenge
             else:
                 scattered = scattered or challenge
-            if scattered and self._steps - started > _STEPS_FOR_ONE_AREA:
-                break
         if scattered:
             return scattered
         message = f"no challenge with {wish} was found"
@@ -175,9 +191,7 @@ class ChallengeSetter:
             message += f": the closest had {closest.difficulty:.1f}"
         raise GenerationFailed(message)
 
-    def candidates(
-        self, wish: Wish, random: Random, most_steps: int = _MOST_STEPS
-    ) -> Iterator[Challenge]:
+    def candidates(self, wish: Wish, random: Random, most_steps: int) -> Iterator[Challenge]:
         """Yield challenges with the wished number of tiles left, until the steps are spent."""
         puzzle = self._puzzle
         unlaid_tiles = len(puzzle.tiles) + len(puzzle.spares) - len(puzzle.clues)
@@ -189,42 +203,52 @@ class ChallengeSetter:
         started = self._steps
         grading_started = self._grading_steps
         for n_covers in range(most_steps if may_add_clues else 1):
-            spent = (self._steps - started) / most_steps
-            if spent >= 1 and n_covers >= _LEAST_COVERS:
+            spent = self._steps - started
+            if spent >= most_steps and n_covers >= _LEAST_COVERS:
                 return
-            self._control.check(min(spent, 1))
-            cover = self._remainders.seeded_cover(random)
-            digger = Digger(cover, self._remainders, random, self._control)
-            for challenge in self._challenges_in(digger, wish):
-                yield challenge
+            self._control.check(min(spent / most_steps, 1))
+            for challenge in self._challenges_in_a_cover(wish, random, spent):
+                if challenge.puzzle not in self._used_puzzles:
+                    yield challenge
                 if self._grading_steps - grading_started >= most_steps:
                     return
 
-    def _challenges_in(self, digger: Digger, wish: Wish) -> Iterator[Challenge]:
-        """Yield the challenges that one cover offers for a wish, the likeliest first."""
-        challenge_of = partial(self._challenge_of, digger, wish)
+    def _challenges_in_a_cover(self, wish: Wish, random: Random, spent: int) -> Iterator[Challenge]:
+        """Draw a cover, and yield its challenges. It is less choosy the more steps are `spent`."""
+        is_choosy = spent < CHOOSY_STEPS
+        stale = self._used_holes if is_choosy else ()
+        cover = self._drawer.drawn(random)
+        digger = Digger(cover, is_choosy and wish.standing, self._remainders, random, self._control)
+
+        def challenges_of(holes: Iterator[Hole]) -> Iterator[Challenge]:
+            for hole in holes:
+                if digger.stands(hole) and hole not in stale:
+                    yield self._challenge_of(digger, wish, hole)
+
         if wish.left is not None:
-            yield from map(challenge_of, digger.round_holes(wish.left))
+            yield from challenges_of(digger.round_holes(wish.left))
+            if spent + len(cover) < _STEPS_FOR_ROUND_HOLES:
+                return
         for snugness in _SNUGNESSES:
             holes = digger.growing_hole(snugness)
             if wish.left is not None:
-                yield from map(challenge_of, islice(holes, wish.left, wish.left + 1))
+                holes = islice(holes, wish.left, wish.left + 1)
             elif wish.difficulty is None:
-                yield challenge_of(max(holes, key=len))
+                holes = iter([max(holes, key=len)])
             else:
-                for challenge in map(challenge_of, islice(holes, 1, None)):
-                    yield challenge
-                    if challenge.difficulty > wish.difficulty * wish.leeway:
-                        break
+                holes = islice(holes, 1, None)
+            for challenge in challenges_of(holes):
+                yield challenge
+                if wish.difficulty and challenge.difficulty > wish.difficulty * wish.leeway:
+                    break
 
     def _challenge_of(self, digger: Digger, wish: Wish, hole: Hole) -> Challenge:
         """Return the challenge that a hole makes. It is graded if the wish has a difficulty."""
         whole = self._puzzle
         added = self._tiling.parts(sorted(digger.tiles - hole)).values()
         puzzle = with_rules(whole, [*whole.clues, *added], whole.optional, bans_of(whole).starts)
-        if wish.difficulty is None:
-            return Challenge(puzzle, digger.is_connected(hole))
-        return Challenge(puzzle, digger.is_connected(hole), self._grade(puzzle, wish.difficulty))
+        difficulty = math.inf if wish.difficulty is None else self._grade(puzzle, wish.difficulty)
+        return Challenge(puzzle, hole, digger.is_connected(hole), difficulty)
 
     def _grade(self, puzzle: Puzzle, aim: float) -> float:
         """Return a puzzle's difficulty, or infinity if that takes far more work than the aim's."""

@@ -7,16 +7,18 @@ what one more tile to lay does. Level 1 ends at 6, and level 5 at 486.
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterator
+from bisect import bisect
+from collections.abc import Iterator
 from operator import attrgetter
 from random import Random
+from typing import NamedTuple
 
 from ubongo.base.control import Control, portion
 from ubongo.base.errors import GenerationFailed, LimitExceeded, Unsolvable
 from ubongo.base.wording import plural
 from ubongo.model.puzzle import Puzzle
 
-from .challenges import Challenge, ChallengeSetter, Wish
+from .challenges import CHOOSY_STEPS, MOST_STEPS, Challenge, ChallengeSetter, Wish
 from .grading import grade
 
 _EASIEST = 2  # This is the difficulty of two tiles that cannot go wrong.
@@ -24,13 +26,10 @@ _LEVEL_FACTOR = 3
 _TOP_LEVEL = 5
 _HARDEST = _EASIEST * _LEVEL_FACTOR**_TOP_LEVEL
 
-# Each place in a rising booklet aims at a difficulty. It takes the first challenge that is within
-# this factor of that, or else the closest that these steps find.
+# A rising booklet has a difficulty to aim at for each challenge, and may miss it by this factor.
 _LEEWAY = 1.3
-_STEPS_FOR_A_PLACE = 600
-
-# If this many challenges in a row have all come up before, the puzzle is taken to have no more.
-_MOST_REPEATS = 200
+# Once each hole has come up this often on average, a small puzzle is taken to have no others.
+_MOST_REPEATS = 6
 
 
 def level_of(difficulty: float) -> int:
@@ -58,61 +57,78 @@ def rising_challenges(
     setter: ChallengeSetter, number: int, random: Random, control: Control
 ) -> list[Challenge]:
     """Return challenges that are spread evenly over the levels, as far up as the puzzle goes."""
-    hardest = Wish(difficulty=_HARDEST, leeway=_LEEWAY)
+    hardest = Wish(difficulty=_HARDEST, standing=True, leeway=_LEEWAY)
     with portion(0, 0, control):
-        sample = _closest(setter.candidates(hardest, random, _STEPS_FOR_A_PLACE), hardest, ())
-    top = _HARDEST if sample is None or hardest.miss(sample) == 1 else sample.difficulty
-    rise = min(top, _HARDEST) / _EASIEST
+        sample = _best(setter.candidates(hardest, random, CHOOSY_STEPS), [_HARDEST], _LEEWAY)
+    top = _HARDEST if sample is None else min(sample.challenge.difficulty * _LEEWAY, _HARDEST)
+    rise = max(top / _EASIEST, 1)
+    # The aims are rounded, since the last digit of a power may differ between machines.
+    aims = [round(_EASIEST * rise ** ((place + 0.5) / number), 1) for place in range(number)]
 
-    made: dict[Puzzle, Challenge] = {}
-    for place in range(number):
-        # The aim is rounded, since the last digit of a power may differ between machines.
-        aim = round(_EASIEST * rise ** ((place + 0.5) / number), 1)
-        wish = Wish(difficulty=aim, leeway=_LEEWAY)
-        with portion(place / number, 1 / number, control):
-            challenge = _closest(setter.candidates(wish, random, _STEPS_FOR_A_PLACE), wish, made)
-            if challenge is None:  # The easy ones have run out, so holes of every size are tried.
-                challenge = _closest(setter.candidates(hardest, random), wish, made)
-        if challenge is None:
+    leeway = _LEEWAY
+    made: list[Challenge] = []
+    while aims:
+        wish = hardest._replace(difficulty=aims[-1], leeway=leeway)
+        with portion(len(made) / number, 1 / number, control):
+            fit = _best(setter.candidates(wish, random, CHOOSY_STEPS), aims, leeway)
+            if fit is None:  # They are running out, so any hole will do.
+                fit = _best(setter.candidates(hardest, random, MOST_STEPS), aims, math.inf)
+        if fit is None:
             raise _too_few(len(made))
-        made[challenge.puzzle] = challenge
-    return sorted(made.values(), key=attrgetter("difficulty"))
+        leeway = max(leeway, fit.factor)  # The aims that are left could be met no better.
+        aims.remove(fit.aim)
+        setter.use_up(fit.challenge)
+        made.append(fit.challenge)
+    return sorted(made, key=attrgetter("difficulty"))
 
 
-def _closest(
-    candidates: Iterator[Challenge], wish: Wish, taken: Container[Puzzle]
-) -> Challenge | None:
-    """Return the first new, connected candidate that meets the wish; or else the best new one."""
-    best = None
-    least_flaws = (True, math.inf)
-    for challenge in candidates:
-        if challenge.puzzle in taken or challenge.difficulty == math.inf:
+class _Fit(NamedTuple):
+    """A challenge, the aim that is nearest to its difficulty, and the factor between the two."""
+
+    challenge: Challenge
+    aim: float
+    factor: float
+
+
+def _best(candidates: Iterator[Challenge], aims: list[float], leeway: float) -> _Fit | None:
+    """Return the first connected candidate that meets one of the sorted aims; or else the best."""
+    fits = []
+    holes = set()
+    for n_seen, challenge in enumerate(candidates):
+        holes.add(challenge.hole)
+        if n_seen > _MOST_REPEATS * len(holes):
+            break
+        difficulty = challenge.difficulty
+        if difficulty == math.inf:
             continue
-        flaws = (not challenge.is_connected, wish.miss(challenge))
-        if flaws == (False, 1):
-            return challenge
-        if flaws < least_flaws:
-            best = challenge
-            least_flaws = flaws
-    return best
+        above = bisect(aims, difficulty)
+        near = aims[max(above - 1, 0) : above + 1]
+        factor, aim = min((max(aim / difficulty, difficulty / aim), aim) for aim in near)
+        fits.append(_Fit(challenge, aim, factor))
+        if challenge.is_connected and factor <= leeway:
+            break
+    return min(fits, key=lambda fit: (not fit.challenge.is_connected, fit.factor), default=None)
 
 
 def alike_challenges(
     setter: ChallengeSetter, number: int, wish: Wish, random: Random, control: Control
 ) -> list[Challenge]:
     """Return challenges that all meet one wish. Any that is too large to grade comes last."""
-    made: dict[Puzzle, Challenge] = {}
+    made: list[Challenge] = []
     for place in range(number):
         with portion(place / number, 1 / number, control):
-            tries = (setter.challenge(wish, random) for _ in range(_MOST_REPEATS))
-            challenge = next((one for one in tries if one.puzzle not in made), None)
-            if challenge is None:
-                raise _too_few(len(made))
+            try:
+                challenge = setter.challenge(wish, random)
+            except GenerationFailed:
+                if not made:
+                    raise
+                raise _too_few(len(made)) from None
             if wish.difficulty is None:
                 difficulty = grade_if_possible(challenge.puzzle, control)
                 challenge = challenge._replace(difficulty=difficulty)
-        made[challenge.puzzle] = challenge
-    return sorted(made.values(), key=attrgetter("difficulty"))
+        setter.use_up(challenge)
+        made.append(challenge)
+    return sorted(made, key=attrgetter("difficulty"))
 
 
 def _too_few(number: int) -> GenerationFailed:

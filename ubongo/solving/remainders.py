@@ -1,14 +1,8 @@
-"""What is left of a puzzle once some tiles are laid, and a seeded cover that is made from that.
-
-`solve(puzzle, seed=...)` takes whichever cover a backend finds first. `seeded_cover` only asks the
-backend whether a layout can be finished, and every backend gives the same answer to that. So its
-cover depends on nothing but the seed.
-"""
+"""What is left of a puzzle once some tiles are laid, and whether that can be finished."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +14,7 @@ from ubongo.exact.backends.engine import Engine
 from ubongo.exact.problem.derived import with_options
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.problem.reading import UNBOUNDED
+from ubongo.grids.cubic import layer_of
 
 from .encoding.stencils import PADDING
 from .subjects import Tiling
@@ -34,28 +29,33 @@ class Remainder(NamedTuple):
 
 
 class Remainders:
-    """Makes and searches the remainders of a puzzle that has a cover. A gap is laid as a tile is.
+    """Makes and searches the remainders of one puzzle. A gap is laid as a tile is.
 
     Attributes:
         start: What is left once the puzzle's clues are laid.
+        n_cells: How many cells there are. They are the first items.
+        mean_tile_size: The mean number of cells of the different tiles.
+        kind_items: (options,) The item of each option's kind.
         is_gap: (options,) Whether each option leaves a cell empty.
         neighbours: By a cell's number, the numbers of the cells that touch it.
-        steps: The questions answered and the options drawn so far. This measure of effort is the
-            same on every backend, as the number of searches is not.
+        layers: By a cell's number, its layer. That is 0 throughout a flat region.
+        steps: The effort so far, to which callers add. It must be the same on every backend, and
+            so is not the number of searches.
     """
 
-    def __init__(self, tiling: Tiling, cover: list[int], engine: Engine, control: Control) -> None:
-        """`cover` is the options of any one cover."""
+    def __init__(self, tiling: Tiling, engine: Engine, control: Control) -> None:
         encoding = tiling.encoding
         self._problem = tiling.problem
-        self._any_cover = set(cover)
         self._engine = engine.for_job(1)  # Its many small searches are not traced in full.
         self._control = control
         self._spots = encoding.spots
-        self._n_cells = len(encoding.cells)
+        self.n_cells = len(encoding.cells)
         # Each option's column has its cells, and then the item of its kind.
-        self._items = np.vstack([encoding.spots.T, encoding.kinds + self._n_cells])
+        self._items = np.vstack([encoding.spots.T, encoding.kinds + self.n_cells])
+        self.kind_items = self._items[-1]
         self.is_gap = encoding.kinds >= len(encoding.stencils.tiles)
+        tile_sizes = encoding.stencils.sizes.tolist()
+        self.mean_tile_size: float = sum(tile_sizes) / len(tile_sizes) if tile_sizes else 1
         self.steps = 0
 
         grid = encoding.stencils.grid
@@ -64,7 +64,11 @@ class Remainders:
             [numbers[other] for other in grid.neighbours(cell) if other in numbers]
             for cell in watched(numbers, control)
         ]
+        self.layers = [layer_of(cell) or 0 for cell in encoding.cells]
         low = np.append(self._problem.low, 0)
+        if encoding.has_gaps:  # What the tiles cannot fill must be gaps, which are the last kind.
+            pieces = tiling.whole.tiles + tiling.whole.spares
+            low[-2] = max(0, self.n_cells - sum(len(piece.shape) for piece in pieces))
         high = np.append(self._problem.high, UNBOUNDED)
         whole = Remainder(np.arange(self._problem.n_options), low, high)
         self.start = self.after(whole, tiling.options_of(tiling.whole.clues))
@@ -74,20 +78,51 @@ class Remainders:
         spots = self._spots[options].tolist()
         return [[cell for cell in spot if cell != PADDING] for spot in spots]
 
+    def flooded(self, start: int, unseen: set[int]) -> list[int]:
+        """Take out of `unseen` the cells that are connected to `start`, in breadth-first order."""
+        unseen.remove(start)
+        area = [start]
+        for cell in area:  # The list is also the search's queue.
+            found = [other for other in self.neighbours[cell] if other in unseen]
+            unseen.difference_update(found)
+            area += found
+        return area
+
     def after(self, rest: Remainder, laid: Iterable[int]) -> Remainder:
         """Return what is left of a remainder once these options of it are laid."""
         items = self._items.take(np.fromiter(laid, np.int64), axis=1)
-        times = self._loads(items)
+        times = self._times_among(items)
         low = np.maximum(rest.low - times, 0)
         high = np.where(rest.high == UNBOUNDED, UNBOUNDED, rest.high - times)
         fits = (high > 0).take(self._items.take(rest.options, axis=1)).all(axis=0)
         return Remainder(rest.options[fits], low, high)
 
+    def options_over(self, rest: Remainder, cells: list[int]) -> Ints:
+        """Return those of a remainder's options that cover any of these cells."""
+        is_chosen = np.zeros(len(rest.low), bool)
+        is_chosen[cells] = True
+        covers_one = is_chosen.take(self._items.take(rest.options, axis=1)).any(axis=0)
+        return rest.options.compress(covers_one)
+
+    def loads(self, rest: Remainder) -> Ints:
+        """Return how many of a remainder's options hold each item."""
+        return self._times_among(self._items.take(rest.options, axis=1))
+
+    def is_stuck(self, rest: Remainder) -> bool:
+        """Whether some item has too few options left, which shows at a glance."""
+        return bool((self.loads(rest) < rest.low).any())
+
+    def _times_among(self, items: Ints) -> Ints:
+        """Return how often each item is among these. The last entry is for `PADDING`, and is 0."""
+        times = np.bincount(items.ravel() - PADDING, minlength=self._problem.n_items + 1)
+        times[0] = 0
+        return np.concatenate([times[1:], times[:1]])
+
     def has_a_cover(self, rest: Remainder, without: int) -> bool:
         """Whether a remainder can be finished without a certain option."""
         self.steps += 1
         others = rest._replace(options=rest.options[rest.options != without])
-        return self._completion(others) is not None
+        return self.completion(others) is not None
 
     def has_one_cover(self, rest: Remainder) -> bool:
         """Whether a remainder can be finished in exactly one way."""
@@ -95,7 +130,7 @@ class Remainders:
         with portion(0, 0, self._control):  # This search does not move the progress bar.
             return search.count(self._problem_of(rest), self._engine, self._control, limit=2) == 1
 
-    def _completion(self, rest: Remainder) -> set[int] | None:
+    def completion(self, rest: Remainder) -> set[int] | None:
         """Return options that finish a remainder, or None if none do.
 
         Which options they are depends on the backend, so they may only serve to save searches.
@@ -106,56 +141,3 @@ class Remainders:
 
     def _problem_of(self, rest: Remainder) -> ExactCover:
         return with_options(self._problem, rest.options, (rest.low[:-1], rest.high[:-1]))
-
-    def seeded_cover(self, random: Random) -> list[int]:
-        """Return the options of a random cover, but for the clues.
-
-        Every cover may come up, unless a spare would fit into its gaps. Such a cover could never be
-        the only one, since a clue cannot say that a cell stays empty. So those spares are added.
-        """
-        cover = self._finished(self.start, self._any_cover, random, gaps_last=False)
-        tiles = [option for option in cover if not self.is_gap[option]]
-        if len(tiles) == len(cover):
-            return cover
-        gaps = self.after(self.start, tiles)
-        return tiles + self._finished(gaps, set(cover), random, gaps_last=True)
-
-    def _finished(
-        self, rest: Remainder, known: set[int], random: Random, gaps_last: bool
-    ) -> list[int]:
-        """Finish a remainder, of which `known` holds a completion.
-
-        Each step goes to the cell with the fewest options, and tries them in a random order. It
-        lays the first that leaves a cover.
-        """
-        laid = []
-        while choices := self._tightest_choices(rest):
-            self._control.check()
-            self.steps += 1
-            random.shuffle(choices)
-            if gaps_last:
-                choices.sort(key=self.is_gap.item)
-            for option in choices:
-                after = self.after(rest, [option])
-                completion = known if option in known else self._completion(after)
-                if completion is not None:
-                    known = completion
-                    break
-            rest = after
-            laid.append(option)
-        return laid
-
-    def _tightest_choices(self, rest: Remainder) -> list[int]:
-        """Return the options over the free cell that has the fewest, or none if no cell is free."""
-        free = np.flatnonzero(rest.high[: self._n_cells])
-        if not len(free):
-            return []
-        items = self._items.take(rest.options, axis=1)
-        cell = free[self._loads(items)[free].argmin()]
-        choices: list[int] = rest.options[(items == cell).any(axis=0)].tolist()
-        return choices
-
-    def _loads(self, items: Ints) -> Ints:
-        """Return how often each item is among these. The last entry is for `PADDING`, and is 0."""
-        loads = np.bincount(items.ravel() - PADDING, minlength=self._problem.n_items + 1)
-        return np.append(loads[1:], 0)

@@ -20,6 +20,7 @@ from ubongo.cli.terminal import progress_bar
 from ubongo.cli.tracing import verbose
 from ubongo.exact.backends.registry import available_backends
 from ubongo.formats.deck import load_deck
+from ubongo.grids.grid import GridName
 from ubongo.model.puzzle import Puzzle
 
 from .files import is_deck, prepare_folder, read_cases, read_problem, read_report, write_report
@@ -52,6 +53,7 @@ _NAMED_COMMAND = re.compile(r"(?P<name>[^\s=]+)=(?P<command>.*)", re.DOTALL)
 )
 @options.tiles
 @options.layers
+@options.grid
 @click.option(
     "--use", metavar="TILES", help='Cover a region with tiles such as "B C R".  [default: any]'
 )
@@ -77,6 +79,7 @@ def bench(
     suites: tuple[str, ...],
     tiles: str | None,
     layers: int | None,
+    grid: GridName | None,
     use: str | None,
     compare: str | None,
     output: str | None,
@@ -98,11 +101,11 @@ def bench(
 
     has_decks_tiles = has_deck and tiles is None
     tile_set = deck.tiles if has_decks_tiles else inputs.tile_set(tiles)
-    read = partial(read_problem, tiles=tile_set, layers=layers, use=use)
+    read = partial(read_problem, tiles=tile_set, layers=layers, grid=grid, use=use)
     cases, expected = read_cases([path for path in paths if path not in deck_paths], read)
     has_region = any(isinstance(case, Puzzle) for case in cases.values())
-    if not has_region and (tiles, layers, use) != (None, None, None):
-        raise click.UsageError("--tiles, --layers and --use go with a region file.")
+    if not has_region and (tiles, layers, grid, use) != (None, None, None, None):
+        raise click.UsageError("--tiles, --layers, --grid and --use go with a region file.")
 
     suite_names = [suite.lower() for suite in suites]
     if not suite_names and (has_deck or not cases):

@@ -21,8 +21,9 @@ from ubongo.benchmark.work.tasks import Subject
 from ubongo.cli import inputs
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.formats.json_read import at, parse
+from ubongo.grids.grid import GridName
 from ubongo.model.tile import TileSet
-from ubongo.solving.problem_files import SUFFIXES, problem_or_text
+from ubongo.solving.problem_files import SUFFIXES
 
 # A file with the key "boards", in any of TOML's spellings, is a deck.
 _BOARDS_KEY = re.compile(r"""^[ \t\["']*+boards["' \t]*+[.\]=]""", re.IGNORECASE | re.MULTILINE)
@@ -54,12 +55,14 @@ def is_deck(path: str) -> bool:
     return bool(_BOARDS_KEY.search(read_text(path, DLX_BYTES)))
 
 
-def read_problem(path: str, tiles: TileSet, layers: int | None, use: str | None) -> Subject:
+def read_problem(
+    path: str, tiles: TileSet, layers: int | None, grid: GridName | None, use: str | None
+) -> Subject:
     """The exact cover in a file; or its region, to be covered with the tiles to `use`, or any."""
-    content = problem_or_text(path, tiles)
+    content = inputs.exact_cover_or_text(path, tiles)
     if isinstance(content, ExactCover):
         return content
-    file = inputs.region_file(path, tiles, layers, text=content)
+    file = inputs.region_file(path, tiles, layers, grid, text=content)
     chosen = None
     if use is not None:
         chosen = [tiles[name] for name in inputs.named_tiles([use], tiles)]

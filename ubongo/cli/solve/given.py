@@ -17,27 +17,33 @@ from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.formats.burrtools import titled_puzzles
 from ubongo.formats.deck import load_deck
 from ubongo.formats.plain import problem_line
+from ubongo.grids.grid import GridName
 from ubongo.model.puzzle import Puzzle
-from ubongo.solving.problem_files import problem_or_text
 
 
 @dataclass(frozen=True)
 class Arguments:
     """The arguments and options that say what is to be solved."""
 
-    target: str  # A board's name, or the path of a file.
+    target: str  # A board's name, a region's name, or the path of a file.
     words: tuple[str, ...]  # What follows the target: a roll, or the names of tiles.
     deck: str | None
     tiles: str | None
     layers: int | None
+    grid: GridName | None
     clues: bool
     problem: int | None  # The number of one problem of a BurrTools file.
     problem_file: str | None  # The path of a file with a set of tiles on each line.
 
     @property
+    def files(self) -> list[str | None]:
+        """The arguments that may name a file to read."""
+        return [self.target, self.deck, self.tiles, self.problem_file]
+
+    @property
     def has_region_options(self) -> bool:
         """Whether any option is given that goes only with a region file."""
-        values = (self.tiles, self.layers, self.problem_file)
+        values = (self.tiles, self.layers, self.grid, self.problem_file)
         return self.clues or any(value is not None for value in values)
 
     @property
@@ -77,6 +83,8 @@ def _is_a_task(given: Arguments) -> bool:
     target = given.target
     if given.deck is not None:
         return True
+    if inputs.is_a_named_region(target):
+        return False
     if given.has_region_options and os.path.lexists(target):
         return False
     has_a_roll = len(given.words) == 1 and given.words[0].lstrip("+-").isdigit()
@@ -90,7 +98,7 @@ def _is_a_task(given: Arguments) -> bool:
 
 def _task(given: Arguments) -> Puzzles:
     if given.has_region_options:
-        options = "--tiles, --layers, --clues and --file"
+        options = "--tiles, --layers, --grid, --clues and --file"
         raise click.UsageError(f"{options} go with a region file, not a deck.")
     return Puzzles([inputs.task(load_deck(given.deck), given.target, given.words)])
 
@@ -105,7 +113,7 @@ def _burrtools_file(given: Arguments) -> Puzzles:
 
 
 def _exact_cover_or_region(given: Arguments) -> Puzzles | ExactCover:
-    content = problem_or_text(given.target, inputs.tile_set(given.tiles))
+    content = inputs.exact_cover_or_text(given.target, inputs.tile_set(given.tiles))
     if isinstance(content, ExactCover):
         return content
     return _region_file(given, text=content)
@@ -114,7 +122,7 @@ def _exact_cover_or_region(given: Arguments) -> Puzzles | ExactCover:
 def _region_file(given: Arguments, text: str | None = None) -> Puzzles:
     """Return the puzzles on a region file. Give its `text` if that has been read already."""
     tile_set = inputs.tile_set(given.tiles)
-    file = inputs.region_file(given.target, tile_set, given.layers, given.clues, text)
+    file = inputs.region_file(given.target, tile_set, given.layers, given.grid, given.clues, text)
     puzzles = inputs.chosen_puzzles(file, given.words, tile_set, given.problem_file)
     if given.problem_file is None:
         return Puzzles(puzzles)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import sys
 
+import click
+
 from ubongo.base.control import Control
 from ubongo.base.errors import BackendError, LimitExceeded, SearchTimeout
 from ubongo.base.wording import listed, printable
+from ubongo.cli.outputs import STANDARD_OUTPUT, Output
 from ubongo.cli.pictures import say_cover, say_proof
 from ubongo.cli.terminal import json_text, say
 from ubongo.formats.json_write import count_form, to_data
@@ -44,6 +47,28 @@ def say_json(given: Puzzles, request: Request) -> bool:
     return all(solved)
 
 
+def draw(given: Puzzles, request: Request, drawing: Output) -> bool:
+    """Write a cover as SVG, and return whether there is one. If not, print why."""
+    from ubongo.render.values import to_svg
+
+    if len(given.puzzles) > 1:
+        raise click.UsageError("-o draws one cover, but this file has several problems.")
+    (puzzle,) = given.puzzles
+    control = Control(timeout=request.timeout)  # A proof gets the time that the search leaves.
+    with request.solutions(puzzle) as covers:
+        cover = next(iter(covers), None)
+    if cover is None:
+        _say_why_not(puzzle, control)
+        return False
+    _check_cover(cover)
+    picture = to_svg(cover)
+    if drawing.path != STANDARD_OUTPUT:
+        say_cover(cover)
+        _say_cautions(cover, given.are_assemblies)
+    drawing.write(picture)
+    return True
+
+
 # Each of the next four prints the answer for one puzzle, and returns whether it has a cover.
 
 
@@ -67,9 +92,7 @@ def _say_covers(puzzle: Puzzle, request: Request, are_assemblies: bool) -> bool:
             _say_cautions(cover, are_assemblies)
             total += 1
     if total == 0:
-        proof = _proof(puzzle, control)
-        say(f"No cover: {str(proof).removesuffix('.')}.")
-        say_proof(proof)
+        _say_why_not(puzzle, control)
     return total > 0
 
 
@@ -98,6 +121,12 @@ def _stream_covers(puzzle: Puzzle, request: Request, stream: JsonStream) -> bool
         fields["hooked"] = hooked
     stream.end(fields)
     return True
+
+
+def _say_why_not(puzzle: Puzzle, control: Control) -> None:
+    proof = _proof(puzzle, control)
+    say(f"No cover: {str(proof).removesuffix('.')}.")
+    say_proof(proof)
 
 
 def _say_cautions(cover: Cover, is_an_assembly: bool) -> None:

@@ -24,6 +24,8 @@ class Request:
 
     every: bool
     counting: bool
+    distinct: bool  # This and `mirrors` are for a count, or for every solution.
+    mirrors: bool
     backend: str
     workers: int
     timeout: float | None  # It is for each search.
@@ -35,6 +37,8 @@ class Request:
         with progress_bar("Counting") as progress:
             return solver.count(
                 subject,
+                distinct=self.distinct,
+                mirrors=self.mirrors,
                 executor=self.executor,
                 checkpoint=self.checkpoint,
                 **self._search_keywords(progress),
@@ -49,7 +53,12 @@ class Request:
             yield [] if first is None else [first]
             return
         with closing(_BarOfAListing()) as bar:
-            solutions = solver.covers(subject, **self._search_keywords(bar.show))
+            solutions = solver.covers(
+                subject,
+                distinct=self.distinct,
+                mirrors=self.mirrors,
+                **self._search_keywords(bar.show),
+            )
             with closing(solutions):
                 yield self._within_the_time_limit(bar.making_way_for(solutions))
 
