@@ -52,7 +52,7 @@ def draw(given: Puzzles, request: Request, drawing: Output) -> bool:
     from ubongo.render.values import to_svg
 
     if len(given.puzzles) > 1:
-        raise click.UsageError("-o draws one cover, but this file has several problems.")
+        raise click.UsageError("-o draws one cover, so give one task, or choose it with --problem.")
     (puzzle,) = given.puzzles
     control = Control(timeout=request.timeout)  # A proof gets the time that the search leaves.
     with request.solutions(puzzle) as covers:
