@@ -5,7 +5,6 @@ from __future__ import annotations
 from ubongo.base import checks
 from ubongo.base.control import Cancel, Control, OnProgress, report_finished
 from ubongo.model.puzzle import Puzzle
-from ubongo.solving.grading import Grader as Grader
 from ubongo.solving.grading import grade
 
 

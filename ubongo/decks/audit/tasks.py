@@ -20,7 +20,6 @@ import numpy as np
 
 from ubongo.base.arrays import Ints, Rows, chunked
 from ubongo.base.control import Control, watched
-from ubongo.decks.difficulty import Grader
 from ubongo.exact import batch
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.problem.derived import allowed_options, with_options
@@ -32,6 +31,7 @@ from ubongo.model.placement import Placement
 from ubongo.model.puzzle import Puzzle, unchecked_puzzles
 from ubongo.model.shape import grid_of, unchecked_shape
 from ubongo.solving.encoding.encode import Encoding
+from ubongo.solving.grading import Grader
 from ubongo.solving.proofs import explain
 
 from .findings import TaskReport, solved_task

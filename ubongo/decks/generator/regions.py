@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 from ubongo.base.control import Control
 from ubongo.base.errors import LimitExceeded
-from ubongo.decks.difficulty import Grader
 from ubongo.exact.backends.registry import DEFAULT
 from ubongo.model.puzzle import unchecked_puzzles
 from ubongo.model.shape import Shape, grid_of, unchecked_shape
 from ubongo.model.tile import Tile, TileSet, grid_of_tiles
 from ubongo.solving.encoding.encode import Encoding
+from ubongo.solving.grading import Grader
 from ubongo.solving.survey import Surveyor
 
 from . import footprints
