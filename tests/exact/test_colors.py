@@ -8,12 +8,11 @@ import pytest
 from exact.test_provers import PROVERS, attempt
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from paths import TINY_TURNS, Slow, WithSets, taking, traced, tuned
+from paths import WithSets, taking, tuned
 from samples import DOMINO, box, dominoes
 
 import ubongo
 from ubongo import Colored, ExactCover, InvalidValue, Puzzle, count, covers, solve
-from ubongo.exact.strategies.rewritten.strategy import Rewritten
 
 x, y = (lambda color, item=item: Colored(item, color) for item in "xy")
 KNUTH = [
@@ -140,7 +139,8 @@ def test_colours_survive_being_split_among_threads():
         assert count(chain_of_colors(6), **how) == 3**7
 
 
-def test_a_memo_counts_multiplicities_that_are_too_many_to_list():
+@pytest.mark.parametrize("path", ["scan", "sweep"])
+def test_a_memo_counts_multiplicities_that_are_too_many_to_list(path):
     assert (
         count(ExactCover(["a"] * 80, bounds={"a": (40, 40)}), timeout=60)
         == 107507208733336176461620
@@ -150,12 +150,10 @@ def test_a_memo_counts_multiplicities_that_are_too_many_to_list():
     @given(problems())
     def random(drawn):
         options, bounds = [[one for one in o if isinstance(one, str)] for o in drawn[0]], drawn[1]
-        assert count(build(options, bounds), backend=eager) == len(brute_force(options, bounds))
+        assert count(build(options, bounds), **how) == len(brute_force(options, bounds))
 
-    eager = tuned([Slow, Rewritten], **TINY_TURNS, rewrite_share=1e9)
-    with traced() as heard:
+    with taking(path, f"{path} finishes") as how:
         random()
-    assert heard.times("rewritten finishes") > 20
 
 
 @settings(max_examples=100)

@@ -23,6 +23,7 @@ from ubongo.exact import batch
 from ubongo.exact.backends.registry import resolve
 from ubongo.exact.jit.resumable import Search
 from ubongo.exact.orders import tables
+from ubongo.exact.orders.compiled import CompiledRunner
 from ubongo.exact.orders.order import Orders
 from ubongo.exact.problem.derived import allowed_options, loosened
 from ubongo.exact.strategies.frontier.state import IS_MERGING, LEVEL
@@ -79,7 +80,7 @@ def test_each_path_honours_any_bounds(path):
 
 
 def orders_of(problem):
-    return Orders(problem, allowed_options(problem, problem.high), Control())
+    return Orders(problem, allowed_options(problem, problem.high), CompiledRunner(Control()))
 
 
 def scanned(problem, *, listing, add_forward_checking=False, **sizes):
@@ -335,8 +336,7 @@ def test_a_search_frees_its_tables_without_waiting_for_the_collector():
 def test_a_sweep_that_skips_merges_counts_the_same(level_bytes, is_cramped):
     """A level that does not fit unmerged is done again, so it is seen both ways."""
     puzzle = Puzzle(box(6, 8), [Tile("L", "###/#..")] * 12)
-    problem = encode(puzzle).problem
-    orders = Orders(problem, np.arange(problem.n_options), Control())
+    orders = orders_of(encode(puzzle).problem)
     levels = [set(), set()]
     with mock.patch.object(Sweep, "level_bytes", level_bytes):
         kernel = Sweep(orders.problem, orders.for_sweep, Control())

@@ -13,9 +13,11 @@ from ubongo.exact import search
 from ubongo.exact.backends.bitboard import Handover
 from ubongo.exact.backends.engine import Engine
 from ubongo.exact.metering import OutOfWork, metered
-from ubongo.exact.problem.derived import allowed_options, with_options
+from ubongo.exact.orders.order import Orders
+from ubongo.exact.orders.runner import Runner
+from ubongo.exact.portfolio.improving import affordable_work, improve_orders
+from ubongo.exact.problem.derived import allowed_options
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.problem.rewriting import SWEPT_FEATURES, needs_rewriting, rewritten
 from ubongo.exact.strategies.plain_sweep.sweep import PlainSweep, TooWide
 from ubongo.exact.work import TARGET_BITS, WORK_IN_A_SECOND
 
@@ -33,15 +35,26 @@ def diagram_of(
 ) -> Diagram:
     """The diagram of a problem's solutions, if there is room for so many of the sweep's moves."""
     numbers = _useful_options(problem, engine, control)
-    problem = with_options(problem, numbers)
-    if needs_rewriting(problem, SWEPT_FEATURES):
-        problem, before = rewritten(problem, SWEPT_FEATURES, control)
-        numbers = np.append(numbers, -1)[before]  # An option that was added stays -1.
     if engine.name == "bitboard" and Handover(may_fall_back=True).successor(control).batch:
-        levels, total = _recorded(problem, engine, control, room)
+        from ubongo.exact.orders.compiled import CompiledRunner
+
+        orders = _best_orders(problem, numbers, engine, CompiledRunner(control))
+        levels, total = _recorded(orders, engine, control, room)
     else:
-        levels, total = _recorded_plainly(problem, control, room)
-    return Diagram(levels if total else [], total, problem, numbers, control)
+        orders = _best_orders(problem, numbers, engine, Runner(control))
+        levels, total = _recorded_plainly(orders, control, room)
+    return Diagram(levels if total else [], total, orders.problem, orders.numbers, control)
+
+
+def _best_orders(problem: ExactCover, numbers: Ints, engine: Engine, runner: Runner) -> Orders:
+    """The orders of the problem with these options, after all the trials that are worth making."""
+    orders = Orders(problem, numbers, runner)
+    orders.try_guesses()
+    if orders.tree_work < affordable_work(orders, engine.tuning):
+        orders.try_tree()
+    most_work = min(affordable_work(orders, engine.tuning), _TO_ORDER)
+    improve_orders(orders, engine.tuning, most_work)
+    return orders
 
 
 def _useful_options(problem: ExactCover, engine: Engine, control: Control) -> Ints:
@@ -58,9 +71,9 @@ def _useful_options(problem: ExactCover, engine: Engine, control: Control) -> In
     return allowed_options(problem)
 
 
-def _recorded_plainly(problem: ExactCover, control: Control, room: int) -> tuple[list[Level], int]:
+def _recorded_plainly(orders: Orders, control: Control, room: int) -> tuple[list[Level], int]:
     """The plain sweep's levels, and the number of solutions."""
-    sweep = PlainSweep(problem, control)
+    sweep = PlainSweep(orders.problem, orders.for_sweep.schedule, control)
     levels = []
     n_moves = 0
     while not sweep.is_done:
@@ -79,21 +92,15 @@ def _recorded_plainly(problem: ExactCover, control: Control, room: int) -> tuple
 
 
 def _recorded(
-    problem: ExactCover, engine: Engine, control: Control, room: int
+    orders: Orders, engine: Engine, control: Control, room: int
 ) -> tuple[list[Level], int]:
     """The compiled sweep's levels, and the number of solutions. This imports numba."""
-    from ubongo.exact.orders.order import Orders
-    from ubongo.exact.portfolio.improving import improve_orders
     from ubongo.exact.strategies.frontier.sweep import Sweep
 
-    tuning = engine.tuning
-    orders = Orders(problem, np.arange(problem.n_options), control)
-    if not orders.has_global_items:
-        improve_orders(orders, tuning, _TO_ORDER)
     sweep = Sweep(orders.problem, orders.for_sweep, control, room)
     while not sweep.done:
         if sweep.remaining < np.inf:  # It expects endless work once it has given up.
-            sweep.run(int(tuning.longest_turn))
+            sweep.run(int(engine.tuning.longest_turn))
         if sweep.remaining == np.inf or sweep.ends.max() > room:
             raise too_large(room)
         control.check(sweep.fraction)

@@ -9,11 +9,12 @@ A problem lists the items of each option. The index lists the options of each it
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ubongo.base.arrays import Ints
-from ubongo.exact.jit.bits import ix
-from ubongo.exact.jit.compiler import FloatsOut, IntsOut, Kernel
+
+if TYPE_CHECKING:  # That module imports numba.
+    from ubongo.exact.jit.compiler import FloatsOut, IntsOut
 
 # The usual closeness, which items are judged against, is taken to be at most this. Beside very long
 # tiles, all other items would otherwise seem global. An item with no neighbours is given this too.
@@ -33,7 +34,6 @@ class ItemIndex(NamedTuple):
     most_entropy: FloatsOut  # By item: the most bits that its state has. Colours make that over 1.
 
 
-@Kernel
 def index(
     starts: Ints, entries: Ints, by_item: ItemIndex, meetings: IntsOut, closeness: FloatsOut
 ) -> None:
@@ -50,14 +50,14 @@ def index(
 
     # This is a counting sort. While it runs, `firsts[item + 1]` is where the item's next goes.
     for item in entries:
-        firsts[ix(item + 2)] += 1
+        firsts[item + 2] += 1
     for item in range(n_items):
         firsts[item + 2] += firsts[item + 1]
     for option in range(n_options):
         for at in range(starts[option], starts[option + 1]):
-            item = entries[ix(at)]
-            holders[ix(firsts[ix(item + 1)])] = option
-            firsts[ix(item + 1)] += 1
+            item = entries[at]
+            holders[firsts[item + 1]] = option
+            firsts[item + 1] += 1
 
     for item in range(n_items):
         n_holders = firsts[item + 1] - firsts[item]
@@ -68,8 +68,8 @@ def index(
         overlaps = 0  # The other items that two sampled options share, over all pairs of them.
         for k in range(n_sampled):
             option = holders[firsts[item] + k * n_holders // n_sampled]
-            for at in range(starts[ix(option)], starts[ix(option + 1)]):
-                other = ix(entries[ix(at)])
+            for at in range(starts[option], starts[option + 1]):
+                other = entries[at]
                 meetings[other] = max(meetings[other], base) + 1
                 is_everywhere = firsts[other + 1] - firsts[other] == n_options
                 if other != item and not is_everywhere:
@@ -83,7 +83,6 @@ def index(
             closeness[item] = CLOSE
 
 
-@Kernel
 def weigh(starts: Ints, entries: Ints, by_item: ItemIndex, high: Ints, rounds: int) -> None:
     """Scale each option's chance to its most overbooked item, `rounds` times. Then fill `totals`.
 
@@ -96,15 +95,16 @@ def weigh(starts: Ints, entries: Ints, by_item: ItemIndex, high: Ints, rounds: i
             totals[item] = 0.0
         for option in range(len(chances)):
             for at in range(starts[option], starts[option + 1]):
-                totals[ix(entries[ix(at)])] += chances[option]
+                totals[entries[at]] += chances[option]
         if done == rounds:
             break
 
         # Until the next round, `totals` holds the factor that would make each item exactly full.
         for item in range(len(totals)):
-            totals[item] = high[item] / totals[item]
+            if totals[item] > 0:
+                totals[item] = high[item] / totals[item]
         for option in range(len(chances)):
             least_factor = math.inf
             for at in range(starts[option], starts[option + 1]):
-                least_factor = min(least_factor, totals[ix(entries[ix(at)])])
+                least_factor = min(least_factor, totals[entries[at]])
             chances[option] *= least_factor

@@ -2,7 +2,7 @@
 
 The scan and the sweep cover the exactly-once items one after another. An item is *in play* from its
 first option to its last, and their cost grows exponentially with the items that are. `Orders` makes
-one *trial* order after another (see `trial.py`), and keeps the best.
+one *trial* order after another (see `maker.py`), and keeps the best.
 
 Orders are compared by their *spread*. An item with a share p of its options still to come may or
 may not be covered, which is about 4p(1 - p) bits of entropy. The spread adds up 2 ** entropy over
@@ -10,7 +10,8 @@ the places of the order, and so is roughly the number of states that a sweep mee
 
 A *global* item has options all over the problem, as a puzzle's tile does. It is in play throughout
 in any case, and covering it early would touch everything, so such items come last. The other
-exactly-once items are *local*.
+exactly-once items are *local*. Nothing tells for sure which items are global, so each of several
+*guesses* has its trials (see `guesses.py`), and the spread alone decides between them.
 """
 
 from __future__ import annotations
@@ -19,42 +20,26 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ubongo.base.arrays import Ints
-from ubongo.base.control import Control
-from ubongo.exact.jit.bits import WORD_BITS
-from ubongo.exact.jit.compiler import FloatsOut
-from ubongo.exact.problem.derived import color_rows, loosened, with_options
-from ubongo.exact.problem.exact_cover import ExactCover, exactly_once
+from ubongo.exact.problem.derived import loosened, with_options
+from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, has_free_options
+from ubongo.exact.problem.rewriting import SWEPT_FEATURES, rewritten
 
-from .item_index import CLOSE, ItemIndex, index, weigh
-from .schedule import Schedule
-from .trial import (
-    COLORED,
-    FIRST_GREEDY,
-    GIVEN,
-    GLOBAL,
-    LOCAL,
-    N_PLACED,
-    OTHER,
-    REACH,
-    SLOPE_GAIN,
-    SPREAD,
-    STEPS,
-    TO_BEAT,
-    WAITING_GAIN,
-    arrange,
-    new_trial,
-    smooth,
-)
-
-# An item is global if its closeness, which `item_index.index` defines, is less than this share of
-# the usual closeness. That is the median of the exactly-once items', or `CLOSE` if that is less.
-_GLOBAL_CLOSENESS = 0.65
+from .elimination import along_a_tree, elimination_work
+from .guesses import Guess, guesses
+from .maker import HOPELESS_SPREAD, Made, OrderMaker
+from .runner import Runner
+from .schedule import WINDOW_PLACES, Schedule
 
 # A problem is said to have global items only if it has so many. One or two are mostly mistakes.
 _FEW_GLOBALS = 3
+
+# One varied trial in so many takes the guesses by turns. The others take the one that did best.
+_OTHER_GUESS_EVERY = 5
+
+_FIRST_TRIALS = 3  # These are the given order, its reverse, and a greedy one.
+_USUAL_GUESSING_TRIALS = 6  # Many of those of `try_guesses` are given up early.
 
 # `another` gives the best of so many trials. More would give better orders, at a higher price.
 _FEW_TRIALS = 6
@@ -62,6 +47,8 @@ _FEW_TRIALS = 6
 # The sweep's order is replaced only by one whose spread is less by this many bits, since a sweep
 # has to start afresh in a new order.
 _LEAST_GAIN = 0.05
+# Only a gain of this many bits, in one step or several, is a sign that more trials would pay.
+_NOTABLE_GAIN = 0.5
 
 # The scan slows as options reach further, for its window then has more bytes to look up. So for the
 # scan, a full window adds this many bits to an order's spread.
@@ -70,40 +57,14 @@ _REACH_DIVISOR = 3  # With no global items, that penalty is divided by this.
 # An order that overflows the window has these bits added too, as there may be no scan in it at all.
 _MISFIT_PENALTY = 2.5
 
-# The options' chances and the slope are refined in so many rounds. Each reads the whole problem.
-_WEIGHINGS = 3
-_SMOOTHINGS = 12
-_UNEVEN_SIZES = 2  # Chances are refined only if the options' sizes differ by this factor.
-
 # These turn effort into units of work.
 _SETUP_WORK = 25_000
 _SETUP_WORK_PER_ENTRY = 2
-_SETUP_WORK_PER_ITEM = 200
+_SETUP_WORK_PER_ITEM = 60
+_REWRITING_WORK_PER_ENTRY = 100
 _WORK_OF_A_STATE = 5
-_WORK_OF_A_CALL = 1_200
-_STEPS_PER_WORK = 6
+_PLACES_PER_WORK = 1_000
 _MOST_SPREAD = 90  # A larger one is just as hopeless, and its power of 2 could overflow.
-
-
-class _Bias(NamedTuple):
-    """What an item gains in a trial: see `WAITING_GAIN` and `SLOPE_GAIN` in `trial.py`."""
-
-    waiting: float = 0
-    slope: float = 0
-
-
-# No bias suits every problem, so the greedy trials take these by turns.
-_BIASES = (
-    _Bias(),
-    _Bias(waiting=0.3),
-    _Bias(slope=0.1),
-    _Bias(waiting=0.01),
-    _Bias(slope=0.02),
-    _Bias(),
-    _Bias(waiting=0.05),
-    _Bias(),
-    _Bias(slope=0.005),
-)
 
 
 class Order(NamedTuple):
@@ -116,57 +77,107 @@ class Order(NamedTuple):
     @property
     def sweep_work(self) -> float:
         """A sweep's work, as the spread suggests it. That is far too much if few states occur."""
-        return _WORK_OF_A_STATE * 2 ** min(self.spread, _MOST_SPREAD)
+        # The longer the order, the more digits its counts have, which each state has to add.
+        work_of_a_state = _WORK_OF_A_STATE + len(self.schedule.items) / _PLACES_PER_WORK
+        return work_of_a_state * 2 ** min(self.spread, _MOST_SPREAD)
 
 
-def setup_work(problem: ExactCover) -> int:
-    """About the work of making `Orders` for a problem."""
-    entry_work = _SETUP_WORK_PER_ENTRY * len(problem.entries)
+def setup_work(problem: ExactCover, slowness: int) -> float:
+    """About the work of making `Orders` for a problem, with a runner that is so slow."""
+    work_per_entry = slowness * _SETUP_WORK_PER_ENTRY
+    if has_free_options(problem):
+        work_per_entry += _REWRITING_WORK_PER_ENTRY
+    entry_work = work_per_entry * len(problem.entries)
     return _SETUP_WORK + entry_work + _SETUP_WORK_PER_ITEM * problem.n_items
 
 
 class Orders:
     """The best orders so far for a problem, of which only the options in `numbers` are kept."""
 
-    problem: ExactCover  # The problem with only those options. Schedules number them as it does.
-    numbers: Ints  # By option of `problem`: its number in the whole problem.
-    has_global_items: bool
-    given: Order  # The caller's own order, but with the global items last.
+    # The problem with only those options. Schedules number them as it does. It is rewritten if it
+    # has free options, since each option needs an exactly-once item that has a place in the order.
+    problem: ExactCover
+    numbers: Ints  # By option of `problem`: its number in the whole problem, or -1 if it was added.
+    has_global_items: bool  # Whether the first guess finds a few.
+    given: Order  # The caller's own order, with the global items last if that is better.
     for_sweep: Order  # The order with the least `spread`, to within `_LEAST_GAIN`.
     for_scan: Order  # The order with the least `scan_spread`.
-    work: int  # The work of all the trials so far.
-    last_gain: int  # What `work` was when `for_sweep` last improved.
-    others: int  # How often `another` has been called.
 
-    def __init__(self, whole: ExactCover, numbers: Ints, control: Control) -> None:
-        problem = loosened(with_options(whole, numbers))
+    trial_work: float  # About the work of one trial.
+    guesses_work: float  # About the work of `try_guesses`, or infinity if that is done.
+    tree_work: float  # About the work of `try_tree`, or infinity if that is done.
+    last_gain = 0.0  # What `work` was when `for_sweep` last made a notable gain.
+    correction = 1.0  # A sweep has been found to take so many times its order's `sweep_work`.
+    others = 0  # How often `another` has been called.
+
+    _n_varied = 0  # The calls of `_try_varied` so far.
+    _notable_spread = math.inf  # A spread below this would be a notable gain.
+
+    def __init__(self, whole: ExactCover, numbers: Ints, runner: Runner) -> None:
+        problem = with_options(whole, numbers)
+        if has_free_options(problem):
+            problem, before = rewritten(problem, SWEPT_FEATURES, runner.control)
+            numbers = np.append(numbers, -1)[before]
+        problem = loosened(problem)
         self.problem = problem
         self.numbers = numbers
-        self._control = control
+        self._control = runner.control
+        maker = OrderMaker(problem, runner)
+        self._maker = maker
 
-        is_once = exactly_once(problem)
-        _, colored_items = color_rows(problem)
-        by_item, closeness = _indexed(problem, colored_items, control)
-        self._inputs = (problem.starts, problem.entries, by_item)  # Each kernel begins with these.
-        self._roles = _roles_of(is_once, colored_items, closeness)
-        self.has_global_items = int(np.count_nonzero(self._roles == GLOBAL)) >= _FEW_GLOBALS
+        self._further_guesses = guesses(problem, whole.n_items, maker.closeness)
+        guess = next(self._further_guesses)
+        self._guesses = [guess]  # Those that have been tried.
+        self._best_guess = guess
+        self.has_global_items = len(guess.global_items) >= _FEW_GLOBALS
 
-        self.work = 0
-        self.last_gain = 0
-        self.others = 0
-        self._n_trials = 0
-        self._trial = new_trial(problem, int(np.count_nonzero(is_once)))
-        no_order = Order(self._trial.schedule, math.inf, math.inf)
-        self.for_scan = no_order
-        self.for_sweep = no_order
-        self._slope_source = no_order  # The order that the trials' slope was made from.
-        # The first orders are the given one, its reverse, and one greedy one.
-        self._first_orders = [self._try(to_beat=math.inf) for _ in range(FIRST_GREEDY + 1)]
-        self.given = self._first_orders[GIVEN]
+        forwards = maker.measured(guess, guess.forwards(), math.inf)
+        assert forwards
+        self.given = self._rated(forwards)
+        self.for_scan = self.given
+        self.for_sweep = self.given
+        self._note_gain()
+        backwards = self._kept(guess, maker.measured(guess, guess.backwards(), math.inf))
+        greedy = self._kept(guess, maker.greedy(guess, HOPELESS_SPREAD))
+        self._first_orders = [order for order in (self.given, backwards, greedy) if order]
+
+        self.trial_work = self.work / _FIRST_TRIALS
+        self.guesses_work = self.trial_work * _USUAL_GUESSING_TRIALS
+        self.tree_work = elimination_work(problem)
+
+    @property
+    def work(self) -> float:
+        """The work of all the trials so far."""
+        return self._maker.work
+
+    def try_guesses(self) -> float:
+        """Try the given order and two greedy ones for each guess. Return the work."""
+        self.guesses_work = math.inf
+        before = self.work
+        for guess in self._further_guesses:
+            self._guesses.append(guess)
+            forwards = self._maker.measured(guess, guess.forwards(), self.given.spread)
+            self.given = self._kept(guess, forwards) or self.given
+            self._kept(guess, self._maker.greedy(guess, self._to_beat()))
+        for guess in self._guesses:
+            self._kept(guess, self._maker.from_afar(guess, self._to_beat()))
+        return self.work - before
+
+    def try_tree(self) -> float:
+        """Try the order of `elimination.py`, forwards and backwards. Return the work."""
+        self.tree_work = math.inf
+        before = self.work
+        sequence, work = along_a_tree(self.problem, self._control)
+        if sequence is not None:
+            items = sequence[exactly_once(self.problem)[sequence]]
+            guess = self._guesses[-1]
+            for one_way in (items, items[::-1].copy()):
+                self._kept(guess, self._maker.measured(guess, one_way, self._to_beat()))
+        return work + self.work - before
 
     def improve(self) -> None:
         """Make one more trial, which may improve `for_scan` and `for_sweep`."""
-        self._try(to_beat=self.for_scan.scan_spread)
+        self._try_varied(self._to_beat())
 
     def another(self) -> Order:
         """One more order for a scan to sample, though it may not have the least spread.
@@ -177,106 +188,50 @@ class Orders:
         self.others += 1
         if self.others % 2 == 0 and self._first_orders:
             return self._first_orders.pop(0)
-        orders = [self._try(to_beat=math.inf) for _ in range(_FEW_TRIALS)]
+        orders = [self._try_varied(HOPELESS_SPREAD) or self.for_scan for _ in range(_FEW_TRIALS)]
         return min(orders, key=lambda order: order.scan_spread)
 
-    def _try(self, to_beat: float) -> Order:
-        """Make the next trial, and return its order; or `for_sweep`, if it was given up."""
-        self._run_trial(to_beat)
-        spread = self._trial.figures.item(SPREAD)
-        if spread >= to_beat:
-            return self.for_sweep
+    def note_sweep(self, order: Order, work: float) -> None:
+        """Note that a sweep in this order expects this work in all."""
+        self.correction = work / order.sweep_work
 
-        schedule = Schedule(*map(np.copy, self._trial.schedule))
-        penalty = self._scan_penalty(self._trial.registers.item(REACH))
-        order = Order(schedule, spread, spread + penalty)
+    def _to_beat(self) -> float:
+        """The spread from which an order would be of no use to the scan or the sweep."""
+        return min(self.for_scan.scan_spread, HOPELESS_SPREAD)
+
+    def _try_varied(self, to_beat: float) -> Order | None:
+        """Make the next varied trial, mostly with the guess that has done best."""
+        self._n_varied += 1
+        seed = self._n_varied
+        guess = self._best_guess
+        if seed % _OTHER_GUESS_EVERY == 0:
+            guess = self._guesses[seed // _OTHER_GUESS_EVERY % len(self._guesses)]
+        return self._kept(guess, self._maker.varied(guess, self.for_sweep.schedule, seed, to_beat))
+
+    def _kept(self, guess: Guess, made: Made | None) -> Order | None:
+        """Return a trial's order, if it made one, and keep that if it is the best so far."""
+        if made is None:
+            return None
+        order = self._rated(made)
         if order.spread < self.for_sweep.spread - _LEAST_GAIN:
             self.for_sweep = order
-            self.last_gain = self.work
+            self._best_guess = guess
+            self._note_gain()
         if order.scan_spread < self.for_scan.scan_spread:
             self.for_scan = order
         return order
 
-    def _run_trial(self, to_beat: float) -> None:
-        """Fill `_trial` with a new order, or stop short once its spread reaches `to_beat`."""
-        trial = self._trial
-        seed = self._n_trials
-        best = self.for_sweep
-        kernel = arrange.load(self._control)
-        bias = _BIASES[max(seed - FIRST_GREEDY, 0) % len(_BIASES)]
-        if bias.slope and self._slope_source is not best:
-            self._make_slope(best)
+    def _note_gain(self) -> None:
+        """Update `last_gain`, if the sweep's order has become notably better."""
+        if self.for_sweep.spread < self._notable_spread:
+            self._notable_spread = self.for_sweep.spread - _NOTABLE_GAIN
+            self.last_gain = self.work
 
-        trial.registers[N_PLACED] = 0
-        trial.figures[WAITING_GAIN] = bias.waiting
-        trial.figures[SLOPE_GAIN] = bias.slope
-        trial.figures[TO_BEAT] = to_beat
-        while kernel(*self._inputs, self._roles, best.schedule.items, seed, trial):
-            self._control.check()
-        self._control.check()
-        self._n_trials += 1
-        self.work += _WORK_OF_A_CALL + trial.registers.item(STEPS) // _STEPS_PER_WORK
-
-    def _scan_penalty(self, reach: int) -> float:
-        """The bits of spread that it costs a scan when options reach so many places ahead."""
-        penalty = min(reach / WORD_BITS, 1) * _REACH_PENALTY
+    def _rated(self, made: Made) -> Order:
+        """A trial's order, with the bits of spread that its reach costs a scan."""
+        penalty = min(made.reach / WINDOW_PLACES, 1) * _REACH_PENALTY
         if not self.has_global_items:
             penalty /= _REACH_DIVISOR
-        if reach >= WORD_BITS:
+        if made.reach >= WINDOW_PLACES:
             penalty += _MISFIT_PENALTY
-        return penalty
-
-    def _make_slope(self, order: Order) -> None:
-        """Give each item its place in an order as its height, and smooth those heights."""
-        slope = self._trial.slope
-        scratch = self._trial.share_left  # No trial is under way.
-        items = order.schedule.items
-        slope[items] = np.arange(len(items))
-        for _ in range(_SMOOTHINGS):
-            self._control.check()
-            smooth.load(self._control)(*self._inputs, self._roles, slope, scratch)
-
-        # Smoothing flattens the slope, so each local item's rank becomes its height.
-        local_items = items[self._roles[items] == LOCAL]
-        lowest_first = local_items[slope[local_items].argsort(kind="stable")]
-        slope[lowest_first] = np.arange(len(local_items))
-        self._slope_source = order
-        self.work += _WORK_OF_A_CALL + _SMOOTHINGS * len(self.problem.entries) // _STEPS_PER_WORK
-
-
-def _indexed(
-    problem: ExactCover, colored_items: Ints, control: Control
-) -> tuple[ItemIndex, FloatsOut]:
-    """A problem's index, and each item's closeness. `colored_items` has an item once per colour."""
-    n_items = problem.n_items
-    n_colors = np.bincount(colored_items, minlength=n_items)
-    by_item = ItemIndex(
-        firsts=np.zeros(n_items + 2, np.int64),
-        holders=np.empty_like(problem.entries),
-        chances=np.ones(problem.n_options),
-        totals=np.zeros(n_items),
-        most_entropy=np.log2(n_colors.clip(2)).round(3),
-    )
-
-    # Among options of much the same size, equal chances give better orders.
-    sizes = problem.starts[1:] - problem.starts[:-1]
-    is_uneven = sizes.max(initial=0) >= _UNEVEN_SIZES * sizes.min(initial=n_items)
-    rounds = _WEIGHINGS if is_uneven else 0
-    weigh.load(control)(problem.starts, problem.entries, by_item, problem.high, rounds)
-
-    closeness = np.zeros(n_items)
-    scratch = np.zeros(n_items, np.int64)
-    index.load(control)(problem.starts, problem.entries, by_item, scratch, closeness)
-    return by_item, closeness
-
-
-def _roles_of(is_once: NDArray[np.bool_], colored_items: Ints, closeness: FloatsOut) -> Ints:
-    """Each item's role in a trial: `LOCAL`, `GLOBAL`, `COLORED` or `OTHER`."""
-    ranked = np.sort(closeness[is_once])
-    median = ranked[len(ranked) // 2] if len(ranked) else 0
-    is_scattered = closeness < _GLOBAL_CLOSENESS * min(median, CLOSE)
-    roles = np.full(len(is_once), OTHER, np.int64)
-    roles[is_once] = LOCAL
-    roles[is_once & is_scattered] = GLOBAL
-    roles[colored_items] = COLORED
-    return roles
+        return Order(made.schedule, made.spread, made.spread + penalty)

@@ -10,9 +10,14 @@ can still cover it.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ubongo.exact.jit.compiler import IntsOut
+import numpy as np
+
+if TYPE_CHECKING:  # That module imports numba.
+    from ubongo.exact.jit.compiler import IntsOut
+
+WINDOW_PLACES = 63  # A scan cannot take an order in which options reach so many places ahead.
 
 
 class Schedule(NamedTuple):
@@ -24,3 +29,9 @@ class Schedule(NamedTuple):
     items: IntsOut
     starts: IntsOut
     options: IntsOut
+
+    def without_empty_groups(self) -> Schedule:
+        """The schedule of a sweep's levels. A level with no options would change nothing."""
+        places = np.flatnonzero(np.diff(self.starts))
+        starts = np.append(self.starts[places], len(self.options))
+        return Schedule(self.items[places], starts, self.options)

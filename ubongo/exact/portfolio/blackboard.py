@@ -50,7 +50,6 @@ class Blackboard:
 
     scan_tables: ScanTables | None = None  # The tables of the order that the scan is in.
     has_forward_checking = False  # Whether it has been added to them, which may be done only once.
-    no_scan_fits = False  # Whether the tables were too large in every order that has been tried.
 
     sweep_order: Order | None = None  # The order that the first sweep is in.
     sweep_work = 0.0  # The work of that sweep's turns, in this order and in earlier ones.

@@ -6,7 +6,6 @@ A line has the path of a class within `strategies/`, and its teams:
   where numba is missing. "algox" must run without numba, so its strategies may not import it.
 - "plain" joins "algox" where that stands in for the kernels: see backends/plain.py.
 - "with ortools" is the help that "auto" adds where OR-Tools is installed.
-- "rewritten" is the inner portfolio of the strategy `Rewritten`, which counts a rewritten problem.
 
 Add a new strategy at the end, usually for "bitboard" and "cuda". `strategy.py` says how to write
 it. The order of the lines matters:
@@ -24,17 +23,17 @@ from typing import Literal
 
 from .strategy import Strategy
 
-Team = Literal["algox", "plain", "bitboard", "cuda", "with ortools", "rewritten"]
+Team = Literal["algox", "plain", "bitboard", "cuda", "with ortools"]
 
 ROSTER: dict[str, list[Team]] = {
     "algox.strategy:AlgorithmX": ["algox"],
+    "ordering.plain:PlainOrdering": ["plain"],
     "plain_sweep.strategy:PlainSweeping": ["plain"],
-    "mrv.strategy:Mrv": ["bitboard", "cuda", "rewritten"],
-    "ordering.strategy:Ordering": ["bitboard", "cuda", "rewritten"],
-    "frontier.strategy:Sweeping": ["bitboard", "cuda", "rewritten"],
-    "frontier.strategy:SweepingAsGiven": ["bitboard", "cuda", "rewritten"],
-    "scan.strategy:Scanning": ["bitboard", "cuda", "rewritten"],
-    "rewritten.strategy:Rewritten": ["bitboard", "cuda"],
+    "mrv.strategy:Mrv": ["bitboard", "cuda"],
+    "ordering.strategy:Ordering": ["bitboard", "cuda"],
+    "frontier.strategy:Sweeping": ["bitboard", "cuda"],
+    "frontier.strategy:SweepingAsGiven": ["bitboard", "cuda"],
+    "scan.strategy:Scanning": ["bitboard", "cuda"],
     "provers.strategy:Parity": ["algox", "bitboard", "cuda"],
     "cdcl.strategy:Cdcl": ["bitboard", "cuda"],
     "wide.strategy:Widening": ["bitboard", "cuda"],

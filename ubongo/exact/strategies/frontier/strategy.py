@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ubongo.exact.orders.order import Order, Orders
+from ubongo.exact.portfolio.improving import is_whole_count, is_worth_restarting
 from ubongo.exact.portfolio.strategy import Setup, Strategy
 from ubongo.exact.problem.exact_cover import palette_of
 from ubongo.exact.work import ENDLESS, Report
@@ -25,38 +26,50 @@ class _AnySweep(Strategy):
 
     lists = False
     kernel: Sweep | None = None
+    _orders: Orders  # Those of which the kernel's order is one.
 
     def due(self) -> float:
         """A sweep finds no lucky solution, so it gets the usual share only once states merge.
 
-        Until then its guess is a wild one. In a full count, its share therefore grows as that
-        guess nears the leader's.
+        Until then its guess is a wild one, and under a limit it may not lead. In those cases, its
+        share of a whole count grows as its guess nears the leader's, and passes it.
         """
         if self.report.remaining == math.inf:
             return math.inf
-        if self.report.merging:
-            return super().due()
-        share = self.tuning.trailing_share
-        leader_remaining = self.board.leader_report.remaining
-        if self.goal.is_full_count and leader_remaining < ENDLESS:
-            closeness = leader_remaining / (leader_remaining + self.report.remaining + 1)
-            share = max(share, closeness)
+        is_merging = self.report.merging
+        share = self.board.share if is_merging else self.tuning.trailing_share
+        may_lead_fairly = is_merging and self.goal.is_full_count
+        if is_whole_count(self.goal, self.board) and not may_lead_fairly:
+            to_beat = self._leaders_work_left()
+            share = max(share, to_beat / (to_beat + self.report.remaining + 1))
         return self.due_at_share(share)
+
+    def _leaders_work_left(self) -> float:
+        """About the work until the leader ends or reaches the limit; or 0, if there is no guess."""
+        work = min(self.board.leader_report.remaining, self.goal.limit or math.inf)
+        return work if work < ENDLESS or self.goal.limit else 0
 
     def is_on_trial(self) -> bool:
         return self.report.remaining < math.inf and self.report.work < self.tuning.memo_trial
 
     def run(self, work: int) -> Report:
-        """The longer a sweep outlasts its trial with no sign of merging, the worse its guess."""
+        """The longer a sweep outlasts its trial with no sign of merging, the worse its guess.
+
+        With colours or global items states seldom merge, so until they do, the spread is believed.
+        """
         assert self.kernel
         report = self.kernel.run(work)
         if report.merging:
             return report
         overrun = max(1, report.work / self.tuning.memo_trial)
-        return report._replace(remaining=report.remaining * overrun**2)
+        remaining = report.remaining * overrun**2
+        if self._orders.has_global_items or palette_of(self.problem):
+            remaining = max(remaining, self.kernel.order.sweep_work)
+        return report._replace(remaining=remaining)
 
     def _start(self, orders: Orders, order: Order) -> float:
         """Begin afresh in this order. Return the work of that."""
+        self._orders = orders
         self.kernel = Sweep(orders.problem, order, self.control)
         self.report = self.kernel.report()
         return _SETUP_WORK + _SETUP_WORK_PER_ENTRY * len(orders.problem.entries)
@@ -71,23 +84,26 @@ class Sweeping(_AnySweep):
         orders = self.board.orders
         if not orders:
             return
-        if self.kernel and not _is_worth_restarting(self.kernel, orders.for_sweep):
+        sweep = self.kernel
+        best = orders.for_sweep
+        if sweep and not is_worth_restarting(sweep.order, best, sweep.work, sweep.remaining):
             return
         if self.board.merging or self._is_narrow():
             price = 0.0
-        elif self._is_worth_a_blind_try(orders):
-            price = self.tuning.blind_sweep_price
         else:
-            return
-        yield Setup("the best order", price, partial(self._start, orders, orders.for_sweep))
+            price = min(self.tuning.blind_sweep_price, best.sweep_work)
+        yield Setup("the best order", price, partial(self._start, orders, best))
 
     def is_on_trial(self) -> bool:
         """A sweep that was set up on the off chance does not keep a search from being split."""
         return super().is_on_trial() and self._is_narrow()
 
     def run(self, work: int) -> Report:
+        assert self.kernel
         report = super().run(work)
         self.board.sweep_work += report.work - self.report.work
+        if report.remaining < math.inf:
+            self._orders.note_sweep(self.kernel.order, report.work + report.remaining)
         return report
 
     def _start(self, orders: Orders, order: Order) -> float:
@@ -99,15 +115,6 @@ class Sweeping(_AnySweep):
         orders = self.board.orders
         return orders is not None and orders.for_sweep.sweep_work <= self.board.tree_remaining
 
-    def _is_worth_a_blind_try(self, orders: Orders) -> bool:
-        """Whether to try a sweep although there is no sign that states merge.
-
-        With colours or global items they seldom do, and a scan would notice. But if no scan fits,
-        only a sweep can find out.
-        """
-        seldom_merges = orders.has_global_items or palette_of(self.problem)
-        return self.board.no_scan_fits or not seldom_merges
-
 
 class SweepingAsGiven(_AnySweep):
     """The second sweep. It tries the caller's order, once the first has proved long in another."""
@@ -116,9 +123,9 @@ class SweepingAsGiven(_AnySweep):
 
     def setups(self) -> Iterator[Setup]:
         board = self.board
-        if self.kernel or not board.orders:
+        if self.kernel or not board.orders or not board.sweep_work:
             return
-        is_long = board.sweep_work > self.tuning.second_sweep_after
+        is_long = board.sweep_work + board.orders.work > self.tuning.second_sweep_after
         if is_long and board.sweep_order is not board.orders.given:
             start = partial(self._start, board.orders, board.orders.given)
             yield Setup("the caller's order", 0, start)
@@ -126,13 +133,3 @@ class SweepingAsGiven(_AnySweep):
     def run(self, work: int) -> Report:
         report = super().run(work)
         return report._replace(remaining=self.tuning.second_sweep_handicap * report.remaining)
-
-
-def _is_worth_restarting(sweep: Sweep, order: Order) -> bool:
-    """Whether a sweep would end sooner in this order, although it would begin afresh."""
-    relative_cost: float = 2 ** (order.spread - sweep.order.spread)  # A spread is a logarithm.
-    if relative_cost >= 1:
-        return False
-    redone = relative_cost * sweep.work
-    saved = (1 - relative_cost) * sweep.remaining
-    return redone < saved

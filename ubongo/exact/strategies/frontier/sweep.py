@@ -26,7 +26,6 @@ from ubongo.exact.jit.bit_sets import LANES
 from ubongo.exact.jit.bits import WORD_BITS
 from ubongo.exact.jit.resumable import ProblemArrays, Search
 from ubongo.exact.orders.order import Order
-from ubongo.exact.orders.schedule import Schedule
 from ubongo.exact.problem.derived import color_rows
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import Report
@@ -85,7 +84,7 @@ class Sweep(Search):
     def __init__(self, problem: ExactCover, order: Order, control: Control, room: int = 0) -> None:
         """The sweep records its first `room` moves in `record`: see `SweepState`."""
         self.order = order
-        self.schedule = _without_empty_groups(order.schedule)
+        self.schedule = order.schedule.without_empty_groups()
         self.record = np.empty(room, np.int64)
         self.ends = np.zeros(len(self.schedule.items) + 1, np.int64)
         self._control = control
@@ -180,8 +179,9 @@ class Sweep(Search):
         self.fraction = min(self.work / (self.work + work_left), level / n_levels)
         if not self.merging:
             work_left *= _WIDENING
-        # The guess is capped at what the order's spread suggests, or the work so far if more.
-        self.remaining = min(work_left, max(self.order.sweep_work, self.work))
+        # The guess is capped at what the order's spread suggests, unless the sweep outruns that.
+        at_this_pace = self.work * (n_levels - level) / (level + 1)
+        self.remaining = min(work_left, max(self.order.sweep_work, self.work, at_this_pace))
 
     def _final_count(self) -> int:
         """The number of solutions. At the end no item is in play, so there is one state at most."""
@@ -191,13 +191,6 @@ class Sweep(Search):
         buffer = self._state.odd if registers[LEVEL] % 2 else self._state.even
         limbs = buffer[self._n_words : self._n_words + registers[OLD_LIMBS]].tolist()
         return sum(limb << (LIMB_BITS * k) for k, limb in enumerate(limbs))
-
-
-def _without_empty_groups(schedule: Schedule) -> Schedule:
-    """The schedule of a sweep's levels. A level with no options would change nothing."""
-    places = np.flatnonzero(np.diff(schedule.starts))
-    starts = np.append(schedule.starts[places], len(schedule.options))
-    return Schedule(schedule.items[places], starts, schedule.options)
 
 
 def _color_numbers(problem: ExactCover) -> Ints:

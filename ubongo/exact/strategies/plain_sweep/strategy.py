@@ -1,11 +1,22 @@
-"""When the plain sweep gets its turns, beside Algorithm X."""
+"""When the plain sweep gets its turns, beside Algorithm X.
+
+Orders are dear without kernels. So the sweep begins with the items as they are given, and begins
+afresh if the search proves long enough for orders to be made.
+"""
 
 import math
-from functools import cached_property
+from collections.abc import Iterator
+from functools import partial
 
-from ubongo.exact.portfolio.strategy import Strategy
-from ubongo.exact.problem.exact_cover import has_free_options
-from ubongo.exact.work import Report
+import numpy as np
+
+from ubongo.exact.orders.order import Order, Orders
+from ubongo.exact.orders.schedule import Schedule
+from ubongo.exact.portfolio.improving import is_worth_restarting
+from ubongo.exact.portfolio.strategy import Setup, Strategy
+from ubongo.exact.problem.derived import allowed_options, first_items
+from ubongo.exact.problem.exact_cover import ExactCover, has_free_options
+from ubongo.exact.work import ENDLESS, Report
 
 from .sweep import PlainSweep, TooWide
 
@@ -21,24 +32,43 @@ _PATHS_OF_A_MERGED_STATE = 1.5
 class PlainSweeping(Strategy):
     name = "plain sweep"
     lists = False
+    _sweep: PlainSweep | None = None
+    _order: Order | None = None  # The blackboard's order that the sweep is in, if it is in one.
 
-    @cached_property
-    def _sweep(self) -> PlainSweep:
-        return PlainSweep(self.problem, self.control)
+    def applies(self) -> bool:
+        return not self.goal.listing
+
+    def setups(self) -> Iterator[Setup]:
+        orders = self.board.orders
+        if orders and self._would_gain_from(orders.for_sweep):
+            yield Setup("the best order", 0, partial(self._start, orders))
+
+    def _would_gain_from(self, best: Order) -> bool:
+        if self._order is None:
+            return True
+        return is_worth_restarting(self._order, best, self.report.work, self.report.remaining)
+
+    def _start(self, orders: Orders) -> float:
+        """Begin afresh in the best order. Return the work of that."""
+        self._order = orders.for_sweep
+        self._sweep = PlainSweep(orders.problem, self._order.schedule, self.control)
+        self.report = Report(remaining=ENDLESS)
+        return self._setup_work
 
     @property
     def _setup_work(self) -> int:
         return _SETUP_WORK_PER_ENTRY * len(self.problem.entries)
 
-    def applies(self) -> bool:
-        return not (self.goal.listing or has_free_options(self.problem))
-
     def due(self) -> float:
-        if not self.report.work:
-            return self._setup_work
-        return self.due_at_share(_SHARE)
+        if self._sweep:
+            return self.due_at_share(_SHARE)
+        # A free option belongs to no item, so it must wait for the orders to give it one.
+        return math.inf if has_free_options(self.problem) else self._setup_work
 
     def run(self, work: int) -> Report:
+        if not self._sweep:
+            self._sweep = PlainSweep(self.problem, _as_given(self.problem), self.control)
+            self._sweep.work = self._setup_work
         sweep = self._sweep
         end = sweep.work + work
         work_of_a_level = 0
@@ -48,16 +78,26 @@ class PlainSweeping(Strategy):
                 sweep.step()
                 work_of_a_level = sweep.work - before
         except TooWide:
-            return Report(self._setup_work + sweep.work, remaining=math.inf)
-        spent = self._setup_work + sweep.work
+            return Report(sweep.work, remaining=math.inf)
         if sweep.is_done:
-            return Report(spent, total=sweep.n_paths, done=True)
+            return Report(sweep.work, total=sweep.n_paths, done=True)
+        remaining = work_of_a_level * (len(sweep.groups) - sweep.depth)
+        if self.board.orders and self._order:
+            self.board.orders.note_sweep(self._order, sweep.work + remaining)
         # A count is never split once its states merge, so that news waits until the search has had
         # time to be split by its symmetry.
-        has_had_its_trial = sweep.work > self.tuning.memo_trial * _SHARE / 2
+        has_had_its_trial = sweep.work > self._setup_work + self.tuning.memo_trial * _SHARE / 2
         return Report(
-            spent,
-            remaining=work_of_a_level * (len(sweep.groups) - sweep.depth),
+            sweep.work,
+            remaining=remaining,
             fraction=sweep.depth / len(sweep.groups),
             merging=has_had_its_trial and sweep.n_paths > _PATHS_OF_A_MERGED_STATE * sweep.n_states,
         )
+
+
+def _as_given(problem: ExactCover) -> Schedule:
+    """The schedule of the allowed options, with the items in the caller's order."""
+    allowed = allowed_options(problem)
+    firsts = first_items(problem)[allowed]
+    items, sizes = np.unique(firsts, return_counts=True)
+    return Schedule(items, np.append(0, sizes.cumsum()), allowed[firsts.argsort(kind="stable")])

@@ -1,9 +1,8 @@
-"""Counts by covering the items in their given order, for all partial solutions at once.
+"""Counts by covering the items in order, for all partial solutions at once.
 
-Each option belongs to its first exactly-once item, and each such item makes a level. An item is *in
-play* from the first level that mentions it to the last. Partial solutions that agree on the items
-in play are one *state*. A state is a column of words, as `fields.py` describes, and has a number of
-paths:
+Each group of options in a `Schedule` makes a level. An item is *in play* from the first level that
+mentions it to the last. Partial solutions that agree on the items in play are one *state*. A state
+is a column of words, as `fields.py` describes, and has a number of paths:
 
                  state 0       1       2
         word 0  [ 0b00101 0b00110 0b01001 ]
@@ -16,6 +15,7 @@ passes the level's item because that is covered already.
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 from ubongo.base.arrays import Flags, Ints, Rows
 from ubongo.base.control import Control, watched
-from ubongo.exact.problem.derived import allowed_options, first_items
+from ubongo.exact.orders.schedule import Schedule
 from ubongo.exact.problem.exact_cover import ExactCover
 
 from .fields import Fields
@@ -56,9 +56,9 @@ class Moves(NamedTuple):
 
 
 class PlainSweep:
-    """The sweep of a problem in which each option has an exactly-once item."""
+    """The sweep of a problem, whose schedule has no forbidden option."""
 
-    def __init__(self, problem: ExactCover, control: Control) -> None:
+    def __init__(self, problem: ExactCover, schedule: Schedule, control: Control) -> None:
         self._control = control
         self._fields = fields = Fields(problem)
         colors = iter(problem.colors.tolist())
@@ -66,9 +66,8 @@ class PlainSweep:
         for items in watched(problem.numbered_options(), control):
             entries = zip(items, colors, strict=False)
             self._options.append([entry for entry in entries if not fields.is_idle[entry[0]]])
-        self._first_items = first_items(problem)
-        allowed = allowed_options(problem)
-        self.groups = [allowed[places] for places in _grouped(self._first_items[allowed])]
+        self._items, starts, options = schedule.without_empty_groups()
+        self.groups = [options[start:end] for start, end in pairwise(starts.tolist())]
         last_levels = {
             item: depth
             for depth, group in enumerate(watched(self.groups, control))
@@ -127,7 +126,7 @@ class PlainSweep:
 
     def _moves(self, group: list[int]) -> tuple[Ints, Ints, Rows]:
         """Return each move's old state, its way, and the words of its new state."""
-        field = self._fields.of_item[self._first_items.item(group[0])]
+        field = self._fields.of_item[self._items.item(self.depth)]
         is_open = self._states[field.word] & field.mask == 0
         sources = [np.flatnonzero(~is_open)]
         results = [self._states.compress(~is_open, 1)]
@@ -210,11 +209,3 @@ def _numbered(values: Ints) -> tuple[Ints, int]:
     """Return each value's number among the different values, and how many of those there are."""
     different, numbers = np.unique(values, return_inverse=True)
     return numbers.astype(np.int64, copy=False), len(different)
-
-
-def _grouped(keys: Ints) -> list[Ints]:
-    """Return the positions that have each key, in the order of the keys."""
-    if not len(keys):
-        return []
-    order = keys.argsort(kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)

@@ -91,7 +91,6 @@ class Scanning(Strategy):
             work = tables.work_of(order.schedule) / _PARTS_OF_TABLE_WORK
             if not self.kernel and order is not orders.given:  # The caller's order may still fit.
                 work += self._try_order(orders, orders.given)
-        self.board.no_scan_fits = self.kernel is None
         return work
 
     def _sample_and_compare(self, scan: Scan, orders: Orders) -> float:

@@ -1,1 +1,0 @@
-"""The strategy that counts a problem with multiplicities in another form. Read `strategy.py`."""
