@@ -34,6 +34,8 @@ ROSTER: dict[str, list[Team]] = {
     "frontier.strategy:Sweeping": ["bitboard", "cuda"],
     "frontier.strategy:SweepingAsGiven": ["bitboard", "cuda"],
     "scan.strategy:Scanning": ["bitboard", "cuda"],
+    "parts.strategy:Parts": ["bitboard", "cuda"],
+    "parts.strategy:PlainParts": ["plain"],
     "provers.strategy:Parity": ["algox", "bitboard", "cuda"],
     "cdcl.strategy:Cdcl": ["bitboard", "cuda"],
     "wide.strategy:Widening": ["bitboard", "cuda"],
