@@ -54,7 +54,7 @@ _SMOOTHINGS = 12
 _UNEVEN_SIZES = 2  # Chances are refined only if the options' sizes differ by this factor.
 
 # These turn effort into units of work.
-_WORK_OF_A_CALL = 1_200
+_WORK_OF_A_CALL = 2_000
 _STEPS_PER_WORK = 6
 
 

@@ -64,7 +64,7 @@ _STEPS_IN_A_CALL = 2_000_000
 # These are the steps that are charged.
 _STEPS_PER_CANDIDATE = 3  # For each item that a greedy choice compares.
 _STEPS_PER_ENTRY = 2  # For each entry of an option that is put in a group.
-_STEPS_PER_PLACE = 20  # For each item that is placed.
+_STEPS_PER_PLACE = 60  # For each item that is placed.
 
 # Only so many items compete, the last to come into play, so that a hub cannot make a trial slow.
 _MOST_CANDIDATES = 128

@@ -30,13 +30,13 @@ def improve_orders(orders: Orders, tuning: Tuning, allowance: float, searched: f
     `searched` is the work that the search has done so far, if it has begun.
     """
     before = orders.work
-    while orders.work + orders.trial_work < before + allowance:
+    while True:
         # Trials stop once they have long brought no gain, but a long search allows them more.
         promising = max(tuning.order_patience * orders.last_gain, tuning.order_share * allowance)
-        if orders.work >= min(promising, affordable_work(orders, tuning, searched)):
-            break
+        most_work = min(before + allowance, promising, affordable_work(orders, tuning, searched))
+        if orders.work + orders.trial_work > most_work:
+            return orders.work - before
         orders.improve()
-    return orders.work - before
 
 
 def is_worth_restarting(old: Order, new: Order, work: float, remaining: float) -> bool:
