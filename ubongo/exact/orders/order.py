@@ -50,6 +50,11 @@ _LEAST_GAIN = 0.05
 # Only a gain of this many bits, in one step or several, is a sign that more trials would pay.
 _NOTABLE_GAIN = 0.5
 
+# A global item waits for its place with few options left, and so has little entropy. Yet it may
+# double a sweep's states all the way. So for a sweep each adds these bits to an order's spread.
+_WAITING_BITS = 0.25
+_MOST_WAITING_BITS = 1
+
 # The scan slows as options reach further, for its window then has more bytes to look up. So for the
 # scan, a full window adds this many bits to an order's spread.
 _REACH_PENALTY = 1.5
@@ -125,15 +130,14 @@ class Orders:
         maker = OrderMaker(problem, runner)
         self._maker = maker
 
-        self._further_guesses = guesses(problem, whole.n_items, maker.closeness)
-        guess = next(self._further_guesses)
-        self._guesses = [guess]  # Those that have been tried.
+        self._guesses = list(guesses(problem, whole.n_items, maker.closeness))
+        guess = self._guesses[0]
         self._best_guess = guess
         self.has_global_items = len(guess.global_items) >= _FEW_GLOBALS
 
         forwards = maker.measured(guess, guess.forwards(), math.inf)
         assert forwards
-        self.given = self._rated(forwards)
+        self.given = self._rated(guess, forwards)
         self.for_scan = self.given
         self.for_sweep = self.given
         self._note_gain()
@@ -142,6 +146,7 @@ class Orders:
         self._first_orders = [order for order in (self.given, backwards, greedy) if order]
 
         self.trial_work = self.work / _FIRST_TRIALS
+        self._try_as_given(self._guesses[-1])  # The caller's very own order must not have to wait.
         self.guesses_work = self.trial_work * _USUAL_GUESSING_TRIALS
         self.tree_work = elimination_work(problem)
 
@@ -154,10 +159,9 @@ class Orders:
         """Try the given order and two greedy ones for each guess. Return the work."""
         self.guesses_work = math.inf
         before = self.work
-        for guess in self._further_guesses:
-            self._guesses.append(guess)
-            forwards = self._maker.measured(guess, guess.forwards(), self.given.spread)
-            self.given = self._kept(guess, forwards) or self.given
+        for guess in self._guesses[1:-1]:
+            self._try_as_given(guess)
+        for guess in self._guesses[1:]:
             self._kept(guess, self._maker.greedy(guess, self._to_beat()))
         for guess in self._guesses:
             self._kept(guess, self._maker.from_afar(guess, self._to_beat()))
@@ -199,6 +203,13 @@ class Orders:
         """The spread from which an order would be of no use to the scan or the sweep."""
         return min(self.for_scan.scan_spread, HOPELESS_SPREAD)
 
+    def _try_as_given(self, guess: Guess) -> None:
+        """Try the caller's order under a later guess, unless that makes no difference to it."""
+        items = guess.forwards()
+        if not np.array_equal(items, self.given.schedule.items):
+            made = self._maker.measured(guess, items, self.given.spread)
+            self.given = self._kept(guess, made) or self.given
+
     def _try_varied(self, to_beat: float) -> Order | None:
         """Make the next varied trial, mostly with the guess that has done best."""
         self._n_varied += 1
@@ -212,13 +223,13 @@ class Orders:
         """Return a trial's order, if it made one, and keep that if it is the best so far."""
         if made is None:
             return None
-        order = self._rated(made)
+        order = self._rated(guess, made)
         if order.spread < self.for_sweep.spread - _LEAST_GAIN:
             self.for_sweep = order
-            self._best_guess = guess
             self._note_gain()
         if order.scan_spread < self.for_scan.scan_spread:
             self.for_scan = order
+            self._best_guess = guess
         return order
 
     def _note_gain(self) -> None:
@@ -227,11 +238,12 @@ class Orders:
             self._notable_spread = self.for_sweep.spread - _NOTABLE_GAIN
             self.last_gain = self.work
 
-    def _rated(self, made: Made) -> Order:
-        """A trial's order, with the bits of spread that its reach costs a scan."""
+    def _rated(self, guess: Guess, made: Made) -> Order:
+        """A trial's order, with what its global items cost a sweep, and its reach a scan."""
         penalty = min(made.reach / WINDOW_PLACES, 1) * _REACH_PENALTY
         if not self.has_global_items:
             penalty /= _REACH_DIVISOR
         if made.reach >= WINDOW_PLACES:
             penalty += _MISFIT_PENALTY
-        return Order(made.schedule, made.spread, made.spread + penalty)
+        waiting = min(_WAITING_BITS * len(guess.global_items), _MOST_WAITING_BITS)
+        return Order(made.schedule, made.spread + waiting, made.spread + penalty)
