@@ -54,7 +54,6 @@ WITHOUT = {
     "blind_sweep_price": NEVER,
     "second_sweep_after": NEVER,
     "second_sweep_handicap": 1,
-    "rewrite_share": 1 / 64,
     "cdcl_price": NONE,
     "restart_unit": 1e9,
     "cdcl_share": 1 / 5,

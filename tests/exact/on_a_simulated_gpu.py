@@ -20,6 +20,7 @@ import ubongo
 from ubongo import BackendError, Control, count
 from ubongo.exact.orders import tables
 from ubongo.exact.orders.order import Orders
+from ubongo.exact.orders.runner import Runner
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.problem.derived import allowed_options
 from ubongo.exact.strategies.gpu import host as gpu_host
@@ -29,7 +30,7 @@ from ubongo.exact.strategies.gpu.strategy import Gpu
 
 def tables_of(puzzle):
     problem = ubongo.encode(puzzle).problem
-    orders = Orders(problem, allowed_options(problem), Control())
+    orders = Orders(problem, allowed_options(problem), Runner(Control()))
     return tables.build(orders.problem, orders.given.schedule, Control())
 
 

@@ -202,7 +202,7 @@ def never_asked(kind):
         (lambda **how: count(pentominoes(6, 10), **how), "scan finishes"),
         (lambda **how: count(pentominoes(3, 4, 5), **how), "wide sets up"),
         (lambda **how: solve(filled(box(15, 15), "####/.#.."), **how) is None, "cdcl"),
-        (lambda **how: count(DEGREES_2_OR_3, **how), "rewritten finishes"),
+        (lambda **how: count(DEGREES_2_OR_3, **how), "sweep finishes"),
     ],
 )
 def test_a_search_takes_one_course_whether_queries_are_put_twice_or_not_at_all(call, sign):

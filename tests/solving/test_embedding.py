@@ -191,7 +191,8 @@ def test_different_puzzles_and_streamed_covers_leave_nothing_behind():
 WEIGH = """
     import logging, ubongo
     from ubongo.exact.jit import compiler
-    from ubongo.exact.orders.order import weigh, ItemIndex, np
+    from ubongo.exact.orders.compiled import weigh
+    from ubongo.exact.orders.maker import ItemIndex, np
     compiler._kernels.clear()  # So no other is compiled along with it.
     logging.disable()
     stages = []

@@ -95,17 +95,13 @@ class Tuning:
     # States may merge although nothing has shown it yet, so a long search tries a sweep anyway.
     blind_sweep_price: Annotated[float, "work", "six_cell_bars_18x18"] = 2_000_000
 
-    # The caller may know a better order than ours. Once the first sweep has done this much work,
-    # a second one tries the items as they were given.
+    # The caller may know a better order than ours. Once the first sweep and the search for its
+    # order have done this much work, a second one tries the items as they were given.
     second_sweep_after: Annotated[float, "work", "long_bars_3x60"] = 360_000
 
     # A young sweep is still narrow, so its guess is too low. The second sweep is the younger, and
     # its guess is multiplied by this, so that it leads only if it is well ahead.
     second_sweep_handicap: Annotated[float, "times", "l_pentominoes_10x15"] = 3
-
-    # A count with multiplicities is also tried in a rewritten form, with this share of the work.
-    # That form has more options, and wins only if its states merge.
-    rewrite_share: Annotated[float, "share", "graphs_of_degree_2_or_3"] = 1 / 16
 
     # A memo or a sweep gets this much work to show that states merge. Until then a search is not
     # split or sent to the GPU, either of which would lose that gain.

@@ -10,7 +10,7 @@ how to add one, and portfolio/roster.py says which backends use each.
 - `scan/` searches depth first in that order, and remembers the states that it has counted.
 - `frontier/` sweeps through that order with all partial solutions at once. It only counts.
 - `plain_sweep/` is that sweep in numpy alone, for where no kernel is at hand.
-- `rewritten/` counts a problem with multiplicities in a form that the scan and the sweep can take.
+- `parts/` counts the independent parts of a problem apart, and multiplies their counts.
 - `cdcl/` looks for one solution by conflict-driven clause learning.
 - `provers/` try parity, a linear programme and CP-SAT on a search that has long found nothing.
 - `gpu/` runs the scan's count on a GPU.
