@@ -64,7 +64,6 @@ WITHOUT = {
     "lp_price": NEVER,
     "lp_share": 1 / 64,
     "cpsat_price": NONE,
-    "cpsat_share": 4,
     "job_price": NONE,
     "split_gain": NONE,
     "symmetry_share": NONE,

@@ -61,7 +61,7 @@ def nanoseconds_in(row: str, engine: Engine) -> dict[str, float]:
 def with_early_provers() -> Engine:
     """`algox` with OR-Tools' provers. Few searches last until those are due, so they come early."""
     algox = registry.resolve("algox", ubongo.Control())
-    tuning = replace(algox.tuning, cpsat_price=4e6, cpsat_share=1)
+    tuning = replace(algox.tuning, cpsat_price=4e6)
     return replace(algox, strategies=Lineup("algox", "with ortools"), tuning=tuning)
 
 

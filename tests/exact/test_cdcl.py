@@ -14,7 +14,8 @@ import pytest
 from paths import traced, tuned
 from samples import box, filled, tangled
 
-from ubongo import Colored, Control, ExactCover, covers, encode, solve, verify
+from ubongo import Colored, Control, ExactCover, Puzzle, covers, encode, load_tiles, solve, verify
+from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.problem.derived import color_rows
 from ubongo.exact.strategies.cdcl import epochs, preparation
 from ubongo.exact.strategies.cdcl.clauses import HEADER, SIZE
@@ -29,7 +30,9 @@ from ubongo.exact.strategies.cdcl.state import (
     N_RECENT_CONFLICTS,
     N_RESTARTS,
 )
+from ubongo.exact.strategies.cdcl.strategy import Cdcl
 from ubongo.exact.strategies.mrv.strategy import Mrv
+from ubongo.exact.work import Goal
 
 # With so many options about half of the problems have a solution, and those have few.
 FAMILIES = {
@@ -261,6 +264,18 @@ def test_a_plain_search_that_is_stuck_neither_starves_it_nor_has_it_begun_again(
     with traced() as heard:
         assert verify(puzzle, solve(puzzle, backend="bitboard")).ok
     assert (heard.times("cdcl finishes"), heard.times("split into")) == (1, 0)
+
+
+def test_it_earns_more_of_the_work_where_its_clauses_leave_decisions_out():
+    def share_in(puzzle):
+        strategy = Cdcl(encode(puzzle).problem, Goal(True, 1), Tuning(), Control())
+        strategy.report = strategy.run(300_000)
+        assert strategy.report.work >= 300_000
+        return strategy._share()
+
+    # In a small cube each piece is in the way of all the others. On a large board it is not.
+    assert share_in(Puzzle(box(3, 4, 5), load_tiles("pentominoes"))) == Tuning().least_cdcl_share
+    assert share_in(filled(box(25, 25), "####/.#..")) == Tuning().cdcl_share
 
 
 def matched(seed):

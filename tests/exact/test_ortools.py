@@ -33,10 +33,9 @@ def test_an_or_tools_that_will_not_load_is_reported_by_every_use(tmp_path):
         from paths import Slow, tuned
         large = ubongo.ExactCover([k] for k in range(8_000))
         control = ubongo.Control()
-        eager = tuned([Slow, CpSat], cpsat_price=1, cpsat_share=1e6)
         for use in [
             lambda: ubongo.refute(ubongo.ExactCover(["ab", "bc"])),
-            lambda: ubongo.solve(samples.pigeons(12), backend=eager),
+            lambda: ubongo.solve(samples.pigeons(12), backend=tuned([Slow, CpSat], cpsat_price=1)),
             lambda: farkas.suggest(large, control, farkas.Wanted(large.high, 8_000, 1e8)),
             lambda: ubongo.cheapest(samples.tangled(0, 60, 600), lambda k: k * k % 97, timeout=60),
             lambda: ubongo.audit(backend="all"),

@@ -110,7 +110,7 @@ class Tuning:
     # CDCL AND THE PROVERS
 
     # CDCL's steps are dear, so it waits this long for the plain search to find an easy solution.
-    cdcl_price: Annotated[float, "work", "solve_y_pentominoes_15x20"] = 20_000
+    cdcl_price: Annotated[float, "work", "solve_tetrominoes_40x40"] = 20_000
 
     # CDCL restarts after this many dead ends, or a multiple of them, so that an early mistake does
     # not hold it for long.
@@ -127,7 +127,7 @@ class Tuning:
 
     # It gets this while it learns little. It gets no more beside a scan, since that has another
     # tree and may well be lucky in it.
-    least_cdcl_share: Annotated[float, "share", "solve_y_pentominoes_15x15"] = 0.4
+    least_cdcl_share: Annotated[float, "share", "solve_two_mutilated_boards"] = 0.4
 
     # A parity argument is cheap, and ends many a search that would never end, so it comes early.
     parity_price: Annotated[float, "work", "tetrominoes_10x10"] = 60_000
@@ -141,9 +141,6 @@ class Tuning:
 
     # CP-SAT is the slowest to start, so it is the last resort.
     cpsat_price: Annotated[float, "work", "solve_latin_30/0"] = 100_000_000
-
-    # It seldom wins where CDCL does not, so an attempt has only this share of the work so far.
-    cpsat_share: Annotated[float, "share", "solve_latin_30/0"] = 1 / 8
 
     # SPLITTING A SEARCH INTO JOBS
 

@@ -12,7 +12,8 @@ got, so that the next assignment becomes the target, and it breaks its ties in a
 assignment may hide a flaw that no search nearby can mend, such as a hole of the wrong area. So
 every other time it also forgets the activity, which held it to that place.
 
-Ties are broken by seeds, which are counted from 0. So every run takes the same course.
+Ties are broken by a seed, which is the number of rephasings so far. So every run takes the
+same course.
 """
 
 from __future__ import annotations
@@ -60,7 +61,6 @@ _FORGOTTEN_ACTIVITY = 1e-6
 # To break ties, each activity is raised by a random share of up to this much.
 _NOISE = 0.01
 _SCRAMBLED_BELOW = 2**53
-_FIRST_SEED = 0
 
 
 class CdclSearch(Search):
@@ -100,16 +100,15 @@ class CdclSearch(Search):
     def _course(self) -> Iterator[Epoch]:
         """Each epoch in turn, with the search rephased for it if that is due."""
         modes = cycle(_IS_STABLE_IN_TURN)
-        for seed in count(_FIRST_SEED):
-            n_rephased = seed - _FIRST_SEED
-            self._rephase(seed, forgets=n_rephased > 0 and n_rephased % 2 == 0)
-            for _ in range(1 + int(_REPHASING_GROWTH * n_rephased)):
+        for seed in count():
+            self._rephase(seed)
+            for _ in range(1 + int(_REPHASING_GROWTH * seed)):
                 yield self._next_epoch(next(modes), seed)
 
-    def _rephase(self, seed: int, *, forgets: bool) -> None:
+    def _rephase(self, seed: int) -> None:
         state = self.state
         state.registers[MOST_MET] = 0
-        if forgets:
+        if seed and seed % 2 == 0:
             state.activity[:] = _FORGOTTEN_ACTIVITY * state.gauges[BUMP]
         state.activity[:] *= 1 + _NOISE / _SCRAMBLED_BELOW * scrambled(len(state.activity), seed)
 

@@ -48,7 +48,7 @@ _SHORT_ROW = 12
 _LEAST_ARENA = 2**16
 _WORDS_PER_VARIABLE = 4
 _SUPPORT_WORDS_PER_ENTRY = 4
-_MOST_ARENA = 2**22
+_MOST_ARENA = 2**21
 
 # An item's colours get clauses of support only if it has at most so many variables for each
 # supporting option, and so many besides.
@@ -92,8 +92,7 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
     n_rivals = np.where(is_short, item_sizes - 1, 0)
 
     arena_size = _LEAST_ARENA + _WORDS_PER_VARIABLE * n_variables
-    if n_pairs:
-        arena_size += _SUPPORT_WORDS_PER_ENTRY * len(rows)
+    most_for_support = _SUPPORT_WORDS_PER_ENTRY * len(rows) if n_pairs else 0
     registers = _zeros(N_REGISTERS)
     registers[CONFLICT] = NO_CONFLICT
     registers[WINNERS_HEIGHT] = STALE
@@ -126,8 +125,8 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
         levels=_unset(n_variables),
         level_ends=_zeros(n_variables + 1),
         watches=_unset(2 * n_variables),
-        pool=_unset(POOL_WORDS_PER_LITERAL * arena_size),
-        arena=_unset(arena_size),
+        pool=_unset(0),
+        arena=_unset(arena_size + most_for_support),
         registers=registers,
         marks=_zeros(n_variables),
         level_marks=_zeros(n_variables + 1),
@@ -135,7 +134,7 @@ def new_state(problem: ExactCover, control: Control) -> CdclState:
     )
     layout = Layout(pair_items, need_of, n_rivals, _zeros(n_rows), _zeros(n_rows))
     prepare.load(control)(state, layout)
-    return state
+    return _with_arena(state, state.arena[: arena_size + 2 * registers[ARENA_END]])
 
 
 def with_room(state: CdclState) -> CdclState:
@@ -146,6 +145,11 @@ def with_room(state: CdclState) -> CdclState:
         return state
     arena = _unset(2 * size)
     arena[:end] = state.arena[:end]
+    return _with_arena(state, arena)
+
+
+def _with_arena(state: CdclState, arena: Ints) -> CdclState:
+    """The state with this arena, and a pool that is large enough for whatever it may hold."""
     return state._replace(arena=arena, pool=_unset(POOL_WORDS_PER_LITERAL * len(arena)))
 
 

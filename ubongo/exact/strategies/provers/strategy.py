@@ -1,7 +1,7 @@
 """When the provers make their attempts to settle a search that has long found nothing.
 
-A search can run for ever where a short argument shows that there is no solution, or where a solver
-that learns from its mistakes finds one at once.
+A search can run for ever where a short argument shows that there is no solution, or where another
+kind of solver finds one at once.
 """
 
 import math
@@ -28,6 +28,9 @@ _PARITY_SETUP_PER_PRICE = 30_000
 # A step of the linear programme takes longer in a large problem. So its price grows by
 # `Tuning.lp_price` for every so many entries.
 _LP_ENTRIES_PER_PRICE = 50_000
+
+# CP-SAT seldom wins where CDCL does not, so an attempt has only this share of the work so far.
+_CPSAT_SHARE = 1 / 8
 
 
 class Attempts(Strategy):
@@ -121,11 +124,11 @@ class CpSat(Attempts):
 
     def price(self) -> float:
         """Its model is built anew for each attempt, so that too must be within its share."""
-        model_price = background.model_work(self.problem) / self.tuning.cpsat_share
+        model_price = background.model_work(self.problem) / _CPSAT_SHARE
         return self.tuning.cpsat_price + model_price
 
     def budget(self) -> float:
-        return self.tuning.cpsat_share * self.board.searched
+        return _CPSAT_SHARE * self.board.searched
 
     def attempt(self, budget: float) -> Report:
         import_cpsat(self.control)
