@@ -9,6 +9,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .control import Control
 from .errors import InvalidValue
 from .wording import brief
 
@@ -45,6 +46,28 @@ def as_bits(matrix: ArrayLike, dimensions: Sequence[int]) -> Flags:
 def repeated(values: NDArray[Kind], times: Ints) -> NDArray[Kind]:
     """`np.repeat`, which refuses 64-bit counts where addresses have 32 bits, as in a browser."""
     return values.repeat(times.astype(np.intp, copy=False))
+
+
+def joined(leaders: Ints, firsts: Ints, seconds: Ints, control: Control | None = None) -> Ints:
+    """Join the set of each of `firsts` to that of the one beside it in `seconds`.
+
+    The sets are of indices, and `leaders` has the least member of each index's set. So has the
+    result. In a round, every set is hung from the least that it touches, so there are few rounds.
+    """
+    leaders = leaders.copy()
+    while True:
+        if control:
+            control.check()
+        ones = leaders[firsts]
+        others = leaders[seconds]
+        are_apart = ones != others
+        if not are_apart.any():
+            return leaders
+        firsts = np.maximum(ones, others)[are_apart]
+        seconds = np.minimum(ones, others)[are_apart]
+        np.minimum.at(leaders, firsts, seconds)
+        while not np.array_equal(leaders[leaders], leaders):
+            leaders = leaders[leaders]
 
 
 def mixed(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:

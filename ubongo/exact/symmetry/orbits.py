@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubongo.base.arrays import Ints
+from ubongo.base.arrays import Ints, joined
 from ubongo.exact.problem.exact_cover import ExactCover, exactly_once, owners_of
 
 from .graph import Graph, Marks, Steps, singled_out
@@ -121,10 +121,10 @@ def _join_orbits(graph: Graph, marks: Marks, holders: Ints) -> Steps[Ints]:
         if symmetry is None:
             continue
         yield _ROUNDS_TO_SORT * graph.work_of_a_round
-        joined = _joined(leaders, symmetry)
-        if not np.array_equal(joined, leaders):
+        before = leaders
+        leaders = joined(before, np.arange(graph.n_options), symmetry)
+        if not np.array_equal(leaders, before):
             walks_in_vain = 0
-        leaders = joined
     return leaders
 
 
@@ -153,15 +153,3 @@ def _walk(graph: Graph, marks: Marks, random: Random) -> Steps[Marks]:
         values, times = np.unique(marks, return_counts=True)
         alike = np.flatnonzero(marks == values[times.argmax()])
         marks = singled_out(marks, int(alike[int(random.random() * len(alike))]))
-
-
-def _joined(leaders: Ints, symmetry: Ints) -> Ints:
-    """The leaders once each option's orbit is joined to that of its image."""
-    while not np.array_equal(leaders, leaders[symmetry]):
-        greater = np.maximum(leaders, leaders[symmetry])
-        lesser = np.minimum(leaders, leaders[symmetry])
-        leaders = leaders.copy()
-        np.minimum.at(leaders, greater, lesser)
-        while not np.array_equal(leaders, leaders[leaders]):
-            leaders = leaders[leaders]
-    return leaders
