@@ -61,6 +61,8 @@ class Job:
 
     def problem(self) -> ExactCover:
         """The job as a problem of its own, whose option k is the whole's `options[k]`."""
+        if not self.taken and len(self.options) == self.whole.n_options:
+            return self.whole
         return with_options(self.whole, self.options, self.bounds())
 
     def completed(self, solutions: Rows) -> Rows:

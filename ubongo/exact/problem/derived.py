@@ -28,7 +28,8 @@ def allowed_options(problem: ExactCover, high: Ints | None = None) -> Ints:
     """
     is_full = (problem.high if high is None else high) == 0
     is_allowed = np.ones(problem.n_options, bool)
-    is_allowed[owners_of(problem)[is_full[problem.entries]]] = False
+    if np.count_nonzero(is_full):
+        is_allowed[owners_of(problem)[is_full[problem.entries]]] = False
     return np.flatnonzero(is_allowed)
 
 
