@@ -111,6 +111,10 @@ class Rules:
         return any(literal ^ 1 in false for literal in false)
 
 
+def new_search(problem, unit):
+    return CdclSearch(problem, color_rows(problem), unit, Control())
+
+
 def clauses_of(state):
     """Each clause in the arena, and then one for each literal that holds at level 0."""
     registers = state.registers
@@ -159,7 +163,7 @@ def checked_search(problem, unit=2):
     solutions = list(islice(covers(problem, backend=tuned([Mrv])), 10))
     rules = Rules(problem)
     models = [rules.literals_of(solution) for solution in solutions]
-    search = CdclSearch(problem, unit, Control())
+    search = new_search(problem, unit)
     signs = set()
     for report in slices(search, 2_000, signs):
         assert all(problem.is_solution(rows[0].tolist()) for rows in report.solutions)
@@ -172,7 +176,7 @@ def checked_search(problem, unit=2):
 
 def checked_steps(problem, unit=1):
     """Check that each clause follows from those before it. Return what the search did."""
-    search = CdclSearch(problem, unit, Control())
+    search = new_search(problem, unit)
     rules = Rules(problem)
     known = set()
     signs = set()
@@ -239,7 +243,7 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
         easy += [[("loose", k // 2)] for k in range(600)]  # ...and many choices.
         whole = ExactCover(easy[:3000] + list(core.labelled_options()) + easy[3000:])
         plain = ExactCover(core.labelled_options())
-        search = CdclSearch(whole, 2, Control())
+        search = new_search(whole, 2)
         report = search.run(10**8)
         assert len(search.state.winners) > 1
         is_solvable = solve(plain, backend="algox") is not None
@@ -253,7 +257,7 @@ def test_among_thousands_of_items_it_still_chooses_each_that_is_open():
 @pytest.mark.parametrize("sides", [(45, 50), (60, 60), (35, 100)])
 def test_it_meets_fewer_conflicts_than_it_lays_tiles_on_an_easy_board(sides):
     problem = encode(filled(box(*sides), "###/##.")).problem
-    search = CdclSearch(problem, 100, Control())
+    search = new_search(problem, 100)
     ((solution,),) = search.run(10**8).solutions
     assert problem.is_solution(solution.tolist())
     assert search.state.registers[N_CONFLICTS] < len(solution)
@@ -289,7 +293,7 @@ def matched(seed):
 
 
 def test_its_clauses_of_support_rule_out_no_solution():
-    assert CdclSearch(matched(0), 2, Control()).state.registers[ARENA_END]
+    assert new_search(matched(0), 2).state.registers[ARENA_END]
     assert_both_ends(
         [checked_search(matched(seed)) for seed in range(12)], ["minimises", "forgets"]
     )

@@ -102,7 +102,7 @@ class AlwaysSparse(Mrv):
 
     @cached_property
     def kernel(self):
-        return Sparse(self.problem, self.goal, self.control)
+        return Sparse(self.problem, self.board.color_rows(self.problem), self.goal, self.control)
 
 
 class WithSets(AlgorithmX):

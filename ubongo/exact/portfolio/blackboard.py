@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ubongo.base.arrays import Ints
-from ubongo.exact.problem.derived import allowed_options
+from ubongo.exact.problem.derived import ColorRows, allowed_options, color_rows
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import Report
 
@@ -53,6 +53,14 @@ class Blackboard:
 
     sweep_order: Order | None = None  # The order that the first sweep is in.
     sweep_work = 0.0  # The work of that sweep's turns, in this order and in earlier ones.
+
+    _color_rows: ColorRows | None = None
+
+    def color_rows(self, problem: ExactCover) -> ColorRows:
+        """The problem's `color_rows`. On a large problem they are too dear to work out twice."""
+        if self._color_rows is None:
+            self._color_rows = color_rows(problem)
+        return self._color_rows
 
     def useful_options(self, problem: ExactCover) -> Ints:
         """The numbers of the problem's options that may be in a solution, as far as is known."""

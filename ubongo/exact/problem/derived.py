@@ -1,6 +1,6 @@
 """What searches work out from a problem: smaller or looser ones, and facts about its options."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from .reading import UNBOUNDED
 # A table of all possible keys is ten times as fast as sorting the keys that there are. It is used
 # unless it would have more than so many slots for each entry, and so be mostly empty.
 _MOST_SLOTS_PER_ENTRY = 8
+
+ColorRows: TypeAlias = tuple[Ints, Ints]  # See `color_rows`.
 
 
 def allowed_options(problem: ExactCover, high: Ints | None = None) -> Ints:
@@ -62,7 +64,7 @@ def with_options(
     return unchecked_problem(problem.labels, starts, entries, low, high, extensions)
 
 
-def color_rows(problem: ExactCover) -> tuple[Ints, Ints]:
+def color_rows(problem: ExactCover) -> ColorRows:
     """Give a number, a row, to each pair of an item and a colour that some entry has.
 
     The rows below `n_items` are the items with no colour, and the pairs come after them. Return the

@@ -27,6 +27,7 @@ import numpy as np
 from ubongo.base.arrays import scrambled
 from ubongo.base.control import Control
 from ubongo.exact.jit.resumable import Search
+from ubongo.exact.problem.derived import ColorRows
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import Report
 
@@ -66,11 +67,13 @@ _SCRAMBLED_BELOW = 2**53
 class CdclSearch(Search):
     """The search for one solution of a problem, or for a proof that it has none."""
 
-    def __init__(self, problem: ExactCover, unit: float, control: Control) -> None:
+    def __init__(
+        self, problem: ExactCover, colors: ColorRows, unit: float, control: Control
+    ) -> None:
         """Epochs and the gaps between restarts are measured in a `unit` of so many conflicts."""
         self._control = control
         self._unit = unit
-        self.state = new_state(problem, control)
+        self.state = new_state(problem, colors, control)
         self._epochs = self._course()
         self.epoch = next(self._epochs)
         self.setup_work = _SETUP_WORK + _SETUP_WORK_PER_ENTRY * len(problem.entries)

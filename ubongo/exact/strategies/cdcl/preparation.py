@@ -17,7 +17,7 @@ from ubongo.base.arrays import Ints
 from ubongo.base.control import Control
 from ubongo.exact.jit.bits import ix
 from ubongo.exact.jit.compiler import IntsOut, Kernel, inlined
-from ubongo.exact.problem.derived import color_rows
+from ubongo.exact.problem.derived import ColorRows
 from ubongo.exact.problem.exact_cover import ExactCover
 
 from .analysis import MOST_WAITING
@@ -71,9 +71,9 @@ class Layout(NamedTuple):
     cursors: IntsOut
 
 
-def new_state(problem: ExactCover, control: Control) -> CdclState:
+def new_state(problem: ExactCover, colors: ColorRows, control: Control) -> CdclState:
     """The state of a search at level 0. Its first literals have yet to be propagated."""
-    option_rows, pair_items = color_rows(problem)
+    option_rows, pair_items = colors
     n_items = problem.n_items
     n_pairs = len(pair_items)
     n_rows = n_items + n_pairs

@@ -40,7 +40,8 @@ class Cdcl(Strategy):
     def kernel(self) -> CdclSearch:
         needed_items = np.count_nonzero(self.problem.low)
         restart_unit = self.tuning.restart_unit * (1 + needed_items / _ITEMS_PER_RESTART_UNIT)
-        return CdclSearch(self.problem, restart_unit, self.control)
+        colors = self.board.color_rows(self.problem)
+        return CdclSearch(self.problem, colors, restart_unit, self.control)
 
     def applies(self) -> bool:
         return self.goal.limit == 1

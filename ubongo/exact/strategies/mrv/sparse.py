@@ -26,6 +26,7 @@ from ubongo.exact.jit.bits import ix
 from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut, inlined
 from ubongo.exact.jit.resumable import Search
 from ubongo.exact.jit.solutions import LENGTH, solution_buffer, unpack
+from ubongo.exact.problem.derived import ColorRows
 from ubongo.exact.problem.exact_cover import ExactCover
 from ubongo.exact.work import Goal, Report
 
@@ -63,10 +64,12 @@ class _Path(NamedTuple):
 class Sparse(Search):
     """A search by the `sparse` kernel."""
 
-    def __init__(self, problem: ExactCover, goal: Goal, control: Control) -> None:
+    def __init__(
+        self, problem: ExactCover, colors: ColorRows, goal: Goal, control: Control
+    ) -> None:
         self._control = control
         self.setup_work = 15_000 + 2 * len(problem.entries)
-        self._problem, self._tables = build(problem, control)
+        self._problem, self._tables = build(problem, colors, control)
         most_taken = problem.n_options
         if not self._problem.has_free_options:
             exactly_once_items = len(self._problem.needed) - self._problem.items_with_copies

@@ -24,7 +24,7 @@ from ubongo.base.arrays import Ints
 from ubongo.base.control import Control
 from ubongo.exact.jit.bits import ix
 from ubongo.exact.jit.compiler import IntsOut, Kernel, RowsOut, inlined
-from ubongo.exact.problem.derived import color_rows
+from ubongo.exact.problem.derived import ColorRows
 from ubongo.exact.problem.exact_cover import ExactCover, has_free_options
 
 # These are the units of a key's two highest fields.
@@ -76,9 +76,11 @@ class SparseTables(NamedTuple):
     spared: IntsOut  # While an item gets a colour, this is the set of the options that agree.
 
 
-def build(problem: ExactCover, control: Control) -> tuple[SparseProblem, SparseTables]:
+def build(
+    problem: ExactCover, colors: ColorRows, control: Control
+) -> tuple[SparseProblem, SparseTables]:
     """Return a problem as the kernel takes it, and its tables as they are at the root."""
-    rows, owners_of_colors = color_rows(problem)
+    rows, owners_of_colors = colors
     needed = np.flatnonzero(problem.low)
     key_of = np.full(problem.n_items, NO_KEY)
     key_of[needed] = np.arange(len(needed))

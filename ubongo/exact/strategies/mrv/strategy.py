@@ -39,7 +39,9 @@ class Mrv(Strategy):
         """The kernel that suits the problem. It is made in the first turn."""
         arrays = suited(self.problem)
         if not arrays:
-            return Sparse(self.problem, self.goal, self.control)
+            return Sparse(
+                self.problem, self.board.color_rows(self.problem), self.goal, self.control
+            )
         dense = Dense(self.problem, arrays, self.goal, self.control)
         self.board.pruned_options = dense.useful
         return dense
