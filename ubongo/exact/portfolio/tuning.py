@@ -57,7 +57,7 @@ class Tuning:
 
     # That search stops at this many times the work at which it last found a better order, since
     # the best so far is then unlikely to be beaten soon.
-    order_patience: Annotated[float, "times", "long_bars_5x42"] = 12
+    order_patience: Annotated[float, "times", "long_bars_5x42"] = 6
 
     # An order's spread is only a rough guide, and new tables are dear. So the scan builds them
     # only for a spread that is lower by this much than any that it has tried.
