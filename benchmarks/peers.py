@@ -39,7 +39,7 @@ from measuring import (
     timed,
 )
 from rivals import PLAIN_PEERS, Peer, time_peer
-from workloads import COUNTED, SEEDED, TO_COUNT
+from workloads import COUNTED, SEEDED, SEEDED_THRICE, TO_COUNT
 
 import ubongo
 from ubongo import ExactCover
@@ -74,15 +74,17 @@ STRUCTURE_CASES = """
     trominoes_4x60 l_tetrominoes_10x12 dominoes_3x4x8 loops_10x10 ice_12 tree_matchings_7
     tree_matchings_11 steiner_13 latin_squares_6 tournaments_8
 """.split()  # noqa: SIM905
-STRUCTURE_CUT = sized(10, tiny=1)
+STRUCTURE_CUT = sized(6, tiny=1)
 
 # A solver of clauses runs with each of these encodings, as `Formula` explains, and the faster
 # counts.
 MOST_FOR_PAIRS = (6, 32)
 
-FIRST_FAMILIES = ["sudoku_25", "coloring_400", "kakuro_25", "latin_30"]
+FIRST_FAMILIES = """
+    sudoku_25 coloring_400 kakuro_25 latin_30 dense_coloring_300 three_sat_150
+""".split()  # noqa: SIM905
 FIRST_SEEDS = range(sized(10, tiny=1))
-FIRST_CUT = sized(4, tiny=0.5)  # A search for one solution is stopped after so many seconds.
+FIRST_CUT = sized(2, tiny=0.5)  # A search for one solution is stopped after so many seconds.
 FIRST_PEERS: dict[str, list[Peer]] = {  # Each peer has a list of its modes.
     "xcover": [partial(rivals.xcover_with_colors, most=1)],
     "miniexact": [partial(rivals.miniexact_with_colors, most=1)],
@@ -235,7 +237,7 @@ def race_first(family_names: list[str]) -> list[Row]:
     rows = []
     shares = []
     for family in family_names:
-        problems = [SEEDED[family](seed) for seed in FIRST_SEEDS]
+        problems = [(SEEDED | SEEDED_THRICE)[family](seed) for seed in FIRST_SEEDS]
         ours = [our_first_solution(problem) for problem in problems]
         shares += [search.finishers_share for search in ours]
         times = {"ubongo": [search.seconds for search in ours]}
