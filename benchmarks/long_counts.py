@@ -30,8 +30,7 @@ import ubongo
 from ubongo import ExactCover, Puzzle
 from ubongo.exact.backends.registry import resolve
 
-TURNS = sized(5, tiny=1)
-FEWER_TURNS = sized(3, tiny=1)
+TURNS = sized(3, tiny=1)
 SIMULATED_CORES = 16
 
 # The regions are surveyed in rounds. The two clusters take turns, as the machine's speed drifts.
@@ -57,11 +56,9 @@ class Count(NamedTuple):
         return median(self.seconds() / self.seconds(**how) for _ in range(turns))
 
 
-LONG_PUZZLE = sized(
-    Count("Bedlam", known("bedlam_cube"), 460_464),
-    tiny=Count("pentominoes in 3x4x5", known("pentominoes_3x4x5"), 31_520),
-)
-LONG_COUNTS = sized([LONG_PUZZLE, Count("15 queens", queens(15), 2_279_184)], tiny=[LONG_PUZZLE])
+SHORT_PUZZLE = Count("pentominoes in 3x4x5", known("pentominoes_3x4x5"), 31_520)
+# It takes over ten seconds, so that the jobs' set-ups do not hide the gain (OEIS A000170).
+LONG_COUNT = sized(Count("17 queens", queens(17), 95_815_104), tiny=SHORT_PUZZLE)
 
 
 class TimingExecutor(Executor):
@@ -97,22 +94,18 @@ def simulated_gain(count: Count) -> float:
 
 def second_cores_worth(count: Count) -> float:
     """The most that two threads could gain on this machine: that of two whole counts at once."""
-    gains = []
+    alone = count.seconds()
+    print(f"One count of {count.name} takes {alone:.3g} s.")
     with ThreadPoolExecutor(2) as pool:
-        for _ in range(TURNS):
-            alone = count.seconds()
-            both = [pool.submit(count.seconds) for _ in range(2)]
-            gains.append(2 * alone / mean(future.result() for future in both))
-    return median(gains)
+        both = [pool.submit(count.seconds) for _ in range(2)]
+        return 2 * alone / mean(future.result() for future in both)
 
 
 def threads() -> None:
-    worth = second_cores_worth(LONG_PUZZLE)
-    print(f"Two separate counts of {LONG_PUZZLE.name} at once gain {worth:.3g}.")
-    for count in LONG_COUNTS:
-        report(f"{count.name}, one thread / two", count.gain(TURNS, workers=2), low=1.8)
-        simulated = median(simulated_gain(count) for _ in range(FEWER_TURNS))
-        report(f"{count.name}, one core / {SIMULATED_CORES}, simulated", simulated, low=12)
+    count = LONG_COUNT
+    report(f"{count.name}, one thread / two", count.gain(TURNS, workers=2), low=1.8)
+    print(f"Two separate counts at once gain {second_cores_worth(count):.3g}.")
+    report(f"{count.name}, one core / {SIMULATED_CORES}, simulated", simulated_gain(count), low=12)
 
 
 def more_workers() -> None:
@@ -151,9 +144,8 @@ def warm_cluster(workers: int) -> Iterator[Any]:
 def dask() -> None:
     with warm_cluster(2) as client:
         executor = client.get_executor(pure=False)
-        for count in LONG_COUNTS:
-            gain = count.gain(TURNS, executor=executor)
-            report(f"{count.name}, one thread / two Dask workers", gain, low=1.7)
+        gain = LONG_COUNT.gain(TURNS, executor=executor)
+    report(f"{LONG_COUNT.name}, one thread / two Dask workers", gain, low=1.7)
 
 
 def survey_a_round(client: Any, seed: int) -> tuple[float, int]:
@@ -202,9 +194,8 @@ def many_regions() -> None:
 
 def checkpoint() -> None:
     with TemporaryDirectory() as folder:
-        files = [Path(folder, f"{turn}.json") for turn in range(FEWER_TURNS)]
-        gain = median(LONG_PUZZLE.gain(1, checkpoint=file) for file in files)
-    report(f"{LONG_PUZZLE.name}, with a checkpoint / without", 1 / gain, high=1.2)
+        gain = LONG_COUNT.gain(1, checkpoint=Path(folder, "count.json"))
+    report(f"{LONG_COUNT.name}, with a checkpoint / without", 1 / gain, high=1.2)
 
 
 def gpu() -> None:
@@ -212,7 +203,8 @@ def gpu() -> None:
         print("There is no GPU here, so its part is left out.")
         return
     one_sided = Puzzle(box(9, 10), known("one_sided_pentominoes_3x30").tiles)
-    targets = [(LONG_PUZZLE, 1), (Count("one-sided 9x10", one_sided, 41_761_732), 30)]
+    bedlam = sized(Count("Bedlam", known("bedlam_cube"), 460_464), tiny=SHORT_PUZZLE)
+    targets = [(bedlam, 1), (Count("one-sided 9x10", one_sided, 41_761_732), 30)]
     for count, most_seconds in targets[: sized(None, tiny=1)]:
         warm = min(count.seconds(backend="cuda") for _ in range(2))
         report(f"{count.name} on the GPU, in s", warm, high=most_seconds)
