@@ -146,8 +146,8 @@ def _sharing_jobs(orbits: list[Orbit]) -> list[list[Orbit]]:
 
 
 def _work_ahead(report: Report) -> float:
-    """The work that the search still expects, by its best strategy."""
-    return min(report.leader_remaining, ENDLESS)
+    """The work that the search still expects. A sweep's guess counts only once states merge."""
+    return min(report.leader_remaining if report.merging else report.remaining, ENDLESS)
 
 
 def _exponent(report: Report) -> float:
