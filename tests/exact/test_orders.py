@@ -101,6 +101,9 @@ def test_every_order_gives_the_count_of_brute_force():
         for seed in range(8):
             problem = tangled(seed, 8, 22, colors=seed % 2, bounds=seed % 3, copies=seed > 3)
             check(problem, count(problem, backend="algox"))
+    # Hubs of 19 and of 4 leaves are global by different guesses. Each is single, or takes a leaf.
+    edges = [(0, leaf) for leaf in range(1, 20)] + [(20, leaf) for leaf in range(21, 25)]
+    check(ExactCover(edges + [(vertex,) for vertex in range(25)]), 20 * 5)
     assert max(guesses_seen) > 2
 
 
