@@ -15,9 +15,10 @@ from ubongo.base.control import Control
 from . import search
 from .backends.engine import Engine
 from .checkpoint import fingerprint_of
-from .parallel.counting import Sharing, limit_at_weight
+from .parallel.counting import Sharing
 from .problem.exact_cover import ExactCover
 from .symmetry.copies import Merged, merged_copies
+from .work import limit_at_weight
 
 Solution: TypeAlias = tuple[int, ...]
 
@@ -61,9 +62,9 @@ class Subject:
         self, limit: int | None, distinct: bool, engine: Engine, sharing: Sharing, control: Control
     ) -> int:
         """The number of answers, or any number from `limit` up."""
-        is_begun = sharing.store is not None and sharing.store.find(self.problem) is not None
-        merged = None if is_begun else self._merged(engine, control)
-        if merged is None:
+        merged = self._merged(engine, control)
+        # A checkpoint that has the problem unmerged is resumed as it is, to keep its progress.
+        if merged is None or (sharing.store and sharing.store.find(self.problem)):
             return search.count(self.problem, engine, control, limit, self.planner, sharing)
         fewer = limit_at_weight(limit, merged.weight)
         return merged.weight * search.count(merged.problem, engine, control, fewer, None, sharing)

@@ -44,6 +44,11 @@ class Goal(NamedTuple):
         return self.limit is not None and total >= self.limit
 
 
+def limit_at_weight(limit: int | None, weight: int) -> int | None:
+    """The number of solutions that reach a limit, if each stands for `weight` of them."""
+    return limit and (limit + weight - 1) // weight
+
+
 class Report(NamedTuple):
     """How a search stands. One that is `done` with a `total` of 0 has proved that there is none."""
 

@@ -18,7 +18,7 @@ from ubongo.exact.backends.engine import Engine
 from ubongo.exact.portfolio.trace import LOGGER
 from ubongo.exact.portfolio.tuning import Tuning
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.work import WORK_IN_A_SECOND, Goal, Report
+from ubongo.exact.work import WORK_IN_A_SECOND, Goal, Report, limit_at_weight
 
 from . import runner
 from .jobs import Job, parts_of
@@ -114,11 +114,6 @@ def add_up(
             if sharing.store:
                 sharing.store.note(problem, so_far)
     return so_far.total
-
-
-def limit_at_weight(limit: int | None, weight: int) -> int | None:
-    """The number of solutions that reach a limit, if each stands for `weight` of them."""
-    return limit and (limit + weight - 1) // weight
 
 
 def _workers_to_size_for(threads: int, sharing: Sharing) -> float:

@@ -18,7 +18,7 @@ from ubongo.exact.portfolio.strategy import Setup, Strategy
 from ubongo.exact.portfolio.trace import DETAIL, Trace
 from ubongo.exact.problem.derived import with_options
 from ubongo.exact.problem.exact_cover import ExactCover
-from ubongo.exact.work import ENDLESS, Goal, Report
+from ubongo.exact.work import ENDLESS, Goal, Report, limit_at_weight
 
 from .separating import options_by_part, part_with
 
@@ -86,7 +86,7 @@ class Parts(Strategy):
                 break
             if n_left == 1 and product == 1:  # The last part is all that the others search.
                 yield Report(trace.spent)
-            goal = self._goal_of_a_part(product)
+            goal = Goal(listing=False, limit=limit_at_weight(self.goal.limit, product))
             reports = schedule(kinds, part_with(useful, options), goal, self.tuning, trace)
             with closing(reports):
                 for report in reports:
@@ -98,11 +98,6 @@ class Parts(Strategy):
                     yield Report(trace.spent, remaining=remaining, merging=is_merging)
             product *= report.total
         yield Report(trace.spent + 1, product, done=True)
-
-    def _goal_of_a_part(self, product: int) -> Goal:
-        """Under a limit, a part needs only enough solutions to bring the product up to it."""
-        limit = self.goal.limit
-        return Goal(listing=False, limit=limit and -(-limit // product))
 
 
 class PlainParts(Parts):
